@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(latjit VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LATJIT_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(LATJIT_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/Rooms.cmake)
+
+add_subdirectory(codegen)
+
+latjit_link_rooms()
+
+if(LATJIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

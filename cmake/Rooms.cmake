@@ -1,0 +1,32 @@
+# A room is a folder with one job. It sees the public headers of the rooms that it USES and no
+# others; all rooms are linked into the one shared library `latjit`.
+#
+#   latjit_room(NAME SOURCES files... [USES rooms...] [LIBRARIES third-party targets...] [INTERNAL])
+#
+# Public headers live in the room's include/latjit/. An INTERNAL room may also include the private
+# headers of the rooms below it, as "codegen/ir.h".
+function(latjit_room name)
+  cmake_parse_arguments(PARSE_ARGV 1 room "INTERNAL" "" "SOURCES;USES;LIBRARIES")
+  add_library(latjit_${name} OBJECT ${room_SOURCES})
+  list(TRANSFORM room_USES PREPEND latjit_)
+  target_link_libraries(latjit_${name} PUBLIC ${room_USES} PRIVATE ${room_LIBRARIES})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(latjit_${name} PUBLIC include)
+    set_property(GLOBAL APPEND PROPERTY LATJIT_INCLUDES ${CMAKE_CURRENT_SOURCE_DIR}/include)
+  endif()
+  if(room_INTERNAL)
+    target_include_directories(latjit_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  endif()
+  set_property(GLOBAL APPEND PROPERTY LATJIT_ROOMS latjit_${name})
+endfunction()
+
+function(latjit_link_rooms)
+  get_property(rooms GLOBAL PROPERTY LATJIT_ROOMS)
+  get_property(includes GLOBAL PROPERTY LATJIT_INCLUDES)
+  add_library(latjit SHARED)
+  add_library(latjit::latjit ALIAS latjit)
+  target_link_libraries(latjit PRIVATE ${rooms})
+  target_link_options(latjit PRIVATE -Wl,-Bsymbolic-functions)
+  target_include_directories(latjit PUBLIC ${includes})
+  target_compile_features(latjit PUBLIC cxx_std_20)
+endfunction()

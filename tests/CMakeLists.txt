@@ -1,0 +1,24 @@
+find_package(doctest REQUIRED)
+
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  LATJIT_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
+
+# latjit_test(NAME sources...): one doctest program, with a kernel cache inside the build folder.
+function(latjit_test name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE test_main latjit fmt::fmt)
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(test_${name} PRIVATE -O1)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "QDP_TEMP=${PROJECT_BINARY_DIR}/test-cache;QUDA_RESOURCE_PATH=${PROJECT_BINARY_DIR}/test-cache;OMP_WAIT_POLICY=passive")
+endfunction()
+
+# Each folder mirrors a room and lists its own programs.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
