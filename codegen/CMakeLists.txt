@@ -1,5 +1,5 @@
 find_package(fmt REQUIRED GLOBAL)
 
 latjit_room(codegen INTERNAL
-  SOURCES error.cpp
+  SOURCES builder.cpp error.cpp passes.cpp value.cpp
   LIBRARIES fmt::fmt)

@@ -1,0 +1,67 @@
+// The operations of the expression graph. `imm` is the constant that a node carries.
+#pragma once
+
+#include <cstdint>
+
+namespace latjit::detail {
+
+// clang-format off
+#define LATJIT_OPS(X)                                                                              \
+  X(Field)        /* imm: field slot */                                                            \
+  X(Scalar)       /* imm: scalar slot */                                                           \
+  X(Zero)                                                                                          \
+  X(Coordinate)   /* imm: direction */                                                             \
+  X(Shift)        /* imm: 2 direction + (1 if backward) */                                         \
+  X(Uniform)      /* site multiplier, state per spin index, step between words */                  \
+  X(Gaussian)     /* the same, with a pair of states as one complex number */                      \
+  X(Convert)      /* as assignment does: word, real to complex, scalar to unit matrix */           \
+  X(Neg) X(Add) X(Sub) X(Mul) X(Div) X(Where)                                                      \
+  X(Adj) X(Conj) X(TransposeSpin) X(TransposeColour)                                               \
+  X(Trace)        /* over the levels that the result lacks */                                      \
+  X(Inner)        /* sum conj(a) b over colour, and over spin if the result has none */            \
+  X(Outer) X(RealPart) X(ImagPart) X(Cmplx) X(TimesI) X(TimesMinusI)                               \
+  X(GammaLeft) X(GammaRight)  /* a gamma code, as imm or as one more operand */                    \
+  X(PeekSpin) X(PokeSpin)     /* an index code, likewise */                                        \
+  X(PeekColour) X(PokeColour) /* imm: an index code */                                             \
+  X(QuarkContract)            /* imm: the summed pair, such as 13 */                               \
+  X(ColourContract) X(ColourCross)                                                                 \
+  X(SpinHalf)     /* imm: 0 for the upper half or diagonal block, 1 for the lower */               \
+  X(JoinSpins) X(Hermitian) X(InverseHermitian)                                                    \
+  /* From here on, operands and result are real scalars. */                                        \
+  X(Less) X(LessEqual) X(Equal) X(NotEqual) X(And) X(Or) X(Xor) X(Not) X(Rem) X(Shl) X(Shr)        \
+  X(Sqrt) X(Fabs) X(Floor) X(Ceil)                                                                 \
+  /* From here on, expanded by codegen/elementary.h. */                                            \
+  X(Exp) X(Log) X(Log10) X(Sin) X(Cos) X(Tan) X(Asin) X(Acos) X(Atan) X(Sinh) X(Cosh) X(Tanh)      \
+  X(Pow) X(Atan2) X(Fmod) X(Ldexp)
+// clang-format on
+
+enum class Op : std::uint8_t {
+#define LATJIT_OP_NAME(name) name,
+  LATJIT_OPS(LATJIT_OP_NAME)
+#undef LATJIT_OP_NAME
+};
+
+constexpr int indexCode(int row, int column) { return row << 8 | column; }
+constexpr int shiftCode(int direction, int sign) { return 2 * direction + (sign < 0 ? 1 : 0); }
+
+/// A product of gamma matrices has one entry in each row, a power of i. Bits 4r and 4r+1 of its
+/// code give the column of row r's entry, and the next two bits the power. `transposed` encodes the
+/// transposed matrix, which is what multiplication from the right reads.
+constexpr int gammaCode(int n, bool transposed) {
+  constexpr int kColumn[4][4] = {{3, 2, 1, 0}, {3, 2, 1, 0}, {2, 3, 0, 1}, {2, 3, 0, 1}};
+  constexpr int kPower[4][4] = {{1, 1, 3, 3}, {2, 0, 0, 2}, {1, 3, 3, 1}, {0, 0, 0, 0}};
+  int code = 0;
+  for (int row = 0; row < 4; ++row) {
+    int column = row;
+    int power = 0;
+    for (int mu = 0; mu < 4; ++mu) {
+      if ((n >> mu & 1) == 0) continue;
+      power = (power + kPower[mu][column]) & 3;
+      column = kColumn[mu][column];
+    }
+    code |= transposed ? (row | power << 2) << 4 * column : (column | power << 2) << 4 * row;
+  }
+  return code;
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,106 @@
+// The scalar IR: one function in SSA form, with structured loops and conditionals.
+//
+// Every emitter prints the same arithmetic, so every back end computes the same bits: each
+// floating-point instruction rounds once, and only Fma and Fms fuse. Integers wrap.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace latjit::ir {
+
+/// The first five equal `detail::Word`.
+enum class Type : std::uint8_t { Bool, I32, I64, F32, F64, Pointer, Void };
+
+constexpr bool isFloat(Type type) { return type == Type::F32 || type == Type::F64; }
+constexpr int bytesOf(Type type) { return type == Type::I32 || type == Type::F32 ? 4 : 8; }
+
+enum class Op : std::uint8_t {
+  Constant,   // imm: the integer, or the bits of the value as a double
+  Input,      // imm: an `Input`
+  Argument,   // the word at byte offset a of the kernel's arguments
+  LaneTable,  // one integer per lane: tables[imm]
+  Splat,      // a in every lane
+  Neg,        // 0 - a, so that no sum becomes -0
+  Add,
+  Sub,
+  Mul,
+  Div,  // integers: b is neither 0 nor -1
+  Fma,  // a b + c
+  Fms,  // a b - c
+  Sqrt,
+  Abs,
+  Floor,
+  Trunc,
+  And,
+  Or,
+  Xor,
+  Shl,  // shifts are by less than the width
+  Shr,
+  ShrUnsigned,
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  Select,
+  Convert,  // to an integer: truncates, and the value is in range
+  Bitcast,
+  Shifted,     // a, with its lanes permuted by tables[imm] if there is a b and it is true
+  LaneMax,     // over the lanes or the warp, of 32-bit integers
+  LaneSum,     // likewise
+  Offset,      // pointer a advanced by b bytes
+  Load,        // `width` words at a + imm, ordered after the store b, if any
+  Extract,     // word imm of the load a
+  Store,       // `width` words b, c, ... to a + imm
+  Prefetch,    // the line at a + imm
+  Accumulate,  // adds b to the 64-bit integer at a; atomic on the GPU
+  RaiseTo,     // likewise, but takes the unsigned maximum
+  Carry,       // a loop variable that starts as a
+  Result,      // the last value given to the carry a
+  Loop,        // runs regions[imm], and again while its condition holds
+  If,          // runs regions[imm] if its condition holds
+};
+
+/// What tells one invocation from another.
+enum class Input : std::uint8_t { Thread, Block, BlockSize, Begin, End, Worker };
+
+inline constexpr int kNone = -1;
+
+struct Instruction {
+  Op op = Op::Constant;
+  Type type = Type::Void;
+  bool varying = false;   // a vector with one value per lane; never on the GPU
+  bool readOnly = false;  // a load of memory that the kernel does not write
+  std::uint8_t width = 1;
+  std::array<int, 5> in{kNone, kNone, kNone, kNone, kNone};
+  std::int64_t imm = 0;
+  int stride = 0;  // of a load or store: bytes to the same word of the next site, if known
+
+  bool operator==(const Instruction&) const = default;
+};
+
+struct Region {
+  struct Carried {
+    int carry;
+    int next;
+  };
+  int parent = kNone;
+  int condition = kNone;
+  int trips = 1;  // how often a loop runs for each site, for counting flops
+  std::vector<Carried> carried;
+  std::vector<int> body;  // constants and carries are in no body
+};
+
+struct Function {
+  std::vector<Instruction> instructions;
+  std::vector<Region> regions;  // the first is the function's body
+  std::vector<std::vector<int>> tables;
+  int lanes = 1;
+  int argumentBytes = 0;
+  std::int64_t flops = 0;  // for each site
+
+  const Instruction& operator[](int id) const { return instructions[id]; }
+};
+
+}  // namespace latjit::ir
