@@ -17,6 +17,10 @@ Value pow(Value x, Value y);
 Value sin(Value x);
 Value cos(Value x);
 Value tan(Value x);
+/// For |x| <= 8 only, at a quarter of the cost. The sign of a zero result is unspecified.
+Value sinNearZero(Value x);
+Value cosNearZero(Value x);
+
 Value asin(Value x);
 Value acos(Value x);
 Value atan(Value x);
@@ -26,7 +30,7 @@ Value sinh(Value x);
 Value cosh(Value x);
 Value tanh(Value x);
 
-/// Exact.
+/// Exact. Loops until every lane is done, so all lanes of a warp must reach it.
 Value fmod(Value x, Value y);
 /// x 2^n for a 32-bit integer n, rounded once.
 Value ldexp(Value x, Value n);

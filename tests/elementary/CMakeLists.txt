@@ -1,0 +1,1 @@
+latjit_test(elementary elementary.cpp interpreter.cpp)
