@@ -1,9 +1,19 @@
 find_package(fmt REQUIRED GLOBAL)
 
-latjit_room(codegen INTERNAL
-  SOURCES builder.cpp error.cpp passes.cpp value.cpp
-  LIBRARIES fmt::fmt)
+# Cached kernels are keyed on this hash, so it covers the compilers' options too.
+file(GLOB_RECURSE generator CONFIGURE_DEPENDS *.h *.cpp ${PROJECT_SOURCE_DIR}/runtime/compilers/*)
+add_custom_command(OUTPUT fingerprint.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${generator}" -DOUTPUT=fingerprint.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/Fingerprint.cmake
+  DEPENDS ${generator} VERBATIM)
 
-target_sources(latjit_codegen PRIVATE
-  elementary/exact.cpp elementary/exponential.cpp elementary/inverse_trigonometric.cpp
-  elementary/polynomial.cpp elementary/trigonometric.cpp)
+latjit_room(codegen INTERNAL
+  SOURCES
+    accumulator.cpp arguments.cpp builder.cpp colour_algebra.cpp cost.cpp cpu_walk.cpp describe.cpp
+    elementary/exact.cpp elementary/exponential.cpp elementary/inverse_trigonometric.cpp
+    elementary/polynomial.cpp elementary/trigonometric.cpp
+    emit_cuda.cpp emit_nvptx.cpp emit_simd.cpp error.cpp generate.cpp gpu_walk.cpp host_tensor.cpp
+    llvm_printer.cpp lower.cpp passes.cpp planner.cpp program.cpp random_rules.cpp scalar_rules.cpp
+    site_walk.cpp target.cpp temporaries.cpp tensor_rules.cpp value.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/fingerprint.cpp
+  LIBRARIES fmt::fmt)

@@ -1,0 +1,31 @@
+// Sums that do not depend on the order of their terms, and maxima: the kernel's half and the
+// host's.
+//
+// A double is cut into 26-bit integer slices at fixed binary positions, the bins. Slices are added
+// as integers, bin by bin. Only the four bins from that of the largest term downwards make the
+// result, so it has at least 78 bits of the largest term, and a group of lanes may drop what lies
+// below its own four. A term that is not finite makes the sum NaN.
+//
+// An accumulator is 64-bit words, zero at first: the highest bin seen (for a maximum, the ordered
+// bits of the value), and then the bins.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "codegen/site_walk.h"
+
+namespace latjit::detail {
+
+inline constexpr int kAccumulatorWords = 88;
+inline constexpr int kAccumulatorBytes = 8 * kAccumulatorWords;
+
+/// Emits code that adds the double `term` of each lane where `active` holds.
+void emitSum(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value active);
+/// Likewise for the maximum. NaN is the largest value.
+void emitMax(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value active);
+
+/// The result of `copies` accumulators that lie `pitch` words apart.
+double readAccumulator(Action action, const std::int64_t* first, int copies, std::size_t pitch);
+
+}  // namespace latjit::detail

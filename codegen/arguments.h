@@ -1,0 +1,66 @@
+// The one block of bytes that a kernel receives: a `Frame`, then its fields, reductions and host
+// values. The runtime fills it and generated code reads it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "codegen/target.h"
+
+namespace latjit::detail {
+
+/// The smallest limit of any supported GPU.
+inline constexpr int kMaxArgumentBytes = 4096;
+/// A batch with more active members takes several launches.
+inline constexpr int kMaxMembers = 16;
+
+/// n / value = n multiplier >> shift, for 0 <= n < 2^31.
+struct Divisor {
+  explicit Divisor(int divisor = 1);
+
+  std::int32_t value;
+  std::uint32_t multiplier;
+  std::int32_t shift;
+};
+
+/// Which sites a launch visits, and in what order. Extents are those of one lane's sub-lattice.
+///
+/// Work is counted in groups: a warp, or one vector of lanes. The batch member varies fastest from
+/// group to group, then the parity, then the position. Positions run through a tile of one slice of
+/// the last direction, through that tile of every other slice, and on to the next tile.
+struct Frame {
+  Extents extent{};
+  Extents stride{};
+  std::array<Divisor, kMaxDimensions> rows;  // `extent`, but counting one parity along direction 0
+  std::int32_t paritySites = 0;
+  std::int32_t firstParity = 0;
+  std::int32_t bothParities = 0;
+  Divisor members;
+  Divisor tileSites;
+  Divisor slices;
+  std::int32_t sliceSites = 0;
+  std::int32_t copyMask = 0;  // accumulators come in copies; the GPU has a power of two
+  std::int64_t copyBytes = 0;
+};
+
+struct ReductionArgument {
+  std::uint64_t accumulators;  // [member][group][word]
+  std::int32_t groupCount;
+};
+
+/// Byte offsets. A batched field or host value has an array of kMaxMembers entries.
+struct ArgumentLayout {
+  explicit ArgumentLayout(const Signature& signature);
+
+  std::vector<int> fields;
+  std::vector<int> reductions;
+  std::vector<int> scalars;
+  int bytes = sizeof(Frame);
+};
+
+/// What a field or host value adds to the arguments.
+int fieldArgumentBytes(bool batched);
+int scalarArgumentBytes(SiteType type, bool batched);
+
+}  // namespace latjit::detail

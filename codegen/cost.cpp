@@ -1,0 +1,117 @@
+#include "codegen/cost.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "codegen/arguments.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr int kMaxOperations = 4000;
+constexpr int kMaxDepth = 400;
+constexpr int kMaxOperandBytes = kMaxArgumentBytes - 512;  // the rest is for frame and targets
+constexpr int kFunctionOperations = 120;
+constexpr int kSumOperations = 40;
+
+int emittedWords(SiteType type) { return type.looped() ? type.blockWords() : type.words(); }
+
+int ownOperations(const std::vector<Node>& nodes, const Node& node) {
+  const int words = emittedWords(node.type);
+  const SiteType first = node.in[0] == kAbsent ? node.type : nodes[node.in[0]].type;
+  switch (node.op) {
+    case Op::Mul: {
+      const SiteType second = nodes[node.in[1]].type;
+      const bool sumsSpin = !first.spin.scalar() && !second.spin.scalar();
+      const bool loops = first.looped() || second.looped();
+      return words * (first.complex && second.complex ? 2 : 1) *
+             (first.colour.scalar() || second.colour.scalar() ? 1 : first.colour.size) *
+             (sumsSpin && !loops ? first.spin.size : 1);
+    }
+    case Op::Inner: return 2 * emittedWords(first);
+    case Op::Trace: return emittedWords(first);
+    case Op::Outer: return 2 * words;
+    case Op::Div: return 4 * words;
+    case Op::QuarkContract:
+    case Op::ColourContract:
+    case Op::ColourCross: return 10 * emittedWords(first);
+    case Op::InverseHermitian: return words * node.type.spin.size * node.type.colour.size;
+    case Op::Uniform: return 20 * words;
+    case Op::Gaussian: return kFunctionOperations * words;
+    case Op::GammaLeft:
+    case Op::GammaRight: return node.type.looped() ? 2 * words : 1;
+    case Op::Neg:
+    case Op::Adj:
+    case Op::Conj:
+    case Op::Shift: return 1;
+    default: return node.op >= Op::Exp ? kFunctionOperations : words;
+  }
+}
+
+class Estimate {
+ public:
+  Estimate(const std::vector<Node>& nodes, const std::vector<bool>& stored)
+      : nodes_(nodes), stored_(stored) {}
+
+  /// A looped node is emitted anew for each use, and for each block of a user that is not looped.
+  void visit(int id, const Offset& at, int copies, int depth) {
+    const Node& node = nodes_[id];
+    if (cost.operations > 16 * kMaxOperations) return;
+    if (!node.type.looped()) {
+      if (!emitted_.emplace(id, at).second) return;
+      copies = 1;
+    }
+    cost.depth = std::max(cost.depth, depth);
+    const bool field = node.op == Op::Field || (depth > 0 && stored_[id]);
+    if (field || node.op == Op::Scalar) {
+      cost.operations += copies * (emittedWords(node.type) / 2 + 1);
+      if (!passed_.insert(id).second) return;
+      cost.argumentBytes +=
+          field ? fieldArgumentBytes(node.batched) : scalarArgumentBytes(node.type, node.batched);
+      return;
+    }
+    cost.operations += copies * ownOperations(nodes_, node);
+    if (!node.type.looped()) copies = node.type.spin.count();
+    for (const int operand : node.in) {
+      if (operand != kAbsent) visit(operand, operandOffset(node, at), copies, depth + 1);
+    }
+  }
+
+  Cost cost;
+
+ private:
+  const std::vector<Node>& nodes_;
+  const std::vector<bool>& stored_;
+  std::set<std::pair<int, Offset>> emitted_;
+  std::set<int> passed_;
+};
+
+}  // namespace
+
+Cost& Cost::operator+=(const Cost& other) {
+  operations += other.operations;
+  argumentBytes += other.argumentBytes;
+  depth = std::max(depth, other.depth);
+  return *this;
+}
+
+double Cost::load() const {
+  return std::max({1.0 * operations / kMaxOperations, 1.0 * argumentBytes / kMaxOperandBytes,
+                   1.0 * depth / kMaxDepth});
+}
+
+bool Cost::fitsKernel() const { return load() <= 1; }
+
+Cost costOf(const std::vector<Node>& nodes, int root, const std::vector<bool>& stored) {
+  Estimate estimate(nodes, stored);
+  estimate.visit(root, {}, 1, 0);
+  return estimate.cost;
+}
+
+Cost costOfAction(Action action, const Node& root) {
+  const int words = emittedWords(root.type);
+  return {action == Action::Assign ? words / 2 : kSumOperations * words, fieldArgumentBytes(true)};
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,114 @@
+#include <latjit/error.h>
+
+#include <algorithm>
+
+#include "codegen/emit.h"
+#include "codegen/llvm_printer.h"
+
+namespace latjit::detail {
+namespace {
+
+class SimdPrinter : public LlvmPrinter {
+ public:
+  SimdPrinter(const ir::Function& function, const Target& target)
+      : LlvmPrinter(function, target, "ptr") {}
+
+ private:
+  std::string opening() const override {
+    return fmt::format(
+        "define void @{}(ptr noalias readonly %arguments, i32 %begin, i32 %end, i32 %worker) #0",
+        kKernelName);
+  }
+
+  std::string closing() const override {
+    return "attributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" "
+           "\"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" }\n";
+  }
+
+  std::size_t printOwn(std::span<const int> rest) override {
+    const int id = rest[0];
+    const ir::Instruction& instruction = function_[id];
+    switch (instruction.op) {
+      case ir::Op::Shifted: return printPermutation(rest);
+      case ir::Op::Input: {
+        const auto which = instruction.imm - static_cast<int>(ir::Input::Begin);
+        line("%v{} = add i32 %{}, 0", id, std::array{"begin", "end", "worker"}[which]);
+        break;
+      }
+      case ir::Op::Splat:
+        line("%v{}.one = insertelement {} poison, {}, i32 0", id, typeOf(id),
+             typed(instruction.in[0]));
+        line("%v{0} = shufflevector {1} %v{0}.one, {1} poison, <{2} x i32> zeroinitializer", id,
+             typeOf(id), function_.lanes);
+        break;
+      case ir::Op::LaneMax:
+      case ir::Op::LaneSum: printAcrossLanes(id); break;
+      case ir::Op::Accumulate:
+      case ir::Op::RaiseTo: printUpdate(id); break;
+      case ir::Op::Prefetch: {
+        const std::string from = address(id);
+        line("{}", call("void", "prefetch.p0", {from, "i32 0", "i32 3", "i32 1"}));
+        break;
+      }
+      default: throw InternalError("an IR instruction has no SIMD form");
+    }
+    return 1;
+  }
+
+  /// All the values of one shift are permuted under one branch, taken at sub-lattice edges.
+  std::size_t printPermutation(std::span<const int> rest) {
+    const int id = rest[0];
+    const ir::Instruction& first = function_[id];
+    std::size_t count = 0;
+    const auto sharesBranch = [&](const ir::Instruction& other) {
+      return other.op == first.op && other.in[1] == first.in[1] && other.imm == first.imm &&
+             std::ranges::find(rest.first(count), other.in[0]) == rest.first(count).end();
+    };
+    while (count < rest.size() && sharesBranch(function_[rest[count]])) ++count;
+
+    const std::string before = block();
+    line("br {0}, label %edge{1}, label %after{1}, !prof !{{!\"branch_weights\", i32 1, i32 15}}",
+         typed(first.in[1]), id);
+    startBlock(fmt::format("edge{}", id));
+    for (const int value : rest.first(count)) {
+      line("%v{}.edge = shufflevector {}, {} poison, <{} x i32> <i32 {}>", value,
+           typed(function_[value].in[0]), typeOf(value), function_.lanes,
+           fmt::join(function_.tables[first.imm], ", i32 "));
+    }
+    line("br label %after{}", id);
+    startBlock(fmt::format("after{}", id));
+    for (const int value : rest.first(count)) {
+      line("%v{0} = phi {1} [{2}, %{3}], [%v{0}.edge, %edge{4}]", value, typeOf(value),
+           name(function_[value].in[0]), before, id);
+    }
+    return count;
+  }
+
+  void printAcrossLanes(int id) {
+    const std::string value = typed(function_[id].in[0]);
+    if (function_.lanes == 1) return line("%v{} = add {}, 0", id, value);
+    const char* const operation = function_[id].op == ir::Op::LaneSum ? "add" : "smax";
+    const std::string intrinsic =
+        fmt::format("vector.reduce.{}.v{}i32", operation, function_.lanes);
+    line("%v{} = {}", id, call("i32", intrinsic, {value}));
+  }
+
+  /// Each worker has accumulators of its own.
+  void printUpdate(int id) {
+    const ir::Instruction& update = function_[id];
+    const std::string old = fmt::format("i64 %v{}.old", id);
+    line("%v{}.old = load i64, {}, align 8", id, typed(update.in[0]));
+    line("%v{} = {}", id,
+         update.op == ir::Op::RaiseTo ? call("i64", "umax.i64", {old, typed(update.in[1])})
+                                      : fmt::format("add {}, {}", old, name(update.in[1])));
+    line("store i64 %v{}, {}, align 8", id, typed(update.in[0]));
+  }
+};
+
+}  // namespace
+
+std::string emitSimd(const ir::Function& function, const Target& target) {
+  return SimdPrinter(function, target).print();
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,270 @@
+#include "codegen/lower.h"
+
+#include <map>
+#include <tuple>
+
+#include "codegen/accumulator.h"
+#include "codegen/passes.h"
+#include "codegen/random_rules.h"
+#include "codegen/scalar_rules.h"
+#include "codegen/site_walk.h"
+#include "codegen/tensor_rules.h"
+
+namespace latjit::detail {
+namespace {
+
+using ir::Type;
+using ir::Value;
+
+std::vector<Value> wordsOf(const Block& block, bool complex) {
+  std::vector<Value> words;
+  for (const Entry& entry : block) {
+    words.push_back(entry.re);
+    if (complex) words.push_back(entry.im);
+  }
+  return words;
+}
+
+Block blockOf(std::span<const Value> words, SiteType type) {
+  Block block = zeroBlock(type);
+  auto word = words.begin();
+  for (Entry& entry : block) {
+    entry.re = convert(*word++, irType(type.word));
+    if (type.complex) entry.im = *word++;
+  }
+  return block;
+}
+
+Type storedType(Word word) { return word == Word::Bool ? Type::I32 : irType(word); }
+
+class Lowering {
+ public:
+  Lowering(const Program& kernel, SiteWalk& walk)
+      : kernel_(kernel),
+        signature_(kernel),
+        arguments_(signature_),
+        walk_(walk),
+        builder_(walk.builder()) {}
+
+  ir::Function run() {
+    walk_.forEachSite([&] {
+      bindFields();
+      siteDepth_ = builder_.depth();
+      const int guard = kernel_.statements[0].guard;
+      walk_.where(guard == kAbsent ? ir::boolean(true) : scalarAt(guard), [&] {
+        siteDepth_ = builder_.depth();
+        for (const Statement& statement : kernel_.statements) emit(statement);
+      });
+    });
+    ir::Function function = builder_.finish();
+    function.argumentBytes = arguments_.bytes;
+    return function;
+  }
+
+ private:
+  class NodeOperands : public Operands {
+   public:
+    NodeOperands(Lowering& lowering, const Node& node, const Offset& at)
+        : lowering_(lowering), node_(node), at_(operandOffset(node, at)) {}
+
+    SiteType type(int operand) const override {
+      return lowering_.kernel_.nodes[node_.in[operand]].type;
+    }
+    Block block(int operand, const Spin& at) override {
+      return lowering_.block(node_.in[operand], at_, at);
+    }
+    void sumOverSpin(int count, Block& sum, const Term& term) override {
+      const bool looped = type(0).looped() || (node_.in[1] != kAbsent && type(1).looped());
+      if (!looped && !node_.type.looped()) return Operands::sumOverSpin(count, sum, term);
+      const SiteType sumType = node_.type;
+      const auto body = [&](Value k, std::vector<Value>& state) {
+        Block partial = blockOf(state, sumType);
+        term(k, partial);
+        state = wordsOf(partial, sumType.complex);
+      };
+      sum = blockOf(lowering_.builder_.repeat(count, wordsOf(sum, sumType.complex), body), sumType);
+      lowering_.blocks_.clear();
+    }
+
+   private:
+    Lowering& lowering_;
+    const Node& node_;
+    Offset at_;
+  };
+
+  /// The offset of this member's entry in an argument.
+  Value entry(int offset, bool batched, int entryBytes) const {
+    return batched ? walk_.member() * entryBytes + offset : ir::i32(offset);
+  }
+
+  void bindFields() {
+    for (std::size_t slot = 0; slot < signature_.fields.size(); ++slot) {
+      const Slot& field = signature_.fields[slot];
+      const Value offset = entry(arguments_.fields[slot], field.batched, 8);
+      fields_.push_back(
+          {builder_.argument(Type::Pointer, offset), field.type, !field.written, ir::kNone});
+    }
+    stored_.resize(fields_.size());
+  }
+
+  Value scalarAt(int id, const Offset& at = {}) { return block(id, at, {})[0].re; }
+
+  Block block(int id, const Offset& at, const Spin& spin) {
+    const SiteType type = kernel_.nodes[id].type;
+    if (!type.looped() && spin.isConstant()) return whole(id, at)[spin.index(type.spin).bits];
+    const BlockKey key{
+        id, at, spin.row.builder, spin.row.bits, spin.column.builder, spin.column.bits};
+    if (const auto known = blocks_.find(key); known != blocks_.end()) return known->second;
+    const Block result = compute(kernel_.nodes[id], at, spin);
+    return blocks_[key] = result;
+  }
+
+  /// All blocks of a type that is not looped, computed once, ahead of any spin loop.
+  const std::vector<Block>& whole(int id, const Offset& at) {
+    std::vector<Block>& blocks = wholes_[{id, at}];
+    if (!blocks.empty()) return blocks;
+    const Node& node = kernel_.nodes[id];
+    blocks_.clear();
+    builder_.outside(siteDepth_, [&] {
+      // Fields are loaded last, so that they are not live while the other operands are computed.
+      for (const int operand : node.in) {
+        if (operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
+        if (kernel_.nodes[operand].op != Op::Field) whole(operand, operandOffset(node, at));
+      }
+      for (int index = 0; index < node.type.spin.count(); ++index) {
+        blocks.push_back(compute(node, at, Spin::ofIndex(node.type.spin, index)));
+      }
+    });
+    return blocks;
+  }
+
+  Block compute(const Node& node, const Offset& at, const Spin& spin) {
+    NodeOperands operands(*this, node, at);
+    switch (node.op) {
+      case Op::Field: return field(node, at, spin.index(node.type.spin));
+      case Op::Scalar: return hostValue(node, spin.index(node.type.spin));
+      case Op::Zero: return zeroBlock(node.type);
+      case Op::Coordinate: return {{walk_.coordinate(at, node.imm), ir::i32(0)}};
+      case Op::Shift: return shifted(node, at, operands.block(0, spin));
+      case Op::Uniform:
+      case Op::Gaussian: return applyRandomRule(node, operands, spin);
+      default: break;
+    }
+    if (node.op < Op::Less) return applyTensorRule(node, operands, spin);
+    const Value a = scalarAt(node.in[0], at);
+    const Value b = node.in[1] == kAbsent ? a : scalarAt(node.in[1], at);
+    const Value result = applyScalarRule(node, a, b);
+    return blockOf({&result, 1}, node.type);
+  }
+
+  Block field(const Node& node, const Offset& at, Value index) {
+    const std::vector<Value>& stored = stored_[node.imm];
+    if (!stored.empty() && at == Offset{} && index.isConstant()) {
+      return blockOf(std::span(stored).subspan(index.bits * node.type.blockWords()), node.type);
+    }
+    return blockOf(walk_.load(fields_[node.imm], at, index), node.type);
+  }
+
+  Block hostValue(const Node& node, Value index) {
+    const int wordBytes = storedBytes(node.type.word);
+    const Value first = entry(arguments_.scalars[node.imm], node.batched, node.type.bytes()) +
+                        index * (node.type.blockWords() * wordBytes);
+    std::vector<Value> words(node.type.blockWords());
+    for (int i = 0; i < std::ssize(words); ++i) {
+      words[i] = builder_.argument(storedType(node.type.word), first + i * wordBytes);
+    }
+    return blockOf(words, node.type);
+  }
+
+  Block shifted(const Node& node, const Offset& at, Block block) {
+    for (Entry& entry : block) {
+      entry.re = walk_.shifted(entry.re, at, shiftDirection(node), shiftSign(node));
+      entry.im = walk_.shifted(entry.im, at, shiftDirection(node), shiftSign(node));
+    }
+    return block;
+  }
+
+  void emit(const Statement& statement) {
+    wholes_.clear();
+    blocks_.clear();
+    const SiteType type = kernel_.nodes[statement.root].type;
+    const auto finish = [&](Value firstBlock, const std::vector<Value>& words) {
+      if (statement.action == Action::Assign) return assign(statement, firstBlock, words);
+      reduce(statement, firstBlock * type.blockWords(), words);
+    };
+    if (!type.looped()) {
+      Block all;
+      for (const Block& part : whole(statement.root, {})) {
+        all.insert(all.end(), part.begin(), part.end());
+      }
+      return finish(ir::i32(0), wordsOf(all, type.complex));
+    }
+    builder_.repeat(type.spin.rows(), {}, [&](Value row, auto&) {
+      builder_.repeat(type.spin.columns(), {}, [&](Value column, auto&) {
+        const Spin spin{row, column};
+        const Block result = block(statement.root, {}, spin);
+        finish(spin.index(type.spin), wordsOf(result, type.complex));
+      });
+    });
+  }
+
+  void assign(const Statement& statement, Value firstBlock, std::vector<Value> words) {
+    FieldAccess& target = fields_[statement.target];
+    for (Value& word : words) word = builder_.settle(convert(word, storedType(target.type.word)));
+    walk_.store(target, firstBlock, words);
+    if (!target.type.looped()) stored_[statement.target] = words;
+  }
+
+  void reduce(const Statement& statement, Value firstWord, const std::vector<Value>& words) {
+    const int argument = arguments_.reductions[statement.target];
+    const Value groupCount = walk_.frame(argument + offsetof(ReductionArgument, groupCount));
+    const Value copy = convert(walk_.accumulatorCopy(), Type::I64);
+    const Value start = builder_.advance(walk_.frame(argument, Type::Pointer),
+                                         copy * walk_.frame(offsetof(Frame, copyBytes), Type::I64));
+    const int wordCount = kernel_.nodes[statement.root].type.words();
+    const auto add = [&](Value group, Value active) {
+      const Value first = (walk_.member() * groupCount + group) * wordCount + firstWord;
+      for (int i = 0; i < std::ssize(words); ++i) {
+        const Value bytes = convert(first + i, Type::I64) * kAccumulatorBytes;
+        const auto emitOne = statement.action == Action::Sum ? emitSum : emitMax;
+        emitOne(walk_, builder_.advance(start, bytes), convert(words[i], Type::F64), active);
+      }
+    };
+    if (statement.groups == kAbsent) return add(ir::i32(0), walk_.active());
+
+    // The lanes may belong to several groups: serve one after another, the highest first.
+    const Value mine = select(walk_.active(), scalarAt(statement.groups), ir::i32(-1));
+    const Value highest = walk_.acrossLanes(ir::Op::LaneMax, mine);
+    builder_.loop({highest}, 1, 1, [&](std::vector<Value>& state) {
+      const Value group = state[0];
+      add(group, mine == group);
+      state[0] = walk_.acrossLanes(ir::Op::LaneMax, select(mine < group, mine, ir::i32(-1)));
+      return state[0] >= 0;
+    });
+  }
+
+  using BlockKey =
+      std::tuple<int, Offset, const ir::Builder*, std::int64_t, const ir::Builder*, std::int64_t>;
+
+  const Program& kernel_;
+  Signature signature_;
+  ArgumentLayout arguments_;
+  SiteWalk& walk_;
+  ir::Builder& builder_;
+  int siteDepth_ = 0;
+  std::vector<FieldAccess> fields_;
+  std::vector<std::vector<Value>> stored_;  // what earlier statements wrote to each field
+  std::map<std::pair<int, Offset>, std::vector<Block>> wholes_;
+  std::map<BlockKey, Block> blocks_;  // valid until a loop is left
+};
+
+}  // namespace
+
+ir::Function lower(const Program& kernel, const Target& target) {
+  const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, walkNeeds(kernel));
+  ir::Function function = Lowering(kernel, *walk).run();
+  if (!target.gpu()) addPrefetches(function);
+  return function;
+}
+
+}  // namespace latjit::detail

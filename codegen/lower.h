@@ -1,0 +1,14 @@
+// From one kernel of a plan to scalar IR.
+#pragma once
+
+#include "codegen/ir.h"
+#include "codegen/program.h"
+#include "codegen/target.h"
+
+namespace latjit::detail {
+
+/// Tensor operations are emitted one after another, whole; what no result needs is then removed.
+/// Looped types are emitted one colour block at a time, inside loops over their spin indices.
+ir::Function lower(const Program& kernel, const Target& target);
+
+}  // namespace latjit::detail

@@ -1,0 +1,160 @@
+#include "codegen/planner.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "codegen/cost.h"
+
+namespace latjit::detail {
+namespace {
+
+/// The place of `slot` in `slots`, where it is added if new.
+int renumber(std::vector<int>& slots, int slot) {
+  const auto place = std::ranges::find(slots, slot) - slots.begin();
+  if (place == std::ssize(slots)) slots.push_back(slot);
+  return static_cast<int>(place);
+}
+
+/// Collects consecutive statements into one kernel.
+class Group {
+ public:
+  explicit Group(const SplitProgram& split)
+      : split_(split), nodes_(split.program.nodes), nothingStored_(nodes_.size()) {}
+
+  bool empty() const { return statements_.empty(); }
+
+  /// Adds the statement, unless it cannot share this kernel.
+  bool tryAdd(const Statement& statement) {
+    Cost cost = cost_;
+    cost += costOf(nodes_, statement.root, nothingStored_);
+    cost += costOfAction(statement.action, nodes_[statement.root]);
+    std::set<int> written = written_;
+    if (statement.action == Action::Assign) written.insert(statement.target);
+    std::set<int> readElsewhere = readElsewhere_;
+    for (const Access& access : accessesOf(nodes_, statement)) {
+      if (meetsOtherSite(statement.sites, access.offset)) readElsewhere.insert(access.field);
+    }
+    if (!empty()) {
+      const Statement& first = statements_[0];
+      const bool races =
+          std::ranges::any_of(written, [&](int field) { return readElsewhere.contains(field); });
+      if (races || !cost.fitsKernel() || !sameSites(first, statement) ||
+          first.batched != statement.batched || handsOver(first) || handsOver(statement)) {
+        return false;
+      }
+    }
+    statements_.push_back(statement);
+    cost_ = cost;
+    written_ = std::move(written);
+    readElsewhere_ = std::move(readElsewhere);
+    return true;
+  }
+
+  /// Returns the kernel and starts an empty one.
+  Step take() {
+    Step step;
+    step.sites = statements_[0].sites;
+    step.batched = statements_[0].batched;
+    std::vector<int> fields;
+    for (Statement statement : statements_) {
+      std::map<int, int> copies;
+      for (int* id : {&statement.root, &statement.guard, &statement.groups}) {
+        *id = copy(*id, step, fields, copies);
+      }
+      auto& targets = statement.action == Action::Assign ? fields : step.reductions;
+      statement.target = renumber(targets, statement.target);
+      if (statement.sites != Sites::Masked) statement.sites = Sites::All;
+      step.kernel.statements.push_back(statement);
+    }
+    for (const int slot : fields) step.fields.push_back({slot});
+    noteUses(step);
+    const Node& only = step.kernel.nodes[0];
+    step.plainCopy = statements_.size() == 1 && step.kernel.nodes.size() == 1 &&
+                     only.op == Op::Field && fields.size() == 2 && only.batched == step.batched;
+    statements_.clear();
+    cost_ = {};
+    written_.clear();
+    readElsewhere_.clear();
+    return step;
+  }
+
+ private:
+  bool sameSites(const Statement& a, const Statement& b) const {
+    if (a.sites != b.sites) return false;
+    if (a.sites != Sites::Masked) return true;
+    const auto slot = [&](const Statement& statement, int operand) {
+      return nodes_[nodes_[statement.guard].in[operand]].imm;
+    };
+    return slot(a, 0) == slot(b, 0) && slot(a, 1) == slot(b, 1);
+  }
+
+  /// Copying a temporary costs nothing if it stands alone, since the target can take its memory.
+  bool handsOver(const Statement& statement) const {
+    const Node& root = nodes_[statement.root];
+    return statement.action == Action::Assign && root.op == Op::Field &&
+           root.imm >= split_.firstTemporary;
+  }
+
+  int copy(int id, Step& step, std::vector<int>& fields, std::map<int, int>& copies) const {
+    if (id == kAbsent) return id;
+    if (const auto known = copies.find(id); known != copies.end()) return known->second;
+    Node node = nodes_[id];
+    for (int& operand : node.in) operand = copy(operand, step, fields, copies);
+    if (node.op == Op::Field) node.imm = renumber(fields, node.imm);
+    if (node.op == Op::Scalar) node.imm = renumber(step.scalars, node.imm);
+    step.kernel.nodes.push_back(node);
+    return copies[id] = static_cast<int>(step.kernel.nodes.size()) - 1;
+  }
+
+  static void noteUses(Step& step) {
+    const Parities here = paritiesOf(step.sites);
+    const Parities other = here == kBothParities ? here : here ^ kBothParities;
+    for (const Statement& statement : step.kernel.statements) {
+      for (const Access& access : accessesOf(step.kernel.nodes, statement)) {
+        FieldUse& use = step.fields[access.field];
+        use.read |= (isOdd(access.offset) ? other : here) & ~use.written;
+      }
+      if (statement.action != Action::Assign) continue;
+      FieldUse& target = step.fields[statement.target];
+      target.written = here;
+      if (step.sites == Sites::Masked) target.read = here;  // the other sites keep their values
+    }
+  }
+
+  const SplitProgram& split_;
+  const std::vector<Node>& nodes_;
+  std::vector<bool> nothingStored_;
+  std::vector<Statement> statements_;
+  Cost cost_;
+  std::set<int> written_;
+  std::set<int> readElsewhere_;
+};
+
+void markLastUses(Plan& plan) {
+  std::set<int> usedLater;
+  for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
+    for (FieldUse& use : step->fields) {
+      use.lastUse = use.slot >= plan.firstTemporary && usedLater.insert(use.slot).second;
+    }
+  }
+}
+
+}  // namespace
+
+Plan makePlan(const Program& program) {
+  const SplitProgram split = introduceTemporaries(program);
+  Plan plan{{}, split.firstTemporary, split.temporaries};
+  Group group(split);
+  for (const Statement& statement : split.program.statements) {
+    if (group.tryAdd(statement)) continue;
+    plan.steps.push_back(group.take());
+    group.tryAdd(statement);
+  }
+  if (!group.empty()) plan.steps.push_back(group.take());
+  markLastUses(plan);
+  return plan;
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,49 @@
+// Cuts a program into kernels, from its structure alone. After temporaries.h has split its
+// statements, neighbours on the same sites share a kernel for as long as the code stays short and
+// no field is both written and read at another site.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "codegen/program.h"
+#include "codegen/temporaries.h"
+
+namespace latjit::detail {
+
+/// A set of parities: bit 0 for even sites and bit 1 for odd.
+using Parities = std::uint8_t;
+inline constexpr Parities kBothParities = 3;
+
+constexpr Parities paritiesOf(Sites sites) {
+  return sites == Sites::Even ? 1 : sites == Sites::Odd ? 2 : kBothParities;
+}
+
+struct FieldUse {
+  int slot;
+  Parities read = 0;  // only where the value from before the kernel is needed
+  Parities written = 0;
+  bool lastUse = false;  // of a temporary
+};
+
+struct Step {
+  /// Has slots of its own, and says All for Even and Odd: equal kernels are equal bytes.
+  Program kernel;
+  Sites sites = Sites::All;
+  bool batched = false;
+  bool plainCopy = false;  // fields[1] = fields[0] and nothing else
+  /// For each of the kernel's slots, the program's.
+  std::vector<FieldUse> fields;
+  std::vector<int> scalars;
+  std::vector<int> reductions;
+};
+
+struct Plan {
+  std::vector<Step> steps;
+  int firstTemporary = 0;
+  std::vector<Temporary> temporaries;
+};
+
+Plan makePlan(const Program& program);
+
+}  // namespace latjit::detail

@@ -1,0 +1,107 @@
+// Generates the code that visits sites and addresses their words: everything in a kernel that
+// depends on the layout (target.h) and on the order of work (arguments.h).
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "codegen/arguments.h"
+#include "codegen/builder.h"
+
+namespace latjit::detail {
+
+/// One field as a kernel sees it.
+struct FieldAccess {
+  ir::Value base;
+  SiteType type;
+  bool readOnly;
+  int lastStore;
+};
+
+/// The properties of a kernel that decide how it walks.
+struct WalkNeeds {
+  bool wideWords = false;  // it touches a field of 8-byte words
+  bool shifts = false;
+  bool batched = false;
+  bool lockstep = false;  // it works across lanes, so none may leave early
+};
+
+WalkNeeds walkNeeds(const Program& kernel);
+
+class SiteWalk {
+ public:
+  virtual ~SiteWalk() = default;
+
+  ir::Builder& builder() { return builder_; }
+
+  /// Emits `body` for every site of the launch.
+  virtual void forEachSite(const std::function<void()>& body) = 0;
+  /// Emits `body` for the present sites where `guard` holds.
+  virtual void where(ir::Value guard, const std::function<void()>& body);
+  /// Whether a lane's results count.
+  ir::Value active() const { return active_; }
+  ir::Value member() const { return member_; }
+  ir::Value anyLane(ir::Value condition);
+
+  ir::Value coordinate(const Offset& at, int direction);
+  /// The value of a shift at `at`, given its operand's value one step further.
+  ir::Value shifted(ir::Value value, const Offset& at, int direction, int sign);
+
+  /// The words of the colour block with this index.
+  virtual std::vector<ir::Value> load(const FieldAccess& field, const Offset& at,
+                                      ir::Value block) = 0;
+  /// Writes whole colour blocks from this one on: one of a looped type, or else all.
+  virtual void store(FieldAccess& field, ir::Value block, std::span<const ir::Value> words) = 0;
+
+  /// The copy of the accumulators that this group adds to.
+  virtual ir::Value accumulatorCopy() = 0;
+  /// Once for the group, applies Accumulate or RaiseTo to consecutive 64-bit words.
+  virtual void update(ir::Op op, ir::Value pointer, std::span<const ir::Value> operands) = 0;
+  /// Op::LaneMax or Op::LaneSum.
+  ir::Value acrossLanes(ir::Op op, ir::Value value) { return builder_.acrossLanes(op, value); }
+
+  ir::Value frame(std::size_t offset, ir::Type type = ir::Type::I32);
+
+ protected:
+  struct Place {
+    ir::Value parity;
+    ir::Value half;      // 0, unless the kernel runs the halves in turn
+    ir::Value position;  // within that parity and half
+  };
+
+  SiteWalk(const SiteOrder& order, const WalkNeeds& needs, bool halves);
+
+  /// Takes member and parity from a group's number, and returns the rest.
+  ir::Value enterGroup(ir::Value group);
+  void enterPosition(ir::Value position);
+  Place place(const Offset& at);
+
+  SiteOrder order_;  // of the lanes that run together
+  WalkNeeds needs_;
+  ir::Builder builder_;
+  ir::Value active_ = ir::boolean(true);
+
+ private:
+  struct Division {
+    ir::Value quotient;
+    ir::Value remainder;
+  };
+
+  Division divide(ir::Value number, std::size_t divisorOffset);
+  ir::Value extent(int direction);
+  ir::Value localCoordinate(int direction, int steps);
+  ir::Value wraps(ir::Value coordinate, int direction, int sign);
+
+  int halvedDirection_;
+  ir::Value member_ = ir::i32(0);
+  Place here_{ir::i32(0), ir::i32(0), ir::i32(0)};
+  std::vector<ir::Value> coordinates_;
+};
+
+std::unique_ptr<SiteWalk> makeGpuWalk(const SiteOrder& order, const WalkNeeds& needs);
+std::unique_ptr<SiteWalk> makeCpuWalk(const SiteOrder& order, const WalkNeeds& needs);
+
+}  // namespace latjit::detail

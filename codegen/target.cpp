@@ -1,0 +1,44 @@
+#include "codegen/target.h"
+
+#include <fmt/format.h>
+
+namespace latjit::detail {
+
+int SiteOrder::laneCount() const {
+  int count = 1;
+  for (const int lanesAlong : lanes) count *= lanesAlong;
+  return count;
+}
+
+SiteOrder SiteOrder::half() const {
+  SiteOrder result = *this;
+  result.lanes[halvedDirection] /= 2;
+  result.halvedDirection = kAbsent;
+  return result;
+}
+
+int SiteOrder::laneCoordinate(int lane, int direction) const {
+  if (halvedDirection != kAbsent) {
+    const int halfLanes = laneCount() / 2;
+    const int coordinate = half().laneCoordinate(lane % halfLanes, direction);
+    return direction == halvedDirection ? 2 * coordinate + lane / halfLanes : coordinate;
+  }
+  for (int mu = 0; mu < direction; ++mu) lane /= lanes[mu];
+  return lane % lanes[direction];
+}
+
+int Target::computeCapability() const { return std::stoi(processor.substr(3)); }
+
+std::string Target::name() const {
+  std::string text =
+      fmt::format("{}.{}.{}d-{}", processor, compiler == Compiler::Nvrtc ? "nvrtc" : "llvm",
+                  order.dimensions, order.evenOdd ? "evenodd" : "lexical");
+  if (!gpu()) {
+    const auto first = order.lanes.begin();
+    text += fmt::format(".lanes{}", fmt::join(first, first + order.dimensions, "x"));
+  }
+  if (registerCap != 0) text += fmt::format(".regs{}", registerCap);
+  return text;
+}
+
+}  // namespace latjit::detail
