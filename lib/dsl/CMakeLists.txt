@@ -1,0 +1,4 @@
+latjit_room(dsl INTERNAL
+  SOURCES checks.cpp layout.cpp random.cpp scalar.cpp subset.cpp
+  USES runtime
+  LIBRARIES fmt::fmt)

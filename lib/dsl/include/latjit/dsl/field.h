@@ -1,0 +1,113 @@
+// Lattice fields. They are values: a copy shares memory until one side is written. A new field is
+// zero, and takes its geometry from the first statement that uses it.
+#pragma once
+
+#include <latjit/dsl/functions.h>
+#include <latjit/dsl/subset.h>
+
+namespace latjit {
+namespace detail {
+
+/// The assignments of a field, a batch or a subset of either. `Self` has `assignNode`.
+template <class Self, class T>
+class Assignable {
+ public:
+  using Site = T;
+  static constexpr bool kOnLattice = true;
+
+  // clang-format off
+  template <Operand X> Self& operator+=(const X& x) { return set(self() + x); }
+  template <Operand X> Self& operator-=(const X& x) { return set(self() - x); }
+  template <Operand X> Self& operator*=(const X& x) { return set(self() * x); }
+  template <Operand X> Self& operator/=(const X& x) { return set(self() / x); }
+  template <Operand X> Self& operator%=(const X& x) { return set(self() % x); }
+  template <Operand X> Self& operator&=(const X& x) { return set(self() & x); }
+  template <Operand X> Self& operator|=(const X& x) { return set(self() | x); }
+  template <Operand X> Self& operator^=(const X& x) { return set(self() ^ x); }
+  template <Operand X> Self& operator<<=(const X& x) { return set(self() << x); }
+  template <Operand X> Self& operator>>=(const X& x) { return set(self() >> x); }
+  // clang-format on
+
+ protected:
+  template <AssignableTo<T> X>
+  Self& set(const X& x) {
+    self().assignNode(nodeAs<T>(x));
+    return self();
+  }
+
+ private:
+  Self& self() { return static_cast<Self&>(*this); }
+};
+
+}  // namespace detail
+
+/// `field[subset]`: assigning to it leaves the other sites as they are.
+template <class T>
+class OSubLattice : public detail::Assignable<OSubLattice<T>, T> {
+ public:
+  OSubLattice(detail::Ref field, Subset subset)
+      : field_(std::move(field)), subset_(std::move(subset)) {}
+  OSubLattice(const OSubLattice&) = default;
+
+  OSubLattice& operator=(const OSubLattice& other) {
+    this->set(other);
+    return *this;
+  }
+  template <detail::AssignableTo<T> X>
+  OSubLattice& operator=(const X& x) {
+    this->set(x);
+    return *this;
+  }
+
+  const Subset& subset() const { return subset_; }
+  const detail::Ref& node() const { return field_; }
+  void assignNode(const detail::Ref& value) { assign(field_, value, subset_.selection()); }
+
+ private:
+  detail::Ref field_;
+  Subset subset_;
+};
+
+template <class T>
+class OLattice : public detail::Assignable<OLattice<T>, T> {
+ public:
+  OLattice() : field_(newField(detail::kSite<T>)) {}
+  /// With rb[0] or rb[1], a field of half the size that holds that parity only.
+  explicit OLattice(const Subset& held) : field_(newField(detail::kSite<T>, held.selection())) {}
+  explicit OLattice(const Geometry& geometry, const Subset& held = Subset())
+      : field_(newField(detail::kSite<T>, geometry, held.selection())) {}
+  /// A second name for an existing field.
+  explicit OLattice(detail::Ref field) : field_(std::move(field)) {}
+
+  OLattice(const OLattice& other) : field_(copyField(other.field_)) {}
+  template <detail::AssignableTo<T> X>
+  OLattice(const X& x) : OLattice() {
+    this->set(x);
+  }
+
+  /// A field that holds one parity takes those sites of the right side.
+  OLattice& operator=(const OLattice& other) {
+    if (this != &other) assignField(field_, other.field_);
+    return *this;
+  }
+  template <detail::AssignableTo<T> X>
+  OLattice& operator=(const X& x) {
+    this->set(x);
+    return *this;
+  }
+
+  OSubLattice<T> operator[](const Subset& subset) { return {field_, subset}; }
+
+  /// A field that has not been used yet takes the default geometry here.
+  Geometry geometry() const { return geometryOf(field_); }
+
+  friend void swap(OLattice& a, OLattice& b) { swapFields(a.field_, b.field_); }
+
+  const detail::Ref& node() const { return field_; }
+  void assignNode(const detail::Ref& value) { assign(field_, value, {}); }
+
+ private:
+  detail::Ref field_;
+};
+
+}  // namespace latjit

@@ -1,0 +1,126 @@
+// What may stand in a formula, and the one place where an operation is either evaluated on the host
+// or appended to the graph.
+#pragma once
+
+#include <latjit/detail/graph.h>
+#include <latjit/detail/host_tensor.h>
+#include <latjit/dsl/site.h>
+
+#include <type_traits>
+#include <utility>
+
+namespace latjit {
+
+template <class T>
+class OScalar;
+
+/// A formula over the lattice whose value at each site has the type T. It keeps its fields alive
+/// and reads them when it is assigned or summed; host values are copied when it is built.
+template <class T>
+class Expr {
+ public:
+  using Site = T;
+  static constexpr bool kOnLattice = true;
+
+  explicit Expr(detail::Ref node) : node_(std::move(node)) {}
+  /// From a field of the same type, so that a loop can build on it.
+  template <class X>
+    requires(X::kOnLattice && std::is_same_v<typename X::Site, T>)
+  Expr(const X& field) : node_(field.node()) {}
+
+  const detail::Ref& node() const { return node_; }
+
+ private:
+  detail::Ref node_;
+};
+
+/// Clears any type.
+struct Zero {};
+inline constexpr Zero zero;
+
+/// A field, a batch of fields or an expression.
+template <class X>
+concept LatticeValue = X::kOnLattice;
+
+/// An `OScalar`.
+template <class X>
+concept HostValue = !X::kOnLattice;
+
+template <class X>
+concept Tensor = LatticeValue<X> || HostValue<X>;
+
+/// A tensor, or a C++ number, which takes the word of the other operand.
+template <class X>
+concept Operand = Tensor<X> || std::is_arithmetic_v<X>;
+
+template <class A, class B>
+concept Operands = Operand<A> && Operand<B> && (Tensor<A> || Tensor<B>);
+
+namespace detail {
+
+/// The type of an X that stands beside a `Beside`.
+template <class X, class Beside = X>
+constexpr SiteType typeOf() {
+  if constexpr (Tensor<X>) {
+    return kSite<typename X::Site>;
+  } else if constexpr (Tensor<Beside>) {
+    return {kSite<typename Beside::Site>.word};
+  } else {
+    return {kWordOf<X> == Word::I64 ? Word::I32 : kWordOf<X>};
+  }
+}
+
+/// A tensor as it is; a C++ number as a host scalar of the word that it takes.
+template <class Beside, Operand X>
+decltype(auto) lift(const X& x) {
+  if constexpr (Tensor<X>) {
+    return x;
+  } else {
+    return OScalar<SiteOf<typeOf<X, Beside>()>>(x);
+  }
+}
+
+template <Tensor X>
+decltype(auto) nodeOf(const X& x) {
+  if constexpr (LatticeValue<X>) {
+    return x.node();
+  } else {
+    return hostValue(typeOf<X>(), &x.elem());
+  }
+}
+
+template <SiteType kResult, Tensor... X>
+auto evaluate(Op op, int imm, const X&... x) {
+  static_assert(kResult.valid(), "this operation has no meaning for operands of these types");
+  if constexpr ((LatticeValue<X> || ...)) {
+    return Expr<SiteOf<kResult>>(apply(op, kResult, imm, nodeOf(x)...));
+  } else {
+    OScalar<SiteOf<kResult>> result;
+    evaluateOnHost(op, imm, kResult, &result.elem(), {{typeOf<X>(), &x.elem()}...});
+    return result;
+  }
+}
+
+constexpr SiteType onlyIf(bool condition, SiteType type) { return condition ? type : kNoType; }
+
+/// What may be assigned to a site of type T.
+template <class X, class T>
+concept AssignableTo = std::is_same_v<X, Zero> || (Operand<X> && assignable(kSite<T>, typeOf<X>()));
+
+/// The graph of `x` as a value of the type T.
+template <class T, AssignableTo<T> X>
+Ref nodeAs(const X& x) {
+  if constexpr (std::is_same_v<X, Zero>) {
+    return apply(Op::Zero, kSite<T>, 0);
+  } else if constexpr (typeOf<X, Expr<T>>() == kSite<T>) {
+    return nodeOf(lift<Expr<T>>(x));
+  } else {
+    return apply(Op::Convert, kSite<T>, 0, nodeOf(lift<Expr<T>>(x)));
+  }
+}
+
+/// Throws unless 0 <= index < size.
+void checkIndex(const char* what, int index, int size);
+
+}  // namespace detail
+}  // namespace latjit

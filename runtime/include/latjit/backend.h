@@ -1,0 +1,39 @@
+// Where kernels run, and counts of what has run. latjit is used from one thread at a time.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace latjit {
+
+enum class Backend : std::uint8_t { Cpu, CudaNvrtc, CudaLlvm };
+
+/// "cpu", "cuda-nvrtc" or "cuda-llvm".
+std::string nameOf(Backend backend);
+
+/// As LATJIT_BACKEND and LATJIT_COMPILER say; by default the GPU if there is one.
+Backend defaultBackend();
+
+/// Those that have both a device and a compiler on this machine.
+std::vector<Backend> availableBackends();
+
+/// Waits until every statement so far has finished. Only timing needs this.
+void synchronize();
+
+/// Totals since the program started.
+struct Statistics {
+  std::int64_t kernelsCompiled = 0;
+  std::int64_t variantsCompiled = 0;  // further versions of hot kernels, for the tuner
+  std::int64_t cacheHits = 0;         // kernels loaded from disk
+  double compileSeconds = 0;
+  double longestCompileSeconds = 0;
+  std::int64_t launches = 0;
+  std::int64_t untunedLaunches = 0;  // of kernels that the tuner has not finished with
+  double flops = 0;                  // as the compiler counts them
+  double bytes = 0;                  // each field of each launch moved once
+};
+
+const Statistics& statistics();
+
+}  // namespace latjit
