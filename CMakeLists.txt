@@ -8,6 +8,7 @@ include(cmake/Settings.cmake)
 include(cmake/Rooms.cmake)
 
 add_subdirectory(codegen)
+add_subdirectory(lib/io)
 
 latjit_link_rooms()
 

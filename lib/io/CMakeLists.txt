@@ -1,0 +1,10 @@
+find_package(pugixml REQUIRED GLOBAL)
+find_package(ZLIB REQUIRED GLOBAL)
+
+latjit_room(io
+  SOURCES
+    gauge_file.cpp gauge_header.cpp gauge_lime.cpp gauge_milc.cpp gauge_nersc.cpp gauge_sites.cpp
+    input_file.cpp output_file.cpp text.cpp
+    xml_document.cpp xml_element.cpp xml_encoding.cpp xml_writer.cpp
+  USES codegen
+  LIBRARIES fmt::fmt pugixml::pugixml ZLIB::ZLIB)

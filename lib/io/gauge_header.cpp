@@ -1,0 +1,142 @@
+// Recognises a gauge file by its content, and checks what the headers of all formats have in
+// common.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gauge_formats.h"
+
+namespace latjit {
+namespace detail {
+namespace {
+
+constexpr std::int64_t kMaxExtent = 1 << 20;
+constexpr int kMaxSitesLog2 = 40;
+
+/// Also false for extents below 1.
+bool isPossibleLattice(const ClaimedDims& dims) {
+  double sites = 1;
+  for (const std::int64_t extent : dims) {
+    if (extent < 1 || extent > kMaxExtent) return false;
+    sites *= static_cast<double>(extent);
+  }
+  return sites <= std::ldexp(1.0, kMaxSitesLog2);
+}
+
+/// Four little-endian extents and a plaquette, then double-precision links.
+bool isOpenQcd(const InputFile& file) {
+  constexpr std::size_t kHeaderBytes = 24, kSiteBytes = 576;
+  if (file.size() < kHeaderBytes) return false;
+  const std::string start = file.start(kHeaderBytes);
+  ClaimedDims dims{};
+  for (int mu = 0; mu < 4; ++mu) {
+    dims[mu] = loadNumber<std::int32_t>(&start[4 * mu], std::endian::little);
+  }
+  return isPossibleLattice(dims) &&
+         file.size() == kHeaderBytes + kSiteBytes * dims[0] * dims[1] * dims[2] * dims[3];
+}
+
+/// Big-endian words: the lengths of two texts, one spare, a word per character, the version.
+bool isSzin(const InputFile& file) {
+  const auto word = [&](std::uint64_t index) -> std::uint64_t {
+    if (4 * index + 4 > file.size()) return 0;
+    return loadNumber<std::uint32_t>(file.read(4 * index, 4, "header").data(), std::endian::big);
+  };
+  const std::uint64_t dateLength = word(0), version = word(3 + dateLength + word(1));
+  return dateLength >= 1 && dateLength <= 99 && version >= 1 && version <= 7;
+}
+
+[[noreturn]] void refuseOtherFormat(const InputFile& file) {
+  constexpr std::pair<std::string_view, std::string_view> kCompressors[] = {
+      {"\037\213", "gzip"}, {"\3757zXZ", "xz"}, {"BZh", "bzip2"}, {"\050\265\057\375", "zstd"}};
+  if (isOpenQcd(file)) failUnsupported(file, "an openQCD or DDalphaAMG configuration");
+  if (isSzin(file)) failUnsupported(file, "a SZIN configuration");
+  const std::string start = file.start(8);
+  for (const auto& [magic, program] : kCompressors) {
+    if (start.starts_with(magic)) {
+      failUnsupported(file, fmt::format("compressed with {}", program), "decompress it first");
+    }
+  }
+  file.fail(fmt::format(
+      "unknown format: expected a MILC, ILDG, SciDAC or NERSC gauge file, found one that starts "
+      "with the bytes {:02x}; check that it is the right file",
+      fmt::join(std::vector<unsigned char>(start.begin(), start.end()), " ")));
+}
+
+}  // namespace
+
+GaugeDims checkedDims(const InputFile& file, const ClaimedDims& claimed) {
+  if (!isPossibleLattice(claimed)) {
+    file.fail(fmt::format(
+        "the lattice size {} is absurd: expected extents from 1 to {} and at most 2^{} sites; if "
+        "it comes from the header, the file is damaged",
+        fmt::join(claimed, "x"), kMaxExtent, kMaxSitesLog2));
+  }
+  GaugeDims dims{};
+  std::copy(claimed.begin(), claimed.end(), dims.begin());
+  return dims;
+}
+
+std::string dimsText(const GaugeDims& dims) { return fmt::format("{}", fmt::join(dims, "x")); }
+
+void checkPayloadEndsFile(const InputFile& file, const GaugeHeader& header) {
+  const std::uint64_t bytes = header.sites() * header.siteBytes();
+  const std::string what = fmt::format("links ({}, {} rows of {} bits)", dimsText(header.dims),
+                                       header.rows, header.precision);
+  file.require(header.payloadOffset, bytes, what);
+  if (file.size() - header.payloadOffset > bytes) {
+    file.fail(fmt::format(
+        "the file is too long: expected {} bytes of {} after the header, found {}; check the "
+        "header, or copy the file again",
+        bytes, what, file.size() - header.payloadOffset));
+  }
+}
+
+std::optional<std::endian> unitaryByteOrder(const InputFile& file, GaugeHeader header) {
+  const std::string site = file.read(header.payloadOffset, header.siteBytes(), "links");
+  for (const std::endian order : {std::endian::big, std::endian::little}) {
+    header.byteOrder = order;
+    double links[4][18];
+    decodeGaugeSites<double>(header, 0, std::as_bytes(std::span(site)),
+                             {links[0], links[1], links[2], links[3]});
+    double deviation = 0;
+    for (int row = 0; row < 3; ++row) {
+      double norm = 0;
+      for (int i = 6 * row; i < 6 * row + 6; ++i) norm += links[0][i] * links[0][i];
+      deviation += std::abs(norm - 1);
+    }
+    if (deviation < 1e-3) return order;
+  }
+  return {};
+}
+
+void failDamagedHeader(const InputFile& file, std::string_view expected, std::string_view found) {
+  file.fail(fmt::format("the header is damaged: expected {}, found {}; copy the file again",
+                        expected, found));
+}
+
+void failUnsupported(const InputFile& file, std::string_view kind, std::string_view remedy) {
+  file.fail(fmt::format("the file is {}, which is not supported; {}", kind, remedy));
+}
+
+}  // namespace detail
+
+GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice) {
+  const detail::InputFile file(path);
+  if (file.size() == 0) file.fail("the file is empty; copy it again from its source");
+  std::optional<GaugeHeader> header = detail::parseLimeHeader(file, lattice);
+  if (!header) header = detail::parseMilcHeader(file);
+  if (!header) header = detail::parseNerscHeader(file);
+  if (!header) detail::refuseOtherFormat(file);
+  if (lattice && *lattice != header->dims) {
+    file.fail(fmt::format(
+        "the lattice differs: {} was asked for, but the file holds {}; change the lattice size or "
+        "the file",
+        detail::dimsText(*lattice), detail::dimsText(header->dims)));
+  }
+  header->path = path;
+  return *std::move(header);
+}
+
+}  // namespace latjit

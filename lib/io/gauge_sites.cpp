@@ -1,0 +1,173 @@
+// From the stored bytes of sites to links and checksums. A site's share of a checksum depends only
+// on its bytes and its number, so any ranges may be decoded in any order.
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+
+#include "gauge_formats.h"
+
+namespace latjit {
+namespace {
+
+using detail::loadNumber;
+using Bytes = std::span<const std::byte>;
+
+constexpr int kLinkReals = 18;
+
+/// The step of MILC's and SciDAC's checksums: XOR in the word rotated by index mod 29 and mod 31.
+void mixIn(GaugeChecksum& sums, std::uint32_t word, std::uint64_t index) {
+  sums[0] ^= std::rotl(word, static_cast<int>(index % 29));
+  sums[1] ^= std::rotl(word, static_cast<int>(index % 31));
+}
+
+/// Mixes in every 32-bit word. The rotations repeat after 29 * 31 words and commute with XOR, so
+/// the data is first folded onto a few such periods, in a loop that the compiler vectorises.
+GaugeChecksum milcSums(Bytes stored, std::uint64_t firstWord, std::endian order) {
+  constexpr std::size_t kFoldBytes = 4 * 29 * 31 * sizeof(std::uint32_t);
+  std::array<std::byte, kFoldBytes> folded{};
+  const std::size_t used = std::min(stored.size(), kFoldBytes);
+  for (; stored.size() >= kFoldBytes; stored = stored.subspan(kFoldBytes)) {
+    for (std::size_t i = 0; i < kFoldBytes; ++i) folded[i] ^= stored[i];
+  }
+  for (std::size_t i = 0; i < stored.size(); ++i) folded[i] ^= stored[i];
+  GaugeChecksum sums{};
+  for (std::size_t i = 0; i < used / 4; ++i) {
+    mixIn(sums, loadNumber<std::uint32_t>(&folded[4 * i], order), firstWord + i);
+  }
+  return sums;
+}
+
+/// Mixes in the CRC-32 of every site.
+GaugeChecksum scidacSums(Bytes stored, std::uint64_t firstSite, std::size_t siteBytes) {
+  GaugeChecksum sums{};
+  for (std::size_t site = 0; site < stored.size() / siteBytes; ++site) {
+    const auto* bytes = reinterpret_cast<const Bytef*>(&stored[site * siteBytes]);
+    mixIn(sums, static_cast<std::uint32_t>(crc32_z(0, bytes, siteBytes)), firstSite + site);
+  }
+  return sums;
+}
+
+template <std::endian kOrder>
+std::uint32_t nerscSum(Bytes stored) {
+  std::uint32_t sum = 0;
+  for (std::size_t at = 0; at < stored.size(); at += 4) {
+    sum += loadNumber<std::uint32_t>(&stored[at], kOrder);
+  }
+  return sum;
+}
+
+/// Row 2 = conj(row 0 x row 1).
+void completeLink(double (&u)[kLinkReals]) {
+  for (int k = 0; k < 3; ++k) {
+    const int i = 2 * ((k + 1) % 3), j = 2 * ((k + 2) % 3);
+    const double *a = u, *b = u + 6;
+    u[12 + 2 * k] = (a[i] * b[j] - a[i + 1] * b[j + 1]) - (a[j] * b[i] - a[j + 1] * b[i + 1]);
+    u[13 + 2 * k] = (a[j] * b[i + 1] + a[j + 1] * b[i]) - (a[i] * b[j + 1] + a[i + 1] * b[j]);
+  }
+}
+
+/// Returns the first of the `count` links that is not finite as a Real, or kNoLink.
+template <class Stored, std::endian kOrder, int kRows, class Real>
+std::uint64_t convertLinks(const std::byte* stored, std::size_t count, std::array<Real*, 4> links) {
+  std::uint64_t firstNonFinite = GaugeDigest::kNoLink;
+  for (std::size_t link = 0; link < count; ++link, stored += 6 * kRows * sizeof(Stored)) {
+    double u[kLinkReals];
+#pragma GCC unroll 18
+    for (int i = 0; i < 6 * kRows; ++i)
+      u[i] = loadNumber<Stored>(stored + i * sizeof(Stored), kOrder);
+    if constexpr (kRows == 2) completeLink(u);
+    Real* out = links[link % 4] + link / 4 * kLinkReals;
+    Real zero = 0;  // 0 * x is NaN unless x is finite.
+#pragma GCC unroll 18
+    for (int i = 0; i < kLinkReals; ++i) {
+      out[i] = static_cast<Real>(u[i]);
+      zero += 0 * out[i];
+    }
+    if (zero != 0) firstNonFinite = std::min<std::uint64_t>(firstNonFinite, link);
+  }
+  return firstNonFinite;
+}
+
+template <std::endian kOrder, class Real>
+GaugeDigest decodeInOrder(const GaugeHeader& header, std::uint64_t firstSite, Bytes stored,
+                          std::array<Real*, 4> links) {
+  GaugeDigest digest;
+  digest.sites = stored.size() / header.siteBytes();
+  if (header.format == GaugeFormat::Milc) {
+    digest.xorSums = milcSums(stored, firstSite * (header.siteBytes() / 4), kOrder);
+  } else if (header.format == GaugeFormat::Nersc) {
+    digest.wordSum = nerscSum<kOrder>(stored);
+  } else if (header.checksum) {
+    digest.xorSums = scidacSums(stored, firstSite, header.siteBytes());
+  }
+  const auto convert = header.precision == 32
+                           ? (header.rows == 2 ? convertLinks<float, kOrder, 2, Real>
+                                               : convertLinks<float, kOrder, 3, Real>)
+                           : (header.rows == 2 ? convertLinks<double, kOrder, 2, Real>
+                                               : convertLinks<double, kOrder, 3, Real>);
+  const std::uint64_t link = convert(stored.data(), 4 * digest.sites, links);
+  if (link != GaugeDigest::kNoLink) digest.firstNonFiniteLink = 4 * firstSite + link;
+  return digest;
+}
+
+void checkRange(const GaugeHeader& header, std::uint64_t firstSite, std::uint64_t count) {
+  if (firstSite <= header.sites() && count <= header.sites() - firstSite) return;
+  detail::failInFile(header.path,
+                     fmt::format("{} sites from site {} were asked for, but the file has {}", count,
+                                 firstSite, header.sites()));
+}
+
+}  // namespace
+
+GaugeDigest& GaugeDigest::operator+=(const GaugeDigest& other) {
+  sites += other.sites;
+  xorSums = {xorSums[0] ^ other.xorSums[0], xorSums[1] ^ other.xorSums[1]};
+  wordSum += other.wordSum;
+  firstNonFiniteLink = std::min(firstNonFiniteLink, other.firstNonFiniteLink);
+  return *this;
+}
+
+template <GaugeReal Real>
+GaugeDigest decodeGaugeSites(const GaugeHeader& header, std::uint64_t firstSite, Bytes stored,
+                             std::array<Real*, 4> links) {
+  if (stored.size() % header.siteBytes() != 0) {
+    detail::failInFile(header.path, fmt::format("expected whole sites of {} bytes, found {} bytes",
+                                                header.siteBytes(), stored.size()));
+  }
+  checkRange(header, firstSite, stored.size() / header.siteBytes());
+  return header.byteOrder == std::endian::big
+             ? decodeInOrder<std::endian::big>(header, firstSite, stored, links)
+             : decodeInOrder<std::endian::little>(header, firstSite, stored, links);
+}
+
+template <GaugeReal Real>
+GaugeDigest readGaugeSites(const GaugeHeader& header, std::uint64_t firstSite, std::uint64_t count,
+                           std::array<Real*, 4> links, std::size_t pieceBytes) {
+  checkRange(header, firstSite, count);
+  const detail::InputFile file(header.path);
+  const std::size_t siteBytes = header.siteBytes();
+  const std::uint64_t pieceSites = std::max<std::size_t>(pieceBytes / siteBytes, 1);
+  std::vector<std::byte> buffer(std::min(pieceSites, count) * siteBytes);
+  GaugeDigest digest;
+  while (digest.sites < count) {
+    const std::uint64_t site = firstSite + digest.sites;
+    const std::uint64_t sites = std::min(pieceSites, count - digest.sites);
+    const std::span piece(buffer.data(), sites * siteBytes);
+    file.read(header.payloadOffset + site * siteBytes, piece, "links");
+    digest += decodeGaugeSites(header, site, piece, links);
+    for (Real*& direction : links) direction += sites * kLinkReals;
+  }
+  return digest;
+}
+
+template GaugeDigest decodeGaugeSites(const GaugeHeader&, std::uint64_t, Bytes,
+                                      std::array<float*, 4>);
+template GaugeDigest decodeGaugeSites(const GaugeHeader&, std::uint64_t, Bytes,
+                                      std::array<double*, 4>);
+template GaugeDigest readGaugeSites(const GaugeHeader&, std::uint64_t, std::uint64_t,
+                                    std::array<float*, 4>, std::size_t);
+template GaugeDigest readGaugeSites(const GaugeHeader&, std::uint64_t, std::uint64_t,
+                                    std::array<double*, 4>, std::size_t);
+
+}  // namespace latjit

@@ -1,0 +1,146 @@
+// A regular file is written under a temporary name in its own folder, synced, then renamed.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <latjit/io/output_file.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <iostream>
+
+#include "input_file.h"
+#include "text.h"
+
+namespace latjit {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::Descriptor;
+
+[[noreturn]] void failToWrite(const std::string& path, int cause) {
+  const auto remedy = [cause] {
+    switch (cause) {
+      case ENOENT: return "create its folder first";
+      case EISDIR: return "name a file";
+      case EACCES: return "both the file and its folder must be writable";
+      case ENOSPC:
+      case EDQUOT:
+      case EFBIG: return "free some space or write elsewhere";
+      default: return "choose another place";
+    }
+  };
+  detail::failInFile(path, fmt::format("cannot write the file: {}; {}",
+                                       std::generic_category().message(cause), remedy()));
+}
+
+/// Where output to a path goes.
+struct Destination {
+  fs::path file;                  ///< After following symbolic links.
+  std::optional<int> descriptor;  ///< One that this process has open.
+  bool isStream = false;          ///< A device or a pipe, which must not be replaced.
+  std::optional<mode_t> oldPermissions;
+
+  fs::path folder() const { return file.has_parent_path() ? file.parent_path() : "."; }
+};
+
+Destination findDestination(const std::string& path) {
+  constexpr int kMaxLinks = 40;
+  if (path.empty()) detail::failInFile(path, "the name of the output file is empty; give one");
+  Destination to;
+  to.file = path;
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(to.file, error); ++links) {
+    // /dev/stdout leads here. Reopening or replacing its file would lose the rest of the output.
+    if (fs::equivalent(to.folder(), "/proc/self/fd", error)) {
+      to.descriptor = detail::parseInteger(to.file.filename().string()).value_or(-1);
+      if ((fcntl(*to.descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) failToWrite(path, EBADF);
+      return to;
+    }
+    if (links == kMaxLinks) failToWrite(path, ELOOP);
+    to.file = to.folder() / fs::read_symlink(to.file, error);
+  }
+  struct stat status{};
+  if (stat(to.file.c_str(), &status) != 0) {
+    if (errno != ENOENT) failToWrite(path, errno);
+    return to;
+  }
+  if (S_ISDIR(status.st_mode)) failToWrite(path, EISDIR);
+  if (access(to.file.c_str(), W_OK) != 0) failToWrite(path, errno);
+  to.isStream = !S_ISREG(status.st_mode);
+  to.oldPermissions = status.st_mode & 0777;
+  return to;
+}
+
+void writeAll(const std::string& path, int descriptor, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t count = write(descriptor, contents.data(), contents.size());
+    if (count > 0) {
+      contents.remove_prefix(count);
+    } else if (count == 0 || errno != EINTR) {
+      failToWrite(path, count == 0 ? ENOSPC : errno);
+    }
+  }
+}
+
+/// A new file beside the destination, which is removed unless it takes the destination's place.
+class Draft {
+ public:
+  Draft(const std::string& path, const Destination& to) : path_(path), to_(to), file_(create()) {}
+  ~Draft() {
+    if (!name_.empty()) unlink(name_.c_str());
+  }
+
+  void commit(std::string_view contents) {
+    // A file system without permissions refuses this, which costs nothing.
+    if (to_.oldPermissions) fchmod(file_.number(), *to_.oldPermissions);
+    writeAll(path_, file_.number(), contents);
+    if ((fsync(file_.number()) != 0 && errno != EINVAL) || !file_.close() ||
+        rename(name_.c_str(), to_.file.c_str()) != 0) {
+      failToWrite(path_, errno);
+    }
+    name_.clear();
+    // Makes the new name outlast a crash, where the file system can sync a folder.
+    const Descriptor folder(open(to_.folder().c_str(), O_RDONLY | O_CLOEXEC));
+    if (folder.valid()) fsync(folder.number());
+  }
+
+ private:
+  int create() {
+    for (int attempt = 0;; ++attempt) {
+      name_ = to_.folder() / fmt::format(".latjit-{}-{}.part", getpid(), attempt);
+      const int number = open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+      if (number >= 0) return number;
+      if (errno != EEXIST) failToWrite(path_, errno);
+    }
+  }
+
+  const std::string& path_;
+  const Destination& to_;
+  fs::path name_;
+  Descriptor file_;
+};
+
+}  // namespace
+
+void writeWholeFile(const std::string& path, std::string_view contents) {
+  const Destination to = findDestination(path);
+  if (to.descriptor) {
+    std::cout.flush();
+    std::fflush(nullptr);
+    writeAll(path, *to.descriptor, contents);
+  } else if (to.isStream) {
+    Descriptor stream(open(to.file.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!stream.valid()) failToWrite(path, errno);
+    writeAll(path, stream.number(), contents);
+    if (!stream.close()) failToWrite(path, errno);
+  } else {
+    Draft(path, to).commit(contents);
+  }
+}
+
+void checkWritable(const std::string& path) {
+  const Destination to = findDestination(path);
+  if (!to.descriptor && !to.isStream) const Draft trial(path, to);
+}
+
+}  // namespace latjit

@@ -1,0 +1,214 @@
+#include <fmt/format.h>
+#include <latjit/io/xml_element.h>
+
+#include <algorithm>
+
+#include "input_file.h"
+#include "text.h"
+#include "xml_document.h"
+
+namespace latjit {
+namespace {
+
+using detail::excerpt;
+using detail::xmlNode;
+
+template <XmlValue T>
+T convert(const XmlElement& element, std::string_view word) {
+  const auto expected = [&](std::string_view kind) {
+    return fmt::format("expected {}, found {}; correct the value", kind, excerpt(word));
+  };
+  if constexpr (std::same_as<T, std::string>) {
+    return std::string(word);
+  } else if constexpr (std::same_as<T, bool>) {
+    const std::string lower = detail::lowerCase(word);
+    if (lower == "true" || lower == "1") return true;
+    if (lower == "false" || lower == "0") return false;
+    element.fail(expected("true or false"));
+  } else if constexpr (std::same_as<T, double>) {
+    if (const auto value = detail::parseReal(word)) return *value;
+    element.fail(expected("a finite number such as 0.5 or 1.0e-8"));
+  } else {
+    const auto value = detail::parseInteger(word);
+    if (!value) element.fail(expected("an integer"));
+    if (!std::in_range<T>(*value)) element.fail(expected("an integer that fits in 32 bits"));
+    return static_cast<T>(*value);
+  }
+}
+
+[[noreturn]] void failOutOfRange(const XmlElement& element, std::string_view range) {
+  element.fail(fmt::format("expected a value {}, found {}; choose one in that range", range,
+                           excerpt(element.text())));
+}
+
+/// The distinct names of the first children, for a message.
+std::string describeChildren(const XmlElement& element) {
+  constexpr std::size_t kMostShown = 12;
+  std::vector<std::string> names;
+  for (const XmlElement& child : element.children()) {
+    const std::string name = fmt::format("<{}>", child.name());
+    if (std::find(names.begin(), names.end(), name) != names.end()) continue;
+    names.push_back(names.size() < kMostShown ? name : "...");
+    if (names.size() > kMostShown) break;
+  }
+  return names.empty() ? "no elements" : fmt::format("only {}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+XmlElement XmlElement::readFile(const std::string& path) {
+  return parse(detail::readUpTo(path, kMaxBytes), path);
+}
+
+XmlElement XmlElement::parse(std::string_view document, const std::string& source) {
+  const auto parsed = std::make_shared<const detail::XmlDocument>(document, source);
+  return {parsed, parsed->tree.document_element().internal_object()};
+}
+
+std::string XmlElement::name() const { return xmlNode(node_).name(); }
+
+const std::string& XmlElement::file() const { return document_->source; }
+
+int XmlElement::line() const { return document_->lineAt(xmlNode(node_).offset_debug()); }
+
+std::string XmlElement::path() const { return detail::xmlPath(xmlNode(node_)); }
+
+std::string XmlElement::where() const {
+  return document_->where(xmlNode(node_), xmlNode(node_).offset_debug());
+}
+
+void XmlElement::fail(std::string_view message) const { detail::failInFile(where(), message); }
+
+XmlElement XmlElement::child(std::string_view name) const {
+  if (const std::size_t slash = name.find('/'); slash != std::string_view::npos) {
+    return child(name.substr(0, slash)).child(name.substr(slash + 1));
+  }
+  if (auto found = optionalChild(name)) return *std::move(found);
+  fail(fmt::format("expected the element <{}>, found {}; add {}/{}", name, describeChildren(*this),
+                   path(), name));
+}
+
+std::optional<XmlElement> XmlElement::optionalChild(std::string_view name) const {
+  const std::size_t slash = name.find('/');
+  const std::string step(name.substr(0, slash));
+  const pugi::xml_node first = xmlNode(node_).child(step.c_str());
+  if (!first || step.empty()) return {};
+  const XmlElement found(document_, first.internal_object());
+  if (const pugi::xml_node second = first.next_sibling(step.c_str())) {
+    XmlElement(document_, second.internal_object())
+        .fail(fmt::format("expected one <{}>, found a second after that on line {}; keep one", step,
+                          found.line()));
+  }
+  return slash == std::string_view::npos ? found : found.optionalChild(name.substr(slash + 1));
+}
+
+std::vector<XmlElement> XmlElement::children() const {
+  std::vector<XmlElement> elements;
+  for (const pugi::xml_node node : xmlNode(node_).children()) {
+    if (detail::isElement(node)) elements.push_back({document_, node.internal_object()});
+  }
+  return elements;
+}
+
+std::vector<XmlElement> XmlElement::elems() const {
+  allowOnly({"elem"});
+  for (const pugi::xml_node node : xmlNode(node_).children()) {
+    if (detail::trim(node.value()).empty()) continue;
+    fail(fmt::format("expected a list of <elem>, found the text {}; put each member in an <elem>",
+                     excerpt(node.value())));
+  }
+  return children();
+}
+
+void XmlElement::allowOnly(const std::vector<std::string_view>& names) const {
+  for (const XmlElement& element : children()) {
+    if (std::find(names.begin(), names.end(), element.name()) != names.end()) continue;
+    element.fail(fmt::format("expected only <{}> here, found <{}>; rename or remove it",
+                             fmt::join(names, ">, <"), element.name()));
+  }
+}
+
+std::optional<std::string> XmlElement::attribute(std::string_view name) const {
+  const pugi::xml_attribute found = xmlNode(node_).attribute(std::string(name).c_str());
+  if (!found) return {};
+  return found.value();
+}
+
+std::string XmlElement::text() const {
+  std::string text;
+  for (const pugi::xml_node node : xmlNode(node_).children()) {
+    if (detail::isElement(node)) {
+      fail(fmt::format("expected a value, found the element <{}>; give the value alone",
+                       node.name()));
+    }
+    text += node.value();
+  }
+  return text;
+}
+
+template <XmlValue T>
+T XmlElement::as() const {
+  return convert<T>(*this, detail::trim(text()));
+}
+
+template <XmlValue T>
+std::vector<T> XmlElement::list(std::optional<std::size_t> size) const {
+  std::vector<T> values;
+  if (children().empty()) {
+    const std::string words = text();
+    for (const auto word : detail::splitWords(words)) values.push_back(convert<T>(*this, word));
+  } else {
+    for (const XmlElement& member : elems()) values.push_back(member.as<T>());
+  }
+  if (size && values.size() != *size) {
+    fail(fmt::format("expected {0} values, found {1}; give {0}, separated by spaces", *size,
+                     values.size()));
+  }
+  return values;
+}
+
+template <XmlNumber T>
+T XmlElement::inRange(T low, T high) const {
+  const T value = as<T>();
+  if (value < low || value > high) failOutOfRange(*this, fmt::format("from {} to {}", low, high));
+  return value;
+}
+
+template <XmlNumber T>
+T XmlElement::atLeast(T low) const {
+  const T value = as<T>();
+  if (value < low) failOutOfRange(*this, fmt::format("of at least {}", low));
+  return value;
+}
+
+template <XmlNumber T>
+T XmlElement::positive() const {
+  const T value = as<T>();
+  if (value <= 0) failOutOfRange(*this, "above 0");
+  return value;
+}
+
+std::size_t XmlElement::choiceIndex(const std::vector<std::string_view>& names) const {
+  const auto value = as<std::string>();
+  const auto found = std::find(names.begin(), names.end(), value);
+  if (found != names.end()) return found - names.begin();
+  fail(fmt::format("expected a known name, found {}; the choices are {}", excerpt(value),
+                   fmt::join(names, ", ")));
+}
+
+#define LATJIT_XML_VALUE(T)          \
+  template T XmlElement::as() const; \
+  template std::vector<T> XmlElement::list(std::optional<std::size_t>) const;
+#define LATJIT_XML_NUMBER(T)                  \
+  LATJIT_XML_VALUE(T)                         \
+  template T XmlElement::inRange(T, T) const; \
+  template T XmlElement::atLeast(T) const;    \
+  template T XmlElement::positive() const;
+
+LATJIT_XML_VALUE(bool)
+LATJIT_XML_VALUE(std::string)
+LATJIT_XML_NUMBER(int)
+LATJIT_XML_NUMBER(std::int64_t)
+LATJIT_XML_NUMBER(double)
+
+}  // namespace latjit
