@@ -1,0 +1,52 @@
+// Small loops of links on a four-dimensional lattice. Below, < > is the mean over sites and
+// P_mu,nu = U_mu(x) U_nu(x+mu) U_mu(x+nu)^dagger U_nu(x)^dagger.
+#pragma once
+
+#include <latjit/dsl.h>
+
+#include <array>
+#include <complex>
+
+namespace latjit {
+
+struct Plane {
+  int mu;
+  int nu;
+};
+
+/// The planes mu < nu in Chroma's order: the last three contain direction 3.
+inline constexpr std::array<Plane, 6> kPlanes{{{0, 1}, {0, 2}, {1, 2}, {0, 3}, {1, 3}, {2, 3}}};
+
+/// <Re tr P> / 3
+struct Plaquettes {
+  std::array<double, 6> planes{};  // as kPlanes
+  double mean = 0;                 // w_plaq
+  double spatial = 0;              // s_plaq
+  double temporal = 0;             // t_plaq
+};
+
+/// The geometry of the links. Throws unless they are the four of a four-dimensional lattice.
+Geometry geometryOf(const GaugeField& u);
+
+Plaquettes plaquettes(const GaugeField& u);
+
+/// <Re tr U> / 3, over all directions.
+double linkTrace(const GaugeField& u);
+
+/// <tr U_mu(x) U_mu(x+mu) ...> / 3, once round the lattice.
+std::complex<double> polyakovLoop(const GaugeField& u, int mu);
+
+/// Chroma's `Observables`.
+struct GaugeObservables {
+  Plaquettes plaquettes;
+  double link = 0;
+  std::array<std::complex<double>, Nd> polyakovLoops{};
+};
+
+GaugeObservables gaugeObservables(const GaugeField& u);
+
+/// F_mu,nu = (Q - Q^dagger) / 8, where Q sums the four plaquettes that start at x and turn as
+/// P_mu,nu does. The trace is not removed.
+LatticeColorMatrix fieldStrength(const GaugeField& u, int mu, int nu);
+
+}  // namespace latjit

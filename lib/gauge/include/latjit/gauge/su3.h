@@ -1,0 +1,19 @@
+// Operations on colour matrices that know about SU(3).
+#pragma once
+
+#include <latjit/dsl.h>
+
+namespace latjit {
+
+/// TA(X) = (X - X^dagger) / 2 - tr(X - X^dagger) / 6
+template <Tensor X>
+auto tracelessAntiHermitian(const X& x) {
+  const auto difference = x - adj(x);
+  return 0.5 * difference - trace(difference) / (2 * Nc);
+}
+
+/// Normalises column 0, makes column 1 orthonormal to it, and sets column 2 to the conjugate of
+/// their cross product. Throws, and leaves the field as it was, if that is not finite somewhere.
+void reunitarise(LatticeColorMatrix& u);
+
+}  // namespace latjit

@@ -1,0 +1,41 @@
+// The two-point functions of Chroma's HADRON_SPECTRUM, from the propagators of two quarks that
+// share a source. docs/physics.md lists the contractions.
+#pragma once
+
+#include <latjit/dsl.h>
+#include <latjit/measure/momenta.h>
+
+#include <vector>
+
+namespace latjit {
+
+/// By gamma_value n = 0..15: tr[(g5 S2 g5)^dagger G(n) S1 G(n)]. The pion is 15.
+std::vector<Correlator> mesonCorrelators(const LatticePropagator& s1, const LatticePropagator& s2,
+                                         const MomentumProjector& projector);
+
+/// By current_value and time from the source: real parts at zero momentum.
+struct CurrentCorrelators {
+  std::vector<std::vector<double>> vector;  // 9
+  std::vector<std::vector<double>> axial;   // 2
+};
+
+/// For point sinks. `u` holds the links without boundary phases.
+CurrentCorrelators currentCorrelators(const GaugeField& u, const LatticePropagator& s1,
+                                      const LatticePropagator& s2,
+                                      const MomentumProjector& projector);
+
+struct BaryonParams {
+  /// The quarks' boundary factor along the decay direction. If it is negative, times that lie
+  /// across the boundary from the source change sign.
+  int timeBoundary = -1;
+  /// Averages with the time-reversed correlator, if the boundary factor is 1 or -1.
+  bool timeReversal = false;
+};
+
+/// By baryon_num 0..16. `s1` is the doubled flavour. For equal quarks 0 is the nucleon and 2 the
+/// Delta.
+std::vector<Correlator> baryonCorrelators(const LatticePropagator& s1, const LatticePropagator& s2,
+                                          const MomentumProjector& projector,
+                                          const BaryonParams& params);
+
+}  // namespace latjit
