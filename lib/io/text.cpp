@@ -15,8 +15,8 @@ std::string_view withoutPlus(std::string_view word) {
 template <class T, class... Base>
 std::optional<T> parseWhole(std::string_view word, Base... base) {
   T value{};
-  const char* end = word.data() + word.size();
-  const auto result = std::from_chars(word.data(), end, value, base...);
+  const char *begin = word.data(), *end = begin + word.size();
+  const auto result = std::from_chars(begin, end, value, base...);
   if (result.ec != std::errc{} || result.ptr != end) return {};
   return value;
 }

@@ -49,12 +49,13 @@ std::string errorOf(const Action& action) {
   return "(no error)";
 }
 
+/// `part` if `text` holds it, or else all of `text`, so that a failed comparison shows both.
+inline std::string partOf(const std::string& text, const std::string& part) {
+  return text.find(part) == std::string::npos ? text : part;
+}
+
 }  // namespace latjit::test
 
 #define ERROR_OF(...) latjit::test::errorOf([&] { (void)(__VA_ARGS__); })
 
-#define CHECK_HAS(text, part)                                                              \
-  do {                                                                                     \
-    const std::string whole = (text), wanted = (part);                                     \
-    CHECK_MESSAGE(whole.find(wanted) != std::string::npos, wanted, " is not in: ", whole); \
-  } while (false)
+#define CHECK_HAS(text, part) CHECK(latjit::test::partOf(text, part) == std::string(part))
