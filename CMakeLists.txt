@@ -8,6 +8,9 @@ include(cmake/Settings.cmake)
 include(cmake/Rooms.cmake)
 
 add_subdirectory(codegen)
+add_subdirectory(cache)
+add_subdirectory(runtime)
+add_subdirectory(lib/dsl)
 add_subdirectory(lib/io)
 
 latjit_link_rooms()

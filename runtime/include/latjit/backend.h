@@ -32,6 +32,11 @@ struct Statistics {
   std::int64_t untunedLaunches = 0;  // of kernels that the tuner has not finished with
   double flops = 0;                  // as the compiler counts them
   double bytes = 0;                  // each field of each launch moved once
+  std::int64_t spills = 0;           // fields that had to leave the device
+  double spilledBytes = 0;
+  double restoredBytes = 0;
+  double transferSeconds = 0;  // for those two, when profiling
+  std::int64_t poolHighWater = 0;
 };
 
 const Statistics& statistics();

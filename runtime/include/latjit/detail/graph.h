@@ -23,8 +23,6 @@ class Ref {
   ~Ref();
 
   Term* get() const { return term_; }
-  /// Gives up ownership without releasing the node.
-  Term* detach() noexcept;
 
  private:
   Term* term_ = nullptr;

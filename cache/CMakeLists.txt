@@ -1,0 +1,6 @@
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_library(LATJIT_XXHASH xxhash REQUIRED)
+
+latjit_room(cache INTERNAL
+  SOURCES folder.cpp kernel_store.cpp tuning_store.cpp
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json ${LATJIT_XXHASH})

@@ -1,0 +1,36 @@
+#include "cache/tuning_store.h"
+
+#include <nlohmann/json.hpp>
+
+namespace latjit::cache {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, parameters, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TuningRecord, formula, best, settled, trials)
+
+namespace {
+
+std::filesystem::path fileOf(const std::string& kernel, const std::string& situation) {
+  return "tuning/" + kernel + '-' + hashOf(situation).substr(0, 16) + ".json";
+}
+
+}  // namespace
+
+std::optional<TuningRecord> loadTuning(const Folder& folder, const std::string& kernel,
+                                       const std::string& situation) {
+  const std::optional<std::string> text = folder.read(fileOf(kernel, situation));
+  if (!text) return std::nullopt;
+  try {
+    return nlohmann::json::parse(*text).get<TuningRecord>();
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;  // another version's format: tune again
+  }
+}
+
+void storeTuning(const Folder& folder, const std::string& kernel, const std::string& situation,
+                 const TuningRecord& record) {
+  nlohmann::json json = record;
+  json["situation"] = situation;
+  folder.write(fileOf(kernel, situation), json.dump(1), "//");
+}
+
+}  // namespace latjit::cache

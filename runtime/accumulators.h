@@ -1,0 +1,38 @@
+// The device memory in which all reductions of one program collect, and their one copy to the host.
+#pragma once
+
+#include <optional>
+
+#include "codegen/arguments.h"
+#include "runtime/bound_program.h"
+#include "runtime/pool.h"
+
+namespace latjit::detail {
+
+class Accumulators {
+ public:
+  Accumulators(Lattice& lattice, const BoundProgram& bound);
+
+  std::size_t bytes() const { return copies_ * copyBytes_; }
+  /// Warps or threads spread over the copies, so that they seldom meet.
+  int copies() const { return copies_; }
+  std::size_t copyBytes() const { return copyBytes_; }
+
+  /// For a launch that starts with the `first` of the active members. Part of a pool operation.
+  ReductionArgument argument(int slot, int first);
+
+  /// Waits for the kernels, and gives each reduction its result.
+  void deliver();
+
+ private:
+  /// The number of accumulators before those of this reduction.
+  std::size_t startOf(std::size_t slot) const;
+
+  Lattice& lattice_;
+  const BoundProgram& bound_;
+  int copies_ = 0;
+  std::size_t copyBytes_ = 0;
+  std::optional<Buffer> buffer_;
+};
+
+}  // namespace latjit::detail

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+#include <latjit/backend.h>
+#include <latjit/error.h>
+
+#include <array>
+
+#include "runtime/compilers/compile.h"
+#include "runtime/machine.h"
+#include "runtime/recorder.h"
+#include "runtime/settings.h"
+
+namespace latjit {
+namespace {
+
+/// The CPU and the GPU. They are never closed: the driver may be gone before static destructors
+/// run.
+std::array<detail::Machine*, 2> machines{};
+
+template <class Attempt>
+bool succeeds(const Attempt& attempt) {
+  try {
+    attempt();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool hasDevice(Backend backend) {
+  return succeeds([&] { detail::machineOf(backend); });
+}
+
+bool hasCompiler(Backend backend) {
+  return succeeds([&] { detail::compilerVersion(detail::compilerOf(backend)); });
+}
+
+Backend chooseBackend() {
+  const std::string device = detail::environmentChoice("LATJIT_BACKEND", {"cpu", "cuda"});
+  const std::string compiler = detail::environmentChoice("LATJIT_COMPILER", {"nvrtc", "llvm"});
+  if (device == "cpu" || (device.empty() && !hasDevice(Backend::CudaNvrtc))) return Backend::Cpu;
+  return compiler == "llvm" ? Backend::CudaLlvm : Backend::CudaNvrtc;
+}
+
+}  // namespace
+
+detail::Machine& detail::machineOf(Backend backend) {
+  const bool gpu = backend != Backend::Cpu;
+  Machine*& machine = machines[gpu ? 1 : 0];
+  if (machine != nullptr) return *machine;
+  try {
+    machine = new Machine(gpu ? openGpu() : openCpu());
+  } catch (const Error& error) {
+    if (!gpu) throw;
+    throw Error(
+        fmt::format("no GPU can be used: {}. LATJIT_BACKEND=cpu runs on the CPU", error.what()));
+  }
+  return *machine;
+}
+
+detail::Compiler detail::compilerOf(Backend backend) {
+  constexpr std::array kCompilers{Compiler::HostLlvm, Compiler::Nvrtc, Compiler::GpuLlvm};
+  return kCompilers[static_cast<int>(backend)];
+}
+
+std::string nameOf(Backend backend) {
+  return std::array{"cpu", "cuda-nvrtc", "cuda-llvm"}[static_cast<int>(backend)];
+}
+
+Backend defaultBackend() {
+  static const Backend chosen = chooseBackend();
+  return chosen;
+}
+
+std::vector<Backend> availableBackends() {
+  std::vector<Backend> backends;
+  for (const Backend backend : {Backend::Cpu, Backend::CudaNvrtc, Backend::CudaLlvm}) {
+    if (hasDevice(backend) && hasCompiler(backend)) backends.push_back(backend);
+  }
+  return backends;
+}
+
+void synchronize() {
+  detail::flush();
+  for (detail::Machine* machine : machines) {
+    if (machine != nullptr) machine->device->synchronize();
+  }
+}
+
+}  // namespace latjit

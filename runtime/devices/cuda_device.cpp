@@ -1,0 +1,154 @@
+// The first visible GPU, through its primary context and one stream of our own.
+#include <fmt/format.h>
+#include <latjit/error.h>
+
+#include <array>
+
+#include "codegen/emit.h"
+#include "runtime/devices/cuda_driver.h"
+#include "runtime/devices/device.h"
+#include "runtime/settings.h"
+
+namespace latjit::detail {
+namespace {
+
+using Handle = CudaDriver::Handle;
+
+class CudaDevice : public Device {
+ public:
+  CudaDevice() : synchronous_(environmentChoice("LATJIT_SYNC", {"on", "off"}) == "on") {
+    const auto open = [&](int status) {
+      if (status == 0) return;
+      throw Error(
+          fmt::format("{}; check nvidia-smi and CUDA_VISIBLE_DEVICES", cuda_.explain(status)));
+    };
+    int device = 0;
+    int major = 0;
+    int minor = 0;
+    std::array<char, 256> name{};
+    std::size_t totalBytes = 0;
+    open(cuda_.init(0));
+    open(cuda_.deviceGet(&device, 0));
+    open(cuda_.deviceGetName(name.data(), name.size(), device));
+    open(cuda_.deviceGetAttribute(&major, CudaDriver::kCapabilityMajor, device));
+    open(cuda_.deviceGetAttribute(&minor, CudaDriver::kCapabilityMinor, device));
+    open(cuda_.primaryContextRetain(&context_, device));
+    open(driver().streamCreate(&stream_, CudaDriver::kNonBlockingStream));
+    open(cuda_.eventCreate(&start_, 0));
+    open(cuda_.eventCreate(&stop_, 0));
+    open(cuda_.memGetInfo(&info_.freeBytes, &totalBytes));
+    info_.gpu = true;
+    info_.name = name.data();
+    info_.processor = fmt::format("sm_{}{}", major, minor);
+  }
+
+  int workers() const override { return 1; }
+
+  void* allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    const int status = driver().memAlloc(&memory, bytes);
+    if (status == CudaDriver::kOutOfMemory) return nullptr;
+    check(status, "allocating memory");
+    return memory;
+  }
+
+  // These two are called from destructors. A fault that they meet shows again in the next call.
+  void release(void* memory, std::size_t /*bytes*/) override {
+    driver().streamSynchronize(stream_);
+    cuda_.memFree(memory);
+  }
+  void releaseHost(void* memory, std::size_t bytes) override {
+    driver().streamSynchronize(stream_);
+    cuda_.memHostUnregister(memory);
+    releasePages(memory, bytes);
+  }
+
+  /// If pinning is refused the pages stay pageable, which only makes copies slower.
+  void* allocateHost(std::size_t bytes) override {
+    void* const pages = allocatePages(bytes);
+    if (pages != nullptr) driver().memHostRegister(pages, bytes, 0);
+    return pages;
+  }
+
+  void clear(void* memory, std::size_t bytes) override {
+    check(driver().memsetAsync(memory, 0, bytes, stream_), "clearing memory");
+  }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    check(driver().memcpyAsync(to, from, bytes, stream_), "copying memory");
+  }
+  void synchronize() override { check(driver().streamSynchronize(stream_), "waiting for results"); }
+
+  double time(const std::function<void()>& issue) override {
+    check(driver().eventRecord(start_, stream_), "timing");
+    issue();
+    check(cuda_.eventRecord(stop_, stream_), "timing");
+    synchronize();
+    float milliseconds = 0;
+    check(cuda_.eventElapsedTime(&milliseconds, start_, stop_), "timing");
+    return 1e-3 * milliseconds;
+  }
+
+  std::unique_ptr<Code> load(const std::string& binary, const std::string& label) override {
+    Handle module = nullptr;
+    Handle function = nullptr;
+    const int status = driver().moduleLoadData(&module, binary.c_str());
+    if (status != 0) {
+      throw Error(
+          fmt::format("the GPU cannot load {} ({}): if the driver is older than the "
+                      "compiler, set CUDA_HOME to an older toolkit and use a fresh QDP_TEMP",
+                      label, cuda_.explain(status)));
+    }
+    check(cuda_.moduleGetFunction(&function, module, kKernelName), "loading a kernel");
+    return std::make_unique<CudaCode>(*this, function, label);
+  }
+
+ private:
+  class CudaCode : public Code {
+   public:
+    CudaCode(CudaDevice& device, Handle function, std::string label)
+        : device_(device), function_(function), label_(std::move(label)) {}
+
+    void launch(const void* arguments, const LaunchShape& shape) const override {
+      const unsigned warps = shape.blockSize / kWarpSites;
+      const unsigned blocks = (shape.groups + warps - 1) / warps;
+      device_.lastKernel_ = &label_;
+      device_.check(device_.driver().launchKernel(function_, blocks, 1, 1, shape.blockSize, 1, 1, 0,
+                                                  device_.stream_, &arguments, nullptr),
+                    "launching a kernel");
+      if (device_.synchronous_) device_.synchronize();
+    }
+
+   private:
+    CudaDevice& device_;
+    Handle function_;
+    std::string label_;
+  };
+
+  /// The driver, with our context current in this thread.
+  const CudaDriver& driver() {
+    thread_local bool current = false;
+    if (!current) current = cuda_.contextSetCurrent(context_) == 0;
+    return cuda_;
+  }
+
+  void check(int status, const char* doing) const {
+    if (status == 0) return;
+    throw Error(fmt::format("the GPU failed while {} ({}). The last launch was {}{}", doing,
+                            cuda_.explain(status), lastKernel_ != nullptr ? *lastKernel_ : "none",
+                            synchronous_ ? "" : "; LATJIT_SYNC=on shows which kernel is at fault"));
+  }
+
+  CudaDriver cuda_;
+  bool synchronous_;
+  Handle context_ = nullptr;
+  Handle stream_ = nullptr;
+  Handle start_ = nullptr;
+  Handle stop_ = nullptr;
+  const std::string* lastKernel_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> openGpu() { return std::make_unique<CudaDevice>(); }
+
+}  // namespace latjit::detail

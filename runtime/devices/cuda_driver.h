@@ -1,0 +1,48 @@
+// The part of the CUDA driver's interface that is used, opened at run time. Each function returns
+// 0 on success. Device addresses are passed as pointers, which have the same size.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace latjit::detail {
+
+struct CudaDriver {
+  using Handle = void*;
+  static constexpr int kOutOfMemory = 2;
+  static constexpr int kCapabilityMajor = 75;
+  static constexpr int kCapabilityMinor = 76;
+  static constexpr unsigned kNonBlockingStream = 1;
+
+  CudaDriver();
+
+  /// The driver's name and words for a status.
+  std::string explain(int status) const;
+
+  int (*init)(unsigned) = nullptr;
+  int (*getErrorName)(int, const char**) = nullptr;
+  int (*getErrorString)(int, const char**) = nullptr;
+  int (*deviceGet)(int*, int) = nullptr;
+  int (*deviceGetName)(char*, int, int) = nullptr;
+  int (*deviceGetAttribute)(int*, int, int) = nullptr;
+  int (*primaryContextRetain)(Handle*, int) = nullptr;
+  int (*contextSetCurrent)(Handle) = nullptr;
+  int (*memGetInfo)(std::size_t*, std::size_t*) = nullptr;
+  int (*memAlloc)(void**, std::size_t) = nullptr;
+  int (*memFree)(void*) = nullptr;
+  int (*memHostRegister)(void*, std::size_t, unsigned) = nullptr;
+  int (*memHostUnregister)(void*) = nullptr;
+  int (*memsetAsync)(void*, unsigned char, std::size_t, Handle) = nullptr;
+  int (*memcpyAsync)(void*, const void*, std::size_t, Handle) = nullptr;
+  int (*streamCreate)(Handle*, unsigned) = nullptr;
+  int (*streamSynchronize)(Handle) = nullptr;
+  int (*eventCreate)(Handle*, unsigned) = nullptr;
+  int (*eventRecord)(Handle, Handle) = nullptr;
+  int (*eventElapsedTime)(float*, Handle, Handle) = nullptr;
+  int (*moduleLoadData)(Handle*, const void*) = nullptr;
+  int (*moduleGetFunction)(Handle*, Handle, const char*) = nullptr;
+  int (*launchKernel)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                      Handle, const void**, void**) = nullptr;
+};
+
+}  // namespace latjit::detail

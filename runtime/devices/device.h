@@ -1,0 +1,71 @@
+// A processor with its memory. Copies and launches are asynchronous, and take effect in the order
+// of the calls.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace latjit::detail {
+
+struct DeviceInfo {
+  bool gpu = false;
+  std::string name;
+  std::string processor;      // the target to compile for
+  int vectorBytes = 0;        // of a CPU's registers
+  std::size_t freeBytes = 0;  // when it was opened; 0 if the system decides
+};
+
+struct LaunchShape {
+  int groups = 0;
+  int blockSize = 0;  // GPU
+  int workers = 1;    // CPU
+};
+
+/// A loaded kernel.
+class Code {
+ public:
+  virtual ~Code() = default;
+  virtual void launch(const void* arguments, const LaunchShape& shape) const = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  const DeviceInfo& info() const { return info_; }
+  /// How many CPU threads a launch may use now; 1 on the GPU.
+  virtual int workers() const = 0;
+
+  /// Null if there is no room.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory, std::size_t bytes) = 0;
+  /// Host memory that copies are fastest with, if any can be had, or else ordinary memory.
+  virtual void* allocateHost(std::size_t bytes) = 0;
+  virtual void releaseHost(void* memory, std::size_t bytes) = 0;
+
+  virtual void clear(void* memory, std::size_t bytes) = 0;
+  /// Either side may be host memory, which must stay untouched until `synchronize`.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void synchronize() = 0;
+  /// Waits for the work that `issue` starts, and returns the seconds that the device spent on it.
+  virtual double time(const std::function<void()>& issue) = 0;
+
+  /// `label` names the kernel in errors.
+  virtual std::unique_ptr<Code> load(const std::string& binary, const std::string& label) = 0;
+
+ protected:
+  DeviceInfo info_;
+};
+
+/// These throw, with the remedy, if the machine has no such device.
+std::unique_ptr<Device> openCpu();
+std::unique_ptr<Device> openGpu();
+
+/// Zeroed pages from the system, or null.
+void* allocatePages(std::size_t bytes);
+void releasePages(void* memory, std::size_t bytes);
+
+}  // namespace latjit::detail

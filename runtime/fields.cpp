@@ -1,0 +1,129 @@
+// Making, copying and exchanging fields and batches.
+#include <fmt/format.h>
+#include <latjit/detail/graph.h>
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/lattice.h"
+#include "runtime/recorder.h"
+#include "runtime/terms.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr int kMaxBatchSize = 1 << 16;
+
+Parities heldParities(const Selection& held) {
+  if (held.partition == Partition::Whole) return kBothParities;
+  if (held.partition == Partition::Parity) return 1 << held.index;
+  throw Error("a field was asked to hold a general subset: it can hold all, rb[0] or rb[1]");
+}
+
+Ref batchOf(SiteType type, std::vector<Ref> members) {
+  Ref batch(new BatchTerm(type));
+  for (const Ref& member : members) asField(member).isMember = true;
+  asBatch(batch).active.resize(members.size());
+  std::iota(asBatch(batch).active.begin(), asBatch(batch).active.end(), 0);
+  asBatch(batch).members = std::move(members);
+  return batch;
+}
+
+Ref copyBatch(const BatchTerm& batch) {
+  flush();
+  std::vector<Ref> members;
+  members.reserve(batch.members.size());
+  for (const Ref& member : batch.members) members.push_back(snapshot(asField(member)));
+  Ref copy = batchOf(batch.type, std::move(members));
+  asBatch(copy).active = batch.active;
+  return copy;
+}
+
+}  // namespace
+
+Ref newField(SiteType type, const Selection& held) {
+  return Ref(new FieldTerm(type, heldParities(held)));
+}
+
+Ref newField(SiteType type, const Geometry& geometry, const Selection& held) {
+  Ref field = newField(type, held);
+  asField(field).lattice = geometry.lattice();
+  return field;
+}
+
+Ref snapshot(const FieldTerm& field) {
+  Ref copy(new FieldTerm(field.type, field.held));
+  asField(copy).lattice = field.lattice;
+  asField(copy).buffer = field.buffer;
+  return copy;
+}
+
+Ref copyField(const Ref& field) {
+  if (isBatch(field)) return copyBatch(asBatch(field));
+  const FieldTerm& source = asField(field);
+  if (!isPending(source)) return snapshot(source);
+  Ref copy(new FieldTerm(source.type, source.held));
+  assign(copy, field, {});
+  return copy;
+}
+
+void assignField(const Ref& target, const Ref& source) {
+  FieldTerm& to = asField(target);
+  const FieldTerm& from = asField(source);
+  if (to.held != from.held || isPending(to) || isPending(from)) return assign(target, source, {});
+  if (from.lattice) to.lattice = from.lattice;
+  to.buffer = from.buffer;
+}
+
+void swapFields(const Ref& a, const Ref& b) {
+  flush();
+  std::swap(asField(a).lattice, asField(b).lattice);
+  std::swap(asField(a).held, asField(b).held);
+  std::swap(asField(a).buffer, asField(b).buffer);
+}
+
+Geometry geometryOf(const Ref& field) {
+  std::shared_ptr<Lattice>& lattice = memberOf(field, 0).lattice;
+  if (!lattice) lattice = defaultGeometry().lattice();
+  return Geometry(lattice);
+}
+
+Ref constantField(const Geometry& geometry, Ref (*make)(const Geometry&)) {
+  Lattice* const lattice = geometry.lattice().get();
+  Ref& field = lattice->constantFields[make];
+  if (field.get() == nullptr) {
+    field = make(geometry);
+    asField(field).lattice = {std::shared_ptr<Lattice>(), lattice};
+  }
+  return field;
+}
+
+Ref newBatch(SiteType type, int size, const Selection& held) {
+  if (size < 1 || size > kMaxBatchSize) {
+    throw Error(
+        fmt::format("a batch of {} fields was asked for: give 1 to {}", size, kMaxBatchSize));
+  }
+  std::vector<Ref> members(size);
+  for (Ref& member : members) member = newField(type, held);
+  return batchOf(type, std::move(members));
+}
+
+bool isBatch(const Ref& field) { return field.get()->batched; }
+const std::vector<Ref>& membersOf(const Ref& batch) { return asBatch(batch).members; }
+const std::vector<int>& activeMembers(const Ref& batch) { return asBatch(batch).active; }
+
+void setActiveMembers(const Ref& batch, std::vector<int> active) {
+  std::ranges::sort(active);
+  const auto size = std::ssize(membersOf(batch));
+  const bool inRange = active.empty() || (active.front() >= 0 && active.back() < size);
+  if (!inRange || std::ranges::adjacent_find(active) != active.end()) {
+    throw Error(
+        fmt::format("the active members of a batch of {} were given as {}: name each at "
+                    "most once, counting from 0",
+                    size, fmt::join(active, " ")));
+  }
+  asBatch(batch).active = std::move(active);
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,103 @@
+#include "runtime/kernel.h"
+
+#include <fmt/format.h>
+#include <latjit/error.h>
+
+#include <chrono>
+
+#include "codegen/describe.h"
+#include "codegen/fingerprint.h"
+#include "codegen/generate.h"
+#include "runtime/compilers/compile.h"
+#include "runtime/settings.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr std::size_t kFormulaLength = 200;
+
+/// Why nothing can be compiled, or "" if it can.
+std::string obstacleToCompiling(const Target& target) {
+  if (!mayCompile()) return "LATJIT_JIT is off";
+  try {
+    compilerVersion(target.compiler);
+    return {};
+  } catch (const Error& error) {
+    return fmt::format("there is no compiler here ({})", error.what());
+  }
+}
+
+void countCompilation(const cache::Binary& binary, const Target& target) {
+  Statistics& totals = counters();
+  ++(target.registerCap == 0 ? totals.kernelsCompiled : totals.variantsCompiled);
+  totals.compileSeconds += binary.compileSeconds;
+  totals.longestCompileSeconds = std::max(totals.longestCompileSeconds, binary.compileSeconds);
+}
+
+}  // namespace
+
+const cache::KernelStore& kernelStore() {
+  static const auto* const store =
+      new cache::KernelStore(cache::folderFromEnvironment("QDP_TEMP"), generatorFingerprint());
+  return *store;
+}
+
+cache::Binary buildVariant(const Program& program, const Target& target, bool* stored) {
+  const auto start = std::chrono::steady_clock::now();
+  const Source source = generate(program, target);
+  cache::Binary binary{compile(source.text, target), compilerVersion(target.compiler),
+                       source.flops};
+  binary.compileSeconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const bool written =
+      kernelStore().store(cache::KernelStore::idOf(describe(program)), target.name(), binary,
+                          source.text, target.compiler == Compiler::Nvrtc ? "cu" : "ll");
+  if (stored != nullptr) *stored = written;
+  return binary;
+}
+
+Kernel::Kernel(Program program, std::string description)
+    : program(std::move(program)),
+      description(std::move(description)),
+      signature(this->program),
+      arguments(signature),
+      needs(walkNeeds(this->program)),
+      totals(addKernelTotals(cache::KernelStore::idOf(this->description),
+                             formula(this->program, kFormulaLength))) {}
+
+std::string Kernel::label() const {
+  return fmt::format("kernel {} ({})", totals.id.substr(0, 12), totals.formula);
+}
+
+const Variant* Kernel::findVariant(const Target& target, Device& device) {
+  const std::string name = target.name();
+  if (const auto known = variants_.find(name); known != variants_.end()) return &known->second;
+  kernelStore().record(description);
+  std::optional<cache::Binary> binary = kernelStore().load(totals.id, name);
+  if (binary) {
+    ++counters().cacheHits;
+  } else if (obstacleToCompiling(target).empty()) {
+    binary = buildVariant(program, target);
+    countCompilation(*binary, target);
+  } else {
+    return nullptr;
+  }
+  return &(variants_[name] = {device.load(binary->code, label()), binary->flops});
+}
+
+const Variant& Kernel::variant(const Target& target, Device& device) {
+  if (const Variant* const found = findVariant(target, device)) return *found;
+  throw Error(fmt::format(
+      "{} is not in the cache {} for {}, and {}. On a machine with a compiler, run: latjit cache "
+      "compile --target {}",
+      label(), kernelStore().folder().root().string(), target.name(), obstacleToCompiling(target),
+      target.processor));
+}
+
+Kernel& kernelFor(const Program& program) {
+  static auto* const kernels = new std::map<std::string, Kernel>;
+  const std::string description = describe(program);
+  return kernels->try_emplace(description, program, description).first->second;
+}
+
+}  // namespace latjit::detail

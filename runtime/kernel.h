@@ -1,0 +1,52 @@
+// A kernel and its loaded variants: from memory, else from the disk cache, else compiled.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "cache/kernel_store.h"
+#include "codegen/arguments.h"
+#include "codegen/site_walk.h"
+#include "runtime/devices/device.h"
+#include "runtime/profile.h"
+
+namespace latjit::detail {
+
+struct Variant {
+  std::unique_ptr<Code> code;
+  std::int64_t flops;  // for each site
+};
+
+class Kernel {
+ public:
+  Kernel(Program program, std::string description);
+
+  /// Throws if it is neither cached nor can be compiled.
+  const Variant& variant(const Target& target, Device& device);
+  /// Null in that case.
+  const Variant* findVariant(const Target& target, Device& device);
+
+  const Program program;
+  const std::string description;
+  const Signature signature;
+  const ArgumentLayout arguments;
+  const WalkNeeds needs;
+  KernelTotals& totals;
+
+ private:
+  std::string label() const;
+
+  std::map<std::string, Variant> variants_;
+};
+
+/// The one object for these bytes, which lives until exit.
+Kernel& kernelFor(const Program& program);
+
+/// The cache in QDP_TEMP.
+const cache::KernelStore& kernelStore();
+
+/// Generates and compiles a variant, and tries to store it. Safe on several threads.
+cache::Binary buildVariant(const Program& program, const Target& target, bool* stored = nullptr);
+
+}  // namespace latjit::detail

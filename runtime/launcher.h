@@ -1,0 +1,46 @@
+// Launches one kernel on one set of sites of one lattice: makes its operands resident, fills its
+// arguments, and lets the tuner watch.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "codegen/planner.h"
+#include "runtime/accumulators.h"
+#include "runtime/kernel.h"
+#include "runtime/tuner.h"
+
+namespace latjit::detail {
+
+class Launcher {
+ public:
+  Launcher(Lattice& lattice, Kernel& kernel, Sites sites);
+
+  void run(const Step& step, const BoundProgram& bound, Accumulators& accumulators);
+
+ private:
+  /// Loads the kernel. That waits until the first launch, since a plain copy may never need it.
+  void prepare(const Step& step);
+  void adoptTuning();
+  /// The device memory that the operands take for this many members.
+  std::size_t residentBytes(const Step& step, const BoundProgram& bound, int members) const;
+  void bindFields(const Step& step, const BoundProgram& bound, std::span<const int> members,
+                  char* arguments) const;
+  void bindScalars(const Step& step, const BoundProgram& bound, std::span<const int> members,
+                   char* arguments) const;
+  void launch(const char* arguments, int members, int mostWorkers);
+
+  Lattice& lattice_;
+  Kernel& kernel_;
+  Frame frame_;
+  int groups_ = 0;  // for one member
+  double siteCount_ = 0;
+  double sharedBytes_ = 0;
+  double memberBytes_ = 0;
+  std::optional<Tuner> tuner_;
+  const Variant* plain_ = nullptr;
+  const Variant* tuned_ = nullptr;  // null if the tuner's choice cannot be had
+  int blockSize_ = 0;
+};
+
+}  // namespace latjit::detail

@@ -1,0 +1,26 @@
+// The devices of this process, each opened at first use and kept until exit.
+#pragma once
+
+#include <latjit/backend.h>
+
+#include <memory>
+
+#include "codegen/target.h"
+#include "runtime/devices/device.h"
+#include "runtime/pool.h"
+
+namespace latjit::detail {
+
+struct Machine {
+  explicit Machine(std::unique_ptr<Device> opened) : device(std::move(opened)), pool(*device) {}
+
+  std::unique_ptr<Device> device;
+  Pool pool;
+};
+
+/// Throws if there is no such device.
+Machine& machineOf(Backend backend);
+
+Compiler compilerOf(Backend backend);
+
+}  // namespace latjit::detail

@@ -1,0 +1,26 @@
+#include "runtime/settings.h"
+
+#include <fmt/format.h>
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace latjit::detail {
+
+std::string environmentText(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+std::string environmentChoice(const char* variable, std::initializer_list<const char*> choices) {
+  const std::string value = environmentText(variable);
+  if (value.empty() || std::ranges::find(choices, value) != choices.end()) return value;
+  throw Error(fmt::format("{} is \"{}\": set it to {}, or unset it", variable, value,
+                          fmt::join(choices, " or ")));
+}
+
+bool mayCompile() { return environmentChoice("LATJIT_JIT", {"on", "off"}) != "off"; }
+bool mayTune() { return environmentChoice("LATJIT_TUNING", {"on", "off"}) != "off"; }
+
+}  // namespace latjit::detail

@@ -1,0 +1,87 @@
+// The nodes behind a Ref.
+#pragma once
+
+#include <latjit/detail/graph.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "codegen/planner.h"
+#include "runtime/pool.h"
+
+namespace latjit::detail {
+
+class Lattice;
+
+struct Term {
+  Term(Op op, SiteType type, int imm = 0) : op(op), type(type), imm(imm) {}
+  Term(const Term&) = delete;
+  Term& operator=(const Term&) = delete;
+  virtual ~Term() = default;
+
+  Op op;
+  SiteType type;
+  bool batched = false;
+  int imm;
+  int references = 0;
+  std::array<Term*, 3> in{};  // owned
+  Term* nextToFree = nullptr;
+
+  // The recorder's marks: `index` holds in the statement `visit`, and `slot` in the block `block`.
+  std::uint64_t visit = 0;
+  std::uint64_t block = 0;
+  int index = 0;
+  int slot = 0;
+};
+
+/// Op::Scalar. Its words are as kernels read them.
+struct ValueTerm : Term {
+  ValueTerm(SiteType type, const void* words, int count);
+  const char* data() const { return large.empty() ? small.data() : large.data(); }
+
+  int members;
+  std::array<char, 16> small{};
+  std::vector<char> large;
+};
+
+/// Op::Coordinate, and the base of a field.
+struct PlacedTerm : Term {
+  using Term::Term;
+  std::shared_ptr<Lattice> lattice;  // null until a field is first used
+};
+
+/// Op::Field, not batched.
+struct FieldTerm : PlacedTerm {
+  FieldTerm(SiteType type, Parities held) : PlacedTerm(Op::Field, type), held(held) {}
+
+  Parities held;
+  bool isMember = false;           // of a batch
+  std::shared_ptr<Buffer> buffer;  // shared by copies; null means zero
+};
+
+/// Op::Field, batched.
+struct BatchTerm : Term {
+  explicit BatchTerm(SiteType type) : Term(Op::Field, type) { batched = true; }
+
+  std::vector<Ref> members;
+  std::vector<int> active;
+};
+
+struct ReductionTerm : Term {
+  explicit ReductionTerm(SiteType type) : Term(Op::Zero, type) {}
+
+  Action action = Action::Sum;
+  int groups = 1;
+  std::vector<double> result;  // empty until it has run
+};
+
+inline FieldTerm& asField(const Ref& field) { return static_cast<FieldTerm&>(*field.get()); }
+inline BatchTerm& asBatch(const Ref& batch) { return static_cast<BatchTerm&>(*batch.get()); }
+
+/// The field itself, or that member if it is a batch.
+inline FieldTerm& memberOf(const Ref& field, int member) {
+  return asField(field.get()->batched ? asBatch(field).members[member] : field);
+}
+
+}  // namespace latjit::detail
