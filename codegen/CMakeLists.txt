@@ -13,7 +13,7 @@ latjit_room(codegen INTERNAL
     elementary/exact.cpp elementary/exponential.cpp elementary/inverse_trigonometric.cpp
     elementary/polynomial.cpp elementary/trigonometric.cpp
     emit_cuda.cpp emit_nvptx.cpp emit_simd.cpp error.cpp generate.cpp gpu_walk.cpp host_tensor.cpp
-    llvm_printer.cpp lower.cpp passes.cpp planner.cpp program.cpp random_rules.cpp scalar_rules.cpp
+    llvm_printer.cpp lower.cpp passes.cpp peak_probe.cpp planner.cpp program.cpp random_rules.cpp scalar_rules.cpp
     site_walk.cpp target.cpp temporaries.cpp tensor_rules.cpp value.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/fingerprint.cpp
   LIBRARIES fmt::fmt)

@@ -5,10 +5,14 @@
 
 namespace latjit::detail {
 
+std::string emit(const ir::Function& function, const Target& target) {
+  constexpr std::array kEmitters{emitSimd, emitCuda, emitNvptx};
+  return kEmitters[static_cast<int>(target.compiler)](function, target);
+}
+
 Source generate(const Program& kernel, const Target& target) {
   const ir::Function function = lower(kernel, target);
-  constexpr std::array kEmitters{emitSimd, emitCuda, emitNvptx};
-  return {kEmitters[static_cast<int>(target.compiler)](function, target), function.flops};
+  return {emit(function, target), function.flops};
 }
 
 }  // namespace latjit::detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "codegen/ir.h"
 #include "codegen/program.h"
 #include "codegen/target.h"
 
@@ -13,6 +14,9 @@ struct Source {
   std::string text;    // CUDA C for NVRTC, else LLVM IR
   std::int64_t flops;  // for each site and batch member
 };
+
+/// In the language of the target's compiler.
+std::string emit(const ir::Function& function, const Target& target);
 
 Source generate(const Program& kernel, const Target& target);
 

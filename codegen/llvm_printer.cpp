@@ -111,8 +111,10 @@ bool LlvmPrinter::printCommon(int id) {
     case ir::Op::Store: printStore(id); break;
     case ir::Op::Load: {
       const std::string from = address(id);
-      line("%v{} = load {}, {}, align {}{}", id, typeOf(id), from, alignment(id),
-           instruction.readOnly ? ", !invariant.load !{}" : "");
+      // On the CPU, volatile keeps LLVM from merging the loads that `loadAtEachUse` repeated.
+      line("%v{} = load {}{}, {}, align {}{}", id, target_.gpu() ? "" : "volatile ", typeOf(id),
+           from, alignment(id),
+           instruction.readOnly && target_.gpu() ? ", !invariant.load !{}" : "");
       break;
     }
     case ir::Op::Argument:

@@ -263,7 +263,10 @@ class Lowering {
 ir::Function lower(const Program& kernel, const Target& target) {
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, walkNeeds(kernel));
   ir::Function function = Lowering(kernel, *walk).run();
-  if (!target.gpu()) addPrefetches(function);
+  if (!target.gpu()) {
+    loadAtEachUse(function);
+    addPrefetches(function);
+  }
   return function;
 }
 

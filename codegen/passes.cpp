@@ -50,6 +50,25 @@ void removeDeadCode(Function& function) {
   }
 }
 
+void loadAtEachUse(Function& function) {
+  for (Region& region : function.regions) {
+    std::vector<int> body;
+    for (const int id : region.body) {
+      // The permutations of one shift stay together, and use the loads as they stand.
+      for (std::size_t k = 0; k < function[id].in.size() && function[id].op != Op::Shifted; ++k) {
+        const int operand = function[id].in[k];
+        if (operand == kNone || !function[operand].readOnly) continue;
+        body.push_back(static_cast<int>(function.instructions.size()));
+        function.instructions.push_back(Instruction(function[operand]));
+        function.instructions[id].in[k] = body.back();
+      }
+      body.push_back(id);
+    }
+    region.body = std::move(body);
+  }
+  removeDeadCode(function);
+}
+
 void addPrefetches(Function& function) {
   for (Region& region : function.regions) {
     std::set<std::pair<int, std::int64_t>> lines;

@@ -9,6 +9,10 @@ namespace latjit::ir {
 /// whole product.
 void removeDeadCode(Function& function);
 
+/// Gives each use of a read-only word a load of its own, just before it. With few registers, an
+/// operand from memory is cheaper than one that is kept and spilled.
+void loadAtEachUse(Function& function);
+
 /// For each cache line that a site reads or writes, prefetches that line of the next site. The
 /// prefetches are spread evenly, since a burst would only wait for free miss buffers.
 void addPrefetches(Function& function);

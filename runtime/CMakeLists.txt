@@ -6,7 +6,7 @@ latjit_room(runtime INTERNAL
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp host_access.cpp kernel.cpp
     lattice.cpp launcher.cpp pool.cpp profile.cpp recorder.cpp selections.cpp settings.cpp
-    shared_library.cpp site_map.cpp tuner.cpp tuning_space.cpp
+    probes.cpp shared_library.cpp site_map.cpp tuner.cpp tuning_space.cpp
   USES codegen cache
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${LATJIT_XXHASH}
             ${CMAKE_DL_LIBS})
