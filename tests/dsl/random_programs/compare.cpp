@@ -93,7 +93,7 @@ class Judge {
 
 TEST_CASE("random programs agree with host loops, and bit for bit between back ends") {
   const std::uint64_t first = setting("LATJIT_FUZZ_SEED", 0);
-  const std::uint64_t count = setting("LATJIT_FUZZ_COUNT", 2 * kOperations);
+  const std::uint64_t count = setting("LATJIT_FUZZ_COUNT", 8 * kOperations);
   Judge judge;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     CAPTURE(seed);

@@ -92,6 +92,7 @@ class Execution {
     const Ref field = variable.batch ? newBatch(variable.type, s_.batchSize, held)
                                      : newField(variable.type, geometry_, held);
     for (int i = 0; const Ref& member : fieldsIn(field)) {
+      if (variable.untouched) break;
       const Words words = wordsOf(variable.members[i++], variable.type);
       importSites(member, words.data(), Word::F64, words.size());
     }

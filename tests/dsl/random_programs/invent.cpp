@@ -24,11 +24,14 @@ class Inventor {
 
   Scenario run() {
     chooseLattice();
-    if (chance(20)) s_.batchSize = s_.volume < 100 && chance(70) ? 17 + below(4) : 1 + below(4);
-    s_.fused = chance(70);
+    crowded_ = chance(40);
+    if (chance(crowded_ ? 50 : 20)) {
+      s_.batchSize = s_.volume < 100 && chance(70) ? 17 + below(4) : 1 + below(4);
+    }
+    s_.fused = crowded_ || chance(60);
     commonSites_ = anySites();
     const auto featured = static_cast<Op>(s_.seed % kOperations);
-    const int count = 1 + below(4);
+    const int count = crowded_ ? 4 + below(6) : 1 + below(4);
     const int place = below(count);
     for (int i = 0; i < count; ++i) {
       if (i == place) {
@@ -94,11 +97,12 @@ class Inventor {
   }
 
   SiteType familiarType() {
-    if (s_.variables.empty() || chance(30)) return anyType();
-    return s_.variables[below(s_.variables.size())].type;
+    if (s_.variables.empty() || chance(crowded_ ? 5 : 30)) return anyType();
+    return s_.variables[crowded_ ? 0 : below(s_.variables.size())].type;
   }
 
   SiteType typeNear(SiteType type) {
+    if (crowded_ && chance(70)) return type;
     const SiteType other = anyType();
     const SiteType mixed{
         chance(75) ? type.word : other.word, chance(75) ? type.complex : other.complex,
@@ -129,7 +133,7 @@ class Inventor {
       const double x = static_cast<double>(engine_() >> 11) * 0x1p-52 - 1;
       return type.word == Word::F32 ? static_cast<float>(x) : x;
     };
-    Tensor tensor(type.spin.count() * type.colour.count());
+    Tensor tensor = zeroTensor(type);
     for (Number& number : tensor) number.value = {word(), type.complex ? word() : 0};
     return tensor;
   }
@@ -140,12 +144,13 @@ class Inventor {
     if (evenOdd_ && chance(40)) variable.held = need;
     variable.batch = s_.batchSize > 0 && chance(50);
     variable.copied = chance(20);
+    variable.untouched = chance(5);
     variable.members.resize(variable.batch ? s_.batchSize : 1, Sites(s_.volume));
     const bool allActive = chance(60);
     for (int i = 0; Sites & member : variable.members) {
       if (allActive || chance(80)) variable.active.push_back(i);
       ++i;
-      for (Tensor& site : member) site = anyTensor(type);
+      for (Tensor& site : member) site = variable.untouched ? zeroTensor(type) : anyTensor(type);
     }
     s_.variables.push_back(std::move(variable));
     return static_cast<int>(s_.variables.size()) - 1;
@@ -158,7 +163,7 @@ class Inventor {
       if (s_.variables[id].type != type || (s_.variables[id].held & need) != need) continue;
       fitting.insert(fitting.end(), id == target_ ? 2 : 1, id);
     }
-    const bool fresh = fitting.empty() || (fitting.size() < 8 && chance(25));
+    const bool fresh = fitting.empty() || (fitting.size() < (crowded_ ? 4 : 8) && chance(25));
     Place place{fresh ? addVariable(type, need) : oneOf(fitting)};
     if (s_.isBatch(place) && (!mayBatch_ || chance(25))) place.member = below(s_.batchSize);
     return place;
@@ -274,9 +279,11 @@ class Inventor {
       if (!known.empty()) return oneOf(known);
     }
     if (depth <= 0 || chance(10)) return leaf(type, need);
-    constexpr std::array kCommon{Op::Shift, Op::Shift, Op::Mul, Op::Mul, Op::Add, Op::Sub};
+    constexpr std::array kCommon{Op::Shift, Op::Shift, Op::Shift, Op::Mul,       Op::Mul,
+                                 Op::Add,   Op::Sub,   Op::Adj,   Op::GammaLeft, Op::GammaRight};
     for (;;) {
-      const Op op = chance(20) ? oneOf(kCommon) : static_cast<Op>(below(kOperations));
+      const Op op =
+          chance(crowded_ ? 85 : 25) ? oneOf(kCommon) : static_cast<Op>(below(kOperations));
       if (isLeaf(op) || (op >= Op::Less && !type.realScalar())) continue;
       const std::vector<SiteType> types = operandTypes(op, type);
       if (!types.empty()) return operation(op, type, types, depth, need);
@@ -285,8 +292,8 @@ class Inventor {
 
   /// Now and then a sum too long for one kernel.
   int rightSide(SiteType type, int need) {
-    int id = grow(type, 1 + below(4), need);
-    if (type.word == Word::Bool || s_.batchSize > 0 || !chance(4)) return id;
+    int id = grow(type, crowded_ ? below(3) : 1 + below(4), need);
+    if (type.word == Word::Bool || crowded_ || s_.batchSize > 0 || !chance(6)) return id;
     for (int terms = 30 + below(30); terms > 0; --terms) {
       id = add({.op = Op::Add, .type = type, .in = {id, grow(type, 2, need)}});
     }
@@ -363,6 +370,7 @@ class Inventor {
   std::mt19937_64 engine_;
   Scenario s_;
   bool evenOdd_ = false;
+  bool crowded_ = false;  // many short statements on few fields, which get in each other's way
   Statement commonSites_;
   int target_ = kNone;
   bool mayBatch_ = false;

@@ -71,7 +71,7 @@ class Machine {
     switch (f.op) {
       case Op::Field: return sitesOf(f.place, member)[site];
       case Op::Scalar: return f.values[f.batched ? member : 0];
-      case Op::Zero: return Tensor(f.type.spin.count() * f.type.colour.count());
+      case Op::Zero: return zeroTensor(f.type);
       case Op::Coordinate: return {{s_.coordinates(site)[f.first]}};
       case Op::Shift: return value(f.in[0], member)[neighbour(site, f.first, f.second)];
       default: break;
@@ -148,7 +148,7 @@ class Machine {
 
   /// Word after word, each site takes the next state, and then one state is skipped.
   Sites uniform(SiteType type) {
-    Sites sites(s_.volume, Tensor(type.spin.count() * type.colour.count()));
+    Sites sites(s_.volume, zeroTensor(type));
     for (int k = 0; k < type.words(); ++k) {
       for (Tensor& site : sites) {
         const double u = uniformOf(state_ *= kMultiplier);

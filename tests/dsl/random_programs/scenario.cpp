@@ -77,6 +77,7 @@ std::string describe(const Scenario& scenario) {
   for (int id = 0; const Variable& v : scenario.variables) {
     out += fmt::format("v{}: {}{}{}", id++, text(v.type), kParities.at(v.held),
                        v.copied ? ", copied" : "");
+    if (v.untouched) out += ", untouched";
     if (v.batch) out += fmt::format(", {} of {}", fmt::join(v.active, " "), v.members.size());
     out += '\n';
   }

@@ -33,11 +33,14 @@ struct Number {
 using Tensor = std::vector<Number>;  // spin row, spin column, colour row, colour column
 using Sites = std::vector<Tensor>;   // in rank order
 
+inline Tensor zeroTensor(SiteType type) { return Tensor(type.spin.count() * type.colour.count()); }
+
 struct Variable {
   SiteType type;
   int held = kBothParities;
   bool batch = false;
-  bool copied = false;  // a copy made beforehand shares its memory
+  bool copied = false;     // a copy made beforehand shares its memory
+  bool untouched = false;  // zero, and without memory so far
   std::vector<int> active;
   std::vector<Sites> members;  // one, unless it is a batch
 };
