@@ -16,6 +16,8 @@ function(latjit_room name)
   endif()
   if(room_INTERNAL)
     target_include_directories(latjit_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  else()
+    target_compile_options(latjit_${name} PRIVATE -g1)  # line numbers for the profile's call sites
   endif()
   set_property(GLOBAL APPEND PROPERTY LATJIT_ROOMS latjit_${name})
 endfunction()

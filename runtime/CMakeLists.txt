@@ -2,14 +2,27 @@ find_package(OpenMP REQUIRED COMPONENTS CXX GLOBAL)
 
 latjit_room(runtime INTERNAL
   SOURCES
-    accumulators.cpp backend.cpp compilers/compile.cpp compilers/llvm.cpp compilers/nvrtc.cpp
+    accumulators.cpp backend.cpp call_site.cpp
+    compilers/compile.cpp compilers/llvm.cpp compilers/nvrtc.cpp
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp host_access.cpp kernel.cpp
-    lattice.cpp launcher.cpp pool.cpp profile.cpp recorder.cpp selections.cpp settings.cpp
-    probes.cpp shared_library.cpp site_map.cpp tuner.cpp tuning_space.cpp
+    lattice.cpp launcher.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
+    recorder.cpp selections.cpp settings.cpp shared_library.cpp site_map.cpp tuner.cpp
+    tuning_space.cpp
   USES codegen cache
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${LATJIT_XXHASH}
             ${CMAKE_DL_LIBS})
+
+# GCC's libbacktrace names the call sites in a profile.
+file(GLOB gcc_folders /usr/lib/gcc/${CMAKE_SYSTEM_PROCESSOR}-*/*)
+find_library(LATJIT_BACKTRACE backtrace HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} ${gcc_folders})
+find_file(LATJIT_BACKTRACE_HEADER backtrace.h
+  HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${gcc_folders} PATH_SUFFIXES include)
+if(LATJIT_BACKTRACE AND LATJIT_BACKTRACE_HEADER)
+  target_link_libraries(latjit_runtime PRIVATE ${LATJIT_BACKTRACE})
+  set_source_files_properties(call_site.cpp PROPERTIES
+    COMPILE_DEFINITIONS LATJIT_BACKTRACE_HEADER="${LATJIT_BACKTRACE_HEADER}")
+endif()
 
 # LLVM lives in a module of its own, opened only when something has to be compiled.
 find_package(LLVM 19.1 CONFIG QUIET HINTS /usr/lib/llvm-19/lib/cmake/llvm)

@@ -57,6 +57,12 @@ detail::Machine& detail::machineOf(Backend backend) {
   return *machine;
 }
 
+std::vector<detail::Machine*> detail::openMachines() {
+  std::vector<Machine*> open(machines.begin(), machines.end());
+  std::erase(open, nullptr);
+  return open;
+}
+
 detail::Compiler detail::compilerOf(Backend backend) {
   constexpr std::array kCompilers{Compiler::HostLlvm, Compiler::Nvrtc, Compiler::GpuLlvm};
   return kCompilers[static_cast<int>(backend)];
@@ -81,9 +87,7 @@ std::vector<Backend> availableBackends() {
 
 void synchronize() {
   detail::flush();
-  for (detail::Machine* machine : machines) {
-    if (machine != nullptr) machine->device->synchronize();
-  }
+  for (detail::Machine* machine : detail::openMachines()) machine->device->synchronize();
 }
 
 }  // namespace latjit

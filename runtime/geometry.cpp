@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/lattice.h"
+#include "runtime/profile.h"
 
 namespace latjit {
 namespace {
@@ -18,7 +19,9 @@ std::optional<Geometry>& chosenGeometry() {
 Geometry::Geometry(const std::vector<int>& extents) : Geometry(extents, defaultBackend()) {}
 
 Geometry::Geometry(const std::vector<int>& extents, Backend backend)
-    : lattice_(std::make_shared<detail::Lattice>(extents, backend)) {}
+    : lattice_(std::make_shared<detail::Lattice>(extents, backend)) {
+  detail::reportProfileAtExit();
+}
 
 const std::vector<int>& Geometry::extents() const { return lattice_->extents; }
 std::int64_t Geometry::volume() const { return lattice_->volume; }

@@ -69,6 +69,7 @@ void Launcher::adoptTuning() {
   target.registerCap = parameters.at(kRegisterCapAxis);
   tuned_ = kernel_.findVariant(target, lattice_.device());
   blockSize_ = parameters.at(kBlockSizeAxis);
+  chunks_ = parameters.at(kChunksAxis);
   frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
 }
 
@@ -156,22 +157,18 @@ void Launcher::launch(const char* arguments, int members, int mostWorkers) {
   const double bytes = sharedBytes_ + members * memberBytes_;
   const double flops = static_cast<double>(variant.flops) * siteCount_ * members;
   const double workers = std::clamp((bytes + flops) / kWorkPerWorker, 1.0, 1.0 * mostWorkers);
-  const LaunchShape shape{groups_ * members, blockSize_, static_cast<int>(workers)};
+  const LaunchShape shape{groups_ * members, blockSize_, static_cast<int>(workers), chunks_};
   const auto issue = [&] { variant.code->launch(arguments, shape); };
 
   Tuner& tuner = tuner_.value();
   Device& device = lattice_.device();
-  const double seconds = tuner.wantsTime() ? device.time(issue) : profiled(device, issue);
-  Statistics& totals = counters();
-  ++totals.launches;
-  totals.bytes += bytes;
-  totals.flops += flops;
-  ++kernel_.totals.calls;
-  kernel_.totals.seconds += seconds;
-  kernel_.totals.bytes += bytes;
-  kernel_.totals.flops += flops;
+  const bool trial = tuner.wantsTime();
+  const double seconds = trial ? device.time(issue) : profiled(device, issue);
+  countLaunch(kernel_.totals, lattice_.backend, seconds, bytes, flops);
   if (tuner.finished()) return;
-  ++totals.untunedLaunches;
+  ++counters().untunedLaunches;
+  if (trial) ++counters().tuningTrials;
+  if (trial) counters().tuningSeconds += seconds;
   const double unusable = std::numeric_limits<double>::infinity();
   if (tuner.report(bytes, tuned_ != nullptr ? seconds / members : unusable)) adoptTuning();
 }

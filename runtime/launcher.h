@@ -41,6 +41,7 @@ class Launcher {
   const Variant* plain_ = nullptr;
   const Variant* tuned_ = nullptr;  // null if the tuner's choice cannot be had
   int blockSize_ = 0;
+  int chunks_ = 1;
 };
 
 }  // namespace latjit::detail

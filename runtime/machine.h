@@ -4,6 +4,7 @@
 #include <latjit/backend.h>
 
 #include <memory>
+#include <vector>
 
 #include "codegen/target.h"
 #include "runtime/devices/device.h"
@@ -20,6 +21,8 @@ struct Machine {
 
 /// Throws if there is no such device.
 Machine& machineOf(Backend backend);
+
+std::vector<Machine*> openMachines();
 
 Compiler compilerOf(Backend backend);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/error.h>
+#include <latjit/options.h>
 
 #include <algorithm>
 
@@ -48,19 +49,25 @@ std::pair<std::size_t, void*> FreeBlocks::takeLargest() {
 }
 
 Buffer::Buffer(Pool& pool, std::size_t bytes)
-    : pool_(pool), bytes_(bytes), place_(pool.buffers_.insert(pool.buffers_.end(), this)) {}
+    : pool_(pool), bytes_(bytes), place_(pool.buffers_.insert(pool.buffers_.end(), this)) {
+  pool.liveBytes_ += bytes;
+  counters().workingSet =
+      std::max(counters().workingSet, static_cast<std::int64_t>(pool.liveBytes_));
+}
 
 Buffer::~Buffer() {
   pool_.dropDeviceCopy(*this);
   pool_.dropHostCopy(*this);
   pool_.buffers_.erase(place_);
+  pool_.liveBytes_ -= bytes_;
 }
 
-Pool::Pool(Device& device) : device_(device), capacity_(defaultCapacity(device.info())) {}
+Pool::Pool(Device& device) : device_(device) { applyLimits(); }
 
-void Pool::setLimits(std::size_t capacity, std::size_t largestKept) {
-  capacity_ = capacity != 0 ? capacity : defaultCapacity(device_.info());
-  largestKept_ = largestKept != 0 ? largestKept : SIZE_MAX;
+void Pool::applyLimits() {
+  const auto orNoLimit = [](std::size_t bytes) { return bytes != 0 ? bytes : SIZE_MAX; };
+  capacity_ = std::min(orNoLimit(options().poolBytes), defaultCapacity(device_.info()));
+  largestKept_ = orNoLimit(options().maxPoolElementBytes);
   begin(0);
   while (residentBytes_ + freeOnDevice_.bytes() > capacity_) makeRoom();
 }

@@ -60,8 +60,8 @@ class Pool {
   explicit Pool(Device& device);
 
   std::size_t capacity() const { return capacity_; }
-  /// Spills at once if it holds more. Blocks above `largestKept` go back to the device when freed.
-  void setLimits(std::size_t capacity, std::size_t largestKept);
+  /// Follows `options()`, and spills at once if it holds too much.
+  void applyLimits();
 
   /// Starts an operation on buffers of this many bytes in all, and throws if they cannot fit.
   void begin(std::size_t bytes);
@@ -81,8 +81,9 @@ class Pool {
   [[noreturn]] void failForRoom(const char* memory, std::size_t bytes) const;
 
   Device& device_;
-  std::size_t capacity_;
+  std::size_t capacity_ = 0;
   std::size_t largestKept_ = SIZE_MAX;
+  std::size_t liveBytes_ = 0;
   std::size_t residentBytes_ = 0;
   std::size_t mostResidentBytes_ = 0;
   std::uint64_t operation_ = 1;

@@ -1,14 +1,16 @@
 #include "runtime/profile.h"
 
 #include <fmt/format.h>
+#include <latjit/options.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <list>
-#include <nlohmann/json.hpp>
 
+#include "runtime/call_site.h"
+#include "runtime/machine.h"
+#include "runtime/probes.h"
 #include "runtime/settings.h"
 
 namespace latjit::detail {
@@ -16,59 +18,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Profile {
-  Statistics totals;
-  std::list<KernelTotals> kernels;
-  fs::path file;
-};
-
 /// Never destroyed, since fields may outlive any static object.
 Profile& profile() {
   static auto* const instance = new Profile;
   return *instance;
 }
 
-nlohmann::ordered_json toJson(const Profile& run) {
-  const Statistics& totals = run.totals;
-  nlohmann::ordered_json json{{"kernels_compiled", totals.kernelsCompiled},
-                              {"tuning_variants_compiled", totals.variantsCompiled},
-                              {"compile_seconds", totals.compileSeconds},
-                              {"longest_compile_seconds", totals.longestCompileSeconds},
-                              {"cache_hits", totals.cacheHits},
-                              {"launches", totals.launches},
-                              {"spills", totals.spills},
-                              {"spilled_bytes", totals.spilledBytes},
-                              {"restored_bytes", totals.restoredBytes},
-                              {"transfer_seconds", totals.transferSeconds},
-                              {"pool_high_water_bytes", totals.poolHighWater},
-                              {"kernels", nlohmann::json::array()}};
-  for (const KernelTotals& kernel : run.kernels) {
-    json["kernels"].push_back({{"id", kernel.id},
-                               {"formula", kernel.formula},
-                               {"calls", kernel.calls},
-                               {"seconds", kernel.seconds},
-                               {"bytes", kernel.bytes},
-                               {"flops", kernel.flops}});
-  }
-  return json;
+/// Empty if none is asked for.
+const fs::path& profileFile() {
+  static const auto* const file = [] {
+    const std::string name = environmentText("LATJIT_PROFILE");
+    return new fs::path(name.empty() ? fs::path() : fs::absolute(name));
+  }();
+  return *file;
 }
 
-void writeProfile() {
-  Profile& run = profile();
-  run.kernels.sort([](const auto& a, const auto& b) { return a.seconds > b.seconds; });
+/// Whole or not at all, unless it is a link or a device such as /dev/stdout.
+void writeProfile(const fs::path& file) {
   std::error_code error;
-  const bool special =
-      fs::exists(run.file, error) && !fs::is_regular_file(fs::symlink_status(run.file));
-  const fs::path partial =
-      special ? run.file : fs::path(fmt::format("{}.{}.partial", run.file.string(), ::getpid()));
-  std::ofstream out(partial);
-  out << toJson(run).dump(1) << '\n';
+  const fs::file_status status = fs::symlink_status(file, error);
+  const bool direct = fs::exists(status) && !fs::is_regular_file(status);
+  const fs::path partial = fmt::format("{}.{}.partial", file.string(), ::getpid());
+  std::ofstream out(direct ? file : partial);
+  out << profileAsJson(profile());
   out.close();
-  if (out && !special) fs::rename(partial, run.file, error);
+  error.clear();
+  if (out && !direct) fs::rename(partial, file, error);
   if (out && !error) return;
-  if (!special) fs::remove(partial, error);
+  fs::remove(partial, error);
   fmt::print(stderr, "latjit: warning: cannot write the profile to {}; check LATJIT_PROFILE\n",
-             run.file.string());
+             file.string());
+}
+
+void report() {
+  profile().kernels.sort([](const auto& a, const auto& b) { return a.seconds > b.seconds; });
+  if (options().profile) std::fputs(profileAsTable(profile()).c_str(), stdout);
+  if (!profileFile().empty()) writeProfile(profileFile());
+}
+
+/// Measured once, on blocks that no cache holds.
+double copyRate(Backend backend) {
+  static std::map<const Machine*, double> rates;
+  const Machine& machine = machineOf(backend);
+  const auto [entry, isNew] = rates.try_emplace(&machine);
+  if (isNew)
+    entry->second = measureCopyRate(backend, machine.device->info().gpu ? 1 << 28 : 1 << 27);
+  return entry->second;
 }
 
 }  // namespace
@@ -79,14 +74,26 @@ KernelTotals& addKernelTotals(std::string id, std::string formula) {
   return profile().kernels.emplace_back(KernelTotals{std::move(id), std::move(formula)});
 }
 
-bool profiling() {
-  static const bool asked = [] {
-    const std::string file = environmentText("LATJIT_PROFILE");
-    if (file.empty()) return false;
-    profile().file = fs::absolute(file);
-    return std::atexit(writeProfile) == 0;
-  }();
-  return asked;
+bool profiling() { return options().profile || !profileFile().empty(); }
+
+void reportProfileAtExit() {
+  static bool arranged = false;
+  if (!arranged && profiling()) arranged = std::atexit(report) == 0;
+}
+
+void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double bytes,
+                 double flops) {
+  Statistics& totals = counters();
+  ++totals.launches;
+  totals.bytes += bytes;
+  totals.flops += flops;
+  if (!profiling()) return;
+  ++kernel.calls;
+  kernel.seconds += seconds;
+  kernel.bytes += bytes;
+  kernel.flops += flops;
+  kernel.roofSeconds += bytes / copyRate(backend);
+  ++kernel.callSites[callSite()];
 }
 
 }  // namespace latjit::detail

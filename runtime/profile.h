@@ -1,9 +1,12 @@
-// Counts what runs, and with LATJIT_PROFILE=FILE times every launch and writes FILE at exit.
+// Counts what runs. With -profile or LATJIT_PROFILE=FILE it also times every launch, and reports at
+// exit.
 #pragma once
 
 #include <latjit/backend.h>
 
 #include <cstdint>
+#include <list>
+#include <map>
 #include <string>
 
 #include "runtime/devices/device.h"
@@ -17,6 +20,13 @@ struct KernelTotals {
   double seconds = 0;
   double bytes = 0;
   double flops = 0;
+  double roofSeconds = 0;  // for its bytes at the copy rate
+  std::map<std::string, std::int64_t> callSites{};
+};
+
+struct Profile {
+  Statistics totals;
+  std::list<KernelTotals> kernels;
 };
 
 Statistics& counters();
@@ -25,6 +35,8 @@ Statistics& counters();
 KernelTotals& addKernelTotals(std::string id, std::string formula);
 
 bool profiling();
+/// Arranges for the reports that have been asked for. May be called again.
+void reportProfileAtExit();
 
 /// Runs `issue`; when profiling, waits for it and returns its seconds.
 template <class Issue>
@@ -33,5 +45,11 @@ double profiled(Device& device, const Issue& issue) {
   issue();
   return 0;
 }
+
+/// Adds one launch to the kernel's row and to the totals.
+void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double bytes, double flops);
+
+std::string profileAsJson(const Profile& profile);
+std::string profileAsTable(const Profile& profile);
 
 }  // namespace latjit::detail

@@ -22,8 +22,10 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, bool shifts,
                                    std::int64_t flopsPerSite, double launchBytes) {
   TuningAxis blockSize{kBlockSizeAxis, {128}};
   TuningAxis tiles{kTilesAxis, {1}};
+  TuningAxis chunks{kChunksAxis, {1}};
   TuningAxis registerCap{kRegisterCapAxis, {0}, kHotBytes};
   if (launchBytes >= kLeastTunedBytes) {
+    if (!gpu) chunks.values = {1, 8};
     if (gpu) blockSize.values = {128, 64, 256};
     if (gpu) registerCap.values = registerCaps(flopsPerSite);
     // A tile is a run of whole planes, and of whole warps.
@@ -34,7 +36,7 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, bool shifts,
       if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
     }
   }
-  return {tiles, blockSize, registerCap};
+  return {tiles, chunks, blockSize, registerCap};
 }
 
 }  // namespace latjit::detail

@@ -20,16 +20,21 @@ constexpr std::size_t kParallelCopyBytes = 256 << 10;
 
 /// Calls `work(begin, end, worker)` on equal shares of a range.
 template <class Work>
-void share(std::size_t count, int workers, const Work& work) {
+void share(std::size_t count, int workers, int chunks, const Work& work) {
   if (workers == 1) return work(0, count, 0);
-#pragma omp parallel num_threads(workers)
-  {
-    const std::size_t worker = omp_get_thread_num();
-    const std::size_t team = omp_get_num_threads();
-    const std::size_t begin = count * worker / team;
-    const std::size_t end = count * (worker + 1) / team;
-    if (begin < end) work(begin, end, worker);
+  const int shares = workers * chunks;
+  const auto run = [&](int share) {
+    const std::size_t begin = count * share / shares;
+    const std::size_t end = count * (share + 1) / shares;
+    if (begin < end) work(begin, end, omp_get_thread_num());
+  };
+  if (chunks == 1) {
+#pragma omp parallel for num_threads(workers) schedule(static)
+    for (int share = 0; share < shares; ++share) run(share);
+    return;
   }
+#pragma omp parallel for num_threads(workers) schedule(dynamic)
+  for (int share = 0; share < shares; ++share) run(share);
 }
 
 class CpuCode : public Code {
@@ -51,7 +56,7 @@ class CpuCode : public Code {
   ~CpuCode() override { releasePages(pages_, bytes_); }
 
   void launch(const void* arguments, const LaunchShape& shape) const override {
-    share(shape.groups, shape.workers,
+    share(shape.groups, shape.workers, shape.chunks,
           [&](int begin, int end, int worker) { entry_(arguments, begin, end, worker); });
   }
 
@@ -111,12 +116,12 @@ class CpuDevice : public Device {
   void releaseHost(void* memory, std::size_t bytes) override { releasePages(memory, bytes); }
 
   void clear(void* memory, std::size_t bytes) override {
-    share(bytes, workersFor(bytes), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    share(bytes, workersFor(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
       std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
     });
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
-    share(bytes, workersFor(bytes), [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    share(bytes, workersFor(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
       std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
                   end - begin);
     });

@@ -22,6 +22,7 @@ struct LaunchShape {
   int groups = 0;
   int blockSize = 0;  // GPU
   int workers = 1;    // CPU
+  int chunks = 1;     // for each worker; if several, a worker takes the next when it is free
 };
 
 /// A loaded kernel.

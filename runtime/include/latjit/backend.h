@@ -30,13 +30,16 @@ struct Statistics {
   double longestCompileSeconds = 0;
   std::int64_t launches = 0;
   std::int64_t untunedLaunches = 0;  // of kernels that the tuner has not finished with
-  double flops = 0;                  // as the compiler counts them
-  double bytes = 0;                  // each field of each launch moved once
-  std::int64_t spills = 0;           // fields that had to leave the device
+  std::int64_t tuningTrials = 0;     // those of them that it timed
+  double tuningSeconds = 0;
+  double flops = 0;         // as the compiler counts them
+  double bytes = 0;         // each field of each launch moved once
+  std::int64_t spills = 0;  // fields that had to leave the device
   double spilledBytes = 0;
   double restoredBytes = 0;
-  double transferSeconds = 0;  // for those two, when profiling
-  std::int64_t poolHighWater = 0;
+  double transferSeconds = 0;      // for those two, when profiling
+  std::int64_t workingSet = 0;     // the most bytes in fields at once, spilled or not
+  std::int64_t poolHighWater = 0;  // the most device memory held at once
 };
 
 const Statistics& statistics();

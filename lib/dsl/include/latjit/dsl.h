@@ -18,3 +18,4 @@
 #include <latjit/dsl/spin.h>
 #include <latjit/dsl/subset.h>
 #include <latjit/error.h>
+#include <latjit/options.h>

@@ -1,0 +1,85 @@
+// The profile as JSON and as a table.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "runtime/pool.h"
+#include "runtime/profile.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr int kFormulaColumns = 100;
+
+double roofOf(const KernelTotals& kernel) {
+  return kernel.seconds > 0 ? kernel.roofSeconds / kernel.seconds : 0;
+}
+
+const std::string& busiestCallSite(const KernelTotals& kernel) {
+  return std::ranges::max_element(kernel.callSites, {}, [](auto& site) { return site.second; })
+      ->first;
+}
+
+std::string amount(double bytes) { return formatBytes(static_cast<std::size_t>(bytes)); }
+
+}  // namespace
+
+std::string profileAsJson(const Profile& profile) {
+  const Statistics& totals = profile.totals;
+  nlohmann::ordered_json json{{"kernels_compiled", totals.kernelsCompiled},
+                              {"compile_seconds", totals.compileSeconds},
+                              {"longest_compile_seconds", totals.longestCompileSeconds},
+                              {"cache_hits", totals.cacheHits},
+                              {"launches", totals.launches},
+                              {"tuning_trials", totals.tuningTrials},
+                              {"tuning_seconds", totals.tuningSeconds},
+                              {"tuning_variants_compiled", totals.variantsCompiled},
+                              {"spills", totals.spills},
+                              {"spilled_bytes", totals.spilledBytes},
+                              {"restored_bytes", totals.restoredBytes},
+                              {"transfer_seconds", totals.transferSeconds},
+                              {"working_set_bytes", totals.workingSet},
+                              {"pool_high_water_bytes", totals.poolHighWater},
+                              {"kernels", nlohmann::json::array()}};
+  for (const KernelTotals& kernel : profile.kernels) {
+    if (kernel.calls == 0) continue;
+    json["kernels"].push_back({{"id", kernel.id},
+                               {"formula", kernel.formula},
+                               {"call_site", busiestCallSite(kernel)},
+                               {"calls", kernel.calls},
+                               {"seconds", kernel.seconds},
+                               {"bytes", kernel.bytes},
+                               {"flops", kernel.flops},
+                               {"roof", roofOf(kernel)},
+                               {"calls_by_site", kernel.callSites}});
+  }
+  return json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+std::string profileAsTable(const Profile& profile) {
+  std::string text = fmt::format("\n{:>10} {:>8} {:>10} {:>10} {:>5}  {}\n", "seconds", "calls",
+                                 "GB", "Gflop", "roof", "kernel, call site and formula");
+  for (const KernelTotals& kernel : profile.kernels) {
+    if (kernel.calls == 0) continue;
+    text += fmt::format("{:10.6f} {:8} {:10.3f} {:10.3f} {:5.2f}  {:.12}  {}\n{:49}{:.{}}\n",
+                        kernel.seconds, kernel.calls, 1e-9 * kernel.bytes, 1e-9 * kernel.flops,
+                        roofOf(kernel), kernel.id, busiestCallSite(kernel), "", kernel.formula,
+                        kFormulaColumns);
+  }
+  const Statistics& totals = profile.totals;
+  text += fmt::format(
+      "compiling: {} kernels and {} tuning variants in {:.2f} s, at most {:.2f} s; "
+      "{} from the cache\n",
+      totals.kernelsCompiled, totals.variantsCompiled, totals.compileSeconds,
+      totals.longestCompileSeconds, totals.cacheHits);
+  text += fmt::format("tuning: {} launches were trials, and took {:.3f} s\n", totals.tuningTrials,
+                      totals.tuningSeconds);
+  text += fmt::format(
+      "memory: working set {}, pool at most {}; {} spills, {} out and {} back in {:.3f} s\n",
+      formatBytes(totals.workingSet), formatBytes(totals.poolHighWater), totals.spills,
+      amount(totals.spilledBytes), amount(totals.restoredBytes), totals.transferSeconds);
+  return text;
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,84 @@
+#include "bench.h"
+
+#include <latjit/error.h>
+#include <latjit/geometry.h>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+#include "../lattice_option.h"
+#include "benchmarks.h"
+#include "runtime/probes.h"
+
+namespace latjit::cli {
+namespace {
+
+struct Benchmark {
+  const char* name;
+  void (*run)(const BenchOptions&, Report&);
+  bool hasPrecisions;
+  bool hasRightHandSides;
+  const char* summary;
+};
+
+constexpr std::array kBenchmarks{
+    Benchmark{"copy", benchCopy, true, false, "a kernel that reads one fermion and writes another"},
+    Benchmark{"transfer", benchTransfer, false, false, "pinned copies to and from the device"},
+    Benchmark{"dslash", benchDslash, true, true, "the Wilson hopping term onto one parity"},
+    Benchmark{"nesting", benchNesting, false, false,
+              "ten Laplacians in one expression, against ten statements"},
+    Benchmark{"statement", benchStatement, false, false,
+              "what a warm statement costs the host; use --lattice 2x2x2x2"},
+};
+
+const Benchmark& checkedBenchmark(const BenchOptions& options) {
+  const auto* const found = std::ranges::find_if(
+      kBenchmarks, [&](const Benchmark& benchmark) { return options.name == benchmark.name; });
+  if (found == kBenchmarks.end()) {
+    throw Error(fmt::format("there is no benchmark \"{}\". The choices:\n{}", options.name,
+                            benchmarkList()));
+  }
+  const auto refuse = [&](const char* option, const auto& value, const char* choices) {
+    throw Error(
+        fmt::format("bench {} was given {} {}: it takes {}", options.name, option, value, choices));
+  };
+  if (options.precision != "double" && !(found->hasPrecisions && options.precision == "single")) {
+    refuse("--precision", options.precision, found->hasPrecisions ? "double or single" : "double");
+  }
+  if (options.reconstruct != 18) refuse("--reconstruct", options.reconstruct, "18");
+  if (options.rightHandSides != 1 && !(found->hasRightHandSides && options.rightHandSides > 1)) {
+    refuse("--rhs", options.rightHandSides, found->hasRightHandSides ? "1 or more" : "1");
+  }
+  return *found;
+}
+
+}  // namespace
+
+std::string benchmarkList() {
+  std::vector<std::string> lines;
+  lines.reserve(kBenchmarks.size());
+  for (const Benchmark& benchmark : kBenchmarks) {
+    lines.push_back(fmt::format("  {:<11}{}", benchmark.name, benchmark.summary));
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+void bench(const BenchOptions& options) {
+  const Benchmark& benchmark = checkedBenchmark(options);
+  const std::array<int, 4> extents = parseLattice(options.lattice);
+  setDefaultGeometry(Geometry({extents.begin(), extents.end()}));
+
+  Report report;
+  report.addText("name", benchmark.name);
+  report.addText("backend", nameOf(defaultBackend()));
+  report.addText("lattice", fmt::format("{}", fmt::join(extents, "x")));
+  report.addText("precision", options.precision);
+  report.copyRate = measureCopyRate();
+  report.peakFlops = detail::measurePeakFlops(
+      defaultBackend(), options.precision == "single" ? detail::Word::F32 : detail::Word::F64);
+  benchmark.run(options, report);
+  std::cout << (options.json ? report.json() : report.table());
+}
+
+}  // namespace latjit::cli

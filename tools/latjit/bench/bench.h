@@ -1,0 +1,22 @@
+// `latjit bench NAME`: times one operation, and the machine's limits in the same run.
+#pragma once
+
+#include <string>
+
+namespace latjit::cli {
+
+struct BenchOptions {
+  std::string name;
+  std::string lattice = "16x16x16x16";
+  std::string precision = "double";
+  int reconstruct = 18;
+  int rightHandSides = 1;
+  bool json = false;
+};
+
+/// Each name with what it times, one a line.
+std::string benchmarkList();
+
+void bench(const BenchOptions& options);
+
+}  // namespace latjit::cli

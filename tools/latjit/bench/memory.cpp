@@ -1,0 +1,66 @@
+// How fast bytes move: within the device, and between it and the host.
+#include <latjit/dsl.h>
+
+#include <algorithm>
+
+#include "benchmarks.h"
+#include "runtime/machine.h"
+#include "runtime/probes.h"
+
+namespace latjit::cli {
+namespace {
+
+/// The size of one field or transfer: 1 GiB on a GPU and 256 MiB on the CPU, if the pool has room.
+std::size_t probeBytes() {
+  const detail::Machine& machine = detail::machineOf(defaultBackend());
+  const std::size_t wanted = machine.device->info().gpu ? 1 << 30 : 1 << 28;
+  return std::min(wanted, machine.pool.capacity() / 5);
+}
+
+/// A plain copy would share memory instead of running, so these kernels conjugate.
+template <class Field>
+void reportCopy(Report& report) {
+  Field from;
+  Field to;
+  gaussian(from);
+  report.add(timeCall([&] { to = conj(from); }));
+  report.add("error", std::sqrt(toDouble(norm2(conj(to) - from) / norm2(from))));
+}
+
+}  // namespace
+
+double measureCopyRate() {
+  const double ownCopy = detail::measureCopyRate(defaultBackend(), probeBytes());
+  const int slices = std::max(1, static_cast<int>(probeBytes() / sizeof(ComplexD) / 1024));
+  LatticeComplexD from(Geometry({8, 8, 4, 4 * slices}));
+  from = 1;
+  LatticeComplexD to;
+  const Timing kernel = timeCall([&] { to = conj(from); });
+  return std::max(ownCopy, kernel.bytes / kernel.seconds);
+}
+
+void benchCopy(const BenchOptions& options, Report& report) {
+  (options.precision == "single" ? reportCopy<LatticeFermionF>
+                                 : reportCopy<LatticeFermionD>)(report);
+}
+
+void benchTransfer(const BenchOptions& /*options*/, Report& report) {
+  const auto bytes = static_cast<double>(probeBytes());
+  const detail::TransferRates rates = detail::measureTransfers(defaultBackend(), probeBytes());
+  const double seconds = bytes / rates.toDevice;
+  report.add({seconds, seconds, 0, bytes, 0});
+  report.add("to_device_gbs", 1e-9 * rates.toDevice);
+  report.add("to_host_gbs", 1e-9 * rates.toHost);
+  report.add("both_ways_gbs", 1e-9 * rates.bothWays);
+  report.add("latency_seconds", rates.latency);
+
+  LatticeReal sent;
+  LatticeReal received;
+  random(sent);
+  std::vector<double> words(Layout::vol());
+  exportField(sent, words);
+  importField(received, words);
+  report.add("error", toDouble(globalMax(fabs(received - sent))));
+}
+
+}  // namespace latjit::cli

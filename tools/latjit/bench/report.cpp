@@ -1,0 +1,90 @@
+#include "report.h"
+
+#include <latjit/backend.h>
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace latjit::cli {
+namespace {
+
+constexpr int kBatches = 9;
+constexpr double kBatchSeconds = 0.05;
+
+double secondsPerCall(const std::function<void()>& call, int calls) {
+  synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < calls; ++i) call();
+  synchronize();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+}
+
+}  // namespace
+
+Timing timeCall(const std::function<void()>& call) {
+  Statistics before;
+  do {
+    before = statistics();
+    call();
+  } while (statistics().untunedLaunches != before.untunedLaunches);
+  const Statistics after = statistics();
+
+  int calls = 1;
+  double seconds = secondsPerCall(call, calls);
+  while (calls * seconds < kBatchSeconds / 4) seconds = secondsPerCall(call, calls *= 4);
+  calls = static_cast<int>(std::ceil(kBatchSeconds / seconds));
+  std::vector<double> batches(kBatches);
+  for (double& batch : batches) batch = secondsPerCall(call, calls);
+  std::ranges::sort(batches);
+  return {batches.front(), batches[kBatches / 2], after.flops - before.flops,
+          after.bytes - before.bytes, static_cast<double>(after.launches - before.launches)};
+}
+
+void Report::add(const std::string& name, std::optional<double> number) {
+  if (number && !std::isfinite(*number)) {
+    throw InternalError(fmt::format("the benchmark's {} is {}", name, *number));
+  }
+  const bool whole = number && *number == std::floor(*number);
+  figures_.emplace_back(name, !number ? "null"
+                              : whole ? fmt::format("{:.0f}", *number)
+                                      : fmt::format("{:.6g}", *number));
+}
+
+void Report::addText(const std::string& name, const std::string& text) {
+  figures_.emplace_back(name, '"' + text + '"');
+}
+
+void Report::add(const Timing& timing) {
+  const double flopRate = timing.flops / timing.seconds;
+  add("seconds", timing.seconds);
+  add("median_seconds", timing.medianSeconds);
+  add("flops", timing.flops);
+  add("bytes", timing.bytes);
+  add("gflops", 1e-9 * flopRate);
+  add("gbs", 1e-9 * timing.bytes / timing.seconds);
+  add("copy_gbs", 1e-9 * copyRate);
+  add("peak_gflops", peakFlops ? std::optional(1e-9 * *peakFlops) : std::nullopt);
+  add("of_peak", peakFlops ? std::optional(flopRate / *peakFlops) : std::nullopt);
+  add("roof", timing.bytes / copyRate / timing.seconds);
+}
+
+std::string Report::json() const {
+  std::vector<std::string> members;
+  members.reserve(figures_.size());
+  for (const auto& [name, value] : figures_)
+    members.push_back(fmt::format("\"{}\": {}", name, value));
+  return fmt::format("{{{}}}\n", fmt::join(members, ", "));
+}
+
+std::string Report::table() const {
+  std::string text;
+  for (auto [name, value] : figures_) {
+    std::erase(value, '"');
+    text += fmt::format("{:<24}{}\n", name, value);
+  }
+  return text;
+}
+
+}  // namespace latjit::cli

@@ -1,0 +1,45 @@
+// Timing a call, and the named figures that a benchmark reports.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace latjit::cli {
+
+/// For one call. Flops and bytes are the compiler's counts.
+struct Timing {
+  double seconds;        // in the fastest batch
+  double medianSeconds;  // in the median batch
+  double flops;
+  double bytes;
+  double launches;
+};
+
+/// Calls until the tuner has finished, then times 9 batches of about 50 ms, back to back.
+Timing timeCall(const std::function<void()>& call);
+
+class Report {
+ public:
+  void add(const std::string& name, std::optional<double> number);
+  /// The text needs no escapes in JSON.
+  void addText(const std::string& name, const std::string& text);
+  /// Adds the timing, and its roof: the time to move its bytes at the copy rate, over the time
+  /// taken.
+  void add(const Timing& timing);
+
+  std::string json() const;
+  std::string table() const;
+
+  double copyRate = 0;  // bytes a second
+  std::optional<double> peakFlops;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> figures_;  // values as JSON
+};
+
+}  // namespace latjit::cli
