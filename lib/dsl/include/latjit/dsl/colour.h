@@ -30,7 +30,8 @@ Target&& pokeColor(Target&& target, const X& value, int row, int column = 0) {
   const int code = detail::checkedIndexCode("colour", kType.colour, row, column);
   constexpr auto kValue = detail::typeOf<X>();
   constexpr bool kFits = kValue.spin == kType.spin && assignable(kType.withColour({}), kValue);
-  target = detail::evaluate<onlyIf(kFits, kType)>(detail::Op::PokeColour, code, target, value);
+  target = detail::evaluate<onlyIf(kFits, kType)>(detail::Op::PokeColour, code,
+                                                  detail::whole(target), value);
   return std::forward<Target>(target);
 }
 

@@ -16,16 +16,16 @@ class Assignable {
   static constexpr bool kOnLattice = true;
 
   // clang-format off
-  template <Operand X> Self& operator+=(const X& x) { return set(self() + x); }
-  template <Operand X> Self& operator-=(const X& x) { return set(self() - x); }
-  template <Operand X> Self& operator*=(const X& x) { return set(self() * x); }
-  template <Operand X> Self& operator/=(const X& x) { return set(self() / x); }
-  template <Operand X> Self& operator%=(const X& x) { return set(self() % x); }
-  template <Operand X> Self& operator&=(const X& x) { return set(self() & x); }
-  template <Operand X> Self& operator|=(const X& x) { return set(self() | x); }
-  template <Operand X> Self& operator^=(const X& x) { return set(self() ^ x); }
-  template <Operand X> Self& operator<<=(const X& x) { return set(self() << x); }
-  template <Operand X> Self& operator>>=(const X& x) { return set(self() >> x); }
+  template <Operand X> Self& operator+=(const X& x) { return set(whole(self()) + x); }
+  template <Operand X> Self& operator-=(const X& x) { return set(whole(self()) - x); }
+  template <Operand X> Self& operator*=(const X& x) { return set(whole(self()) * x); }
+  template <Operand X> Self& operator/=(const X& x) { return set(whole(self()) / x); }
+  template <Operand X> Self& operator%=(const X& x) { return set(whole(self()) % x); }
+  template <Operand X> Self& operator&=(const X& x) { return set(whole(self()) & x); }
+  template <Operand X> Self& operator|=(const X& x) { return set(whole(self()) | x); }
+  template <Operand X> Self& operator^=(const X& x) { return set(whole(self()) ^ x); }
+  template <Operand X> Self& operator<<=(const X& x) { return set(whole(self()) << x); }
+  template <Operand X> Self& operator>>=(const X& x) { return set(whole(self()) >> x); }
   // clang-format on
 
  protected:
@@ -50,7 +50,7 @@ class OSubLattice : public detail::Assignable<OSubLattice<T>, T> {
   OSubLattice(const OSubLattice&) = default;
 
   OSubLattice& operator=(const OSubLattice& other) {
-    this->set(other);
+    this->set(detail::whole(other));
     return *this;
   }
   template <detail::AssignableTo<T> X>
@@ -60,7 +60,14 @@ class OSubLattice : public detail::Assignable<OSubLattice<T>, T> {
   }
 
   const Subset& subset() const { return subset_; }
-  const detail::Ref& node() const { return field_; }
+  const detail::Ref& field() const { return field_; }
+  /// A formula has no subset, so `norm2(a[even] - b[even])` would sum over all sites.
+  const detail::Ref& node() const {
+    static_assert(sizeof(T) == 0,
+                  "field[subset] cannot stand in a formula: write the field, and give the subset "
+                  "to the assignment or reduction");
+    return field_;
+  }
   void assignNode(const detail::Ref& value) { assign(field_, value, subset_.selection()); }
 
  private:

@@ -131,7 +131,7 @@ auto where(const M& mask, const A& a, const B& b) {
 /// Copies `source` where the mask holds.
 template <class Target, Operand M, class X>
 void copymask(Target& target, const M& mask, const X& source) {
-  target = where(mask, source, target);
+  target = where(mask, source, detail::whole(target));
 }
 
 }  // namespace latjit

@@ -13,6 +13,8 @@ namespace latjit {
 
 template <class T>
 class OScalar;
+template <class T>
+class OSubLattice;
 
 /// A formula over the lattice whose value at each site has the type T. It keeps its fields alive
 /// and reads them when it is assigned or summed; host values are copied when it is built.
@@ -78,6 +80,16 @@ decltype(auto) lift(const X& x) {
   } else {
     return OScalar<SiteOf<typeOf<X, Beside>()>>(x);
   }
+}
+
+/// Of `field[subset]`, the field; anything else as it is.
+template <class X>
+const X& whole(const X& x) {
+  return x;
+}
+template <class T>
+Expr<T> whole(const OSubLattice<T>& part) {
+  return Expr<T>(part.field());
 }
 
 template <Tensor X>

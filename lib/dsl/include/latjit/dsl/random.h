@@ -47,18 +47,18 @@ inline constexpr SiteType kRandomSite = [] {
 
 // `random` makes each word uniform in (0, 1]; `gaussian` gives each mean 0 and variance 1. A draw
 // on a subset gives those sites the values of a full draw, and advances the state as far.
-#define LATJIT_DISTRIBUTION(name, op)                                                          \
-  template <class T>                                                                           \
-  void name(OLattice<T>& field, const Subset& sites = all) {                                   \
-    drawField(detail::Op::op, detail::kRandomSite<T>, field.node(), sites.selection());        \
-  }                                                                                            \
-  template <class T>                                                                           \
-  void name(OSubLattice<T> part) {                                                             \
-    drawField(detail::Op::op, detail::kRandomSite<T>, part.node(), part.subset().selection()); \
-  }                                                                                            \
-  template <class T>                                                                           \
-  void name(OScalar<T>& value) {                                                               \
-    drawOnHost(detail::Op::op, detail::kRandomSite<T>, value.words());                         \
+#define LATJIT_DISTRIBUTION(name, op)                                                           \
+  template <class T>                                                                            \
+  void name(OLattice<T>& field, const Subset& sites = all) {                                    \
+    drawField(detail::Op::op, detail::kRandomSite<T>, field.node(), sites.selection());         \
+  }                                                                                             \
+  template <class T>                                                                            \
+  void name(OSubLattice<T> part) {                                                              \
+    drawField(detail::Op::op, detail::kRandomSite<T>, part.field(), part.subset().selection()); \
+  }                                                                                             \
+  template <class T>                                                                            \
+  void name(OScalar<T>& value) {                                                                \
+    drawOnHost(detail::Op::op, detail::kRandomSite<T>, value.words());                          \
   }
 LATJIT_DISTRIBUTION(random, Uniform)
 LATJIT_DISTRIBUTION(gaussian, Gaussian)

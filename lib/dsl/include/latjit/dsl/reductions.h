@@ -119,7 +119,7 @@ auto sum(const X& x, const Subset& sites) {
 }
 template <Tensor X>
 auto sum(const X& x) {
-  return sum(x, detail::sitesOf(x));
+  return sum(detail::whole(x), detail::sitesOf(x));
 }
 
 template <Tensor X>
@@ -128,7 +128,7 @@ auto norm2(const X& x, const Subset& sites) {
 }
 template <Tensor X>
 auto norm2(const X& x) {
-  return norm2(x, detail::sitesOf(x));
+  return norm2(detail::whole(x), detail::sitesOf(x));
 }
 
 /// The first argument is conjugated.
@@ -138,7 +138,7 @@ auto innerProduct(const A& a, const B& b, const Subset& sites) {
 }
 template <Tensor A, Tensor B>
 auto innerProduct(const A& a, const B& b) {
-  return innerProduct(a, b, detail::commonSites(a, b));
+  return innerProduct(detail::whole(a), detail::whole(b), detail::commonSites(a, b));
 }
 
 template <Tensor A, Tensor B>
@@ -147,7 +147,7 @@ auto innerProductReal(const A& a, const B& b, const Subset& sites) {
 }
 template <Tensor A, Tensor B>
 auto innerProductReal(const A& a, const B& b) {
-  return innerProductReal(a, b, detail::commonSites(a, b));
+  return innerProductReal(detail::whole(a), detail::whole(b), detail::commonSites(a, b));
 }
 
 /// Over all members of two arrays of equal size.
@@ -211,7 +211,7 @@ auto globalMax(const X& x, const Subset& sites) {
 }
 template <LatticeValue X>
 auto globalMax(const X& x) {
-  return globalMax(x, detail::sitesOf(x));
+  return globalMax(detail::whole(x), detail::sitesOf(x));
 }
 
 template <LatticeValue X>
@@ -224,13 +224,13 @@ auto globalMin(const X& x, const Subset& sites) {
 }
 template <LatticeValue X>
 auto globalMin(const X& x) {
-  return globalMin(x, detail::sitesOf(x));
+  return globalMin(detail::whole(x), detail::sitesOf(x));
 }
 
 /// Whether every word is finite.
 template <Tensor X>
 bool isfinite(const X& x) {
-  return toBool(norm2(x - x, detail::sitesOf(x)) == 0);
+  return toBool(norm2(detail::whole(x) - detail::whole(x), detail::sitesOf(x)) == 0);
 }
 
 }  // namespace latjit

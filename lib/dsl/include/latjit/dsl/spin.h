@@ -119,7 +119,8 @@ Target&& pokeSpin(Target&& target, const X& value, int row, int column = 0) {
   constexpr auto kValue = detail::typeOf<X>();
   constexpr bool kFits = kValue.spin.scalar() && kValue.colour == kType.colour &&
                          assignable(kType.withSpin({}), kValue);
-  target = detail::withSpinCode<onlyIf(kFits, kType)>(detail::Op::PokeSpin, code, target, value);
+  target = detail::withSpinCode<onlyIf(kFits, kType)>(detail::Op::PokeSpin, code,
+                                                      detail::whole(target), value);
   return std::forward<Target>(target);
 }
 
