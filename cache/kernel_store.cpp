@@ -1,26 +1,16 @@
 #include "cache/kernel_store.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
+
+#include "cache/names.h"
 
 namespace latjit::cache {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path entryOf(const std::string& id) { return fs::path("kernels") / id; }
-
-std::vector<std::string> namesIn(const fs::path& folder) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    names.push_back(entry->path().filename());
-  }
-  std::ranges::sort(names);
-  return names;
-}
+fs::path entryOf(const std::string& id) { return fs::path(kKernelsFolder) / id; }
 
 }  // namespace
 
@@ -34,9 +24,12 @@ fs::path KernelStore::fileOf(const std::string& id, const std::string& variant,
   return entryOf(id) / (variant + '.' + fingerprint_ + '.' + extension);
 }
 
-bool KernelStore::record(const std::string& description) const {
-  const fs::path name = entryOf(idOf(description)) / "description";
-  return folder_.read(name) == description || folder_.write(name, description);
+bool KernelStore::record(const std::string& description, const std::string& request) const {
+  const auto ensure = [&](const std::string& file, const std::string& contents) {
+    const fs::path name = entryOf(idOf(description)) / file;
+    return folder_.read(name) == contents || !folder_.tryWrite(name, contents);
+  };
+  return ensure(kDescriptionFile, description) && ensure(request + kRequestExtension, request);
 }
 
 std::optional<Binary> KernelStore::load(const std::string& id, const std::string& variant) const {
@@ -53,23 +46,40 @@ bool KernelStore::store(const std::string& id, const std::string& variant, const
   const nlohmann::json header{{"compiler", binary.compiler},
                               {"flops", binary.flops},
                               {"compile_seconds", binary.compileSeconds}};
-  return folder_.write(fileOf(id, variant, extension), source, extension == "cu" ? "//" : ";") &&
+  return folder_.write(fileOf(id, variant, extension), source) &&
          folder_.write(fileOf(id, variant, "bin"), header.dump() + '\n' + binary.code);
 }
 
-std::vector<std::string> KernelStore::ids() const { return namesIn(folder_.root() / "kernels"); }
-
-std::optional<std::string> KernelStore::description(const std::string& id) const {
-  return folder_.read(entryOf(id) / "description");
+std::vector<std::string> KernelStore::ids() const {
+  std::vector<std::string> names = namesIn(folder_.root() / kKernelsFolder);
+  std::erase_if(names, [](const std::string& name) { return !isKernelId(name); });
+  return names;
 }
 
-std::vector<std::string> KernelStore::variants(const std::string& id) const {
-  const std::string suffix = '.' + fingerprint_ + ".bin";
+std::optional<std::string> KernelStore::description(const std::string& id) const {
+  return folder_.read(entryOf(id) / kDescriptionFile);
+}
+
+bool KernelStore::hasDamagedDescription(const std::string& id) const {
+  std::string contents;
+  return folder_.inspect(entryOf(id) / kDescriptionFile, contents) == Condition::Damaged;
+}
+
+std::vector<std::string> KernelStore::stems(const std::string& id,
+                                            const std::string& suffix) const {
   std::vector<std::string> result;
   for (const std::string& name : namesIn(folder_.root() / entryOf(id))) {
     if (name.ends_with(suffix)) result.push_back(name.substr(0, name.size() - suffix.size()));
   }
   return result;
+}
+
+std::vector<std::string> KernelStore::requests(const std::string& id) const {
+  return stems(id, kRequestExtension);
+}
+
+std::vector<std::string> KernelStore::variants(const std::string& id) const {
+  return stems(id, '.' + fingerprint_ + ".bin");
 }
 
 std::optional<std::string> KernelStore::source(const std::string& id,

@@ -1,10 +1,5 @@
-// Kernels on disk. Each has a folder, named by the hash of its description:
-//
-//   kernels/ID/description                       what it computes, for any target
-//   kernels/ID/VARIANT.FINGERPRINT.cu or .ll     the generated source, for reading
-//   kernels/ID/VARIANT.FINGERPRINT.bin           one line of JSON, then a cubin or a CPU image
-//
-// The fingerprint is the code generator's, so entries of another build are never used, and survive.
+// Kernels on disk: descriptions, what was asked of them, and variants. cache/names.h has the
+// layout.
 #pragma once
 
 #include <cstdint>
@@ -30,8 +25,9 @@ class KernelStore {
   const Folder& folder() const { return folder_; }
   static std::string idOf(const std::string& description);
 
-  /// Writes the description unless it is there, and says whether it is now.
-  bool record(const std::string& description) const;
+  /// Writes the description and a request, which is fit for a file name, unless they are there.
+  /// Says whether they are now. A failure gives no warning: a read-only cache is a normal one.
+  bool record(const std::string& description, const std::string& request) const;
   std::optional<Binary> load(const std::string& id, const std::string& variant) const;
   /// `extension` is "cu" or "ll".
   bool store(const std::string& id, const std::string& variant, const Binary& binary,
@@ -39,6 +35,8 @@ class KernelStore {
 
   std::vector<std::string> ids() const;
   std::optional<std::string> description(const std::string& id) const;
+  bool hasDamagedDescription(const std::string& id) const;
+  std::vector<std::string> requests(const std::string& id) const;
   /// Those that this build can use.
   std::vector<std::string> variants(const std::string& id) const;
   std::optional<std::string> source(const std::string& id, const std::string& variant) const;
@@ -46,6 +44,9 @@ class KernelStore {
  private:
   std::filesystem::path fileOf(const std::string& id, const std::string& variant,
                                const std::string& extension) const;
+
+  /// The names in a kernel's folder that end in `suffix`, without it.
+  std::vector<std::string> stems(const std::string& id, const std::string& suffix) const;
 
   Folder folder_;
   std::string fingerprint_;

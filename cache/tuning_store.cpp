@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cache/names.h"
+
 namespace latjit::cache {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, parameters, seconds)
@@ -10,7 +12,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TuningRecord, formula, best, settled, trials)
 namespace {
 
 std::filesystem::path fileOf(const std::string& kernel, const std::string& situation) {
-  return "tuning/" + kernel + '-' + hashOf(situation).substr(0, 16) + ".json";
+  return std::filesystem::path(kTuningFolder) /
+         (kernel + '-' + hashOf(situation).substr(0, 16) + ".json");
 }
 
 }  // namespace
@@ -30,7 +33,8 @@ void storeTuning(const Folder& folder, const std::string& kernel, const std::str
                  const TuningRecord& record) {
   nlohmann::json json = record;
   json["situation"] = situation;
-  folder.write(fileOf(kernel, situation), json.dump(1), "//");
+  folder.write(fileOf(kernel, situation),
+               json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace latjit::cache

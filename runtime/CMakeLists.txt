@@ -9,6 +9,7 @@ latjit_room(runtime INTERNAL
     lattice.cpp launcher.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
     recorder.cpp selections.cpp settings.cpp shared_library.cpp site_map.cpp tuner.cpp
     tuning_space.cpp
+    cache_miss.cpp precompile.cpp variants.cpp
   USES codegen cache
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${LATJIT_XXHASH}
             ${CMAKE_DL_LIBS})

@@ -36,9 +36,11 @@ bool hasCompiler(Backend backend) {
 
 Backend chooseBackend() {
   const std::string device = detail::environmentChoice("LATJIT_BACKEND", {"cpu", "cuda"});
-  const std::string compiler = detail::environmentChoice("LATJIT_COMPILER", {"nvrtc", "llvm"});
+  const std::string compiler = detail::askedCompiler();
   if (device == "cpu" || (device.empty() && !hasDevice(Backend::CudaNvrtc))) return Backend::Cpu;
-  return compiler == "llvm" ? Backend::CudaLlvm : Backend::CudaNvrtc;
+  // Where nothing may be compiled, no compiler is opened: either one's kernels serve.
+  if (compiler.empty() && !detail::mayCompile()) return Backend::CudaNvrtc;
+  return detail::gpuBackend();
 }
 
 }  // namespace
@@ -61,6 +63,14 @@ std::vector<detail::Machine*> detail::openMachines() {
   std::vector<Machine*> open(machines.begin(), machines.end());
   std::erase(open, nullptr);
   return open;
+}
+
+Backend detail::gpuBackend() {
+  const std::string asked = askedCompiler();
+  const bool llvm = asked.empty()
+                        ? !hasCompiler(Backend::CudaNvrtc) && hasCompiler(Backend::CudaLlvm)
+                        : asked == "llvm";
+  return llvm ? Backend::CudaLlvm : Backend::CudaNvrtc;
 }
 
 detail::Compiler detail::compilerOf(Backend backend) {

@@ -8,8 +8,10 @@
 #include "codegen/describe.h"
 #include "codegen/fingerprint.h"
 #include "codegen/generate.h"
+#include "runtime/cache_miss.h"
 #include "runtime/compilers/compile.h"
 #include "runtime/settings.h"
+#include "runtime/variants.h"
 
 namespace latjit::detail {
 namespace {
@@ -37,8 +39,8 @@ void countCompilation(const cache::Binary& binary, const Target& target) {
 }  // namespace
 
 const cache::KernelStore& kernelStore() {
-  static const auto* const store =
-      new cache::KernelStore(cache::folderFromEnvironment("QDP_TEMP"), generatorFingerprint());
+  static const auto* const store = new cache::KernelStore(
+      cache::folderFromEnvironment("QDP_TEMP", cache::Holding::Code), generatorFingerprint());
   return *store;
 }
 
@@ -66,32 +68,49 @@ Kernel::Kernel(Program program, std::string description)
                              formula(this->program, kFormulaLength))) {}
 
 std::string Kernel::label() const {
-  return fmt::format("kernel {} ({})", totals.id.substr(0, 12), totals.formula);
+  return fmt::format("kernel {} ({})", totals.id.substr(0, kShortIdDigits), totals.formula);
+}
+
+std::optional<Variant> Kernel::loadCached(const Target& target, Device& device) {
+  const std::optional<cache::Binary> binary = kernelStore().load(totals.id, target.name());
+  if (!binary) return std::nullopt;
+  try {
+    Variant variant{device.load(binary->code, label()), binary->flops};
+    ++counters().cacheHits;
+    return variant;
+  } catch (const Error& error) {
+    refusal_ = error.what();
+    return std::nullopt;
+  }
 }
 
 const Variant* Kernel::findVariant(const Target& target, Device& device) {
   const std::string name = target.name();
   if (const auto known = variants_.find(name); known != variants_.end()) return &known->second;
-  kernelStore().record(description);
-  std::optional<cache::Binary> binary = kernelStore().load(totals.id, name);
-  if (binary) {
-    ++counters().cacheHits;
-  } else if (obstacleToCompiling(target).empty()) {
-    binary = buildVariant(program, target);
-    countCompilation(*binary, target);
-  } else {
-    return nullptr;
+  if (target.registerCap == 0) kernelStore().record(description, requestFor(target));
+  refusal_.clear();
+  std::optional<Variant> found = loadCached(target, device);
+  if (!found && obstacleToCompiling(target).empty()) {
+    if (!refusal_.empty()) {
+      cache::warnOnce(fmt::format("the cached {} does not load, so it is compiled again", label()));
+    }
+    const cache::Binary binary = buildVariant(program, target);
+    countCompilation(binary, target);
+    found = {device.load(binary.code, label()), binary.flops};
   }
-  return &(variants_[name] = {device.load(binary->code, label()), binary->flops});
+  for (const Target& substitute : substitutesFor(target, askedCompiler().empty())) {
+    if (!found) found = loadCached(substitute, device);
+  }
+  return found ? &(variants_[name] = std::move(*found)) : nullptr;
 }
 
 const Variant& Kernel::variant(const Target& target, Device& device) {
   if (const Variant* const found = findVariant(target, device)) return *found;
-  throw Error(fmt::format(
-      "{} is not in the cache {} for {}, and {}. On a machine with a compiler, run: latjit cache "
-      "compile --target {}",
-      label(), kernelStore().folder().root().string(), target.name(), obstacleToCompiling(target),
-      target.processor));
+  if (!refusal_.empty()) throw Error(refusal_);
+  throw Error(fmt::format("{} is not in the cache {} for {}, and {}. {}", label(),
+                          kernelStore().folder().root().string(), target.name(),
+                          obstacleToCompiling(target),
+                          arrangeRemedy(kernelStore(), description, target)));
 }
 
 Kernel& kernelFor(const Program& program) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cache/kernel_store.h"
@@ -12,6 +13,9 @@
 #include "runtime/profile.h"
 
 namespace latjit::detail {
+
+/// How much of its id names a kernel in messages.
+inline constexpr std::size_t kShortIdDigits = 12;
 
 struct Variant {
   std::unique_ptr<Code> code;
@@ -36,14 +40,17 @@ class Kernel {
 
  private:
   std::string label() const;
+  /// A binary that the device will not load counts as absent, and leaves the reason in `refusal_`.
+  std::optional<Variant> loadCached(const Target& target, Device& device);
 
   std::map<std::string, Variant> variants_;
+  std::string refusal_;
 };
 
 /// The one object for these bytes, which lives until exit.
 Kernel& kernelFor(const Program& program);
 
-/// The cache in QDP_TEMP.
+/// The cache in QDP_TEMP. Throws if strangers could change it.
 const cache::KernelStore& kernelStore();
 
 /// Generates and compiles a variant, and tries to store it. Safe on several threads.

@@ -24,6 +24,9 @@ Machine& machineOf(Backend backend);
 
 std::vector<Machine*> openMachines();
 
+/// As LATJIT_COMPILER says; by default NVRTC, unless only LLVM is installed.
+Backend gpuBackend();
+
 Compiler compilerOf(Backend backend);
 
 }  // namespace latjit::detail

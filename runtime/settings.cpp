@@ -20,6 +20,7 @@ std::string environmentChoice(const char* variable, std::initializer_list<const 
                           fmt::join(choices, " or ")));
 }
 
+std::string askedCompiler() { return environmentChoice("LATJIT_COMPILER", {"nvrtc", "llvm"}); }
 bool mayCompile() { return environmentChoice("LATJIT_JIT", {"on", "off"}) != "off"; }
 bool mayTune() { return environmentChoice("LATJIT_TUNING", {"on", "off"}) != "off"; }
 

@@ -12,6 +12,8 @@ std::string environmentText(const char* variable);
 /// The variable's value, which is one of `choices` or "".
 std::string environmentChoice(const char* variable, std::initializer_list<const char*> choices);
 
+/// LATJIT_COMPILER: "nvrtc", "llvm" or "".
+std::string askedCompiler();
 /// False with LATJIT_JIT=off.
 bool mayCompile();
 /// False with LATJIT_TUNING=off.

@@ -17,7 +17,7 @@ bool contains(const std::vector<T>& items, const T& item) {
 
 const cache::Folder& tuningFolder() {
   static const auto* const folder =
-      new cache::Folder(cache::folderFromEnvironment("QUDA_RESOURCE_PATH"));
+      new cache::Folder(cache::folderFromEnvironment("QUDA_RESOURCE_PATH", cache::Holding::Data));
   return *folder;
 }
 

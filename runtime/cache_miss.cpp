@@ -1,0 +1,69 @@
+#include "runtime/cache_miss.h"
+
+#include <fmt/format.h>
+#include <latjit/error.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+
+#include "codegen/fingerprint.h"
+#include "runtime/settings.h"
+#include "runtime/variants.h"
+
+namespace latjit::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string shellWord(const std::string& text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-';
+  };
+  if (std::ranges::all_of(text, plain)) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+/// The home folder comes first, since a login node is likely to see it.
+std::optional<fs::path> leaveElsewhere(const std::string& description, const std::string& request) {
+  const std::string temporary = environmentText("TMPDIR");
+  for (const fs::path& base : {cache::userCacheFolder() / "latjit-missed",
+                               fs::path(temporary.empty() ? "/tmp" : temporary) /
+                                   fmt::format("latjit-missed-{}", ::geteuid())}) {
+    try {
+      const cache::KernelStore store(
+          {base, "TMPDIR", cache::Holding::Code, cache::Sharing::Private}, generatorFingerprint());
+      if (store.record(description, request)) return store.folder().root().parent_path();
+    } catch (const Error&) {
+      continue;  // not ours alone
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string arrangeRemedy(const cache::KernelStore& store, const std::string& description,
+                          const Target& target) {
+  std::string command =
+      fmt::format("QDP_TEMP={} latjit cache compile --target {}",
+                  shellWord(store.folder().root().parent_path()), target.processor);
+  if (target.gpu() && !askedCompiler().empty()) {
+    command += target.compiler == Compiler::Nvrtc ? " --compiler nvrtc" : " --compiler llvm";
+  }
+  if (!store.record(description, requestFor(target))) {
+    const std::optional<fs::path> elsewhere = leaveElsewhere(description, requestFor(target));
+    if (!elsewhere) {
+      return "No folder could take its description. On a machine with a compiler, run this job on "
+             "a small lattice with the same QDP_TEMP, and then: " +
+             command;
+    }
+    command += " --from " + shellWord(*elsewhere);
+  }
+  return "On a machine with a compiler, run: " + command;
+}
+
+}  // namespace latjit::detail

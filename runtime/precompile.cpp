@@ -1,0 +1,135 @@
+#include "runtime/precompile.h"
+
+#include <fmt/format.h>
+#include <latjit/error.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "codegen/describe.h"
+#include "codegen/generate.h"
+#include "runtime/compilers/compile.h"
+#include "runtime/kernel.h"
+#include "runtime/tuning_space.h"
+#include "runtime/variants.h"
+
+namespace latjit::detail {
+namespace {
+
+struct Job {
+  std::string id;
+  std::shared_ptr<const Program> program;
+  Target target;
+};
+
+std::string unwritable() {
+  return fmt::format("the cache {} cannot be written: make room, or set QDP_TEMP to a writable one",
+                     kernelStore().folder().root().string());
+}
+
+std::string failureOf(const std::string& id, const std::string& reason) {
+  return fmt::format("kernel {}: {}", id.substr(0, kShortIdDigits), reason);
+}
+
+/// Null if the description is absent, damaged, or in another build's language.
+std::shared_ptr<const Program> recordedProgram(const std::string& id) {
+  const std::optional<std::string> description = kernelStore().description(id);
+  if (!description) return nullptr;
+  try {
+    return std::make_shared<const Program>(parseDescription(*description));
+  } catch (const Error& error) {
+    cache::warnOnce(failureOf(id, error.what()) + ", so it is left out");
+    return nullptr;
+  }
+}
+
+std::vector<Target> wantedTargets(const Precompilation& order, const std::string& id,
+                                  const Program& program) {
+  std::vector<Target> targets;
+  std::set<std::string> names;
+  for (const std::string& processor : order.processors) {
+    const Compiler compiler = isGpu(processor) ? order.gpuCompiler : Compiler::HostLlvm;
+    for (const SiteOrder& sites :
+         wantedOrders(kernelStore().requests(id), processor, order.lattice)) {
+      Target target{compiler, processor, sites};
+      if (!names.insert(target.name()).second) continue;
+      const bool capped = target.gpu() && order.tuningVariants;
+      for (const int cap :
+           capped ? registerCaps(generate(program, target).flops) : std::vector{0}) {
+        target.registerCap = cap;
+        targets.push_back(target);
+      }
+    }
+  }
+  return targets;
+}
+
+std::vector<Job> missingVariants(const Precompilation& order, PrecompileResult& result) {
+  const cache::KernelStore& store = kernelStore();
+  std::vector<Job> jobs;
+  for (const std::string& id : store.ids()) {
+    if (store.hasDamagedDescription(id)) {
+      result.failures.push_back(
+          failureOf(id, "its description is damaged; run the job again to record it anew"));
+      continue;
+    }
+    const std::shared_ptr<const Program> program = recordedProgram(id);
+    if (!program) continue;
+    ++result.kernels;
+    for (const Target& target : wantedTargets(order, id, *program)) {
+      if (store.load(id, target.name()) && store.source(id, target.name())) {
+        ++result.present;
+      } else {
+        jobs.push_back({id, program, target});
+      }
+    }
+  }
+  return jobs;
+}
+
+}  // namespace
+
+PrecompileResult precompile(const Precompilation& order,
+                            const std::function<void(const std::string&)>& progress) {
+  PrecompileResult result;
+  const std::vector<Job> jobs = missingVariants(order, result);
+  for (const Job& job : jobs) compilerVersion(job.target.compiler);
+
+  std::atomic<std::size_t> next = 0;
+  std::mutex reporting;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < jobs.size(); i = next++) {
+      const auto& [id, program, target] = jobs[i];
+      try {
+        bool stored = false;
+        const double seconds = buildVariant(*program, target, &stored).compileSeconds;
+        if (!stored) next = jobs.size();
+        if (!stored) throw Error(unwritable());
+        const std::lock_guard lock(reporting);
+        progress(fmt::format("[{}/{}] {} {} {:.2f} s", ++result.compiled, jobs.size(),
+                             id.substr(0, kShortIdDigits), target.name(), seconds));
+      } catch (const std::exception& error) {
+        const std::lock_guard lock(reporting);
+        result.failures.push_back(failureOf(id, target.name() + ": " + error.what()));
+      }
+    }
+  };
+  std::vector<std::jthread> threads(std::min<std::size_t>(order.threads, jobs.size()));
+  for (std::jthread& thread : threads) thread = std::jthread(work);
+  threads.clear();
+  return result;
+}
+
+void adoptKernels(const cache::KernelStore& other) {
+  for (const std::string& id : other.ids()) {
+    const std::optional<std::string> description = other.description(id);
+    for (const std::string& request : other.requests(id)) {
+      if (description && !kernelStore().record(*description, request)) throw Error(unwritable());
+    }
+  }
+}
+
+}  // namespace latjit::detail

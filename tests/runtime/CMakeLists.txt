@@ -1,0 +1,1 @@
+latjit_test(kernels kernel_lookup.cpp tuner.cpp)
