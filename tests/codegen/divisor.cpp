@@ -13,7 +13,7 @@ constexpr std::int64_t kLargest = 0x7fffffff;
 bool isExact(std::int64_t d) {
   const latjit::detail::Divisor divisor(static_cast<int>(d));
   const std::int64_t last = kLargest / d * d;
-  for (const std::int64_t n : {d - d, d - 1, d, last - 1, last, kLargest - 1, kLargest}) {
+  for (const std::int64_t n : {d - 1, d, last - 1, last, kLargest - 1, kLargest}) {
     if (n * divisor.multiplier >> divisor.shift != n / d) return false;
   }
   return true;

@@ -113,6 +113,19 @@ TEST_CASE("inner products conjugate their first argument") {
   });
 }
 
+TEST_CASE("field[subset] is reduced over that subset") {
+  onEachBackend([] {
+    LatticeReal x = 1;
+    x[odd] = -2;
+    copymask(x, Layout::latticeCoordinate(3) == 0, 3 * x);
+    CHECK(toDouble(sum(x[even])) == 320);
+    CHECK(toDouble(norm2(x[even])) == 512);
+    CHECK(toDouble(innerProductReal(x[even], x)) == 512);
+    CHECK(toDouble(globalMax(x[odd])) == -2);
+    CHECK(toDouble(globalMin(x[even])) == 1);
+  });
+}
+
 TEST_CASE("integers sum exactly, and extremes keep their word") {
   onEachBackend([] {
     const LatticeInteger t = Layout::latticeCoordinate(3);
