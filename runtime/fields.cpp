@@ -71,6 +71,7 @@ Ref copyField(const Ref& field) {
 void assignField(const Ref& target, const Ref& source) {
   FieldTerm& to = asField(target);
   const FieldTerm& from = asField(source);
+  if (to.lattice && from.lattice && to.lattice != from.lattice) flush();
   if (to.held != from.held || isPending(to) || isPending(from)) return assign(target, source, {});
   if (from.lattice) to.lattice = from.lattice;
   to.buffer = from.buffer;

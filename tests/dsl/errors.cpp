@@ -29,7 +29,7 @@ TEST_CASE("fields and sets of different geometries") {
     CHECK_REFUSED(sum(y, mcb[0]), "mcb was used in 2 dimensions");
     CHECK_REFUSED(sum(shift(y, FORWARD, 2)), "direction 2 was asked for on a 4x6 lattice");
     CHECK(toDouble(sum(x)) == 512);
-    x = y;
+    fuse([&] { (x += 1) = y; });
     CHECK(x.geometry() == other);
   });
 }
