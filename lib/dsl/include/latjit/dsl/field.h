@@ -36,6 +36,9 @@ class Assignable {
   }
 
  private:
+  friend Self;
+  Assignable() = default;
+
   Self& self() { return static_cast<Self&>(*this); }
 };
 
@@ -108,6 +111,7 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
   /// A field that has not been used yet takes the default geometry here.
   Geometry geometry() const { return geometryOf(field_); }
 
+  // NOLINTNEXTLINE(performance-noexcept-swap): it runs collected statements, which may fail
   friend void swap(OLattice& a, OLattice& b) { swapFields(a.field_, b.field_); }
 
   const detail::Ref& node() const { return field_; }

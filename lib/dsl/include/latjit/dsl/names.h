@@ -30,9 +30,11 @@ template <class W> using ColorVectorSpinMatrixSite = PSpinMatrix<PColorVector<RC
 
 }  // namespace detail
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define LATJIT_NAME(name, site) \
   using name = OScalar<site>;   \
   using Lattice##name = OLattice<site>;
+// NOLINTEND(bugprone-macro-parentheses)
 #define LATJIT_NAMES(name)                         \
   LATJIT_NAME(name, detail::name##Site<REAL>)      \
   LATJIT_NAME(name##F, detail::name##Site<REAL32>) \

@@ -85,7 +85,7 @@ decltype(auto) lift(const X& x) {
 /// Of `field[subset]`, the field; anything else as it is.
 template <class X>
 const X& whole(const X& x) {
-  return x;
+  return x;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 template <class T>
 Expr<T> whole(const OSubLattice<T>& part) {

@@ -53,7 +53,7 @@ inline constexpr SiteType kRandomSite = [] {
     drawField(detail::Op::op, detail::kRandomSite<T>, field.node(), sites.selection());         \
   }                                                                                             \
   template <class T>                                                                            \
-  void name(OSubLattice<T> part) {                                                              \
+  void name(const OSubLattice<T>& part) {                                                       \
     drawField(detail::Op::op, detail::kRandomSite<T>, part.field(), part.subset().selection()); \
   }                                                                                             \
   template <class T>                                                                            \
