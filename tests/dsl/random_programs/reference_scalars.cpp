@@ -80,6 +80,8 @@ Number function(Op op, Word word, const Number& a, const Number& b) {
       spread = std::isfinite(corner) ? std::max(spread, std::abs(corner - value)) : kUnknown;
     }
   }
+  // Across a jump of fmod, the extremes are not at the corners.
+  if (op == Op::Fmod && spread > std::abs(y) / 2) return {value, kUnknown};
   const bool exact = op == Op::Fabs || op == Op::Floor || op == Op::Ceil;
   return {value, spread + (exact ? 0 : 3 * roundoff(word) * std::abs(value))};
 }
