@@ -1,0 +1,1 @@
+latjit_test(fermion fermion_test.cpp)

@@ -1,0 +1,1 @@
+latjit_test(gauge gauge_test.cpp)

@@ -1,0 +1,1 @@
+latjit_test(measure measure_test.cpp)

@@ -1,0 +1,1 @@
+latjit_test(solver solver_test.cpp)
