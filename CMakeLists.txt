@@ -16,8 +16,12 @@ add_subdirectory(lib/gauge)
 add_subdirectory(lib/fermion)
 add_subdirectory(lib/solver)
 add_subdirectory(lib/measure)
+add_subdirectory(lib/gauge_files)
+add_subdirectory(lib/chroma)
 
 latjit_link_rooms()
+
+add_subdirectory(tools/latjit)
 
 if(LATJIT_TESTS)
   enable_testing()

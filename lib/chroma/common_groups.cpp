@@ -1,0 +1,80 @@
+#include "common_groups.h"
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+namespace latjit::detail::chroma {
+namespace {
+
+std::string dateAndTime() {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 64> text{};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), "%d %b %y %T UTC", std::gmtime(&now))};
+}
+
+}  // namespace
+
+void writeProgramInfo(XmlWriter& xml) {
+  const Geometry& geometry = defaultGeometry();
+  xml.push("ProgramInfo");
+  xml.push("code_version");
+  xml.write("latjit", LATJIT_VERSION);
+  xml.write("backend", nameOf(geometry.backend()));
+  xml.write("basePrecision", 64);
+  xml.pop();
+  xml.write("run_date", dateAndTime());
+  xml.push("Setgeom");
+  xml.write("latt_size", geometry.extents());
+  xml.write("logical_size", std::vector(Nd, 1));
+  xml.write("subgrid_size", geometry.extents());
+  xml.write("total_volume", geometry.volume());
+  xml.write("subgrid_volume", geometry.volume());
+  xml.pop();
+  xml.pop();
+}
+
+void writeRandomState(XmlWriter& xml) {
+  Seed seed;
+  RNG::savern(seed);
+  xml.push("RNG");
+  xml.push("Seed");
+  for (const int limb : seed.limbs()) xml.write("elem", limb);
+  xml.pop();
+  xml.pop();
+}
+
+void writeOutputVersion(XmlWriter& xml, int version) {
+  writeInGroup(xml, "Output_version", "out_version", version);
+}
+
+void writePlaquettes(XmlWriter& xml, const GaugeObservables& observables) {
+  const Plaquettes& plaquettes = observables.plaquettes;
+  xml.write("w_plaq", plaquettes.mean);
+  xml.write("s_plaq", plaquettes.spatial);
+  xml.write("t_plaq", plaquettes.temporal);
+  for (std::size_t i = 0; i < kPlanes.size(); ++i) {
+    xml.write(fmt::format("plane_{}{}_plaq", kPlanes[i].mu, kPlanes[i].nu), plaquettes.planes[i]);
+  }
+  xml.write("link", observables.link);
+}
+
+void writeObservables(XmlWriter& xml, const GaugeObservables& observables) {
+  xml.push("Observables");
+  writePlaquettes(xml, observables);
+  xml.write("pollp", observables.polyakovLoops);
+  xml.pop();
+}
+
+void writeOrigin(XmlWriter& xml, const QuarkObject& quark) {
+  const bool isSource = !quark.record.propagator;
+  xml.push(isSource ? "Source_file_info" : "Prop_file_info");
+  writeInGroup(xml, isSource ? "make_source" : "propagator", "id", quark.id);
+  xml.pop();
+  xml.push(isSource ? "Source_record_info" : "Prop_record_info");
+  quark.record.write(xml, isSource ? "MakeSource" : "Propagator");
+  xml.pop();
+}
+
+}  // namespace latjit::detail::chroma

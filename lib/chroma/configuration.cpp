@@ -1,0 +1,80 @@
+#include "configuration.h"
+
+#include <fmt/format.h>
+#include <latjit/gauge/start.h>
+#include <latjit/gauge/su3.h>
+#include <latjit/gauge_files/load.h>
+
+#include <algorithm>
+#include <cctype>
+#include <variant>
+
+namespace latjit::detail::chroma {
+namespace {
+
+/// The cfg_type that reads a format. SCIDAC reads every LIME file.
+std::string_view cfgTypeOf(GaugeFormat format) {
+  return format == GaugeFormat::Milc || format == GaugeFormat::Nersc ? formatName(format)
+                                                                     : "SCIDAC";
+}
+
+Configuration generated(GaugeStart start, const std::string& type) {
+  std::string tag = type;
+  std::ranges::transform(tag, tag.begin(), [](unsigned char c) { return std::tolower(c); });
+  return {type, [tag](XmlWriter& xml) { xml.write(tag, ""); },
+          [start] { return startingField(start); }};
+}
+
+bool readReunit(const XmlElement& cfg, GaugeFormat format, Warnings& warnings) {
+  if (!cfg.getOr("reunit", false)) return false;
+  if (cfgTypeOf(format) == "SCIDAC") return true;
+  warnings.add(cfg.child("reunit"), "as in Chroma, this has no effect on a MILC or NERSC file");
+  return false;
+}
+
+Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirection& extents,
+                       JobFiles& files, Warnings& warnings) {
+  const XmlElement file = cfg.child("cfg_file");
+  const std::string path = readName(file);
+  const GaugeHeader header = blaming(file, [&] {
+    files.addInput(path, "the gauge file");
+    return readGaugeHeader(path, extents);
+  });
+  if (cfgTypeOf(header.format) != cfgTypeOf(format)) {
+    cfg.child("cfg_type")
+        .fail(fmt::format("found {}, but {} is in the {} format; write {}",
+                          cfg.get<std::string>("cfg_type"), path, formatName(header.format),
+                          cfgTypeOf(header.format)));
+  }
+  const auto load = [file, path, reunit = readReunit(cfg, format, warnings), &warnings] {
+    LoadedGaugeField loaded = loadGaugeField(path);
+    if (loaded.warning) warnings.add(file, *loaded.warning);
+    if (reunit) std::ranges::for_each(loaded.links, reunitarise);
+    return loaded.links;
+  };
+  return {path, [header](XmlWriter& xml) { writeGaugeRecord(xml, header); },
+          [file, load] { return blaming(file, load); }};
+}
+
+}  // namespace
+
+Configuration readConfiguration(const XmlElement& cfg, const PerDirection& extents, JobFiles& files,
+                                Warnings& warnings) {
+  const XmlElement type = cfg.child("cfg_type");
+  const auto origin = type.choice<std::variant<GaugeStart, GaugeFormat>>({
+      {"UNIT", GaugeStart::Unit},
+      {"WEAK_FIELD", GaugeStart::WeakField},
+      {"DISORDERED", GaugeStart::Disordered},
+      {"MILC", GaugeFormat::Milc},
+      {"NERSC", GaugeFormat::Nersc},
+      {"SCIDAC", GaugeFormat::Scidac},
+      {"SZINQIO", GaugeFormat::Scidac},
+      {"ILDG", GaugeFormat::Ildg},
+  });
+  if (const auto* start = std::get_if<GaugeStart>(&origin)) {
+    return generated(*start, type.as<std::string>());
+  }
+  return fromFile(cfg, std::get<GaugeFormat>(origin), extents, files, warnings);
+}
+
+}  // namespace latjit::detail::chroma

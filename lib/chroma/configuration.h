@@ -1,0 +1,24 @@
+// <Cfg>: where the first gauge field comes from.
+#pragma once
+
+#include <latjit/dsl.h>
+
+#include <functional>
+#include <string>
+
+#include "job.h"
+#include "quark_record.h"
+
+namespace latjit::detail::chroma {
+
+struct Configuration {
+  std::string name;  // the file, or the kind of generated field
+  GaugeRecord record;
+  std::function<GaugeField()> make;  // on the default geometry
+};
+
+/// Checks a file's header against cfg_type and the extents.
+Configuration readConfiguration(const XmlElement& cfg, const PerDirection& extents, JobFiles& files,
+                                Warnings& warnings);
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,153 @@
+#include "fermion_action.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latjit::detail::chroma {
+namespace {
+
+/// The child of `group` that has one of these names, or `given`. There must be just one.
+XmlElement oneOf(const XmlElement& group, const std::vector<std::string_view>& names,
+                 std::optional<XmlElement> given = {}) {
+  for (const std::string_view name : names) {
+    const auto child = group.optionalChild(name);
+    if (!child) continue;
+    if (given) {
+      child->fail(fmt::format("expected either this or <{}> on line {}, found both; keep one",
+                              given->name(), given->line()));
+    }
+    given = child;
+  }
+  if (given) return *given;
+  group.fail(fmt::format("expected one of <{}>, found none; add {}/{}", fmt::join(names, ">, <"),
+                         group.path(), names.front()));
+}
+
+double readMass(const XmlElement& action) {
+  const XmlElement element = oneOf(action, {"Mass", "Kappa"});
+  if (element.name() == "Mass") return element.as<double>();
+  const auto kappa = element.positive<double>();
+  return blaming(element, [&] { return massFromKappa(kappa); });
+}
+
+std::optional<Anisotropy> readAnisotropy(const XmlElement& action) {
+  const auto group = action.optionalChild("AnisoParam");
+  if (!group || !group->get<bool>("anisoP")) return {};
+  const auto nu = group->optionalChild("nu");
+  return Anisotropy{readDirection(group->child("t_dir")), group->child("xi_0").positive<double>(),
+                    nu ? nu->positive<double>() : 1};
+}
+
+void readClover(const XmlElement& action, bool anisotropic, WilsonParams& params) {
+  params.cloverSpatial = action.get<double>(anisotropic ? "clovCoeffR" : "clovCoeff");
+  params.cloverTemporal = action.get<double>(anisotropic ? "clovCoeffT" : "clovCoeff");
+}
+
+void readFactors(const XmlElement& boundary, FermionAction& action) {
+  action.statedBoundary = action.params.boundary.factors = readFour(boundary, -1, {1, 1, 1, 1});
+}
+
+void readTwists(const XmlElement& bc, FermionBoundary& boundary) {
+  const std::vector<double> phases = bc.child("phases_by_pi").list<double>(Nd - 1);
+  const XmlElement element = bc.child("phases_dir");
+  const std::vector<int> directions = element.list<int>(phases.size());
+  for (std::size_t i = 0; i < phases.size(); ++i) {
+    if (directions[i] < 0 || directions[i] >= Nd) {
+      element.fail(fmt::format("expected directions from 0 to 3, found {}", directions[i]));
+    }
+    boundary.twistsByPi[directions[i]] += phases[i];
+  }
+}
+
+/// Chroma leaves the quarks periodic, yet takes the baryons' signs from any <boundary> it finds.
+void readPeriodic(const XmlElement& group, FermionAction& action) {
+  for (const char* path : {"boundary", "FermionBC/boundary"}) {
+    const auto boundary = group.optionalChild(path);
+    if (!boundary) continue;
+    readFactors(*boundary, action);
+    if (action.statedBoundary != FermionBoundary().factors) {
+      boundary->fail(
+          "this contradicts the periodic group that holds it; remove it, or use SIMPLE_FERM_STATE "
+          "and SIMPLE_FERMBC");
+    }
+  }
+}
+
+/// `element` is a <FermState>, a <FermionBC> or a <boundary>.
+void readBoundary(const XmlElement& element, FermionAction& action) {
+  enum class Kind { Simple, Periodic, Twisted };
+  if (element.name() == "boundary") return readFactors(element, action);
+  const bool isState = element.name() == "FermState";
+  const Kind kind =
+      isState ? element.child("Name").choice<Kind>(
+                    {{"SIMPLE_FERM_STATE", Kind::Simple}, {"PERIODIC_FERM_STATE", Kind::Periodic}})
+              : element.child("FermBC").choice<Kind>({{"SIMPLE_FERMBC", Kind::Simple},
+                                                      {"PERIODIC_FERMBC", Kind::Periodic},
+                                                      {"TWISTED_FERMBC", Kind::Twisted}});
+  if (kind == Kind::Periodic) return readPeriodic(element, action);
+  if (kind == Kind::Twisted) readTwists(element, action.params.boundary);
+  readBoundary(isState ? oneOf(element, {"FermionBC", "boundary"}) : element.child("boundary"),
+               action);
+}
+
+double readTolerance(const XmlElement& element) {
+  const auto tolerance = element.positive<double>();
+  if (tolerance >= 1) {
+    element.fail(fmt::format("expected a relative residual below 1, found {}", tolerance));
+  }
+  return tolerance;
+}
+
+}  // namespace
+
+FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
+                                const std::optional<XmlElement>& outerBoundary) {
+  struct Kind {
+    bool clover;
+    Preconditioning preconditioning;
+  };
+  const XmlElement name = action.child("FermAct");
+  const Kind kind = name.choice<Kind>({
+      {"WILSON", {false, Preconditioning::EvenOdd}},
+      {"CLOVER", {true, Preconditioning::EvenOdd}},
+      {"UNPRECONDITIONED_WILSON", {false, Preconditioning::None}},
+      {"UNPRECONDITIONED_CLOVER", {true, Preconditioning::None}},
+  });
+  if (kind.preconditioning == Preconditioning::EvenOdd &&
+      std::ranges::any_of(extents, [](int extent) { return extent % 2 != 0; })) {
+    name.fail(fmt::format(
+        "{0} is even-odd preconditioned and needs even extents, but nrow is {1}; change nrow, or "
+        "use UNPRECONDITIONED_{0}",
+        name.as<std::string>(), fmt::join(extents, " ")));
+  }
+  if (action.getOr("TwistedM", 0.0) != 0) {
+    action.child("TwistedM").fail("a twisted mass is not supported; the only choice is 0");
+  }
+
+  FermionAction result;
+  result.preconditioning = kind.preconditioning;
+  result.params.mass = readMass(action);
+  const std::optional<Anisotropy> anisotropy = readAnisotropy(action);
+  result.params.anisotropy = anisotropy.value_or(Anisotropy());
+  if (kind.clover) readClover(action, anisotropy.has_value(), result.params);
+  readBoundary(oneOf(action, {"FermState", "FermionBC", "boundary"}, outerBoundary), result);
+  return result;
+}
+
+SolverParams readInvertParam(const XmlElement& inverter) {
+  struct Kind {
+    SolverMethod method;
+    const char* tolerance;
+    const char* limit;
+  };
+  const Kind kind = inverter.child("invType").choice<Kind>({
+      {"CG_INVERTER", {SolverMethod::CG, "RsdCG", "MaxCG"}},
+      {"BICGSTAB_INVERTER", {SolverMethod::BiCGStab, "RsdBiCGStab", "MaxBiCGStab"}},
+  });
+  return {.method = kind.method,
+          .tolerance = readTolerance(inverter.child(kind.tolerance)),
+          .maxIterations = inverter.child(kind.limit).positive<int>()};
+}
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,25 @@
+// <FermionAction> and <InvertParam>.
+#pragma once
+
+#include <latjit/fermion/wilson.h>
+#include <latjit/solver/params.h>
+
+#include <optional>
+
+#include "values.h"
+
+namespace latjit::detail::chroma {
+
+struct FermionAction {
+  WilsonParams params;
+  Preconditioning preconditioning = Preconditioning::None;
+  PerDirection statedBoundary{};  // 0 if there is no <boundary>
+};
+
+/// `outerBoundary` is the <boundary> that old inputs keep beside the action.
+FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
+                                const std::optional<XmlElement>& outerBoundary = {});
+
+SolverParams readInvertParam(const XmlElement& inverter);
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,62 @@
+// What the measurements of one input file share. The input is taken in two phases: reading checks
+// everything and computes nothing, and yields the actions that then run.
+#pragma once
+
+#include <latjit/io/xml_element.h>
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "values.h"
+
+namespace latjit::detail::chroma {
+
+class NamedObjects;
+
+/// Keeps a job from writing over its inputs, or over its own results.
+class JobFiles {
+ public:
+  /// `role` names the file in messages, as in "the gauge file".
+  void addInput(const std::string& path, const std::string& role);
+  /// Also throws if the file cannot be written.
+  void addOutput(const std::string& path, const std::string& role);
+
+ private:
+  struct File {
+    std::string path;
+    std::string role;
+  };
+
+  std::vector<File> files_;
+};
+
+/// Messages for the user about results that are right, but perhaps not what was meant.
+class Warnings {
+ public:
+  void add(const XmlElement& element, const std::string& message) {
+    add(element.where() + ": " + message);
+  }
+  void add(const std::string& message) { all_.push_back(message); }
+
+  const std::vector<std::string>& all() const { return all_; }
+  /// Prints those that have not been printed.
+  void flush(std::ostream& out);
+
+ private:
+  std::vector<std::string> all_;
+  std::size_t printed_ = 0;
+};
+
+/// The <elem>s of a list. Other groups in it, which users rename to switch off, get a warning.
+std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings);
+
+/// Outlives the actions, which may keep a reference to it.
+struct Job {
+  PerDirection extents;
+  NamedObjects& objects;
+  JobFiles& files;
+  Warnings& warnings;
+};
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,37 @@
+// <InlineMeasurements>. To add a measurement, write its reader in measurements/, declare it here
+// and give it a line in the table of measurements.cpp.
+#pragma once
+
+#include <latjit/io/xml_writer.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "job.h"
+
+namespace latjit::detail::chroma {
+
+/// Computes, writes into the measurement's open group, and returns a few words for the terminal.
+using Action = std::function<std::string(XmlWriter& xml)>;
+
+/// Checks one <elem> of the list and declares the objects that it makes. Computes nothing.
+using Reader = Action(const XmlElement& input, Job& job);
+
+Reader readEraseObject, readHadronSpectrum, readMakeSource, readPlaquette, readPropagator,
+    readSinkSmear;
+
+struct Measurement {
+  XmlElement input;
+  std::string name;
+  std::string group;    // of its output
+  std::string xmlFile;  // where that goes instead of the main output, unless empty
+  Action action;
+
+  /// Adds the group to `xml`, and returns what the action does.
+  std::string run(XmlWriter& xml) const;
+};
+
+std::vector<Measurement> readMeasurements(const XmlElement& list, Job& job);
+
+}  // namespace latjit::detail::chroma

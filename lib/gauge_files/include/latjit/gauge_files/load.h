@@ -1,0 +1,29 @@
+// Gauge files as fields:
+//
+//   const GaugeField u = loadGaugeField("config.lime").links;
+//
+// The checksum is verified, and so are the plaquette and the link trace where the header states
+// them. Links are as stored, not reunitarised. A fault in the file is an Error that names it.
+#pragma once
+
+#include <latjit/dsl.h>
+#include <latjit/io/gauge_file.h>
+
+#include <optional>
+#include <string>
+
+namespace latjit {
+
+struct LoadedGaugeField {
+  GaugeHeader header;
+  GaugeField links;
+  double plaquette = 0;                ///< Measured: the mean of Re tr U_P / 3.
+  double linkTrace = 0;                ///< Measured: the mean of Re tr U / 3.
+  std::optional<std::string> warning;  ///< For the user: the file has no checksum.
+};
+
+/// The file's lattice must be that of `geometry`; readGaugeHeader tells it in advance.
+LoadedGaugeField loadGaugeField(const std::string& path,
+                                const Geometry& geometry = defaultGeometry());
+
+}  // namespace latjit

@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(latjit_command chroma.cpp gauge_info.cpp job_flags.cpp lattice_option.cpp main.cpp)
+set_target_properties(latjit_command PROPERTIES OUTPUT_NAME latjit)
+target_link_libraries(latjit_command PRIVATE latjit CLI11::CLI11 fmt::fmt)
+# CLI11 is slow to optimise, and parsing a command line takes no time.
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS LATJIT_VERSION="${PROJECT_VERSION}")

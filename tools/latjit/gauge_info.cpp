@@ -1,0 +1,47 @@
+#include "gauge_info.h"
+
+#include <fmt/format.h>
+#include <latjit/gauge_files/load.h>
+
+#include <iostream>
+
+#include "lattice_option.h"
+
+namespace latjit::cli {
+namespace {
+
+std::string asJson(const LoadedGaugeField& file) {
+  const GaugeHeader& header = file.header;
+  return fmt::format(
+      R"({{"format": "{}", "dims": [{}], "precision": {}, "plaquette": {}, "link_trace": {}, )"
+      R"("checksum": {}}})",
+      formatName(header.format), fmt::join(header.dims, ", "), header.precision, file.plaquette,
+      file.linkTrace, header.checksum ? '"' + checksumText(header) + '"' : "null");
+}
+
+std::string asTable(const LoadedGaugeField& file) {
+  const GaugeHeader& header = file.header;
+  return fmt::format(
+      "format      {}\n"
+      "dims        {}\n"
+      "precision   {}\n"
+      "plaquette   {:.13f}\n"
+      "link_trace  {:.13f}\n"
+      "checksum    {}",
+      formatName(header.format), fmt::join(header.dims, "x"), header.precision, file.plaquette,
+      file.linkTrace, header.checksum ? checksumText(header) + " (verified)" : "none");
+}
+
+}  // namespace
+
+void gaugeInfo(const GaugeInfoOptions& options) {
+  std::optional<GaugeDims> lattice;
+  if (options.lattice) lattice = parseLattice(*options.lattice);
+  const GaugeDims dims = readGaugeHeader(options.file, lattice).dims;
+  const Geometry geometry(std::vector(dims.begin(), dims.end()));
+  const LoadedGaugeField file = loadGaugeField(options.file, geometry);
+  if (file.warning) std::cerr << "latjit: warning: " << *file.warning << '\n';
+  std::cout << (options.json ? asJson(file) : asTable(file)) << '\n';
+}
+
+}  // namespace latjit::cli

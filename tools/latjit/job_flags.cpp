@@ -1,0 +1,69 @@
+#include "job_flags.h"
+
+#include <fmt/format.h>
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <cctype>
+#include <iostream>
+#include <map>
+#include <span>
+#include <string_view>
+
+namespace latjit::cli {
+namespace {
+
+/// Each flag, with the number of its values.
+const std::map<std::string_view, std::size_t> kJobFlags = {
+    {"-bind", 1},       {"-blocksize", 1},      {"-cache-verbose", 0},  {"-codegen-verbose", 0},
+    {"-defaultgpu", 0}, {"-envvar", 1},         {"-geom", 4},           {"-gpudirect", 0},
+    {"-iogeom", 4},     {"-llvm-opt", 1},       {"-maxpoolelement", 1}, {"-opt-shift", 0},
+    {"-p", 1},          {"-pool-max-alloc", 1}, {"-pool-stats", 0},     {"-poolsize", 1},
+    {"-ptxdb", 1},      {"-qudadynamic", 0},    {"-ringbuffersize", 1}, {"-sm", 1},
+    {"-stats", 0},      {"-sync", 0},           {"-threadstack", 1},    {"-tune", 0},
+    {"-tuneconfig", 4}, {"-use-gpu", 1},        {"-vnodegeom", 4}};
+
+/// A negative number is a value.
+bool isFlag(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' && !std::isdigit(static_cast<unsigned char>(word[1]));
+}
+
+bool belongsToChroma(const std::string& flag) {
+  return flag.starts_with("--") || flag == "-i" || flag == "-o" || flag == "-l" || flag == "-h";
+}
+
+void applyJobFlag(std::string_view flag, std::span<const std::string> values) {
+  if (flag == "-geom" && std::ranges::count(values, "1") != std::ssize(values)) {
+    throw Error(fmt::format("-geom {}: latjit runs on one rank; give -geom 1 1 1 1 or leave it out",
+                            fmt::join(values, " ")));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> takeJobFlags(const std::vector<std::string>& words) {
+  std::vector<std::string> rest;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::span values(word + 1, std::find_if(word + 1, words.end(), isFlag));
+    const bool inChroma = !rest.empty() && rest.front() == "chroma";
+    if (const auto known = kJobFlags.find(*word); known != kJobFlags.end()) {
+      const auto [flag, count] = *known;
+      if (values.size() < count) {
+        throw Error(fmt::format("{} takes {} value(s), found {}", flag, count, values.size()));
+      }
+      applyJobFlag(flag, values.first(count));
+      word += count;
+    } else if (inChroma && *word == "-cwd") {
+      rest.emplace_back("--chroma-cwd");
+    } else if (inChroma && isFlag(*word) && !belongsToChroma(*word)) {
+      std::cerr << fmt::format("latjit: warning: ignoring the unknown flag {}\n",
+                               fmt::join(word, word + 1 + values.size(), " "));
+      word += values.size();
+    } else {
+      rest.push_back(*word);
+    }
+  }
+  return rest;
+}
+
+}  // namespace latjit::cli
