@@ -11,7 +11,7 @@
 namespace latjit {
 namespace {
 
-const MomentumParams& checked(const MomentumParams& params, const Geometry& geometry) {
+MomentumParams checked(const MomentumParams& params, const Geometry& geometry) {
   detail::checkSourceSite(params.origin, geometry);
   if (params.decayDirection < 0 || params.decayDirection >= Nd) {
     throw Error(fmt::format("the decay direction is 0, 1, 2 or 3, not {}", params.decayDirection));

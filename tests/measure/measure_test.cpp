@@ -83,7 +83,8 @@ TEST_CASE("the free propagator is the momentum-space formula") {
       SpinMatrix slash;
       double mass = 0.3, sines = 0, angle = 0;
       for (int mu = 0, rest = mode; mu < Nd; rest /= kExtents[mu++]) {
-        const double p = std::numbers::pi * (2 * (rest % kExtents[mu]) + mu / 3) / kExtents[mu];
+        const int halfWaves = 2 * (rest % kExtents[mu]) + (mu == 3 ? 1 : 0);
+        const double p = std::numbers::pi * halfWaves / kExtents[mu];
         slash += std::sin(p) * gammaMatrix(1 << mu);
         mass += 1 - std::cos(p);
         sines += std::sin(p) * std::sin(p);
