@@ -9,8 +9,10 @@
 #include <memory>
 #include <new>
 
+#include "cache.h"
 #include "chroma.h"
 #include "gauge_info.h"
+#include "info.h"
 #include "job_flags.h"
 
 namespace latjit::cli {
@@ -50,6 +52,63 @@ void addGauge(CLI::App& app) {
   command.footer("Example: latjit gauge info config.lime --json");
 }
 
+void addCacheCompile(CLI::App& cache) {
+  CLI::App& command =
+      *cache.add_subcommand("compile", "Compile every recorded kernel; needs no GPU");
+  CacheCompileOptions& options = attach(command, cacheCompile);
+  command
+      .add_option("--target", options.targets, "Such as sm_80,sm_90, x86-64-v3, znver4 or native")
+      ->required()
+      ->delimiter(',');
+  command.add_option("--compiler", options.compiler, "For GPU targets")
+      ->check(CLI::IsMember({"nvrtc", "llvm"}));
+  command.add_option("--lattice", options.lattice,
+                     "The extents, as 6x6x6x12; needed unless they are multiples of 4");
+  command.add_option("--from", options.from,
+                     "A folder where a job left the kernels that it missed");
+  command.add_flag("--untuned", options.untuned, "Leave out the variants that the GPU tuner tries");
+  command.add_option("-j,--jobs", options.jobs, "How many to compile at once")
+      ->check(CLI::Range(1, 1024));
+  command.footer("Example: latjit cache compile --target sm_80,sm_90");
+}
+
+void addCache(CLI::App& app) {
+  CLI::App& cache = *app.add_subcommand("cache", "Work with the kernel cache in QDP_TEMP");
+  cache.require_subcommand(1)->footer("Example: latjit cache compile --target sm_90");
+
+  CLI::App& list = *cache.add_subcommand("list", "List the kernels and their variants");
+  list.add_flag("--json", attach(list, cacheList).json, "Print one JSON object");
+  list.footer("Example: latjit cache list --json");
+
+  CLI::App& show =
+      *cache.add_subcommand("show", "Print a kernel's formula, description and source");
+  CacheShowOptions& shown = attach(show, cacheShow);
+  show.add_option("id", shown.id, "The start of its id")->required();
+  show.add_option("variant", shown.variant, "The start of a variant's name; all by default");
+  show.footer("Example: latjit cache show 73c6e2 sm_90");
+
+  addCacheCompile(cache);
+
+  CLI::App& verify = *cache.add_subcommand("verify", "Check every kernel and tuning result");
+  CacheVerifyOptions& verified = attach(verify, cacheVerify);
+  verify.add_flag("--repair", verified.repair, "Remove what is damaged");
+  verify.add_flag("--json", verified.json, "Print one JSON object");
+  verify.footer("Example: latjit cache verify --repair");
+
+  CLI::App& prune = *cache.add_subcommand("prune", "Shrink the cache, least useful files first");
+  prune
+      .add_option("--max-size", attach(prune, cachePrune).maxSize, "In bytes, or with k, m, g or t")
+      ->required();
+  prune.footer("Example: latjit cache prune --max-size 500m");
+}
+
+void addInfo(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("info", "Show this machine's devices, compilers and cache");
+  command.add_flag("--json", attach(command, info).json, "Print one JSON object");
+  command.footer("Example: latjit info --json");
+}
+
 /// CLI11's message, or the choices if the words stop short of a command.
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -69,6 +128,8 @@ int run(std::vector<std::string> words) {
   app.set_version_flag("--version", "latjit " LATJIT_VERSION);
   addChroma(app);
   addGauge(app);
+  addCache(app);
+  addInfo(app);
   app.require_subcommand(1);
   try {
     words = takeJobFlags(words);

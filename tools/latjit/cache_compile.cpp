@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <iostream>
+#include <thread>
+
+#include "cache.h"
+#include "codegen/fingerprint.h"
+#include "lattice_option.h"
+#include "runtime/kernel.h"
+#include "runtime/machine.h"
+#include "runtime/precompile.h"
+#include "runtime/variants.h"
+
+namespace latjit::cli {
+namespace {
+
+/// Login nodes are shared.
+constexpr unsigned kMostDefaultJobs = 8;
+
+detail::Precompilation orderOf(const CacheCompileOptions& options) {
+  detail::Precompilation order;
+  for (const std::string& name : options.targets) {
+    order.processors.push_back(detail::processorNamed(name));
+  }
+  if (options.compiler == "llvm") order.gpuCompiler = detail::Compiler::GpuLlvm;
+  if (options.compiler.empty() && std::ranges::any_of(order.processors, detail::isGpu)) {
+    order.gpuCompiler = detail::compilerOf(detail::gpuBackend());
+  }
+  if (options.lattice) {
+    const auto extents = parseLattice(*options.lattice);
+    order.lattice.assign(extents.begin(), extents.end());
+  }
+  order.tuningVariants = !options.untuned;
+  const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, kMostDefaultJobs);
+  order.threads = options.jobs > 0 ? options.jobs : static_cast<int>(cores);
+  return order;
+}
+
+void adoptFrom(const std::string& base) {
+  const cache::KernelStore other({base, "--from", cache::Holding::Code, cache::Sharing::ByUmask},
+                                 detail::generatorFingerprint());
+  if (other.ids().empty()) {
+    throw Error(fmt::format(
+        "--from: there are no kernels in {}; if it is local to another node, copy it here",
+        other.folder().root().string()));
+  }
+  detail::adoptKernels(other);
+}
+
+}  // namespace
+
+void cacheCompile(const CacheCompileOptions& options) {
+  const detail::Precompilation order = orderOf(options);
+  if (options.from) adoptFrom(*options.from);
+  const detail::PrecompileResult result =
+      precompile(order, [](const std::string& line) { std::cerr << line << '\n'; });
+  const std::string root = detail::kernelStore().folder().root();
+  if (result.kernels == 0 && result.failures.empty()) {
+    throw Error(fmt::format(
+        "no kernels are recorded in {}: first run the job on a small lattice with this QDP_TEMP",
+        root));
+  }
+  std::cout << fmt::format("{} kernels in {}: {} variants compiled, {} already there, {} failed\n",
+                           result.kernels, root, result.compiled, result.present,
+                           result.failures.size());
+  if (!result.failures.empty()) throw Error(result.failures.front());
+}
+
+}  // namespace latjit::cli

@@ -1,0 +1,96 @@
+#include "info.h"
+
+#include <fmt/format.h>
+#include <latjit/backend.h>
+#include <latjit/error.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cache/upkeep.h"
+#include "codegen/fingerprint.h"
+#include "runtime/compilers/compile.h"
+#include "runtime/kernel.h"
+#include "runtime/machine.h"
+#include "runtime/settings.h"
+#include "runtime/tuner.h"
+
+namespace latjit::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+template <class Look>
+Json orWhyNot(const Look& look) {
+  try {
+    return look();
+  } catch (const Error& error) {
+    return {{"unavailable", error.what()}};
+  }
+}
+
+Json device(Backend backend) {
+  const detail::Device& found = *detail::machineOf(backend).device;
+  const detail::DeviceInfo& info = found.info();
+  Json json{{"name", info.name}, {"target", info.processor}};
+  if (info.gpu) json["free_bytes"] = info.freeBytes;
+  if (!info.gpu) json["threads"] = found.workers();
+  return json;
+}
+
+Json compiler(detail::Compiler which) { return {{"version", detail::compilerVersion(which)}}; }
+
+const char* stateOf(const fs::path& root) {
+  std::error_code error;
+  fs::path nearest = root;
+  while (!fs::exists(nearest, error) && nearest.has_relative_path())
+    nearest = nearest.parent_path();
+  const bool isFolder = fs::is_directory(nearest, error);
+  const bool writable = isFolder && ::access(nearest.c_str(), W_OK | X_OK) == 0;
+  if (nearest != root) return writable ? "made at first use" : "cannot be made";
+  if (!isFolder) return "not a folder";
+  return writable ? "writable" : "read-only";
+}
+
+Json folder(const cache::Folder& found) {
+  const cache::Usage usage = usageOf(found);
+  return {{"folder", found.root().string()},
+          {"state", stateOf(found.root())},
+          {"files", usage.files},
+          {"bytes", usage.bytes}};
+}
+
+std::string asText(const Json& value) {
+  if (!value.is_object()) return value.is_string() ? value.get<std::string>() : value.dump();
+  std::string text;
+  for (const auto& [key, member] : value.items()) {
+    text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", key, asText(member));
+  }
+  return text;
+}
+
+}  // namespace
+
+void info(const InfoOptions& options) {
+  const Json found{{"backend", nameOf(defaultBackend())},
+                   {"cpu", orWhyNot([] { return device(Backend::Cpu); })},
+                   {"gpu", orWhyNot([] { return device(Backend::CudaNvrtc); })},
+                   {"llvm", orWhyNot([] { return compiler(detail::Compiler::HostLlvm); })},
+                   {"nvrtc", orWhyNot([] { return compiler(detail::Compiler::Nvrtc); })},
+                   {"jit", detail::mayCompile() ? "on" : "off"},
+                   {"tuner", detail::mayTune() ? "on" : "off"},
+                   {"generator", detail::generatorFingerprint()},
+                   {"cache", orWhyNot([] { return folder(detail::kernelStore().folder()); })},
+                   {"tuning", orWhyNot([] { return folder(detail::tuningFolder()); })}};
+  if (options.json) {
+    std::cout << found.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
+    return;
+  }
+  for (const auto& [key, value] : found.items()) {
+    std::cout << fmt::format("{:<11}{}\n", key, asText(value));
+  }
+}
+
+}  // namespace latjit::cli
