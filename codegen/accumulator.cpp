@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace latjit::detail {
 namespace {
@@ -21,17 +22,6 @@ constexpr int kLastBin = (kNotFiniteExponent - 1) / kSliceBits;
 constexpr int kNotFiniteBin = kLastBin + 1;
 constexpr std::int64_t kSignBit = std::numeric_limits<std::int64_t>::min();
 static_assert(1 + kSlices + kNotFiniteBin <= kAccumulatorWords);
-
-double readSum(const std::int64_t* first, int copies, std::size_t pitch, int top) {
-  if (top == kNotFiniteBin) return std::numeric_limits<double>::quiet_NaN();
-  std::array<std::int64_t, kSlices> bins{};
-  for (int copy = 0; copy < copies; ++copy) {
-    for (int k = 0; k < kSlices; ++k) bins[k] += first[copy * pitch + 1 + top + k];
-  }
-  __extension__ __int128 total = 0;
-  for (int k = kSlices - 1; k >= 0; --k) total = total * (1 << kSliceBits) + bins[k];
-  return std::ldexp(static_cast<double>(total), kSliceBits * (top - (kSlices - 1)) - kBias);
-}
 
 }  // namespace
 
@@ -75,15 +65,28 @@ void emitMax(SiteWalk& walk, Value accumulator, Value term, Value active) {
   walk.update(ir::Op::RaiseTo, accumulator, {&unsignedKey, 1});
 }
 
-double readAccumulator(Action action, const std::int64_t* first, int copies, std::size_t pitch) {
-  std::uint64_t top = 0;
-  for (int copy = 0; copy < copies; ++copy) {
-    top = std::max(top, static_cast<std::uint64_t>(first[copy * pitch]));
+PartialResult::PartialResult(Action action, const std::int64_t* accumulator)
+    : top(static_cast<std::uint64_t>(accumulator[0])) {
+  if (action == Action::Sum) std::copy_n(accumulator + 1 + top, kSlices, bins.begin());
+}
+
+void PartialResult::merge(const PartialResult& other) {
+  const PartialResult lower = other.top > top ? std::exchange(*this, other) : other;
+  const std::uint64_t gap = top - lower.top;
+  for (std::uint64_t k = gap; k < kSlices; ++k) bins[k - gap] += lower.bins[k];
+}
+
+double PartialResult::value(Action action) const {
+  if (action == Action::Max) {
+    if (top == 0) return -std::numeric_limits<double>::infinity();
+    const std::int64_t key = static_cast<std::int64_t>(top) ^ kSignBit;
+    return std::bit_cast<double>(key < 0 ? key ^ ~kSignBit : key);
   }
-  if (action == Action::Sum) return readSum(first, copies, pitch, static_cast<int>(top));
-  if (top == 0) return -std::numeric_limits<double>::infinity();
-  const std::int64_t key = static_cast<std::int64_t>(top) ^ kSignBit;
-  return std::bit_cast<double>(key < 0 ? key ^ ~kSignBit : key);
+  if (top == kNotFiniteBin) return std::numeric_limits<double>::quiet_NaN();
+  __extension__ __int128 total = 0;
+  for (int k = kSlices - 1; k >= 0; --k) total = total * (1 << kSliceBits) + bins[k];
+  const int lowestBin = static_cast<int>(top) - (kSlices - 1);
+  return std::ldexp(static_cast<double>(total), kSliceBits * lowestBin - kBias);
 }
 
 }  // namespace latjit::detail

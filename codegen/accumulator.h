@@ -10,6 +10,7 @@
 // bits of the value), and then the bins.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -25,7 +26,15 @@ void emitSum(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value ac
 /// Likewise for the maximum. NaN is the largest value.
 void emitMax(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value active);
 
-/// The result of `copies` accumulators that lie `pitch` words apart.
-double readAccumulator(Action action, const std::int64_t* first, int copies, std::size_t pitch);
+/// What counts of an accumulator. Those of any two sets of terms merge into that of their union.
+struct PartialResult {
+  explicit PartialResult(Action action, const std::int64_t* accumulator);
+
+  void merge(const PartialResult& other);
+  double value(Action action) const;
+
+  std::uint64_t top;
+  std::array<std::int64_t, 4> bins{};  // lowest first
+};
 
 }  // namespace latjit::detail

@@ -19,6 +19,10 @@ int scalarArgumentBytes(SiteType type, bool batched) {
   return (type.bytes() * (batched ? kMaxMembers : 1) + 7) / 8 * 8;
 }
 
+int ArgumentLayout::halo(int index) const {
+  return bytes + static_cast<int>(sizeof(HaloFrame) + index * sizeof(HaloArgument));
+}
+
 ArgumentLayout::ArgumentLayout(const Signature& signature) {
   const auto take = [&](int size) { return std::exchange(bytes, bytes + size); };
   for (const Slot& slot : signature.fields)
@@ -29,11 +33,11 @@ ArgumentLayout::ArgumentLayout(const Signature& signature) {
   for (const Slot& slot : signature.scalars) {
     scalars.push_back(take(scalarArgumentBytes(slot.type, slot.batched)));
   }
-  if (bytes > kMaxArgumentBytes) {
+  if (halo(signature.shifts) > kMaxArgumentBytes) {
     throw Error(fmt::format(
         "a statement needs {} bytes of kernel arguments, and the limit is {}: keep its largest "
         "host value in a field instead",
-        bytes, kMaxArgumentBytes));
+        halo(signature.shifts), kMaxArgumentBytes));
   }
 }
 

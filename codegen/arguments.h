@@ -1,5 +1,6 @@
 // The one block of bytes that a kernel receives: a `Frame`, then its fields, reductions and host
-// values. The runtime fills it and generated code reads it.
+// values, and for a kernel that runs in parts a `HaloFrame` and its halos. The runtime fills it and
+// generated code reads it.
 #pragma once
 
 #include <array>
@@ -32,6 +33,7 @@ struct Divisor {
 struct Frame {
   Extents extent{};
   Extents stride{};
+  Extents origin{};                          // of this rank
   std::array<Divisor, kMaxDimensions> rows;  // `extent`, but counting one parity along direction 0
   std::int32_t paritySites = 0;
   std::int32_t firstParity = 0;
@@ -49,14 +51,33 @@ struct ReductionArgument {
   std::int32_t groupCount;
 };
 
+/// In the coordinates of the lanes that run together: a halved direction has twice the extent.
+struct alignas(8) HaloFrame {
+  Extents split{};
+  Extents interiorBegin{};
+  Extents interiorEnd{};
+  std::array<Divisor, kMaxDimensions> extents;
+};
+
+/// A message is [member][site of the face][slot][lane]; on the GPU, 32 sites stand for the lanes.
+struct HaloArgument {
+  std::uint64_t send;
+  std::uint64_t receive;
+  std::int64_t memberBytes;
+  std::int32_t parities;  // of the sites that are sent: bit 0 for even, bit 1 for odd
+  std::int32_t halved;    // 1 if only one parity is, so that a site's place is half its rank
+};
+
 /// Byte offsets. A batched field or host value has an array of kMaxMembers entries.
 struct ArgumentLayout {
   explicit ArgumentLayout(const Signature& signature);
 
+  int halo(int index) const;
+
   std::vector<int> fields;
   std::vector<int> reductions;
   std::vector<int> scalars;
-  int bytes = sizeof(Frame);
+  int bytes = sizeof(Frame);  // up to the HaloFrame
 };
 
 /// What a field or host value adds to the arguments.

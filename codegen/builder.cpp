@@ -132,6 +132,22 @@ Value Builder::shifted(Value value, Value wraps, const std::vector<int>& from) {
   return result;
 }
 
+Value Builder::ghost(Value value, Value outside, const Address& address,
+                     const std::vector<int>& lanes, bool negated) {
+  const bool varying = function_.lanes > 1;
+  const int inside = operand(value.negated ? -value : value, varying);
+  Value result =
+      valueOf(pure({.op = Op::Ghost,
+                    .type = value.type,
+                    .varying = varying,
+                    .negated = negated != value.negated,
+                    .in = {inside, operand(outside, false), address.pointer.id(), kNone, kNone},
+                    .imm = address.offset,
+                    .table = table(lanes)}));
+  result.negated = value.negated;
+  return result;
+}
+
 Value Builder::acrossLanes(Op op, Value value) {
   Instruction instruction{.op = op, .type = Type::I32};
   instruction.in[0] = operand(value, function_.lanes > 1);
@@ -170,6 +186,11 @@ int Builder::store(const Address& address, std::span<const Value> words) {
   instruction.in[count++] = address.pointer.id();
   for (const Value& word : words) instruction.in[count++] = operand(word, instruction.varying);
   return append(instruction, open_.back());
+}
+
+void Builder::storeLanes(const Address& address, Value word, const std::vector<int>& lanes) {
+  const int id = store(address, {&word, 1});
+  if (std::ssize(lanes) != function_.lanes) function_.instructions[id].table = table(lanes);
 }
 
 void Builder::update(Op op, Value pointer, Value operand) {

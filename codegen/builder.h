@@ -32,11 +32,16 @@ class Builder {
   /// The value with its sign applied, as it would be stored.
   Value settle(Value value);
 
+  bool isVarying(const Value& value) const;
+
   Value input(Input which);
   Value argument(Type type, Value byteOffset);
   Value laneTable(const std::vector<int>& entries);
   /// A barrier that marks the result of a shift. Where `wraps`, lane i takes lane `from[i]`.
   Value shifted(Value value, Value wraps, const std::vector<int>& from);
+  /// Where `outside` holds, the given lanes take consecutive words from memory, negated if asked.
+  Value ghost(Value value, Value outside, const Address& address, const std::vector<int>& lanes,
+              bool negated);
   Value acrossLanes(Op op, Value value);
 
   Value advance(Value pointer, Value bytes);
@@ -44,6 +49,8 @@ class Builder {
   Value load(Type type, const Address& address, int width, int index, bool readOnly, int after);
   /// Returns the store's id.
   int store(const Address& address, std::span<const Value> words);
+  /// Writes the given lanes to consecutive words.
+  void storeLanes(const Address& address, Value word, const std::vector<int>& lanes);
   /// Op::Accumulate or Op::RaiseTo.
   void update(Op op, Value pointer, Value operand);
 
@@ -76,7 +83,6 @@ class Builder {
   };
 
   Value valueOf(int id) { return {this, id, function_[id].type, false}; }
-  bool isVarying(const Value& value) const;
   int operand(Value value, bool varying);
   int table(const std::vector<int>& entries);
   int levelOf(int region) const;

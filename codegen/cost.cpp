@@ -72,6 +72,8 @@ class Estimate {
       return;
     }
     cost.operations += copies * ownOperations(nodes_, node);
+    if (node.op == Op::Shift && passed_.insert(id).second)
+      cost.argumentBytes += sizeof(HaloArgument);
     if (!node.type.looped()) copies = node.type.spin.count();
     for (const int operand : node.in) {
       if (operand != kAbsent) visit(operand, operandOffset(node, at), copies, depth + 1);

@@ -13,14 +13,25 @@ class CpuWalk : public SiteWalk {
       : SiteWalk(order, needs, needs.wideWords && order.halvedDirection != kAbsent),
         storedLanes_(order.laneCount()) {}
 
-  void forEachSite(const std::function<void()>& body) override {
+  void forEachGroup(const std::function<void(Value)>& body) override {
     builder_.loop({builder_.input(ir::Input::Begin)}, 1, 1, [&](std::vector<Value>& group) {
-      enterPosition(enterGroup(group[0]));
-      body();
+      body(group[0]);
       group[0] = group[0] + 1;
       return group[0] < builder_.input(ir::Input::End);
     });
   }
+
+  void forEachPosition(Value group, Value /*count*/,
+                       const std::function<void(Value)>& body) override {
+    body(group);
+  }
+
+  void where(Value guard, const std::function<void()>& body) override {
+    if (builder_.isVarying(guard)) return SiteWalk::where(guard, body);
+    builder_.when(guard, body);
+  }
+
+  int messageBlock() const override { return 1; }
 
   std::vector<Value> load(const FieldAccess& field, const Offset& at, Value block) override {
     const Vectors vectors = vectorsOf(field, at, block);

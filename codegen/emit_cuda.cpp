@@ -191,6 +191,9 @@ class CudaPrinter {
       case ir::Op::Load:
         return fmt::format("{}((const {}*)({} + {}))", instruction.readOnly ? "__ldg" : "*",
                            vectorName(instruction), in(0), instruction.imm);
+      case ir::Op::Ghost:
+        return fmt::format("{} ? {}*(const {}*)({} + {}) : {}", in(1),
+                           instruction.negated ? "-" : "", type, in(2), instruction.imm, in(0));
       case ir::Op::Result: return fmt::format("n{}", instruction.in[0]);
       default: throw InternalError("an IR instruction has no CUDA form");
     }

@@ -28,8 +28,7 @@ class NvptxPrinter : public LlvmPrinter {
         kKernelName, capped ? "maxnreg" : "maxntidx", capped ? target_.registerCap : kMaxBlockSize);
   }
 
-  std::size_t printOwn(std::span<const int> rest) override {
-    const int id = rest[0];
+  void printOwn(int id) override {
     const ir::Instruction& instruction = function_[id];
     switch (instruction.op) {
       case ir::Op::Input: {
@@ -47,7 +46,6 @@ class NvptxPrinter : public LlvmPrinter {
         break;
       default: throw InternalError("an IR instruction has no NVPTX form");
     }
-    return 1;
   }
 
   void printAcrossLanes(int id) {

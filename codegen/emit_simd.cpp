@@ -1,7 +1,5 @@
 #include <latjit/error.h>
 
-#include <algorithm>
-
 #include "codegen/emit.h"
 #include "codegen/llvm_printer.h"
 
@@ -25,11 +23,9 @@ class SimdPrinter : public LlvmPrinter {
            "\"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" }\n";
   }
 
-  std::size_t printOwn(std::span<const int> rest) override {
-    const int id = rest[0];
+  void printOwn(int id) override {
     const ir::Instruction& instruction = function_[id];
     switch (instruction.op) {
-      case ir::Op::Shifted: return printPermutation(rest);
       case ir::Op::Input: {
         const auto which = instruction.imm - static_cast<int>(ir::Input::Begin);
         line("%v{} = add i32 %{}, 0", id, std::array{"begin", "end", "worker"}[which]);
@@ -52,36 +48,6 @@ class SimdPrinter : public LlvmPrinter {
       }
       default: throw InternalError("an IR instruction has no SIMD form");
     }
-    return 1;
-  }
-
-  /// All the values of one shift are permuted under one branch, taken at sub-lattice edges.
-  std::size_t printPermutation(std::span<const int> rest) {
-    const int id = rest[0];
-    const ir::Instruction& first = function_[id];
-    std::size_t count = 0;
-    const auto sharesBranch = [&](const ir::Instruction& other) {
-      return other.op == first.op && other.in[1] == first.in[1] && other.imm == first.imm &&
-             std::ranges::find(rest.first(count), other.in[0]) == rest.first(count).end();
-    };
-    while (count < rest.size() && sharesBranch(function_[rest[count]])) ++count;
-
-    const std::string before = block();
-    line("br {0}, label %edge{1}, label %after{1}, !prof !{{!\"branch_weights\", i32 1, i32 15}}",
-         typed(first.in[1]), id);
-    startBlock(fmt::format("edge{}", id));
-    for (const int value : rest.first(count)) {
-      line("%v{}.edge = shufflevector {}, {} poison, <{} x i32> <i32 {}>", value,
-           typed(function_[value].in[0]), typeOf(value), function_.lanes,
-           fmt::join(function_.tables[first.imm], ", i32 "));
-    }
-    line("br label %after{}", id);
-    startBlock(fmt::format("after{}", id));
-    for (const int value : rest.first(count)) {
-      line("%v{0} = phi {1} [{2}, %{3}], [%v{0}.edge, %edge{4}]", value, typeOf(value),
-           name(function_[value].in[0]), before, id);
-    }
-    return count;
   }
 
   void printAcrossLanes(int id) {

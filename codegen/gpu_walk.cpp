@@ -11,17 +11,17 @@ class GpuWalk : public SiteWalk {
  public:
   GpuWalk(const SiteOrder& order, const WalkNeeds& needs) : SiteWalk(order, needs, false) {}
 
-  void forEachSite(const std::function<void()>& body) override {
-    const Value thread = builder_.input(ir::Input::Thread);
+  void forEachGroup(const std::function<void(Value)>& body) override {
     const Value warps = builder_.input(ir::Input::BlockSize) >> 5;
-    const Value warp = builder_.input(ir::Input::Block) * warps + (thread >> 5);
-    const Value position = enterGroup(warp) * kWarpSites + lane();
-    const Value inside = position < frame(offsetof(Frame, paritySites));
-    where(inside, [&] {
-      enterPosition(select(active_, position, ir::i32(0)));
-      body();
-    });
+    body(builder_.input(ir::Input::Block) * warps + (builder_.input(ir::Input::Thread) >> 5));
   }
+
+  void forEachPosition(Value group, Value count, const std::function<void(Value)>& body) override {
+    const Value position = group * kWarpSites + lane();
+    where(position < count, [&] { body(select(active_, position, ir::i32(0))); });
+  }
+
+  int messageBlock() const override { return kWarpSites; }
 
   void where(Value guard, const std::function<void()>& body) override {
     if (needs_.lockstep) return SiteWalk::where(guard, body);

@@ -47,12 +47,13 @@ enum class Op : std::uint8_t {
   Convert,  // to an integer: truncates, and the value is in range
   Bitcast,
   Shifted,     // a, with its lanes permuted by tables[imm] if there is a b and it is true
+  Ghost,       // a, but if b is true, the lanes in `table` are read from c + imm, perhaps `negated`
   LaneMax,     // over the lanes or the warp, of 32-bit integers
   LaneSum,     // likewise
   Offset,      // pointer a advanced by b bytes
   Load,        // `width` words at a + imm, ordered after the store b, if any
   Extract,     // word imm of the load a
-  Store,       // `width` words b, c, ... to a + imm
+  Store,       // `width` words b, c, ... to a + imm; with a `table`, only those lanes, packed
   Prefetch,    // the line at a + imm
   Accumulate,  // adds b to the 64-bit integer at a; atomic on the GPU
   RaiseTo,     // likewise, but takes the unsigned maximum
@@ -65,6 +66,9 @@ enum class Op : std::uint8_t {
 /// What tells one invocation from another.
 enum class Input : std::uint8_t { Thread, Block, BlockSize, Begin, End, Worker };
 
+/// Whether neighbouring instructions of this kind share one branch, and so should stay together.
+constexpr bool runsAtEdges(Op op) { return op == Op::Shifted || op == Op::Ghost; }
+
 inline constexpr int kNone = -1;
 
 struct Instruction {
@@ -72,10 +76,12 @@ struct Instruction {
   Type type = Type::Void;
   bool varying = false;   // a vector with one value per lane; never on the GPU
   bool readOnly = false;  // a load of memory that the kernel does not write
+  bool negated = false;
   std::uint8_t width = 1;
   std::array<int, 5> in{kNone, kNone, kNone, kNone, kNone};
   std::int64_t imm = 0;
   int stride = 0;  // of a load or store: bytes to the same word of the next site, if known
+  int table = kNone;
 
   bool operator==(const Instruction&) const = default;
 };

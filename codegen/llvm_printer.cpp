@@ -1,5 +1,8 @@
 #include "codegen/llvm_printer.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace latjit::detail {
 namespace {
 
@@ -9,6 +12,12 @@ using ir::Type;
 const char* wordName(Type type) {
   constexpr std::array kNames{"i1", "i32", "i64", "float", "double"};
   return kNames[static_cast<int>(type)];
+}
+
+/// `a` and `b` are typed.
+std::string shuffle(const std::string& a, const std::string& b, const std::vector<int>& lanes) {
+  return fmt::format("shufflevector {}, {}, <{} x i32> <i32 {}>", a, b, lanes.size(),
+                     fmt::join(lanes, ", i32 "));
 }
 
 }  // namespace
@@ -65,7 +74,9 @@ std::string LlvmPrinter::typeOf(int id) const {
 }
 
 std::string LlvmPrinter::address(int id) {
-  line("%v{}.at = getelementptr i8, {}, i64 {}", id, typed(function_[id].in[0]), function_[id].imm);
+  const Instruction& access = function_[id];
+  const int pointer = access.in[access.op == ir::Op::Ghost ? 2 : 0];
+  line("%v{}.at = getelementptr i8, {}, i64 {}", id, typed(pointer), access.imm);
   return fmt::format("{} %v{}.at", pointerType_, id);
 }
 
@@ -96,16 +107,82 @@ std::string LlvmPrinter::mathCall(int id, const char* intrinsic,
 
 void LlvmPrinter::printBody(const ir::Region& region) {
   for (std::span<const int> rest = region.body; !rest.empty();) {
-    rest = rest.subspan(printCommon(rest[0]) ? 1 : printOwn(rest));
+    const Instruction& first = function_[rest[0]];
+    const bool atEdges = runsAtEdges(first.op) && first.in[1] != ir::kNone;
+    if (!atEdges && !printCommon(rest[0])) printOwn(rest[0]);
+    rest = rest.subspan(atEdges ? printAtEdges(rest) : 1);
   }
+}
+
+/// All the values of one shift are permuted, or received, under one branch. Returns how many.
+std::size_t LlvmPrinter::printAtEdges(std::span<const int> rest) {
+  const int id = rest[0];
+  const Instruction& first = function_[id];
+  std::size_t count = 0;
+  const auto sharesBranch = [&](const Instruction& other) {
+    return other.op == first.op && other.in[1] == first.in[1] &&
+           std::ranges::find(rest.first(count), other.in[0]) == rest.first(count).end();
+  };
+  while (count < rest.size() && sharesBranch(function_[rest[count]])) ++count;
+
+  const std::string before = block_;
+  line("br {0}, label %edge{1}, label %after{1}, !prof !{{!\"branch_weights\", i32 1, i32 15}}",
+       typed(first.in[1]), id);
+  startBlock(fmt::format("edge{}", id));
+  std::vector<std::string> atEdge;
+  for (const int value : rest.first(count)) {
+    if (first.op == ir::Op::Ghost) {
+      atEdge.push_back(ghostValue(value));
+      continue;
+    }
+    atEdge.push_back(fmt::format("%v{}.edge", value));
+    line("{} = {}", atEdge.back(),
+         shuffle(typed(function_[value].in[0]), typeOf(value) + " poison",
+                 function_.tables[function_[value].imm]));
+  }
+  line("br label %after{}", id);
+  startBlock(fmt::format("after{}", id));
+  for (std::size_t i = 0; i < count; ++i) {
+    line("%v{} = phi {} [{}, %{}], [{}, %edge{}]", rest[i], typeOf(rest[i]),
+         name(function_[rest[i]].in[0]), before, atEdge[i], id);
+  }
+  return count;
+}
+
+std::string LlvmPrinter::ghostValue(int id) {
+  const Instruction& ghost = function_[id];
+  const std::vector<int>& lanes = function_.tables[ghost.table];
+  const int count = static_cast<int>(lanes.size());
+  const std::string type =
+      ghost.varying ? fmt::format("<{} x {}>", count, wordName(ghost.type)) : typeOf(id);
+  const std::string from = address(id);
+  std::string value = fmt::format("%v{}.sent", id);
+  line("{} = load {}, {}, align {}", value, type, from, bytesOf(ghost.type));
+  if (ghost.negated) {
+    line("%v{}.minus = fneg {} {}", id, type, value);
+    value = fmt::format("%v{}.minus", id);
+  }
+  if (count == function_.lanes) return value;
+
+  std::vector<int> spread(function_.lanes);
+  std::vector<int> merged(function_.lanes);
+  std::iota(merged.begin(), merged.end(), 0);
+  for (int i = 0; i < count; ++i) {
+    spread[lanes[i]] = i;
+    merged[lanes[i]] += function_.lanes;
+  }
+  line("%v{}.spread = {}", id, shuffle(type + ' ' + value, type + " poison", spread));
+  line("%v{}.edge = {}", id,
+       shuffle(typed(ghost.in[0]), fmt::format("{} %v{}.spread", typeOf(id), id), merged));
+  return fmt::format("%v{}.edge", id);
 }
 
 bool LlvmPrinter::printCommon(int id) {
   const Instruction& instruction = function_[id];
   switch (instruction.op) {
     case ir::Op::LaneTable:
-    case ir::Op::Result: break;
-    case ir::Op::Shifted: return instruction.in[1] == ir::kNone;
+    case ir::Op::Result:
+    case ir::Op::Shifted: break;
     case ir::Op::Loop: printLoop(id); break;
     case ir::Op::If: printIf(id); break;
     case ir::Op::Store: printStore(id); break;
@@ -164,6 +241,12 @@ void LlvmPrinter::printStore(int id) {
     value = fmt::format("%v{}.{}", id, k);
   }
   const std::string to = address(id);
+  if (store.table != ir::kNone) {
+    const std::vector<int>& lanes = function_.tables[store.table];
+    line("%v{}.packed = {}", id, shuffle(typed(store.in[1]), typeOf(id) + " poison", lanes));
+    return line("store <{} x {}> %v{}.packed, {}, align {}", lanes.size(), wordName(store.type), id,
+                to, bytesOf(store.type));
+  }
   line("store {} {}, {}, align {}", typeOf(id), value, to, alignment(id));
 }
 

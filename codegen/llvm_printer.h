@@ -24,22 +24,19 @@ class LlvmPrinter {
   /// The text up to the function's opening brace, and the text after its closing one.
   virtual std::string opening() const = 0;
   virtual std::string closing() const = 0;
-  /// Prints the first instruction of `rest`, which has no common form, and perhaps some after it.
-  /// Returns how many.
-  virtual std::size_t printOwn(std::span<const int> rest) = 0;
+  /// Prints an instruction that has no common form.
+  virtual void printOwn(int id) = 0;
 
   template <class... Parts>
   void line(fmt::format_string<Parts...> format, Parts&&... parts) {
     text_ += "  " + fmt::format(format, std::forward<Parts>(parts)...) + '\n';
   }
-  void startBlock(const std::string& label);
-  const std::string& block() const { return block_; }
 
   std::string name(int id) const;
   std::string typeOf(int id) const;
   /// Type and name, as an operand list has them.
   std::string typed(int id) const { return typeOf(id) + ' ' + name(id); }
-  /// Computes the address of a load, store or prefetch, and returns it with its type.
+  /// Computes the address of an access to memory, and returns it with its type.
   std::string address(int id);
   /// Declares an intrinsic and returns the text of a call. `arguments` are typed.
   std::string call(const std::string& result, const std::string& intrinsic,
@@ -49,7 +46,10 @@ class LlvmPrinter {
   const Target& target_;
 
  private:
+  void startBlock(const std::string& label);
   void printBody(const ir::Region& region);
+  std::size_t printAtEdges(std::span<const int> rest);
+  std::string ghostValue(int id);
   bool printCommon(int id);
   void printLoop(int id);
   void printIf(int id);

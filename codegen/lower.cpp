@@ -1,5 +1,6 @@
 #include "codegen/lower.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -46,20 +47,25 @@ class Lowering {
         walk_(walk),
         builder_(walk.builder()) {}
 
-  ir::Function run() {
-    walk_.forEachSite([&] {
-      bindFields();
-      siteDepth_ = builder_.depth();
-      const int guard = kernel_.statements[0].guard;
-      walk_.where(guard == kAbsent ? ir::boolean(true) : scalarAt(guard), [&] {
-        siteDepth_ = builder_.depth();
-        for (const Statement& statement : kernel_.statements) emit(statement);
+  ir::Function run(Part part, int face) {
+    if (part == Part::Face || part == Part::Boundary) halos_ = planHalos(kernel_).halos;
+    if (part == Part::Face) {
+      walk_.forEachFaceSite(halos_[face], arguments_.bytes, arguments_.halo(face),
+                            [&] { send(face); });
+    } else {
+      walk_.forEachSite([&] {
+        const Value interior = walk_.inInterior(arguments_.bytes);
+        const Value wanted = part == Part::Interior ? interior : !interior;
+        walk_.where(part == Part::Whole ? ir::boolean(true) : wanted, [&] { emitStatements(); });
       });
-    });
+    }
     ir::Function function = builder_.finish();
-    function.argumentBytes = arguments_.bytes;
+    function.argumentBytes =
+        part == Part::Whole ? arguments_.bytes : arguments_.halo(signature_.shifts);
     return function;
   }
+
+  std::map<int, ShiftTrace> traces;
 
  private:
   class NodeOperands : public Operands {
@@ -107,6 +113,16 @@ class Lowering {
     stored_.resize(fields_.size());
   }
 
+  void emitStatements() {
+    bindFields();
+    siteDepth_ = builder_.depth();
+    const int guard = kernel_.statements[0].guard;
+    walk_.where(guard == kAbsent ? ir::boolean(true) : scalarAt(guard), [&] {
+      siteDepth_ = builder_.depth();
+      for (const Statement& statement : kernel_.statements) emit(statement);
+    });
+  }
+
   Value scalarAt(int id, const Offset& at = {}) { return block(id, at, {})[0].re; }
 
   Block block(int id, const Offset& at, const Spin& spin) {
@@ -115,7 +131,7 @@ class Lowering {
     const BlockKey key{
         id, at, spin.row.builder, spin.row.bits, spin.column.builder, spin.column.bits};
     if (const auto known = blocks_.find(key); known != blocks_.end()) return known->second;
-    const Block result = compute(kernel_.nodes[id], at, spin);
+    const Block result = compute(id, at, spin);
     return blocks_[key] = result;
   }
 
@@ -132,20 +148,21 @@ class Lowering {
         if (kernel_.nodes[operand].op != Op::Field) whole(operand, operandOffset(node, at));
       }
       for (int index = 0; index < node.type.spin.count(); ++index) {
-        blocks.push_back(compute(node, at, Spin::ofIndex(node.type.spin, index)));
+        blocks.push_back(compute(id, at, Spin::ofIndex(node.type.spin, index)));
       }
     });
     return blocks;
   }
 
-  Block compute(const Node& node, const Offset& at, const Spin& spin) {
+  Block compute(int id, const Offset& at, const Spin& spin) {
+    const Node& node = kernel_.nodes[id];
     NodeOperands operands(*this, node, at);
     switch (node.op) {
       case Op::Field: return field(node, at, spin.index(node.type.spin));
       case Op::Scalar: return hostValue(node, spin.index(node.type.spin));
       case Op::Zero: return zeroBlock(node.type);
       case Op::Coordinate: return {{walk_.coordinate(at, node.imm), ir::i32(0)}};
-      case Op::Shift: return shifted(node, at, operands.block(0, spin));
+      case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
       case Op::Uniform:
       case Op::Gaussian: return applyRandomRule(node, operands, spin);
       default: break;
@@ -176,41 +193,110 @@ class Lowering {
     return blockOf(words, node.type);
   }
 
-  Block shifted(const Node& node, const Offset& at, Block block) {
-    for (Entry& entry : block) {
-      entry.re = walk_.shifted(entry.re, at, shiftDirection(node), shiftSign(node));
-      entry.im = walk_.shifted(entry.im, at, shiftDirection(node), shiftSign(node));
+  Block shifted(int id, const Offset& at, const Spin& spin, const Block& block) {
+    const Node& node = kernel_.nodes[id];
+    std::vector<Value> words = wordsOf(block, node.type.complex);
+    for (Value& word : words) word = walk_.shifted(word, at, shiftDirection(node), shiftSign(node));
+
+    const Value firstWord = spin.index(node.type.spin) * node.type.blockWords();
+    ShiftTrace& trace = traces[id];
+    trace.offsets.insert(at);
+    trace.looped |= node.type.looped() || !firstWord.isConstant();
+    if (!trace.looped) {
+      std::vector<Value>& traced = trace.words[{statementsBegun_, at}];
+      traced.resize(node.type.words());
+      std::ranges::copy(words, traced.begin() + firstWord.bits);
     }
-    return block;
+
+    const auto halo = std::ranges::find(halos_, id, &Halo::node);
+    if (halo != halos_.end())
+      receive(static_cast<int>(halo - halos_.begin()), at, firstWord, words);
+    return blockOf(words, node.type);
   }
 
-  void emit(const Statement& statement) {
-    wholes_.clear();
-    blocks_.clear();
-    const SiteType type = kernel_.nodes[statement.root].type;
-    const auto finish = [&](Value firstBlock, const std::vector<Value>& words) {
-      if (statement.action == Action::Assign) return assign(statement, firstBlock, words);
-      reduce(statement, firstBlock * type.blockWords(), words);
-    };
-    if (!type.looped()) {
-      Block all;
-      for (const Block& part : whole(statement.root, {})) {
-        all.insert(all.end(), part.begin(), part.end());
-      }
-      return finish(ir::i32(0), wordsOf(all, type.complex));
+  /// Where a word travels. Inside a spin loop every word has the slot of its own number.
+  std::pair<Value, bool> slotOf(const Halo& halo, Value word) const {
+    if (!word.isConstant()) return {word, false};
+    return {ir::i32(halo.words[word.bits].slot), halo.words[word.bits].negated};
+  }
+
+  void receive(int index, const Offset& at, Value firstWord, std::vector<Value>& words) {
+    const Halo& halo = halos_[index];
+    const int argument = arguments_.halo(index);
+    const Value base = walk_.frame(argument + offsetof(HaloArgument, receive), Type::Pointer);
+    const Value outside = walk_.leavesRank(halo, arguments_.bytes, at);
+    const Type type = storedType(kernel_.nodes[halo.node].type.word);
+    for (int i = 0; i < std::ssize(words); ++i) {
+      const auto [slot, negated] = slotOf(halo, firstWord + i);
+      if (slot.isConstant() && slot.bits == kAbsent) continue;
+      const ir::Address address = walk_.messageAddress(halo, argument, base, at, slot);
+      words[i] = builder_.ghost(convert(words[i], type), outside, address,
+                                walk_.edgeLanes(halo.direction, halo.sign), negated);
     }
-    builder_.repeat(type.spin.rows(), {}, [&](Value row, auto&) {
-      builder_.repeat(type.spin.columns(), {}, [&](Value column, auto&) {
-        const Spin spin{row, column};
-        const Block result = block(statement.root, {}, spin);
-        finish(spin.index(type.spin), wordsOf(result, type.complex));
+  }
+
+  void send(int index) {
+    bindFields();
+    siteDepth_ = builder_.depth();
+    const Halo& halo = halos_[index];
+    const int argument = arguments_.halo(index);
+    const Value base = walk_.frame(argument + offsetof(HaloArgument, send), Type::Pointer);
+    const Node& node = kernel_.nodes[halo.node];
+    forEachPiece(node.in[0], [&](Value firstBlock, const std::vector<Value>& words) {
+      builder_.when(walk_.active(), [&] {
+        for (int i = 0, slotsSent = 0; i < std::ssize(words); ++i) {
+          const Value slot = slotOf(halo, firstBlock * node.type.blockWords() + i).first;
+          if (slot.isConstant() && slot.bits != slotsSent) continue;  // unused, or a repeat
+          builder_.storeLanes(walk_.messageAddress(halo, argument, base, {}, slot),
+                              convert(words[i], storedType(node.type.word)),
+                              walk_.edgeLanes(halo.direction, -halo.sign));
+          ++slotsSent;
+        }
       });
     });
   }
 
+  /// Hands `use` the words of a node: all at once, or in loops one block at a time.
+  void forEachPiece(int id, const std::function<void(Value, const std::vector<Value>&)>& use) {
+    const SiteType type = kernel_.nodes[id].type;
+    if (!type.looped()) {
+      Block all;
+      for (const Block& part : whole(id, {})) all.insert(all.end(), part.begin(), part.end());
+      return use(ir::i32(0), wordsOf(all, type.complex));
+    }
+    builder_.repeat(type.spin.rows(), {}, [&](Value row, auto&) {
+      builder_.repeat(type.spin.columns(), {}, [&](Value column, auto&) {
+        const Spin spin{row, column};
+        const Block result = block(id, {}, spin);
+        use(spin.index(type.spin), wordsOf(result, type.complex));
+      });
+    });
+  }
+
+  void emit(const Statement& statement) {
+    ++statementsBegun_;
+    wholes_.clear();
+    blocks_.clear();
+    forEachPiece(statement.root, [&](Value firstBlock, const std::vector<Value>& words) {
+      if (statement.action == Action::Assign) return assign(statement, firstBlock, words);
+      reduce(statement, firstBlock * kernel_.nodes[statement.root].type.blockWords(), words);
+    });
+  }
+
+  /// A message may change the sign of a zero, so a kernel with shifts stores every zero as +0.
+  Value asStored(Value word, Type type) {
+    word = convert(word, type);
+    if (word.negated || word.isConstant() || !isFloat(type) || signature_.shifts == 0) {
+      return builder_.settle(word);
+    }
+    builder_.uncounted(
+        [&] { word = builder_.compute(ir::Op::Add, type, {word, ir::constant(type, 0)}); });
+    return word;
+  }
+
   void assign(const Statement& statement, Value firstBlock, std::vector<Value> words) {
     FieldAccess& target = fields_[statement.target];
-    for (Value& word : words) word = builder_.settle(convert(word, storedType(target.type.word)));
+    for (Value& word : words) word = asStored(word, storedType(target.type.word));
     walk_.store(target, firstBlock, words);
     if (!target.type.looped()) stored_[statement.target] = words;
   }
@@ -252,6 +338,8 @@ class Lowering {
   SiteWalk& walk_;
   ir::Builder& builder_;
   int siteDepth_ = 0;
+  int statementsBegun_ = 0;
+  std::vector<Halo> halos_;  // empty unless this part uses messages
   std::vector<FieldAccess> fields_;
   std::vector<std::vector<Value>> stored_;  // what earlier statements wrote to each field
   std::map<std::pair<int, Offset>, std::vector<Block>> wholes_;
@@ -260,9 +348,17 @@ class Lowering {
 
 }  // namespace
 
+ir::Function lowerTracingShifts(const Program& kernel, std::map<int, ShiftTrace>& traces) {
+  const auto walk = makeGpuWalk({.dimensions = kMaxDimensions}, walkNeeds(kernel));
+  Lowering lowering(kernel, *walk);
+  ir::Function function = lowering.run(Part::Whole, 0);
+  traces = std::move(lowering.traces);
+  return function;
+}
+
 ir::Function lower(const Program& kernel, const Target& target) {
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, walkNeeds(kernel));
-  ir::Function function = Lowering(kernel, *walk).run();
+  ir::Function function = Lowering(kernel, *walk).run(target.part, target.face);
   if (!target.gpu()) {
     loadAtEachUse(function);
     addPrefetches(function);

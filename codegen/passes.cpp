@@ -55,7 +55,7 @@ void loadAtEachUse(Function& function) {
     std::vector<int> body;
     for (const int id : region.body) {
       // The permutations of one shift stay together, and use the loads as they stand.
-      for (std::size_t k = 0; k < function[id].in.size() && function[id].op != Op::Shifted; ++k) {
+      for (std::size_t k = 0; k < function[id].in.size() && !runsAtEdges(function[id].op); ++k) {
         const int operand = function[id].in[k];
         if (operand == kNone || !function[operand].readOnly) continue;
         body.push_back(static_cast<int>(function.instructions.size()));
@@ -94,7 +94,7 @@ void addPrefetches(Function& function) {
       body.push_back(region.body[place]);
       if (prefetchAfter[place] != kNone) waiting.push_back(prefetchAfter[place]);
       // A run of lane permutations shares one branch, so it stays unbroken.
-      if (op == Op::Shifted || ++sinceLast < gap || waiting.empty()) continue;
+      if (runsAtEdges(op) || ++sinceLast < gap || waiting.empty()) continue;
       body.push_back(waiting.front());
       waiting.pop_front();
       sinceLast = 0;

@@ -10,10 +10,11 @@
 namespace latjit::detail {
 namespace {
 
-/// The place of `slot` in `slots`, where it is added if new.
-int renumber(std::vector<int>& slots, int slot) {
-  const auto place = std::ranges::find(slots, slot) - slots.begin();
-  if (place == std::ssize(slots)) slots.push_back(slot);
+/// The place of `item` in `items`, where it is added if new.
+template <class T>
+int renumber(std::vector<T>& items, const T& item) {
+  const auto place = std::ranges::find(items, item) - items.begin();
+  if (place == std::ssize(items)) items.push_back(item);
   return static_cast<int>(place);
 }
 
@@ -34,7 +35,11 @@ class Group {
     if (statement.action == Action::Assign) written.insert(statement.target);
     std::set<int> readElsewhere = readElsewhere_;
     for (const Access& access : accessesOf(nodes_, statement)) {
-      if (meetsOtherSite(statement.sites, access.offset)) readElsewhere.insert(access.field);
+      // Shifts that cancel may still pass through another rank, before the kernel starts.
+      const bool roundTrip =
+          access.shifted && access.offset == Offset{} && written_.contains(access.field);
+      if (roundTrip || meetsOtherSite(statement.sites, access.offset))
+        readElsewhere.insert(access.field);
     }
     if (!empty()) {
       const Statement& first = statements_[0];
@@ -104,8 +109,8 @@ class Group {
     for (int& operand : node.in) operand = copy(operand, step, fields, copies);
     if (node.op == Op::Field) node.imm = renumber(fields, node.imm);
     if (node.op == Op::Scalar) node.imm = renumber(step.scalars, node.imm);
-    step.kernel.nodes.push_back(node);
-    return copies[id] = static_cast<int>(step.kernel.nodes.size()) - 1;
+    // Statements share equal nodes, so that a shift that two of them use is sent once.
+    return copies[id] = renumber(step.kernel.nodes, node);
   }
 
   static void noteUses(Step& step) {

@@ -67,6 +67,7 @@ struct Signature {
   std::vector<Slot> fields;
   std::vector<Slot> scalars;
   std::vector<Slot> reductions;
+  int shifts = 0;
 };
 
 constexpr int shiftDirection(const Node& shift) { return shift.imm >> 1; }

@@ -53,16 +53,26 @@ SiteWalk::Division SiteWalk::divide(Value number, std::size_t divisorOffset) {
   return {quotient, number - quotient * frame(divisorOffset + offsetof(Divisor, value))};
 }
 
-Value SiteWalk::enterGroup(Value group) {
-  if (needs_.batched) {
-    const Division split = divide(group, offsetof(Frame, members));
-    member_ = split.remainder;
-    group = split.quotient;
-  }
-  if (!order_.evenOdd) return group;
-  const Value both = frame(offsetof(Frame, bothParities));
-  here_.parity = frame(offsetof(Frame, firstParity)) + (group & both);
-  return group >> both;
+Value SiteWalk::enterMember(Value group) {
+  if (!needs_.batched) return group;
+  const Division split = divide(group, offsetof(Frame, members));
+  member_ = split.remainder;
+  return split.quotient;
+}
+
+void SiteWalk::forEachSite(const std::function<void()>& body) {
+  forEachGroup([&](Value group) {
+    group = enterMember(group);
+    if (order_.evenOdd) {
+      const Value both = frame(offsetof(Frame, bothParities));
+      here_.parity = frame(offsetof(Frame, firstParity)) + (group & both);
+      group = group >> both;
+    }
+    forEachPosition(group, frame(offsetof(Frame, paritySites)), [&](Value position) {
+      enterPosition(position);
+      body();
+    });
+  });
 }
 
 void SiteWalk::enterPosition(Value position) {
@@ -144,7 +154,8 @@ Value SiteWalk::coordinate(const Offset& at, int direction) {
     subLattice[lane] = order_.laneCoordinate(lane, direction);
   }
   const Value origin = builder_.laneTable(subLattice) * extent(direction);
-  return origin + localCoordinate(direction, at[direction]);
+  return frame(offsetof(Frame, origin) + direction * sizeof(int)) + origin +
+         localCoordinate(direction, at[direction]);
 }
 
 Value SiteWalk::shifted(Value value, const Offset& at, int direction, int sign) {

@@ -10,6 +10,7 @@
 
 #include "codegen/arguments.h"
 #include "codegen/builder.h"
+#include "codegen/halo.h"
 
 namespace latjit::detail {
 
@@ -38,7 +39,10 @@ class SiteWalk {
   ir::Builder& builder() { return builder_; }
 
   /// Emits `body` for every site of the launch.
-  virtual void forEachSite(const std::function<void()>& body) = 0;
+  void forEachSite(const std::function<void()>& body);
+  /// The same for the sites that a halo sends. `argument` is the offset of its HaloArgument.
+  void forEachFaceSite(const Halo& halo, int haloFrame, int argument,
+                       const std::function<void()>& body);
   /// Emits `body` for the present sites where `guard` holds.
   virtual void where(ir::Value guard, const std::function<void()>& body);
   /// Whether a lane's results count.
@@ -49,6 +53,16 @@ class SiteWalk {
   ir::Value coordinate(const Offset& at, int direction);
   /// The value of a shift at `at`, given its operand's value one step further.
   ir::Value shifted(ir::Value value, const Offset& at, int direction, int sign);
+
+  /// Whether the site needs nothing from another rank.
+  ir::Value inInterior(int haloFrame);
+  /// Whether a halo's shift, evaluated at `at`, leaves this rank in some lanes.
+  ir::Value leavesRank(const Halo& halo, int haloFrame, const Offset& at);
+  /// The lanes at the far edge of the rank in a direction.
+  std::vector<int> edgeLanes(int direction, int sign) const;
+  /// The address of a slot for the site at `at`, in the message that starts at `base`.
+  ir::Address messageAddress(const Halo& halo, int argument, ir::Value base, const Offset& at,
+                             ir::Value slot);
 
   /// The words of the colour block with this index.
   virtual std::vector<ir::Value> load(const FieldAccess& field, const Offset& at,
@@ -74,9 +88,14 @@ class SiteWalk {
 
   SiteWalk(const SiteOrder& order, const WalkNeeds& needs, bool halves);
 
-  /// Takes member and parity from a group's number, and returns the rest.
-  ir::Value enterGroup(ir::Value group);
-  void enterPosition(ir::Value position);
+  /// Emits `body` for each group of the launch, given its number.
+  virtual void forEachGroup(const std::function<void(ir::Value)>& body) = 0;
+  /// Emits `body` for the group's share of `count` positions.
+  virtual void forEachPosition(ir::Value group, ir::Value count,
+                               const std::function<void(ir::Value)>& body) = 0;
+  /// How many sites of a message are stored together for each slot, beside the lanes.
+  virtual int messageBlock() const = 0;
+
   Place place(const Offset& at);
 
   SiteOrder order_;  // of the lanes that run together
@@ -91,6 +110,10 @@ class SiteWalk {
   };
 
   Division divide(ir::Value number, std::size_t divisorOffset);
+  /// Takes the member from a group's number, and returns the rest.
+  ir::Value enterMember(ir::Value group);
+  void enterPosition(ir::Value position);
+  void enterFacePosition(const Halo& halo, int haloFrame, ir::Value position);
   ir::Value extent(int direction);
   ir::Value localCoordinate(int direction, int steps);
   ir::Value wraps(ir::Value coordinate, int direction, int sign);

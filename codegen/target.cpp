@@ -37,6 +37,9 @@ std::string Target::name() const {
     const auto first = order.lanes.begin();
     text += fmt::format(".lanes{}", fmt::join(first, first + order.dimensions, "x"));
   }
+  if (part == Part::Face) text += fmt::format(".face{}", face);
+  if (part == Part::Interior) text += ".interior";
+  if (part == Part::Boundary) text += ".boundary";
   if (registerCap != 0) text += fmt::format(".regs{}", registerCap);
   return text;
 }

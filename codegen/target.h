@@ -56,11 +56,21 @@ struct Chunking {
 
 enum class Compiler : std::uint8_t { HostLlvm, Nvrtc, GpuLlvm };
 
+/// A kernel that shifts across ranks runs in parts (halo.h), whichever directions are split.
+enum class Part : std::uint8_t {
+  Whole,
+  Face,      // fills one message
+  Interior,  // the sites that need no message
+  Boundary,  // the others
+};
+
 struct Target {
   Compiler compiler = Compiler::HostLlvm;
   std::string processor;  // such as "x86-64-v3" or "sm_90"
   SiteOrder order;
   int registerCap = 0;  // GPU only; 0 leaves it to the compiler
+  Part part = Part::Whole;
+  int face = 0;  // which halo
 
   bool gpu() const { return compiler != Compiler::HostLlvm; }
   /// 90 for "sm_90".

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -264,16 +265,20 @@ SplitProgram introduceTemporaries(const Program& program) {
 
 std::vector<Access> accessesOf(const std::vector<Node>& nodes, const Statement& statement) {
   std::set<Access> accesses;
-  std::set<std::pair<int, Offset>> seen;
-  std::vector<std::pair<int, Offset>> pending{
-      {statement.root, {}}, {statement.guard, {}}, {statement.groups, {}}};
+  std::set<std::tuple<int, Offset, bool>> seen;
+  std::vector<std::tuple<int, Offset, bool>> pending;
+  for (const int id : {statement.root, statement.guard, statement.groups}) {
+    pending.emplace_back(id, Offset{}, false);
+  }
   while (!pending.empty()) {
-    const auto [id, at] = pending.back();
+    const auto [id, at, shifted] = pending.back();
     pending.pop_back();
-    if (id == kAbsent || !seen.emplace(id, at).second) continue;
+    if (id == kAbsent || !seen.emplace(id, at, shifted).second) continue;
     const Node& node = nodes[id];
-    if (node.op == Op::Field) accesses.insert({node.imm, at});
-    for (const int operand : node.in) pending.emplace_back(operand, operandOffset(node, at));
+    if (node.op == Op::Field) accesses.insert({node.imm, at, shifted});
+    for (const int operand : node.in) {
+      pending.emplace_back(operand, operandOffset(node, at), shifted || node.op == Op::Shift);
+    }
   }
   return {accesses.begin(), accesses.end()};
 }

@@ -33,6 +33,7 @@ SplitProgram introduceTemporaries(const Program& program);
 struct Access {
   int field;
   Offset offset;
+  bool shifted;  // even if the shifts cancel
 
   auto operator<=>(const Access&) const = default;
 };
