@@ -36,6 +36,7 @@ std::string Target::name() const {
   if (!gpu()) {
     const auto first = order.lanes.begin();
     text += fmt::format(".lanes{}", fmt::join(first, first + order.dimensions, "x"));
+    if (order.halvedDirection != kAbsent) text += "-halves";
   }
   if (part == Part::Face) text += fmt::format(".face{}", face);
   if (part == Part::Interior) text += ".interior";

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "codegen/accumulator.h"
 #include "runtime/lattice.h"
+#include "runtime/ranks/communicator.h"
 #include "runtime/terms.h"
 
 namespace latjit::detail {
@@ -49,18 +49,40 @@ ReductionArgument Accumulators::argument(int slot, int first) {
   return {reinterpret_cast<std::uintptr_t>(start + offset), term.groups};
 }
 
+std::vector<PartialResult> Accumulators::collect() {
+  std::vector<PartialResult> partials;
+  if (!buffer_) return partials;
+  const auto* next = static_cast<const std::int64_t*>(lattice_.pool().readOnHost(*buffer_));
+  for (std::size_t slot = 0; slot < bound_.reductions.size(); ++slot) {
+    const Action action = termOf(bound_.reductions[slot]).action;
+    for (const std::size_t end = startOf(slot + 1); partials.size() < end;
+         next += kAccumulatorWords) {
+      PartialResult& partial = partials.emplace_back(action, next);
+      for (int copy = 1; copy < copies_; ++copy) {
+        partial.merge(PartialResult(action, next + copy * copyBytes_ / sizeof *next));
+      }
+    }
+  }
+  const auto merge = [](void* into, const void* from) {
+    static_cast<PartialResult*>(into)->merge(*static_cast<const PartialResult*>(from));
+  };
+  if (lattice_.distributed()) {
+    lattice_.communicator().mergeOnAll(partials.data(), partials.size(), sizeof(PartialResult),
+                                       merge);
+  }
+  return partials;
+}
+
 void Accumulators::deliver() {
-  const std::int64_t* next = nullptr;
-  if (buffer_) next = static_cast<const std::int64_t*>(lattice_.pool().readOnHost(*buffer_));
+  const std::vector<PartialResult> partials = collect();
+  auto next = partials.begin();
   for (const Ref& reduction : bound_.reductions) {
     ReductionTerm& term = termOf(reduction);
     const std::size_t count = perMember(term);
     term.result.resize(count * (term.batched ? bound_.batchSize : 1));
     for (const int member : bound_.membersFor(term.batched)) {
-      for (std::size_t i = 0; i < count; ++i, next += kAccumulatorWords) {
-        term.result[member * count + i] =
-            readAccumulator(term.action, next, copies_, copyBytes_ / 8);
-      }
+      for (std::size_t i = 0; i < count; ++i)
+        term.result[member * count + i] = next++->value(term.action);
     }
   }
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "codegen/accumulator.h"
 #include "codegen/arguments.h"
 #include "runtime/bound_program.h"
 #include "runtime/pool.h"
@@ -25,6 +26,8 @@ class Accumulators {
   void deliver();
 
  private:
+  /// Over all copies and all ranks.
+  std::vector<PartialResult> collect();
   /// The number of accumulators before those of this reduction.
   std::size_t startOf(std::size_t slot) const;
 

@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 #include <latjit/detail/graph.h>
 #include <latjit/error.h>
+#include <latjit/ranks.h>
 
 #include <cstring>
 
 #include "runtime/field_memory.h"
 #include "runtime/lattice.h"
+#include "runtime/ranks/grid.h"
 #include "runtime/recorder.h"
 
 namespace latjit::detail {
@@ -25,6 +27,31 @@ void withWordType(Word word, const Use& use) {
   }
 }
 
+/// Within a rank's box.
+Extents localSite(const Lattice& lattice, std::int64_t index) {
+  Extents site{};
+  auto rest = static_cast<int>(index);
+  for (std::size_t mu = 0; mu < lattice.localExtents.size(); ++mu) {
+    site[mu] = rest % lattice.localExtents[mu];
+    rest /= lattice.localExtents[mu];
+  }
+  return site;
+}
+
+/// Calls `use(local, whole)` with the indices of the first site of each row in a rank's box.
+template <class Use>
+void forEachRow(const Lattice& lattice, int rank, const Use& use) {
+  const std::vector<int> box = gridCoordinates(lattice.grid, rank);
+  for (std::int64_t local = 0; local < lattice.localVolume; local += lattice.localExtents[0]) {
+    const Extents site = localSite(lattice, local);
+    std::int64_t whole = 0;
+    for (auto mu = std::ssize(box) - 1; mu >= 0; --mu) {
+      whole = whole * lattice.extents[mu] + box[mu] * lattice.localExtents[mu] + site[mu];
+    }
+    use(local, whole);
+  }
+}
+
 /// A host copy of a range of a field's memory.
 class Mirror {
  public:
@@ -38,12 +65,13 @@ class Mirror {
 
   void upload() {
     const bool whole = bytes_ == storedBytes(field_);
+    lattice_.pool().begin(storedBytes(field_));  // so that a refusal loses nothing
     makeWritable(field_, !whole);
     lattice_.device().copy(onDevice(whole ? Use::Overwrite : Use::Modify), data(), bytes_);
     lattice_.device().synchronize();
   }
 
-  /// Copies the sites of ranks `first` and on, in one direction, if the field stores them.
+  /// Copies this rank's sites from the `first` on, in one direction, if the field stores them.
   template <bool kToField, class Host>
   void exchange(Host* host, std::int64_t first, std::int64_t count) {
     withWordType(field_.type.word, [&]<class W>(W /*word*/) {
@@ -52,7 +80,8 @@ class Mirror {
       char* const memory = data();
 #pragma omp parallel for if (count * std::ssize(words) > kParallelWords)
       for (std::int64_t i = 0; i < count; ++i) {
-        const SiteMap::Place site = lattice_.map.locate(field_.type, siteOfRank(first + i));
+        const SiteMap::Place site =
+            lattice_.map.locate(field_.type, localSite(lattice_, first + i));
         if ((storedParities(field_) >> site.parity & 1) == 0) continue;
         char* const block = memory + (blockOffset(field_, site) - start_);
         Host* value = host + i * words.size();
@@ -86,16 +115,6 @@ class Mirror {
     return lattice_.pool().use(*field_.buffer, use) + start_;
   }
 
-  Extents siteOfRank(std::int64_t rank) const {
-    Extents site{};
-    auto rest = static_cast<int>(rank);
-    for (std::size_t mu = 0; mu < lattice_.extents.size(); ++mu) {
-      site[mu] = rest % lattice_.extents[mu];
-      rest /= lattice_.extents[mu];
-    }
-    return site;
-  }
-
   FieldTerm& field_;
   Lattice& lattice_;
   std::size_t start_;
@@ -109,75 +128,100 @@ FieldTerm& settledField(const Ref& field) {
   return asField(field);
 }
 
-Mirror wholeMirror(FieldTerm& field, std::size_t wordCount) {
-  const auto needed = static_cast<std::size_t>(field.lattice->volume) * field.type.words();
-  if (wordCount != needed) {
-    throw Error(
-        fmt::format("an array of {} words was given for a field of {} words on each site of "
-                    "{}: it needs {}",
-                    wordCount, field.type.words(), field.lattice->name(), needed));
-  }
-  return {field, 0, storedBytes(field)};
+/// Whether an array spans several ranks' boxes, rather than this one's.
+bool spansRanks(const FieldTerm& field, std::size_t wordCount) {
+  const Lattice& lattice = *field.lattice;
+  const auto local = static_cast<std::size_t>(lattice.localVolume) * field.type.words();
+  const auto whole = static_cast<std::size_t>(lattice.volume) * field.type.words();
+  if (wordCount == local || wordCount == whole) return wordCount != local;
+  throw Error(fmt::format(
+      "an array of {} words was given for a field of {} words on each site of {}: it needs {}{}",
+      wordCount, field.type.words(), lattice.name(), whole,
+      lattice.distributed() ? fmt::format(", or {} for this rank's sites", local) : ""));
 }
 
-/// Calls `use` with the downloaded block that holds a site, and the site's rank.
+/// On the rank that holds a site, calls `use` with its downloaded block and its index in the box.
+/// Returns that rank.
 template <class Use>
-void withSite(const Ref& ref, const std::vector<int>& coordinates, const char* verb,
-              const Use& use) {
+int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* verb,
+             const Use& use) {
   FieldTerm& field = settledField(ref);
-  const std::vector<int>& extents = field.lattice->extents;
-  bool inside = coordinates.size() == extents.size();
+  const Lattice& lattice = *field.lattice;
+  const int owner = Geometry(field.lattice).ownerOf(coordinates);
   Extents site{};
-  std::int64_t rank = 0;
-  for (auto mu = std::ssize(extents) - 1; inside && mu >= 0; --mu) {
-    site[mu] = coordinates[mu];
-    inside = site[mu] >= 0 && site[mu] < extents[mu];
-    rank = rank * extents[mu] + site[mu];
+  std::int64_t index = 0;
+  for (auto mu = std::ssize(coordinates) - 1; mu >= 0; --mu) {
+    site[mu] = coordinates[mu] % lattice.localExtents[mu];
+    index = index * lattice.localExtents[mu] + site[mu];
   }
-  if (!inside) {
-    throw Error(
-        fmt::format("the site ({}) is not on the {} lattice: give one coordinate for each "
-                    "direction, counting from 0",
-                    fmt::join(coordinates, ", "), field.lattice->name()));
-  }
-  const SiteMap::Place place = field.lattice->map.locate(field.type, site);
+  const SiteMap::Place place = lattice.map.locate(field.type, site);
   requireParities(field, 1 << place.parity, verb);
-  Mirror mirror(field, Mirror::blockOffset(field, place),
-                field.lattice->map.blockBytes(field.type));
+  if (owner != Ranks::self()) return owner;
+  Mirror mirror(field, Mirror::blockOffset(field, place), lattice.map.blockBytes(field.type));
   mirror.download();
-  withWordType(field.type.word, [&](auto word) { use(mirror, rank, word); });
+  withWordType(field.type.word, [&](auto word) { use(mirror, index, word); });
+  return owner;
 }
 
 }  // namespace
 
 void importSites(const Ref& field, const void* words, Word hostWord, std::size_t wordCount) {
   FieldTerm& target = settledField(field);
-  Mirror mirror = wholeMirror(target, wordCount);
+  const Lattice& lattice = *target.lattice;
+  const bool spans = spansRanks(target, wordCount);
+  Mirror mirror(target, 0, storedBytes(target));
   withWordType(hostWord, [&]<class W>(W /*word*/) {
-    mirror.exchange<true>(static_cast<const W*>(words), 0, target.lattice->volume);
+    const auto* const host = static_cast<const W*>(words);
+    if (!spans) return mirror.exchange<true>(host, 0, lattice.localVolume);
+    forEachRow(lattice, Ranks::self(), [&](std::int64_t local, std::int64_t whole) {
+      mirror.exchange<true>(host + whole * target.type.words(), local, lattice.localExtents[0]);
+    });
   });
   mirror.upload();
 }
 
 void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordCount) {
   FieldTerm& source = settledField(field);
-  Mirror mirror = wholeMirror(source, wordCount);
+  const Lattice& lattice = *source.lattice;
+  const bool spans = spansRanks(source, wordCount);
+  Mirror mirror(source, 0, storedBytes(source));
   mirror.download();
   withWordType(hostWord, [&]<class W>(W /*word*/) {
-    std::fill_n(static_cast<W*>(words), storedParities(source) == kBothParities ? 0 : wordCount, 0);
-    mirror.exchange<false>(static_cast<W*>(words), 0, source.lattice->volume);
+    auto* const host = static_cast<W*>(words);
+    const int siteWords = source.type.words();
+    const std::size_t count = lattice.localVolume * siteWords;
+    const auto exportBox = [&](W* box) {
+      if (storedParities(source) != kBothParities) std::fill_n(box, count, 0);
+      mirror.exchange<false>(box, 0, lattice.localVolume);
+    };
+    if (!spans) return exportBox(host);
+    const auto box = std::make_unique<W[]>(count);
+    for (int rank = 0; rank < Ranks::count(); ++rank) {
+      if (rank == Ranks::self()) exportBox(box.get());
+      Ranks::broadcast(box.get(), count * sizeof(W), rank);
+      forEachRow(lattice, rank, [&](std::int64_t local, std::int64_t whole) {
+        std::copy_n(&box[local * siteWords], lattice.localExtents[0] * siteWords,
+                    host + whole * siteWords);
+      });
+    }
   });
 }
 
 void readSite(const Ref& field, const std::vector<int>& site, void* words) {
-  withSite(field, site, "read", [&]<class W>(Mirror& mirror, std::int64_t rank, W /*word*/) {
-    mirror.exchange<false>(static_cast<W*>(words), rank, 1);
+  const int owner =
+      withSite(field, site, "read", [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
+        mirror.exchange<false>(static_cast<W*>(words), index, 1);
+      });
+  const FieldTerm& source = asField(field);
+  if (!source.lattice->distributed()) return;
+  withWordType(source.type.word, [&](auto word) {
+    Ranks::broadcast(words, source.type.words() * sizeof word, owner);
   });
 }
 
 void writeSite(const Ref& field, const std::vector<int>& site, const void* words) {
-  withSite(field, site, "written", [&]<class W>(Mirror& mirror, std::int64_t rank, W /*word*/) {
-    mirror.exchange<true>(static_cast<const W*>(words), rank, 1);
+  withSite(field, site, "written", [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
+    mirror.exchange<true>(static_cast<const W*>(words), index, 1);
     mirror.upload();
   });
 }

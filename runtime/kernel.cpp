@@ -67,6 +67,11 @@ Kernel::Kernel(Program program, std::string description)
       totals(addKernelTotals(cache::KernelStore::idOf(this->description),
                              formula(this->program, kFormulaLength))) {}
 
+const HaloPlan& Kernel::haloPlan() {
+  if (!haloPlan_) haloPlan_ = planHalos(program);
+  return *haloPlan_;
+}
+
 std::string Kernel::label() const {
   return fmt::format("kernel {} ({})", totals.id.substr(0, kShortIdDigits), totals.formula);
 }

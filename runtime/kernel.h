@@ -31,6 +31,8 @@ class Kernel {
   /// Null in that case.
   const Variant* findVariant(const Target& target, Device& device);
 
+  const HaloPlan& haloPlan();
+
   const Program program;
   const std::string description;
   const Signature signature;
@@ -44,6 +46,7 @@ class Kernel {
   std::optional<Variant> loadCached(const Target& target, Device& device);
 
   std::map<std::string, Variant> variants_;
+  std::optional<HaloPlan> haloPlan_;
   std::string refusal_;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/launcher.h"
 
 #include <fmt/format.h>
+#include <latjit/options.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,6 +10,7 @@
 
 #include "codegen/fingerprint.h"
 #include "runtime/field_memory.h"
+#include "runtime/halo_exchange.h"
 #include "runtime/lattice.h"
 #include "runtime/settings.h"
 #include "runtime/tuning_space.h"
@@ -16,8 +18,7 @@
 namespace latjit::detail {
 namespace {
 
-/// Bytes and flops that make it worth waking another thread: a few microseconds.
-constexpr double kWorkPerWorker = 1e5;
+constexpr int kBoundaryChunks = 8;  // boundary sites bunch at the ends of the range
 
 bool keepsValues(const FieldUse& use, const FieldTerm& field) {
   return use.read != 0 || use.written != storedParities(field);
@@ -26,9 +27,10 @@ bool keepsValues(const FieldUse& use, const FieldTerm& field) {
 }  // namespace
 
 Launcher::Launcher(Lattice& lattice, Kernel& kernel, Sites sites)
-    : lattice_(lattice), kernel_(kernel), frame_(lattice.map.frame()) {
+    : lattice_(lattice), kernel_(kernel), sites_(sites), frame_(lattice.map.frame()) {
+  std::ranges::copy(lattice.origin, frame_.origin.begin());
   const bool halves = lattice.map.runsHalves(kernel.needs.wideWords);
-  siteCount_ = static_cast<double>(lattice.volume);
+  siteCount_ = static_cast<double>(lattice.localVolume);
   if (paritiesOf(sites) != kBothParities) {
     frame_.firstParity = sites == Sites::Odd ? 1 : 0;
     frame_.bothParities = 0;
@@ -38,19 +40,33 @@ Launcher::Launcher(Lattice& lattice, Kernel& kernel, Sites sites)
   groups_ = lattice.map.parityGroups(halves) << frame_.bothParities;
 }
 
+Launcher::~Launcher() = default;
+
+Target Launcher::mainTarget() const {
+  Target target = lattice_.target();
+  if (halos_) target.part = halos_->hasInterior() ? Part::Interior : Part::Boundary;
+  return target;
+}
+
 void Launcher::prepare(const Step& step) {
   Device& device = lattice_.device();
-  const Target target = lattice_.target();
+  halos_ = HaloExchange::make(lattice_, kernel_, sites_);
+  const Target target = mainTarget();
   const Variant& plain = kernel_.variant(target, device);
+  if (halos_) {
+    Target boundary = target;
+    boundary.part = Part::Boundary;
+    boundary_ = &kernel_.variant(boundary, device);
+  }
   for (std::size_t i = 0; i < step.fields.size(); ++i) {
     const Slot& slot = kernel_.signature.fields[i];
     const int halves = std::popcount(step.fields[i].read) + std::popcount(step.fields[i].written);
     (slot.batched ? memberBytes_ : sharedBytes_) +=
-        0.5 * halves * static_cast<double>(lattice_.volume) * slot.type.bytes();
+        0.5 * halves * static_cast<double>(lattice_.localVolume) * slot.type.bytes();
   }
   const std::string situation =
       fmt::format("{}, {} threads, {}, {}, {}, generator {}", device.info().name, device.workers(),
-                  target.name(), lattice_.name(),
+                  target.name(), fmt::join(lattice_.localExtents, "x"),
                   frame_.bothParities != 0 ? "all sites" : "one parity", generatorFingerprint());
   const bool gpu = target.gpu();
   const Tuner::Subject subject{kernel_.totals.id, kernel_.totals.formula, situation, gpu ? 4 : 5,
@@ -65,7 +81,7 @@ void Launcher::prepare(const Step& step) {
 
 void Launcher::adoptTuning() {
   const cache::Parameters& parameters = tuner_.value().parameters();
-  Target target = lattice_.target();
+  Target target = mainTarget();
   target.registerCap = parameters.at(kRegisterCapAxis);
   tuned_ = kernel_.findVariant(target, lattice_.device());
   blockSize_ = parameters.at(kBlockSizeAxis);
@@ -84,6 +100,15 @@ std::size_t Launcher::residentBytes(const Step& step, const BoundProgram& bound,
   return bytes;
 }
 
+int Launcher::membersPerLaunch(int total, const std::function<std::size_t(int)>& bytesFor) {
+  int most = std::min({total, kMaxMembers, std::numeric_limits<int>::max() / groups_});
+  while (most > 1 && bytesFor(most) > lattice_.pool().capacity()) --most;
+  if (!halos_) return most;
+  const auto [entry, isNew] = agreedMembers_.try_emplace({total, options().poolBytes}, most);
+  if (isNew) entry->second = leastOnAll(lattice_.communicator(), most);
+  return entry->second;
+}
+
 void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& accumulators) {
   const std::span<const int> all = bound.membersFor(step.batched);
   if (all.empty()) return;
@@ -91,22 +116,24 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
   Pool& pool = lattice_.pool();
   const bool reduces = !step.reductions.empty();
   const auto bytesFor = [&](int members) {
-    return residentBytes(step, bound, members) + (reduces ? accumulators.bytes() : 0);
+    return residentBytes(step, bound, members) + (reduces ? accumulators.bytes() : 0) +
+           (halos_ ? halos_->bytes(members) : 0);
   };
   const int total = static_cast<int>(all.size());
-  int most = std::min({total, kMaxMembers, std::numeric_limits<int>::max() / groups_});
-  while (most > 1 && bytesFor(most) > pool.capacity()) --most;
+  const int most = total == 1 ? 1 : membersPerLaunch(total, bytesFor);
 
   for (int first = 0; first < total; first += most) {
     const std::span<const int> members = all.subspan(first, std::min(most, total - first));
     const int count = static_cast<int>(members.size());
+    const std::size_t bytes = bytesFor(count);
+    pool.begin(bytes);  // so that a refusal loses nothing
     for (const FieldUse& use : step.fields) {
       for (const int member : members.first(use.written != 0 ? count : 0)) {
         FieldTerm& field = memberOf(bound.fields[use.slot], member);
         makeWritable(field, keepsValues(use, field));
       }
     }
-    pool.begin(bytesFor(count));
+    pool.begin(bytes);
 
     alignas(8) char arguments[kMaxArgumentBytes];
     if (count != frame_.members.value) frame_.members = Divisor(count);
@@ -152,25 +179,46 @@ void Launcher::bindScalars(const Step& step, const BoundProgram& bound,
   }
 }
 
-void Launcher::launch(const char* arguments, int members, int mostWorkers) {
-  const Variant& variant = tuned_ != nullptr ? *tuned_ : *plain_;
+void Launcher::launch(char* arguments, int members, int mostWorkers) {
   const double bytes = sharedBytes_ + members * memberBytes_;
-  const double flops = static_cast<double>(variant.flops) * siteCount_ * members;
-  const double workers = std::clamp((bytes + flops) / kWorkPerWorker, 1.0, 1.0 * mostWorkers);
-  const LaunchShape shape{groups_ * members, blockSize_, static_cast<int>(workers), chunks_};
-  const auto issue = [&] { variant.code->launch(arguments, shape); };
+  const double flops = static_cast<double>(plain_->flops) * siteCount_ * members;
+  LaunchShape shape{groups_ * members, blockSize_, workersFor(bytes + flops, mostWorkers), chunks_};
+  double seconds = 0;
+  if (!halos_) {
+    seconds = launchMain(arguments, shape, members);
+  } else {
+    Buffer messages(lattice_.pool(), halos_->bytes(members));
+    char* const memory = lattice_.pool().use(messages, Use::Overwrite);
+    const bool thick = halos_->hasInterior();
+    const double faceSeconds = halos_->run(arguments, memory, members, [&] {
+      if (thick && lattice_.stages.interior) seconds = launchMain(arguments, shape, members);
+    });
+    seconds += faceSeconds;
+    if (!thick) {
+      seconds += launchMain(arguments, shape, members);
+    } else if (lattice_.stages.boundary) {
+      shape.chunks = kBoundaryChunks;
+      seconds += profiled(lattice_.device(), [&] { boundary_->code->launch(arguments, shape); });
+    }
+  }
+  countLaunch(kernel_.totals, lattice_.backend, seconds, bytes, flops);
+}
 
+double Launcher::launchMain(const char* arguments, const LaunchShape& shape, int members) {
+  const Variant& variant = tuned_ != nullptr ? *tuned_ : *plain_;
+  const auto issue = [&] { variant.code->launch(arguments, shape); };
   Tuner& tuner = tuner_.value();
   Device& device = lattice_.device();
   const bool trial = tuner.wantsTime();
   const double seconds = trial ? device.time(issue) : profiled(device, issue);
-  countLaunch(kernel_.totals, lattice_.backend, seconds, bytes, flops);
-  if (tuner.finished()) return;
+  if (tuner.finished()) return seconds;
   ++counters().untunedLaunches;
   if (trial) ++counters().tuningTrials;
   if (trial) counters().tuningSeconds += seconds;
-  const double unusable = std::numeric_limits<double>::infinity();
-  if (tuner.report(bytes, tuned_ != nullptr ? seconds / members : unusable)) adoptTuning();
+  const double score =
+      tuned_ != nullptr ? seconds / members : std::numeric_limits<double>::infinity();
+  if (tuner.report(sharedBytes_ + members * memberBytes_, score)) adoptTuning();
+  return seconds;
 }
 
 }  // namespace latjit::detail

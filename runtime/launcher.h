@@ -12,9 +12,12 @@
 
 namespace latjit::detail {
 
+class HaloExchange;
+
 class Launcher {
  public:
   Launcher(Lattice& lattice, Kernel& kernel, Sites sites);
+  ~Launcher();
 
   void run(const Step& step, const BoundProgram& bound, Accumulators& accumulators);
 
@@ -24,14 +27,21 @@ class Launcher {
   void adoptTuning();
   /// The device memory that the operands take for this many members.
   std::size_t residentBytes(const Step& step, const BoundProgram& bound, int members) const;
+  /// How many members one launch takes. With messages, all ranks agree on it.
+  int membersPerLaunch(int total, const std::function<std::size_t(int)>& bytesFor);
+  Target mainTarget() const;
   void bindFields(const Step& step, const BoundProgram& bound, std::span<const int> members,
                   char* arguments) const;
   void bindScalars(const Step& step, const BoundProgram& bound, std::span<const int> members,
                    char* arguments) const;
-  void launch(const char* arguments, int members, int mostWorkers);
+  void launch(char* arguments, int members, int mostWorkers);
+  /// Launches the whole kernel or its interior, which is what the tuner watches. Returns its
+  /// seconds if it was timed.
+  double launchMain(const char* arguments, const LaunchShape& shape, int members);
 
   Lattice& lattice_;
   Kernel& kernel_;
+  Sites sites_;
   Frame frame_;
   int groups_ = 0;  // for one member
   double siteCount_ = 0;
@@ -39,7 +49,10 @@ class Launcher {
   double memberBytes_ = 0;
   std::optional<Tuner> tuner_;
   const Variant* plain_ = nullptr;
-  const Variant* tuned_ = nullptr;  // null if the tuner's choice cannot be had
+  const Variant* tuned_ = nullptr;       // null if the tuner's choice cannot be had
+  std::unique_ptr<HaloExchange> halos_;  // null if nothing crosses ranks
+  const Variant* boundary_ = nullptr;
+  std::map<std::pair<int, std::size_t>, int> agreedMembers_;  // by batch size and pool size
   int blockSize_ = 0;
   int chunks_ = 1;
 };

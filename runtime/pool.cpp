@@ -12,9 +12,10 @@ namespace latjit::detail {
 namespace {
 
 /// The driver needs room for kernels and their stacks.
-std::size_t defaultCapacity(const DeviceInfo& device) {
+std::size_t defaultCapacity(const DeviceInfo& device, int sharers) {
   if (device.freeBytes == 0) return SIZE_MAX;
-  return device.freeBytes - std::min(device.freeBytes / 8, std::size_t{1} << 30);
+  const std::size_t share = device.freeBytes / sharers;
+  return share - std::min(share / 8, std::size_t{1} << 30);
 }
 
 }  // namespace
@@ -66,10 +67,15 @@ Pool::Pool(Device& device) : device_(device) { applyLimits(); }
 
 void Pool::applyLimits() {
   const auto orNoLimit = [](std::size_t bytes) { return bytes != 0 ? bytes : SIZE_MAX; };
-  capacity_ = std::min(orNoLimit(options().poolBytes), defaultCapacity(device_.info()));
+  capacity_ = std::min(orNoLimit(options().poolBytes), defaultCapacity(device_.info(), sharers_));
   largestKept_ = orNoLimit(options().maxPoolElementBytes);
   begin(0);
   while (residentBytes_ + freeOnDevice_.bytes() > capacity_) makeRoom();
+}
+
+void Pool::shareWith(int ranks) {
+  sharers_ = ranks;
+  applyLimits();
 }
 
 void Pool::begin(std::size_t bytes) {

@@ -62,6 +62,8 @@ class Pool {
   std::size_t capacity() const { return capacity_; }
   /// Follows `options()`, and spills at once if it holds too much.
   void applyLimits();
+  /// Takes only its part of a device that this many ranks use.
+  void shareWith(int ranks);
 
   /// Starts an operation on buffers of this many bytes in all, and throws if they cannot fit.
   void begin(std::size_t bytes);
@@ -83,6 +85,7 @@ class Pool {
   Device& device_;
   std::size_t capacity_ = 0;
   std::size_t largestKept_ = SIZE_MAX;
+  int sharers_ = 1;
   std::size_t liveBytes_ = 0;
   std::size_t residentBytes_ = 0;
   std::size_t mostResidentBytes_ = 0;

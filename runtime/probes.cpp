@@ -84,16 +84,14 @@ double measureCopyRate(Backend backend, std::size_t bytes) {
 
 TransferRates measureTransfers(Backend backend, std::size_t bytes) {
   Device& device = *machineOf(backend).device;
-  // Opening the device again gives a second queue, so that two copies can overlap.
-  const std::unique_ptr<Device> beside = device.info().gpu ? openGpu() : openCpu();
   const auto host = scratch(device, 2 * bytes, true);
   const auto memory = scratch(device, 2 * bytes);
   const auto up = [&] { device.copy(memory.get(), host.get(), bytes); };
   const auto down = [&] { device.copy(host.get(), memory.get(), bytes); };
   const auto both = [&] {
     up();
-    beside->copy(host.get() + bytes, memory.get() + bytes, bytes);
-    beside->synchronize();
+    device.copyBeside(host.get() + bytes, memory.get() + bytes, bytes);
+    device.waitForSideQueue();
   };
   const auto rate = [&](const auto& issue) {
     return static_cast<double>(bytes) / bestSeconds(device, 5, issue);

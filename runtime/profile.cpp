@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/options.h>
+#include <latjit/ranks.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -78,7 +79,15 @@ bool profiling() { return options().profile || !profileFile().empty(); }
 
 void reportProfileAtExit() {
   static bool arranged = false;
-  if (!arranged && profiling()) arranged = std::atexit(report) == 0;
+  if (!arranged && profiling() && Ranks::primary()) arranged = std::atexit(report) == 0;
+}
+
+void countHalo(KernelTotals& kernel, double sites, int words, double bytes) {
+  ++counters().haloMessages;
+  counters().haloBytes += bytes;
+  kernel.haloSites += sites;
+  kernel.haloWords += sites * words;
+  kernel.haloBytes += bytes;
 }
 
 void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double bytes,

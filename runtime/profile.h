@@ -21,6 +21,9 @@ struct KernelTotals {
   double bytes = 0;
   double flops = 0;
   double roofSeconds = 0;  // for its bytes at the copy rate
+  double haloSites = 0;    // sent by this rank
+  double haloWords = 0;
+  double haloBytes = 0;
   std::map<std::string, std::int64_t> callSites{};
 };
 
@@ -48,6 +51,9 @@ double profiled(Device& device, const Issue& issue) {
 
 /// Adds one launch to the kernel's row and to the totals.
 void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double bytes, double flops);
+
+/// Adds one message, which has `words` for each of its sites.
+void countHalo(KernelTotals& kernel, double sites, int words, double bytes);
 
 std::string profileAsJson(const Profile& profile);
 std::string profileAsTable(const Profile& profile);

@@ -16,6 +16,10 @@ double roofOf(const KernelTotals& kernel) {
   return kernel.seconds > 0 ? kernel.roofSeconds / kernel.seconds : 0;
 }
 
+double faceSiteWords(const KernelTotals& kernel) {
+  return kernel.haloSites > 0 ? kernel.haloWords / kernel.haloSites : 0;
+}
+
 const std::string& busiestCallSite(const KernelTotals& kernel) {
   return std::ranges::max_element(kernel.callSites, {}, [](auto& site) { return site.second; })
       ->first;
@@ -35,6 +39,8 @@ std::string profileAsJson(const Profile& profile) {
                               {"tuning_trials", totals.tuningTrials},
                               {"tuning_seconds", totals.tuningSeconds},
                               {"tuning_variants_compiled", totals.variantsCompiled},
+                              {"halo_messages", totals.haloMessages},
+                              {"halo_bytes", totals.haloBytes},
                               {"spills", totals.spills},
                               {"spilled_bytes", totals.spilledBytes},
                               {"restored_bytes", totals.restoredBytes},
@@ -52,6 +58,8 @@ std::string profileAsJson(const Profile& profile) {
                                {"bytes", kernel.bytes},
                                {"flops", kernel.flops},
                                {"roof", roofOf(kernel)},
+                               {"halo_bytes", kernel.haloBytes},
+                               {"halo_reals_per_face_site", faceSiteWords(kernel)},
                                {"calls_by_site", kernel.callSites}});
   }
   return json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
@@ -66,6 +74,9 @@ std::string profileAsTable(const Profile& profile) {
                         kernel.seconds, kernel.calls, 1e-9 * kernel.bytes, 1e-9 * kernel.flops,
                         roofOf(kernel), kernel.id, busiestCallSite(kernel), "", kernel.formula,
                         kFormulaColumns);
+    if (kernel.haloSites == 0) continue;
+    text += fmt::format("{:49}halos: {}, {:.4g} reals per face site\n", "",
+                        amount(kernel.haloBytes), faceSiteWords(kernel));
   }
   const Statistics& totals = profile.totals;
   text += fmt::format(

@@ -26,14 +26,11 @@ int oneOfThirtyTwo(const std::vector<int>& site) {
 
 template <int (*kColourOf)(const std::vector<int>&)>
 Ref makeColours(const Geometry& geometry) {
-  std::vector<int> colours(geometry.volume());
-  std::vector<int> site(geometry.dimensions());
-  for (int& colour : colours) {
-    colour = kColourOf(site);
-    for (std::size_t mu = 0; mu < site.size() && ++site[mu] == geometry.extents()[mu]; ++mu) {
-      site[mu] = 0;
-    }
-  }
+  std::vector<int> colours;
+  std::vector<int> site = geometry.localOrigin();
+  do {
+    colours.push_back(kColourOf(site));
+  } while (geometry.nextLocalSite(site));
   Ref field = newField(kInteger, geometry);
   importSites(field, colours.data(), Word::I32, colours.size());
   return field;

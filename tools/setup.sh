@@ -36,7 +36,8 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache llvm-19-dev libpugixml-dev doctest-dev \
-    libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev python3
+    libcli11-dev libfmt-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev python3 pkgconf \
+    libopenmpi-dev openmpi-bin
 }
 
 # configure FOLDER [CMAKE OPTION...]

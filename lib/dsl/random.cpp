@@ -25,9 +25,14 @@ std::uint64_t power(std::uint64_t base, std::uint64_t exponent) {
 
 /// a^(r + 1) at the site of rank r.
 Ref makeSiteMultipliers(const Geometry& geometry) {
-  std::vector<std::uint64_t> multipliers(geometry.volume());
-  std::uint64_t next = 1;
-  for (std::uint64_t& multiplier : multipliers) multiplier = next *= kMultiplier;
+  std::vector<std::uint64_t> multipliers;
+  multipliers.reserve(geometry.localVolume());
+  std::vector<int> site = geometry.localOrigin();
+  do {
+    const bool startsRow = site[0] == geometry.localOrigin()[0];
+    multipliers.push_back(startsRow ? power(kMultiplier, geometry.indexOfSite(site) + 1)
+                                    : multipliers.back() * kMultiplier);
+  } while (geometry.nextLocalSite(site));
   Ref field = newField(kStateType, geometry);
   importSites(field, multipliers.data(), Word::I64, multipliers.size());
   return field;

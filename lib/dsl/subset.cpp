@@ -44,13 +44,12 @@ void Set::adopt(Partition partition, int count, const detail::Ref& colours) {
 void Set::make(const SetFunc& function) {
   const Geometry geometry = defaultGeometry();
   const int count = function.numSubsets();
-  std::vector<int> numbers(geometry.volume());
-  multi1d<int> site(geometry.dimensions());
-  for (int& number : numbers) {
-    number = function(site);
-    checkSubsetNumbers(number, number, count);
-    for (int mu = 0; mu < site.size() && ++site[mu] == geometry.extents()[mu]; ++mu) site[mu] = 0;
-  }
+  std::vector<int> numbers;
+  std::vector<int> site = geometry.localOrigin();
+  do {
+    numbers.push_back(function(site));
+    checkSubsetNumbers(numbers.back(), numbers.back(), count);
+  } while (geometry.nextLocalSite(site));
   LatticeInteger colours(geometry);
   importField(colours, numbers);
   adopt(Partition::Custom, count, colours.node());

@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::size_t kHugePageBytes = 2 << 20;
 constexpr std::size_t kPageBytes = 4096;
-constexpr std::size_t kParallelCopyBytes = 256 << 10;
 
 /// Calls `work(begin, end, worker)` on equal shares of a range.
 template <class Work>
@@ -116,12 +115,12 @@ class CpuDevice : public Device {
   void releaseHost(void* memory, std::size_t bytes) override { releasePages(memory, bytes); }
 
   void clear(void* memory, std::size_t bytes) override {
-    share(bytes, workersFor(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    share(bytes, copyWorkers(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
       std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
     });
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
-    share(bytes, workersFor(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    share(bytes, copyWorkers(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
       std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
                   end - begin);
     });
@@ -139,7 +138,9 @@ class CpuDevice : public Device {
   }
 
  private:
-  int workersFor(std::size_t bytes) const { return bytes < kParallelCopyBytes ? 1 : workers(); }
+  int copyWorkers(std::size_t bytes) const {
+    return workersFor(static_cast<double>(bytes), workers());
+  }
 
   std::size_t stagger_ = 0;
 };

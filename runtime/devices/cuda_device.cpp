@@ -1,4 +1,4 @@
-// The first visible GPU, through its primary context and one stream of our own.
+// This rank's GPU, through its primary context and streams of our own.
 #include <fmt/format.h>
 #include <latjit/error.h>
 
@@ -7,6 +7,8 @@
 #include "codegen/emit.h"
 #include "runtime/devices/cuda_driver.h"
 #include "runtime/devices/device.h"
+#include "runtime/ranks/communicator.h"
+#include "runtime/ranks/placement.h"
 #include "runtime/settings.h"
 
 namespace latjit::detail {
@@ -28,12 +30,16 @@ class CudaDevice : public Device {
     std::array<char, 256> name{};
     std::size_t totalBytes = 0;
     open(cuda_.init(0));
-    open(cuda_.deviceGet(&device, 0));
+    open(cuda_.deviceGet(&device, nearestGpu()));
+    info_.identity.resize(16);
+    open(cuda_.deviceGetUuid(info_.identity.data(), device));
     open(cuda_.deviceGetName(name.data(), name.size(), device));
     open(cuda_.deviceGetAttribute(&major, CudaDriver::kCapabilityMajor, device));
     open(cuda_.deviceGetAttribute(&minor, CudaDriver::kCapabilityMinor, device));
     open(cuda_.primaryContextRetain(&context_, device));
     open(driver().streamCreate(&stream_, CudaDriver::kNonBlockingStream));
+    open(cuda_.streamCreate(&side_, CudaDriver::kNonBlockingStream));
+    open(cuda_.eventCreate(&handover_, CudaDriver::kUntimedEvent));
     open(cuda_.eventCreate(&start_, 0));
     open(cuda_.eventCreate(&stop_, 0));
     open(cuda_.memGetInfo(&info_.freeBytes, &totalBytes));
@@ -77,6 +83,15 @@ class CudaDevice : public Device {
     check(driver().memcpyAsync(to, from, bytes, stream_), "copying memory");
   }
   void synchronize() override { check(driver().streamSynchronize(stream_), "waiting for results"); }
+
+  void forkSideQueue() override { order(stream_, side_); }
+  void copyBeside(void* to, const void* from, std::size_t bytes) override {
+    check(driver().memcpyAsync(to, from, bytes, side_), "copying a message");
+  }
+  void waitForSideQueue() override {
+    check(driver().streamSynchronize(side_), "waiting for a message");
+  }
+  void joinSideQueue() override { order(side_, stream_); }
 
   double time(const std::function<void()>& issue) override {
     check(driver().eventRecord(start_, stream_), "timing");
@@ -124,6 +139,25 @@ class CudaDevice : public Device {
     std::string label_;
   };
 
+  int nearestGpu() const {
+    int count = 0;
+    if (cuda_.deviceGetCount(&count) != 0 || count < 2) return 0;
+    std::vector<int> gpuNodes;
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      int device = 0;
+      std::array<char, 32> busId{};
+      cuda_.deviceGet(&device, ordinal);
+      cuda_.deviceGetPciBusId(busId.data(), busId.size(), device);
+      gpuNodes.push_back(memoryNodeOfDevice(busId.data()));
+    }
+    return assignGpus(nodePeers().memoryNodes, gpuNodes)[nodePeers().self];
+  }
+
+  void order(Handle first, Handle second) {
+    check(driver().eventRecord(handover_, first), "ordering its queues");
+    check(cuda_.streamWaitEvent(second, handover_, 0), "ordering its queues");
+  }
+
   /// The driver, with our context current in this thread.
   const CudaDriver& driver() {
     thread_local bool current = false;
@@ -142,6 +176,8 @@ class CudaDevice : public Device {
   bool synchronous_;
   Handle context_ = nullptr;
   Handle stream_ = nullptr;
+  Handle side_ = nullptr;
+  Handle handover_ = nullptr;
   Handle start_ = nullptr;
   Handle stop_ = nullptr;
   const std::string* lastKernel_ = nullptr;

@@ -12,6 +12,10 @@ CudaDriver::CudaDriver() {
   library.bind(init, "cuInit");
   library.bind(getErrorName, "cuGetErrorName");
   library.bind(getErrorString, "cuGetErrorString");
+  library.bind(deviceGetCount, "cuDeviceGetCount");
+  library.bind(deviceGetPciBusId, "cuDeviceGetPCIBusId");
+  library.bind(deviceGetUuid, "cuDeviceGetUuid_v2");
+  library.bind(streamWaitEvent, "cuStreamWaitEvent");
   library.bind(deviceGet, "cuDeviceGet");
   library.bind(deviceGetName, "cuDeviceGetName");
   library.bind(deviceGetAttribute, "cuDeviceGetAttribute");

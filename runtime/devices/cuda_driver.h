@@ -13,6 +13,7 @@ struct CudaDriver {
   static constexpr int kCapabilityMajor = 75;
   static constexpr int kCapabilityMinor = 76;
   static constexpr unsigned kNonBlockingStream = 1;
+  static constexpr unsigned kUntimedEvent = 2;
 
   CudaDriver();
 
@@ -22,6 +23,10 @@ struct CudaDriver {
   int (*init)(unsigned) = nullptr;
   int (*getErrorName)(int, const char**) = nullptr;
   int (*getErrorString)(int, const char**) = nullptr;
+  int (*deviceGetCount)(int*) = nullptr;
+  int (*deviceGetPciBusId)(char*, int, int) = nullptr;
+  int (*deviceGetUuid)(char*, int) = nullptr;
+  int (*streamWaitEvent)(Handle, Handle, unsigned) = nullptr;
   int (*deviceGet)(int*, int) = nullptr;
   int (*deviceGetName)(char*, int, int) = nullptr;
   int (*deviceGetAttribute)(int*, int, int) = nullptr;

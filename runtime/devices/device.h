@@ -2,6 +2,7 @@
 // of the calls.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -16,6 +17,7 @@ struct DeviceInfo {
   std::string processor;      // the target to compile for
   int vectorBytes = 0;        // of a CPU's registers
   std::size_t freeBytes = 0;  // when it was opened; 0 if the system decides
+  std::string identity{};     // tells one GPU from all others
 };
 
 struct LaunchShape {
@@ -24,6 +26,12 @@ struct LaunchShape {
   int workers = 1;    // CPU
   int chunks = 1;     // for each worker; if several, a worker takes the next when it is free
 };
+
+/// How many CPU threads this many bytes and flops are worth waking.
+inline int workersFor(double work, int most) {
+  constexpr double kWorkPerWorker = 1e5;  // a few microseconds
+  return static_cast<int>(std::clamp(work / kWorkPerWorker, 1.0, 1.0 * most));
+}
 
 /// A loaded kernel.
 class Code {
@@ -51,6 +59,14 @@ class Device {
   /// Either side may be host memory, which must stay untouched until `synchronize`.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
+
+  /// A second queue, whose copies run beside the launches. Forking makes it wait for all that has
+  /// been issued, and joining makes all later work wait for it.
+  virtual void forkSideQueue() {}
+  virtual void copyBeside(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+  virtual void waitForSideQueue() {}
+  virtual void joinSideQueue() {}
+
   /// Waits for the work that `issue` starts, and returns the seconds that the device spent on it.
   virtual double time(const std::function<void()>& issue) = 0;
 

@@ -21,7 +21,7 @@ std::vector<Backend> availableBackends();
 /// Waits until every statement so far has finished. Only timing needs this.
 void synchronize();
 
-/// Totals since the program started.
+/// This rank's totals since the program started.
 struct Statistics {
   std::int64_t kernelsCompiled = 0;
   std::int64_t variantsCompiled = 0;  // further versions of hot kernels, for the tuner
@@ -32,8 +32,10 @@ struct Statistics {
   std::int64_t untunedLaunches = 0;  // of kernels that the tuner has not finished with
   std::int64_t tuningTrials = 0;     // those of them that it timed
   double tuningSeconds = 0;
-  double flops = 0;         // as the compiler counts them
-  double bytes = 0;         // each field of each launch moved once
+  double flops = 0;               // as the compiler counts them
+  double bytes = 0;               // each field of each launch moved once
+  std::int64_t haloMessages = 0;  // sent by this rank
+  double haloBytes = 0;
   std::int64_t spills = 0;  // fields that had to leave the device
   double spilledBytes = 0;
   double restoredBytes = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 namespace latjit {
 
@@ -12,12 +13,15 @@ struct Options {
   /// -maxpoolelement: the memory of a larger field goes back to the device as soon as it is freed,
   /// instead of staying in the pool for reuse. With 0, all stays.
   std::size_t maxPoolElementBytes = 0;
+  /// -geom X Y Z T: ranks along each direction, for lattices of that many dimensions.
+  std::vector<int> grid{};
   /// -profile: times every kernel, and prints a table at exit.
   bool profile = false;
 };
 
-/// Applies the flags above, such as `-poolsize 4.5g`. Like QDP_initialize, it ignores other words
-/// and leaves all in place. A program that takes no flags need not call it.
+/// Joins the MPI job, if there is one, and applies the flags above, such as `-poolsize 4.5g`. Like
+/// QDP_initialize, it ignores other words and leaves all in place. A program that takes no flags
+/// need not call it.
 void initialize(int argc, const char* const* argv);
 
 const Options& options();

@@ -19,3 +19,4 @@
 #include <latjit/dsl/subset.h>
 #include <latjit/error.h>
 #include <latjit/options.h>
+#include <latjit/ranks.h>

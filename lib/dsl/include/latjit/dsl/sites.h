@@ -28,6 +28,7 @@ OLattice<T>& pokeSite(OLattice<T>& field, const std::type_identity_t<OScalar<T>>
 
 /// `words` is a contiguous array of float, double or int that holds the sites in rank order, x
 /// fastest, each with its words in the order of `OScalar::words`. Numbers convert as in C++.
+/// It holds the whole lattice, or only this rank's box.
 template <class T, class Words>
 void importField(OLattice<T>& field, const Words& words) {
   const std::span view(words);
@@ -35,7 +36,7 @@ void importField(OLattice<T>& field, const Words& words) {
   importSites(field.node(), view.data(), detail::kWordOf<W>, view.size());
 }
 
-/// The reverse, into an array of the right size.
+/// The reverse, into an array of either size. Filling one of the whole lattice is collective.
 template <class T, class Words>
 void exportField(const OLattice<T>& field, Words&& words) {
   const std::span view(words);

@@ -1,0 +1,100 @@
+#include <latjit/error.h>
+#include <latjit/ranks.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "runtime/ranks/communicator.h"
+
+namespace latjit {
+
+using detail::communicator;
+
+int detail::leastOnAll(Communicator& ranks, int number) {
+  ranks.mergeOnAll(&number, 1, sizeof number, [](void* into, const void* from) {
+    *static_cast<int*>(into) = std::min(*static_cast<int*>(into), *static_cast<const int*>(from));
+  });
+  return number;
+}
+
+int Ranks::self() { return communicator().rank; }
+int Ranks::count() { return communicator().size; }
+void Ranks::barrier() { communicator().barrier(); }
+
+void Ranks::broadcast(void* data, std::size_t bytes, int root) {
+  if (root < 0 || root >= count()) {
+    throw Error("a broadcast was asked of rank " + std::to_string(root) + ", and there are " +
+                std::to_string(count()) + ": count them from 0");
+  }
+  communicator().broadcast(data, bytes, root);
+}
+
+void Ranks::broadcast(std::string& text, int root) {
+  std::uint64_t size = text.size();
+  broadcast(&size, sizeof size, root);
+  text.resize(size);
+  broadcast(text.data(), size, root);
+}
+
+std::vector<std::string> Ranks::gather(const std::string& bytes) {
+  const std::uint64_t size = bytes.size();
+  std::vector<std::uint64_t> sizes(count());
+  communicator().gather(&size, sizeof size, sizes.data());
+  const std::size_t longest = std::ranges::max(sizes);
+  std::string padded = bytes;
+  padded.resize(longest);
+  std::string all(longest * count(), '\0');
+  communicator().gather(padded.data(), longest, all.data());
+  std::vector<std::string> parts(count());
+  for (int rank = 0; rank < count(); ++rank) parts[rank] = all.substr(rank * longest, sizes[rank]);
+  return parts;
+}
+
+std::vector<std::string> Ranks::exchange(const std::vector<std::string>& outgoing) {
+  if (std::ssize(outgoing) != count()) {
+    throw Error("Ranks::exchange was given " + std::to_string(outgoing.size()) +
+                " messages: give one for each of the " + std::to_string(count()) + " ranks");
+  }
+  const auto run = [](const auto& sendTo, const auto& receiveFrom) {
+    std::vector<detail::Message> sends;
+    std::vector<detail::Message> receives;
+    for (int peer = 0; peer < count(); ++peer) {
+      sends.push_back(sendTo(peer));
+      receives.push_back(receiveFrom(peer));
+    }
+    const auto messages = communicator().prepare(sends, receives);
+    messages->start();
+    messages->wait();
+  };
+  const auto message = [](const void* data, std::size_t bytes, int peer) {
+    return detail::Message{static_cast<char*>(const_cast<void*>(data)), bytes, peer, 0};
+  };
+  std::vector<std::uint64_t> sizesOut(count());
+  std::vector<std::uint64_t> sizesIn(count());
+  std::ranges::transform(outgoing, sizesOut.begin(), &std::string::size);
+  run([&](int peer) { return message(&sizesOut[peer], 8, peer); },
+      [&](int peer) { return message(&sizesIn[peer], 8, peer); });
+  std::vector<std::string> incoming(count());
+  for (int peer = 0; peer < count(); ++peer) incoming[peer].resize(sizesIn[peer]);
+  run([&](int peer) { return message(outgoing[peer].data(), sizesOut[peer], peer); },
+      [&](int peer) { return message(incoming[peer].data(), sizesIn[peer], peer); });
+  return incoming;
+}
+
+void Ranks::together(const std::function<void()>& work) {
+  if (count() == 1) return work();
+  std::string complaint;
+  int first = count();
+  try {
+    work();
+  } catch (const std::exception& error) {
+    complaint = error.what();
+    first = self();
+  }
+  first = leastOnAll(communicator(), first);
+  if (first == count()) return;
+  broadcast(complaint, first);
+  throw Error(complaint);
+}
+
+}  // namespace latjit

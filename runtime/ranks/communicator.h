@@ -1,0 +1,83 @@
+// The communication that the runtime needs. MPI provides it through a module that is opened at run
+// time, one for Open MPI and one for MPICH and its kin. Sizes are not limited to 2^31 bytes.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace latjit::detail {
+
+struct Message {
+  char* data;
+  std::size_t bytes;
+  int peer;
+  int tag;
+
+  bool operator==(const Message&) const = default;
+};
+
+/// A set of sends and receives that can be run many times.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+  virtual void start() = 0;
+  virtual void wait() = 0;
+};
+
+class Communicator {
+ public:
+  /// Adds `from` to `into`. The order of merging must not matter.
+  using Merge = void (*)(void* into, const void* from);
+
+  virtual ~Communicator() = default;
+
+  virtual void barrier() = 0;
+  virtual void broadcast(void* data, std::size_t bytes, int root) = 0;
+  /// `all` has room for `bytes` from every rank.
+  virtual void gather(const void* mine, std::size_t bytes, void* all) = 0;
+  virtual void mergeOnAll(void* items, std::size_t count, std::size_t itemBytes, Merge merge) = 0;
+  virtual std::unique_ptr<Exchange> prepare(const std::vector<Message>& sends,
+                                            const std::vector<Message>& receives) = 0;
+
+  /// Whether every other rank calls this too within that time.
+  virtual bool allArriveWithin(double seconds) = 0;
+  /// Stops every rank.
+  virtual void abort(int status) = 0;
+  /// Leaves the job in good order.
+  virtual void finish() = 0;
+
+  int rank = 0;
+  int size = 1;
+  std::string library = "none";
+  bool ownsMpi = false;  // it initialised MPI, and so must finish it
+  bool takesDevicePointers = false;
+};
+
+/// The smallest of the ranks' numbers.
+int leastOnAll(Communicator& ranks, int number);
+
+/// That of the job, set up at first use.
+Communicator& communicator();
+
+/// Sets it up with MPI even without mpirun, if there is any MPI.
+void preferMpi();
+
+/// For each rank on this node, in order, the memory node that it is bound to or -1; and this rank's
+/// place among them.
+struct NodePeers {
+  std::vector<int> memoryNodes;
+  int self = 0;
+};
+const NodePeers& nodePeers();
+
+/// One rank, whose messages are copies.
+std::unique_ptr<Communicator> makeLoneCommunicator();
+
+}  // namespace latjit::detail
+
+extern "C" {
+/// Initialises MPI if need be. `fortranHandle` names a communicator, or is null for the world.
+latjit::detail::Communicator* latjitMpiOpen(const int* fortranHandle);
+}
