@@ -1,6 +1,9 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(latjit_command chroma.cpp gauge_info.cpp job_flags.cpp lattice_option.cpp main.cpp)
+target_sources(latjit_command PRIVATE bench/bench.cpp bench/dslash.cpp bench/front_end.cpp
+  bench/halo.cpp bench/memory.cpp bench/report.cpp bench/solver.cpp)
+target_include_directories(latjit_command PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(latjit_command PROPERTIES OUTPUT_NAME latjit)
 target_link_libraries(latjit_command PRIVATE latjit CLI11::CLI11 fmt::fmt)
 # CLI11 is slow to optimise, and parsing a command line takes no time.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/error.h>
+#include <latjit/ranks.h>
 
 #include <algorithm>
 #include <cctype>
@@ -19,9 +20,9 @@ const std::map<std::string_view, std::size_t> kJobFlags = {
     {"-defaultgpu", 0}, {"-envvar", 1},         {"-geom", 4},           {"-gpudirect", 0},
     {"-iogeom", 4},     {"-llvm-opt", 1},       {"-maxpoolelement", 1}, {"-opt-shift", 0},
     {"-p", 1},          {"-pool-max-alloc", 1}, {"-pool-stats", 0},     {"-poolsize", 1},
-    {"-ptxdb", 1},      {"-qudadynamic", 0},    {"-ringbuffersize", 1}, {"-sm", 1},
-    {"-stats", 0},      {"-sync", 0},           {"-threadstack", 1},    {"-tune", 0},
-    {"-tuneconfig", 4}, {"-use-gpu", 1},        {"-vnodegeom", 4}};
+    {"-profile", 0},    {"-ptxdb", 1},          {"-qudadynamic", 0},    {"-ringbuffersize", 1},
+    {"-sm", 1},         {"-stats", 0},          {"-sync", 0},           {"-threadstack", 1},
+    {"-tune", 0},       {"-tuneconfig", 4},     {"-use-gpu", 1},        {"-vnodegeom", 4}};
 
 /// A negative number is a value.
 bool isFlag(const std::string& word) {
@@ -30,13 +31,6 @@ bool isFlag(const std::string& word) {
 
 bool belongsToChroma(const std::string& flag) {
   return flag.starts_with("--") || flag == "-i" || flag == "-o" || flag == "-l" || flag == "-h";
-}
-
-void applyJobFlag(std::string_view flag, std::span<const std::string> values) {
-  if (flag == "-geom" && std::ranges::count(values, "1") != std::ssize(values)) {
-    throw Error(fmt::format("-geom {}: latjit runs on one rank; give -geom 1 1 1 1 or leave it out",
-                            fmt::join(values, " ")));
-  }
 }
 
 }  // namespace
@@ -51,7 +45,6 @@ std::vector<std::string> takeJobFlags(const std::vector<std::string>& words) {
       if (values.size() < count) {
         throw Error(fmt::format("{} takes {} value(s), found {}", flag, count, values.size()));
       }
-      applyJobFlag(flag, values.first(count));
       word += count;
     } else if (inChroma && *word == "-cwd") {
       rest.emplace_back("--chroma-cwd");

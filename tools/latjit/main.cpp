@@ -2,6 +2,8 @@
 // includes CLI11, which is slow to compile. The exit status is 0 on success, 1 after a command has
 // failed and 2 for a command line that cannot be used.
 #include <latjit/error.h>
+#include <latjit/options.h>
+#include <latjit/ranks.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -9,6 +11,7 @@
 #include <memory>
 #include <new>
 
+#include "bench/bench.h"
 #include "cache.h"
 #include "chroma.h"
 #include "gauge_info.h"
@@ -18,7 +21,6 @@
 namespace latjit::cli {
 namespace {
 
-constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
 /// Makes `command` call `run`, and returns the options that `run` will get.
@@ -109,6 +111,21 @@ void addInfo(CLI::App& app) {
   command.footer("Example: latjit info --json");
 }
 
+void addBench(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("bench", "Time an operation against this machine's limits");
+  BenchOptions& options = attach(command, bench);
+  command.add_option("name", options.name, "The benchmark")->required();
+  command.add_option("--lattice", options.lattice, "The extents")->capture_default_str();
+  command.add_option("--precision", options.precision, "double or single")->capture_default_str();
+  command.add_option("--reconstruct", options.reconstruct, "Reals stored for a link")
+      ->capture_default_str();
+  command.add_option("--rhs", options.rightHandSides, "Right-hand sides")->capture_default_str();
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer("Benchmarks:\n" + benchmarkList() +
+                 "\n\nExample: latjit bench dslash --lattice 32x32x32x32 --precision single");
+}
+
 /// CLI11's message, or the choices if the words stop short of a command.
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -130,6 +147,7 @@ int run(std::vector<std::string> words) {
   addGauge(app);
   addCache(app);
   addInfo(app);
+  addBench(app);
   app.require_subcommand(1);
   try {
     words = takeJobFlags(words);
@@ -138,8 +156,7 @@ int run(std::vector<std::string> words) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    std::cerr << "latjit: " << explain(app, error) << "; see --help\n";
-    return kBadUsage;
+    Ranks::fail("latjit: " + explain(app, error) + "; see --help", kBadUsage);
   }
   return 0;
 }
@@ -149,13 +166,13 @@ int run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   try {
+    latjit::initialize(argc, argv);
     const int status = latjit::cli::run({argv + 1, argv + argc});
     if (!std::cout.flush()) throw latjit::Error("cannot write to the standard output");
     return status;
   } catch (const std::bad_alloc&) {
-    std::cerr << "latjit: out of host memory; use a smaller lattice or a larger machine\n";
+    latjit::Ranks::fail("latjit: out of host memory; use a smaller lattice or a larger machine");
   } catch (const std::exception& error) {
-    std::cerr << "latjit: " << error.what() << '\n';
+    latjit::Ranks::fail(std::string("latjit: ") + error.what());
   }
-  return latjit::cli::kFailed;
 }

@@ -2,6 +2,7 @@
 
 #include <latjit/error.h>
 #include <latjit/geometry.h>
+#include <latjit/ranks.h>
 
 #include <algorithm>
 #include <array>
@@ -26,6 +27,9 @@ constexpr std::array kBenchmarks{
     Benchmark{"copy", benchCopy, true, false, "a kernel that reads one fermion and writes another"},
     Benchmark{"transfer", benchTransfer, false, false, "pinned copies to and from the device"},
     Benchmark{"dslash", benchDslash, true, true, "the Wilson hopping term onto one parity"},
+    Benchmark{"halo", benchHalo, true, false, "the same, exchanging with itself in time"},
+    Benchmark{"cg", benchCg, false, false, "an iteration on the even-odd clover operator"},
+    Benchmark{"bicgstab", benchBicgstab, false, false, "likewise"},
     Benchmark{"nesting", benchNesting, false, false,
               "ten Laplacians in one expression, against ten statements"},
     Benchmark{"statement", benchStatement, false, false,
@@ -55,6 +59,14 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
 
 }  // namespace
 
+void requireEvenExtents(const BenchOptions& options) {
+  if (std::ranges::all_of(defaultGeometry().extents(), [](int extent) { return extent % 2 == 0; }))
+    return;
+  throw Error(fmt::format(
+      "bench {} was given --lattice {}: an operator between parities needs even extents",
+      options.name, options.lattice));
+}
+
 std::string benchmarkList() {
   std::vector<std::string> lines;
   lines.reserve(kBenchmarks.size());
@@ -74,9 +86,12 @@ void bench(const BenchOptions& options) {
   report.addText("backend", nameOf(defaultBackend()));
   report.addText("lattice", fmt::format("{}", fmt::join(extents, "x")));
   report.addText("precision", options.precision);
+  report.add("ranks", Ranks::count());
   report.copyRate = measureCopyRate();
+  Ranks::barrier();
   report.peakFlops = detail::measurePeakFlops(
       defaultBackend(), options.precision == "single" ? detail::Word::F32 : detail::Word::F64);
+  if (report.peakFlops) report.peakFlops = sumOverRanks(*report.peakFlops);
   benchmark.run(options, report);
   std::cout << (options.json ? report.json() : report.table());
 }

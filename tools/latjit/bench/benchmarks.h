@@ -10,9 +10,15 @@ namespace latjit::cli {
 /// far larger than any cache.
 double measureCopyRate();
 
+/// For operators between parities.
+void requireEvenExtents(const BenchOptions& options);
+
 void benchCopy(const BenchOptions& options, Report& report);
 void benchTransfer(const BenchOptions& options, Report& report);
 void benchDslash(const BenchOptions& options, Report& report);
+void benchHalo(const BenchOptions& options, Report& report);
+void benchCg(const BenchOptions& options, Report& report);
+void benchBicgstab(const BenchOptions& options, Report& report);
 void benchNesting(const BenchOptions& options, Report& report);
 void benchStatement(const BenchOptions& options, Report& report);
 

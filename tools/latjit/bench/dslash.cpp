@@ -106,12 +106,7 @@ void reportDslash(int rightHandSides, Report& report) {
 }  // namespace
 
 void benchDslash(const BenchOptions& options, Report& report) {
-  if (std::ranges::any_of(Layout::lattSize(), [](int extent) { return extent % 2 != 0; })) {
-    throw Error(
-        fmt::format("bench dslash was given --lattice {}: an operator between parities "
-                    "needs even extents",
-                    options.lattice));
-  }
+  requireEvenExtents(options);
   if (options.precision == "single") {
     reportDslash<LatticeColorMatrixF, LatticeFermionF>(options.rightHandSides, report);
   } else {

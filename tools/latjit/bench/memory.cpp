@@ -14,7 +14,9 @@ namespace {
 std::size_t probeBytes() {
   const detail::Machine& machine = detail::machineOf(defaultBackend());
   const std::size_t wanted = machine.device->info().gpu ? 1 << 30 : 1 << 28;
-  return std::min(wanted, machine.pool.capacity() / 5);
+  std::size_t bytes = std::min(wanted, machine.pool.capacity() / 5);
+  Ranks::broadcast(&bytes, sizeof bytes);
+  return bytes;
 }
 
 /// A plain copy would share memory instead of running, so these kernels conjugate.
@@ -30,9 +32,11 @@ void reportCopy(Report& report) {
 }  // namespace
 
 double measureCopyRate() {
-  const double ownCopy = detail::measureCopyRate(defaultBackend(), probeBytes());
+  // Ranks that share a device would not overlap their own copies reliably.
+  const double ownCopy =
+      Ranks::count() == 1 ? detail::measureCopyRate(defaultBackend(), probeBytes()) : 0;
   const int slices = std::max(1, static_cast<int>(probeBytes() / sizeof(ComplexD) / 1024));
-  LatticeComplexD from(Geometry({8, 8, 4, 4 * slices}));
+  LatticeComplexD from(Geometry({8, 8, 4, 4 * slices}, defaultBackend(), {.replicated = true}));
   from = 1;
   LatticeComplexD to;
   const Timing kernel = timeCall([&] { to = conj(from); });
@@ -57,7 +61,7 @@ void benchTransfer(const BenchOptions& /*options*/, Report& report) {
   LatticeReal sent;
   LatticeReal received;
   random(sent);
-  std::vector<double> words(Layout::vol());
+  std::vector<double> words(defaultGeometry().localVolume());
   exportField(sent, words);
   importField(received, words);
   report.add("error", toDouble(globalMax(fabs(received - sent))));

@@ -2,6 +2,7 @@
 
 #include <latjit/backend.h>
 #include <latjit/error.h>
+#include <latjit/ranks.h>
 
 #include <algorithm>
 #include <chrono>
@@ -13,22 +14,34 @@ namespace {
 constexpr int kBatches = 9;
 constexpr double kBatchSeconds = 0.05;
 
+/// The ranks' mean, so that all of them decide alike.
 double secondsPerCall(const std::function<void()>& call, int calls) {
   synchronize();
+  Ranks::barrier();
   const auto start = std::chrono::steady_clock::now();
   for (int i = 0; i < calls; ++i) call();
   synchronize();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+  Ranks::barrier();
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  return sumOverRanks(taken.count()) / Ranks::count() / calls;
 }
 
 }  // namespace
 
-Timing timeCall(const std::function<void()>& call) {
+double sumOverRanks(double number) {
+  double sum = 0;
+  for (const std::string& part : Ranks::gather(fmt::format("{}", number))) sum += std::stod(part);
+  return sum;
+}
+
+Timing timeCall(const std::function<void()>& call, Warming warming) {
   Statistics before;
   do {
     before = statistics();
     call();
-  } while (statistics().untunedLaunches != before.untunedLaunches);
+  } while (warming == Warming::UntilTuned &&
+           sumOverRanks(
+               static_cast<double>(statistics().untunedLaunches - before.untunedLaunches)) != 0);
   const Statistics after = statistics();
 
   int calls = 1;
@@ -38,8 +51,9 @@ Timing timeCall(const std::function<void()>& call) {
   std::vector<double> batches(kBatches);
   for (double& batch : batches) batch = secondsPerCall(call, calls);
   std::ranges::sort(batches);
-  return {batches.front(), batches[kBatches / 2], after.flops - before.flops,
-          after.bytes - before.bytes, static_cast<double>(after.launches - before.launches)};
+  return {batches.front(), batches[kBatches / 2], sumOverRanks(after.flops - before.flops),
+          sumOverRanks(after.bytes - before.bytes),
+          static_cast<double>(after.launches - before.launches)};
 }
 
 void Report::add(const std::string& name, std::optional<double> number) {

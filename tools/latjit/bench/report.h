@@ -11,7 +11,7 @@
 
 namespace latjit::cli {
 
-/// For one call. Flops and bytes are the compiler's counts.
+/// For one call. Flops and bytes are the compiler's counts, over all ranks.
 struct Timing {
   double seconds;        // in the fastest batch
   double medianSeconds;  // in the median batch
@@ -20,8 +20,14 @@ struct Timing {
   double launches;
 };
 
-/// Calls until the tuner has finished, then times 9 batches of about 50 ms, back to back.
-Timing timeCall(const std::function<void()>& call);
+/// A call of many iterations tunes the kernels of its loop by itself, and would take hundreds of
+/// repeats to tune the others.
+enum class Warming : bool { UntilTuned, Once };
+
+/// Warms up, then times 9 batches of about 50 ms, back to back.
+Timing timeCall(const std::function<void()>& call, Warming warming = Warming::UntilTuned);
+
+double sumOverRanks(double number);
 
 class Report {
  public:
