@@ -15,7 +15,7 @@ const char* wordName(Type type) {
 }
 
 /// `a` and `b` are typed.
-std::string shuffle(const std::string& a, const std::string& b, const std::vector<int>& lanes) {
+std::string laneShuffle(const std::string& a, const std::string& b, const std::vector<int>& lanes) {
   return fmt::format("shufflevector {}, {}, <{} x i32> <i32 {}>", a, b, lanes.size(),
                      fmt::join(lanes, ", i32 "));
 }
@@ -137,8 +137,8 @@ std::size_t LlvmPrinter::printAtEdges(std::span<const int> rest) {
     }
     atEdge.push_back(fmt::format("%v{}.edge", value));
     line("{} = {}", atEdge.back(),
-         shuffle(typed(function_[value].in[0]), typeOf(value) + " poison",
-                 function_.tables[function_[value].imm]));
+         laneShuffle(typed(function_[value].in[0]), typeOf(value) + " poison",
+                     function_.tables[function_[value].imm]));
   }
   line("br label %after{}", id);
   startBlock(fmt::format("after{}", id));
@@ -171,9 +171,9 @@ std::string LlvmPrinter::ghostValue(int id) {
     spread[lanes[i]] = i;
     merged[lanes[i]] += function_.lanes;
   }
-  line("%v{}.spread = {}", id, shuffle(type + ' ' + value, type + " poison", spread));
+  line("%v{}.spread = {}", id, laneShuffle(type + ' ' + value, type + " poison", spread));
   line("%v{}.edge = {}", id,
-       shuffle(typed(ghost.in[0]), fmt::format("{} %v{}.spread", typeOf(id), id), merged));
+       laneShuffle(typed(ghost.in[0]), fmt::format("{} %v{}.spread", typeOf(id), id), merged));
   return fmt::format("%v{}.edge", id);
 }
 
@@ -243,7 +243,7 @@ void LlvmPrinter::printStore(int id) {
   const std::string to = address(id);
   if (store.table != ir::kNone) {
     const std::vector<int>& lanes = function_.tables[store.table];
-    line("%v{}.packed = {}", id, shuffle(typed(store.in[1]), typeOf(id) + " poison", lanes));
+    line("%v{}.packed = {}", id, laneShuffle(typed(store.in[1]), typeOf(id) + " poison", lanes));
     return line("store <{} x {}> %v{}.packed, {}, align {}", lanes.size(), wordName(store.type), id,
                 to, bytesOf(store.type));
   }

@@ -49,8 +49,9 @@ std::vector<std::string> takeJobFlags(const std::vector<std::string>& words) {
     } else if (inChroma && *word == "-cwd") {
       rest.emplace_back("--chroma-cwd");
     } else if (inChroma && isFlag(*word) && !belongsToChroma(*word)) {
-      std::cerr << fmt::format("latjit: warning: ignoring the unknown flag {}\n",
-                               fmt::join(word, word + 1 + values.size(), " "));
+      if (Ranks::primary())
+        std::cerr << fmt::format("latjit: warning: ignoring the unknown flag {}\n",
+                                 fmt::join(word, word + 1 + values.size(), " "));
       word += values.size();
     } else {
       rest.push_back(*word);

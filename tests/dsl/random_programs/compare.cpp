@@ -3,15 +3,18 @@
 // LATJIT_FUZZ_SEED is the first seed and LATJIT_FUZZ_COUNT the number of seeds.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
+#include <latjit/ranks.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
+#include <random>
 #include <stdexcept>
 
 #include "execute.h"
 #include "reference.h"
+#include "runtime/ranks/grid.h"
 
 namespace fuzz {
 namespace {
@@ -91,7 +94,24 @@ class Judge {
   double sharp_ = 0;
 };
 
-TEST_CASE("random programs agree with host loops, and bit for bit between back ends") {
+/// The whole lattice on each rank; then under mpirun some grid that fits, and on one rank, for some
+/// of the seeds, messages to itself.
+std::vector<latjit::Decomposition> decompositions(const Scenario& s, std::uint64_t seed) {
+  std::vector<latjit::Decomposition> cuts{{.replicated = true}};
+  std::mt19937_64 choices(seed);
+  const int ranks = latjit::Ranks::count();
+  const auto grids = latjit::detail::fittingGrids(s.extents, ranks);
+  if (grids.empty() || (ranks == 1 && choices() % setting("LATJIT_FUZZ_HALO_PERIOD", 4) != 0))
+    return cuts;
+  latjit::Decomposition& cut =
+      cuts.emplace_back(latjit::Decomposition{grids[choices() % grids.size()]});
+  for (int mu = 0; mu < std::ssize(s.extents); ++mu) {
+    if (choices() % 4 < (ranks == 1 ? 3 : 1)) cut.selfExchange.push_back(mu);
+  }
+  return cuts;
+}
+
+TEST_CASE("random programs agree with host loops, and bit for bit between back ends and grids") {
   const std::uint64_t first = setting("LATJIT_FUZZ_SEED", 0);
   const std::uint64_t count = setting("LATJIT_FUZZ_COUNT", 8 * kOperations);
   Judge judge;
@@ -101,12 +121,16 @@ TEST_CASE("random programs agree with host loops, and bit for bit between back e
     const Expected expected = runReference(scenario);
     std::vector<Outcome> outcomes;
     for (const latjit::Backend backend : latjit::availableBackends()) {
-      try {
-        outcomes.push_back(execute(scenario, backend));
-        judge.compare(scenario, expected, outcomes.back());
-        Judge::compareBits(outcomes.front(), outcomes.back());
-      } catch (const std::exception& error) {
-        FAIL_CHECK(fmt::format("{}: {}\n{}", nameOf(backend), error.what(), describe(scenario)));
+      for (const latjit::Decomposition& cut : decompositions(scenario, seed)) {
+        try {
+          outcomes.push_back(execute(scenario, {scenario.extents, backend, cut}));
+          judge.compare(scenario, expected, outcomes.back());
+          Judge::compareBits(outcomes.front(), outcomes.back());
+        } catch (const std::exception& error) {
+          FAIL_CHECK(fmt::format("{}, grid [{}], exchanging along [{}]: {}\n{}", nameOf(backend),
+                                 fmt::join(cut.grid, " "), fmt::join(cut.selfExchange, " "),
+                                 error.what(), describe(scenario)));
+        }
       }
     }
     CHECK_FALSE(outcomes.empty());

@@ -52,8 +52,8 @@ Selection selectionOf(int parities) {
 
 class Execution {
  public:
-  Execution(const Scenario& scenario, latjit::Backend backend)
-      : s_(scenario), geometry_(scenario.extents, backend) {
+  Execution(const Scenario& scenario, latjit::Geometry geometry)
+      : s_(scenario), geometry_(std::move(geometry)) {
     setDefaultGeometry(geometry_);
     latjit::RNG::setrn(s_.generatorState());
     latjit::LatticeInteger numbers(geometry_);
@@ -106,6 +106,11 @@ class Execution {
     for (const Ref& member : fieldsIn(field)) {
       Words& words = result.emplace_back(s_.volume * variable.type.words());
       exportSites(member, words.data(), Word::F64, words.size());
+      // What the other parity reads as depends on the layout.
+      for (int site = 0; site < s_.volume; ++site) {
+        if (s_.holds(variable.held, site)) continue;
+        std::fill_n(&words[site * variable.type.words()], variable.type.words(), 0);
+      }
     }
     return result;
   }
@@ -179,8 +184,8 @@ class Execution {
 
 }  // namespace
 
-Outcome execute(const Scenario& scenario, latjit::Backend backend) {
-  return Execution(scenario, backend).run();
+Outcome execute(const Scenario& scenario, const latjit::Geometry& geometry) {
+  return Execution(scenario, geometry).run();
 }
 
 }  // namespace fuzz

@@ -14,6 +14,6 @@ struct Outcome {
   std::vector<Words> reductions;           // by statement
 };
 
-Outcome execute(const Scenario& scenario, latjit::Backend backend);
+Outcome execute(const Scenario& scenario, const latjit::Geometry& geometry);
 
 }  // namespace fuzz
