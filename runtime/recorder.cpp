@@ -137,6 +137,16 @@ class Recorder {
       block_.active = survey_.active;
     }
     append(statement, result);
+  }
+
+  /// Drops the collected statements instead of running them.
+  std::pair<Program, Geometry> take() {
+    std::pair taken{block_.program, Geometry(lattice_)};
+    reset();
+    return taken;
+  }
+
+  void flushUnlessFusing() {
     if (fusionDepth == 0) flush();
   }
 
@@ -233,7 +243,14 @@ bool isPending(const FieldTerm& field) { return recorder().isPending(field); }
 void beginFusion() { ++recorder().fusionDepth; }
 
 void endFusion() {
-  if (--recorder().fusionDepth == 0) flush();
+  --recorder().fusionDepth;
+  recorder().flushUnlessFusing();
+}
+
+std::pair<Program, Geometry> rehearseAssignment(const Ref& value) {
+  flush();
+  recorder().record(Action::Assign, newField(value.get()->type), value, {}, false);
+  return recorder().take();
 }
 
 void assign(const Ref& target, const Ref& value, const Selection& sites) {
@@ -242,6 +259,7 @@ void assign(const Ref& target, const Ref& value, const Selection& sites) {
   }
   const bool whole = sites.partition == Partition::Whole;
   recorder().record(Action::Assign, target, value, whole ? heldSites(target) : sites, false);
+  recorder().flushUnlessFusing();
 }
 
 Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batched) {
@@ -257,6 +275,7 @@ Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batche
   term->batched = batched;
   term->groups = grouped ? sites.count : 1;
   recorder().record(term->action, reduction, value, sites, grouped);
+  recorder().flushUnlessFusing();
   return reduction;
 }
 

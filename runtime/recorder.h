@@ -4,12 +4,17 @@
 
 #include <latjit/detail/graph.h>
 
+#include <utility>
+
 #include "runtime/terms.h"
 
 namespace latjit::detail {
 
 /// Runs the statements that have been collected.
 void flush();
+
+/// The program that would assign `value` to a new field, and its geometry. It flushes first.
+std::pair<Program, Geometry> rehearseAssignment(const Ref& value);
 
 /// Whether a collected statement may use the field.
 bool isPending(const FieldTerm& field);

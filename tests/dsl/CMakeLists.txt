@@ -1,3 +1,10 @@
 file(GLOB random_programs CONFIGURE_DEPENDS random_programs/*.cpp)
 latjit_test(random_programs ${random_programs})
 latjit_test(dsl algebra.cpp errors.cpp fields.cpp functions.cpp random.cpp reductions.cpp types.cpp)
+latjit_test(dsl_sizes sizes.cpp)
+latjit_test(dsl_explain explain.cpp)
+
+include(../cli/CommandTest.cmake)
+latjit_command_test(dsl_type_errors type_errors_test.py)
+set_property(TEST dsl_type_errors APPEND PROPERTY ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}
+  "LATJIT_INCLUDES=$<JOIN:$<TARGET_PROPERTY:latjit,INTERFACE_INCLUDE_DIRECTORIES>,:>")

@@ -5,6 +5,7 @@
 #include <latjit/dsl/arrays.h>
 #include <latjit/dsl/batch.h>
 #include <latjit/dsl/colour.h>
+#include <latjit/dsl/explain.h>
 #include <latjit/dsl/field.h>
 #include <latjit/dsl/functions.h>
 #include <latjit/dsl/fuse.h>

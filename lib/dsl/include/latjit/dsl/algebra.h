@@ -83,19 +83,34 @@ constexpr SiteType innerType() {
 template <class A, class B>
   requires Operands<A, B>
 auto operator+(const A& a, const B& b) {
-  return detail::arithmetic<detail::Op::Add, detail::combined<A, B>(detail::sumLevel)>(a, b);
+  constexpr auto kResult = detail::combined<A, B>(detail::sumLevel);
+  if constexpr (kResult.valid()) {
+    return detail::arithmetic<detail::Op::Add, kResult>(a, b);
+  } else {
+    return detail::CannotAddOrSubtract<detail::kName<A, B>, detail::kName<B, A>>();
+  }
 }
 
 template <class A, class B>
   requires Operands<A, B>
 auto operator-(const A& a, const B& b) {
-  return detail::arithmetic<detail::Op::Sub, detail::combined<A, B>(detail::sumLevel)>(a, b);
+  constexpr auto kResult = detail::combined<A, B>(detail::sumLevel);
+  if constexpr (kResult.valid()) {
+    return detail::arithmetic<detail::Op::Sub, kResult>(a, b);
+  } else {
+    return detail::CannotAddOrSubtract<detail::kName<A, B>, detail::kName<B, A>>();
+  }
 }
 
 template <class A, class B>
   requires Operands<A, B>
 auto operator*(const A& a, const B& b) {
-  return detail::arithmetic<detail::Op::Mul, detail::combined<A, B>(detail::productLevel)>(a, b);
+  constexpr auto kResult = detail::combined<A, B>(detail::productLevel);
+  if constexpr (kResult.valid()) {
+    return detail::arithmetic<detail::Op::Mul, kResult>(a, b);
+  } else {
+    return detail::CannotMultiply<detail::kName<A, B>, detail::kName<B, A>>();
+  }
 }
 
 /// By a scalar. An integer divided by 0 is 0.
@@ -103,8 +118,12 @@ template <class A, class B>
   requires Operands<A, B>
 auto operator/(const A& a, const B& b) {
   constexpr auto kProduct = detail::combined<A, B>(detail::productLevel);
-  return detail::arithmetic<detail::Op::Div, onlyIf(detail::typeOf<B, A>().scalar(), kProduct)>(a,
-                                                                                                b);
+  constexpr auto kResult = onlyIf(detail::typeOf<B, A>().scalar(), kProduct);
+  if constexpr (kResult.valid()) {
+    return detail::arithmetic<detail::Op::Div, kResult>(a, b);
+  } else {
+    return detail::CannotDivide<detail::kName<A, B>, detail::kName<B, A>>();
+  }
 }
 
 template <Tensor X>

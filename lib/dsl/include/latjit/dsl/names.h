@@ -71,6 +71,18 @@ LATJIT_NAME(DPropagator, detail::PropagatorSite<REAL64>)
 #undef LATJIT_NAME
 #undef LATJIT_NAMES
 
+// With N colours instead of Nc.
+// clang-format off
+template <int N, class W = REAL> using ColorVectorN = OScalar<PScalar<PColorVector<RComplex<W>, N>>>;
+template <int N, class W = REAL> using ColorMatrixN = OScalar<PScalar<PColorMatrix<RComplex<W>, N>>>;
+template <int N, class W = REAL> using FermionN = OScalar<PSpinVector<PColorVector<RComplex<W>, N>, Ns>>;
+template <int N, class W = REAL> using PropagatorN = OScalar<PSpinMatrix<PColorMatrix<RComplex<W>, N>, Ns>>;
+template <int N, class W = REAL> using LatticeColorVectorN = OLattice<PScalar<PColorVector<RComplex<W>, N>>>;
+template <int N, class W = REAL> using LatticeColorMatrixN = OLattice<PScalar<PColorMatrix<RComplex<W>, N>>>;
+template <int N, class W = REAL> using LatticeFermionN = OLattice<PSpinVector<PColorVector<RComplex<W>, N>, Ns>>;
+template <int N, class W = REAL> using LatticePropagatorN = OLattice<PSpinMatrix<PColorMatrix<RComplex<W>, N>, Ns>>;
+// clang-format on
+
 /// The links U_mu(x), by direction.
 using GaugeField = multi1d<LatticeColorMatrix>;
 using GaugeFieldF = multi1d<LatticeColorMatrixF>;

@@ -5,6 +5,7 @@
 #include <latjit/detail/graph.h>
 #include <latjit/detail/host_tensor.h>
 #include <latjit/dsl/site.h>
+#include <latjit/dsl/type_errors.h>
 
 #include <type_traits>
 #include <utility>
@@ -72,6 +73,9 @@ constexpr SiteType typeOf() {
   }
 }
 
+template <class X, class Beside = X>
+inline constexpr auto kName = kSpelled<spell(typeOf<X, Beside>(), LatticeValue<X>)>;
+
 /// A tensor as it is; a C++ number as a host scalar of the word that it takes.
 template <class Beside, Operand X>
 decltype(auto) lift(const X& x) {
@@ -103,8 +107,9 @@ decltype(auto) nodeOf(const X& x) {
 
 template <SiteType kResult, Tensor... X>
 auto evaluate(Op op, int imm, const X&... x) {
-  static_assert(kResult.valid(), "this operation has no meaning for operands of these types");
-  if constexpr ((LatticeValue<X> || ...)) {
+  if constexpr (!kResult.valid()) {
+    return OperationHasNoMeaningFor<kName<X>...>();
+  } else if constexpr ((LatticeValue<X> || ...)) {
     return Expr<SiteOf<kResult>>(apply(op, kResult, imm, nodeOf(x)...));
   } else {
     OScalar<SiteOf<kResult>> result;

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+#include <latjit/dsl/explain.h>
+
+#include <bit>
+#include <iostream>
+
+#include "codegen/describe.h"
+#include "codegen/generate.h"
+#include "codegen/planner.h"
+#include "runtime/lattice.h"
+#include "runtime/recorder.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr std::size_t kFormulaLength = 4000;
+
+/// Each field moved once, as the profile counts it.
+int bytesPerSite(const Step& step) {
+  const Signature signature(step.kernel);
+  int bytes = 0;
+  for (std::size_t i = 0; i < step.fields.size(); ++i) {
+    const int halves = std::popcount(step.fields[i].read) + std::popcount(step.fields[i].written);
+    bytes += halves * signature.fields[i].type.bytes();
+  }
+  return bytes / std::popcount(paritiesOf(step.sites));
+}
+
+}  // namespace
+
+std::ostream& standardOutput() { return std::cout; }
+
+void explainAssignment(const Ref& value, std::ostream& out) {
+  const auto [program, geometry] = rehearseAssignment(value);
+  const Target target = geometry.lattice()->target();
+  const std::vector<Step> steps = makePlan(program).steps;
+  int number = 0;
+  for (const Step& step : steps) {
+    const Source source = generate(step.kernel, target);
+    out << fmt::format(
+        "kernel {} of {}\nformula: {}\nflops a site: {}\nbytes a site: {}\nsource for {}:\n{}\n",
+        ++number, steps.size(), formula(step.kernel, kFormulaLength), source.flops,
+        bytesPerSite(step), target.name(), source.text);
+  }
+}
+
+}  // namespace latjit::detail
