@@ -1,4 +1,3 @@
-find_package(nlohmann_json REQUIRED GLOBAL)
 find_library(LATJIT_XXHASH xxhash REQUIRED)
 
 latjit_room(cache INTERNAL

@@ -1,5 +1,3 @@
-find_package(fmt REQUIRED GLOBAL)
-
 # Cached kernels are keyed on this hash, so it covers the compilers' options too.
 file(GLOB_RECURSE generator CONFIGURE_DEPENDS *.h *.cpp ${PROJECT_SOURCE_DIR}/runtime/compilers/*)
 add_custom_command(OUTPUT fingerprint.cpp

@@ -1,5 +1,3 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX GLOBAL)
-
 latjit_room(runtime INTERNAL
   SOURCES
     accumulators.cpp backend.cpp call_site.cpp
@@ -52,8 +50,8 @@ endfunction()
 
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND AND NOT MPI_C_COMPILER)
-  pkg_check_modules(OPENMPI QUIET IMPORTED_TARGET GLOBAL ompi-c)
-  pkg_check_modules(MPICH QUIET IMPORTED_TARGET GLOBAL mpich)
+  pkg_check_modules(OPENMPI QUIET IMPORTED_TARGET ompi-c)
+  pkg_check_modules(MPICH QUIET IMPORTED_TARGET mpich)
 endif()
 if(OPENMPI_FOUND)
   latjit_mpi_module(openmpi PkgConfig::OPENMPI)

@@ -10,7 +10,7 @@ function(latjit_test name)
   add_executable(test_${name} ${ARGN})
   target_link_libraries(test_${name} PRIVATE test_main latjit fmt::fmt)
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(test_${name} PRIVATE -O1)
+  target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "QDP_TEMP=${PROJECT_BINARY_DIR}/test-cache;QUDA_RESOURCE_PATH=${PROJECT_BINARY_DIR}/test-cache;OMP_WAIT_POLICY=passive")

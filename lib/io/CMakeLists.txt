@@ -1,6 +1,3 @@
-find_package(pugixml REQUIRED GLOBAL)
-find_package(ZLIB REQUIRED GLOBAL)
-
 latjit_room(io
   SOURCES
     gauge_file.cpp gauge_header.cpp gauge_lime.cpp gauge_milc.cpp gauge_nersc.cpp gauge_sites.cpp

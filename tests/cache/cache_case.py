@@ -84,7 +84,8 @@ class CacheTest(unittest.TestCase):
         """Runs copies of the programs from now on."""
         home = Path(tempfile.mkdtemp(dir=self.folder))
         home.chmod(0o755)
-        names = ["bin/latjit", "bin/small_job", "lib/liblatjit.so"]
+        library = [f"lib/{path.name}" for path in BIN.parent.glob("lib/liblatjit.so*")]
+        names = ["bin/latjit", "bin/small_job", *library]
         for name in names + ["lib/liblatjit_llvm.so"] * llvm:
             (home / name).parent.mkdir(exist_ok=True)
             shutil.copy(BIN.parent / name, home / name)
