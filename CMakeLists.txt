@@ -20,6 +20,7 @@ add_subdirectory(lib/fermion)
 add_subdirectory(lib/solver)
 add_subdirectory(lib/measure)
 add_subdirectory(lib/gauge_files)
+add_subdirectory(lib/qdp)
 add_subdirectory(lib/chroma)
 
 latjit_link_rooms()

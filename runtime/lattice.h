@@ -64,6 +64,7 @@ class Lattice {
   /// These fields do not own the lattice, or it would never be freed.
   std::map<Ref (*)(const Geometry&), Ref> constantFields;
   std::map<std::pair<Partition, int>, Ref> guards;
+  std::map<Partition, std::shared_ptr<void>> siteTables;  // of the sets that every geometry has
 
  private:
   static Communicator& sharedCommunicator();

@@ -56,8 +56,9 @@ struct FieldTerm : PlacedTerm {
   FieldTerm(SiteType type, Parities held) : PlacedTerm(Op::Field, type), held(held) {}
 
   Parities held;
-  bool isMember = false;           // of a batch
-  std::shared_ptr<Buffer> buffer;  // shared by copies; null means zero
+  bool isMember = false;             // of a batch
+  std::shared_ptr<Buffer> buffer;    // shared by copies; null means zero
+  std::shared_ptr<void> siteTables;  // if it holds the subset numbers of a set
 };
 
 /// Op::Field, batched.

@@ -1,5 +1,6 @@
 // The argument checks of the front end's templates.
 #include <fmt/format.h>
+#include <latjit/dsl/array_algebra.h>
 #include <latjit/dsl/reductions.h>
 #include <latjit/dsl/shift.h>
 #include <latjit/dsl/spin.h>
@@ -10,6 +11,13 @@
 #include "codegen/program.h"
 
 namespace latjit::detail {
+
+void checkSameSize(int left, int right) {
+  if (left == right) return;
+  throw Error(
+      fmt::format("arrays of {} and {} members were combined member by member: give them one size",
+                  left, right));
+}
 
 void checkIndex(const char* what, int index, int size) {
   if (index >= 0 && index < size) return;

@@ -35,9 +35,17 @@ class multi1d {
   }
   /// Fills.
   template <class X>
-    requires(!std::is_convertible_v<const X&, multi1d> && std::is_assignable_v<T&, const X&>)
+    requires(!std::is_convertible_v<const X&, multi1d> &&
+             !std::is_convertible_v<const X&, const T*> && std::is_assignable_v<T&, const X&>)
   multi1d& operator=(const X& value) {
     for (T& member : *this) member = value;
+    return *this;
+  }
+  /// Copies `size()` members.
+  template <class Member>
+    requires std::is_same_v<Member, T>
+  multi1d& operator=(const Member* members) {
+    for (T& member : *this) member = *members++;
     return *this;
   }
 
@@ -103,6 +111,14 @@ class multi2d {
   multi2d() = default;
   multi2d(int rows, int columns) { resize(rows, columns); }
 
+  /// Fills.
+  template <class X>
+    requires std::is_assignable_v<T&, const X&>
+  multi2d& operator=(const X& value) {
+    for (multi1d<T>& row : rows_) row = value;
+    return *this;
+  }
+
   /// Discards the contents.
   void resize(int rows, int columns) {
     rows_.resize(rows);
@@ -116,6 +132,7 @@ class multi2d {
   int size1() const { return ncols(); }
   multi1d<T>& operator[](int row) { return rows_[row]; }
   const multi1d<T>& operator[](int row) const { return rows_[row]; }
+  const T* slice(int row) const { return rows_[row].slice(); }
   T& operator()(int row, int column) { return rows_[row][column]; }
   const T& operator()(int row, int column) const { return rows_[row][column]; }
 

@@ -18,6 +18,14 @@ class Subset {
   int color() const { return selection_.index; }
   const detail::Selection& selection() const { return selection_; }
 
+  /// This rank's sites in the subset, by their numbers for `field.elem`, in rising order.
+  const multi1d<int>& siteTable() const;
+  int numSiteTable() const { return siteTable().size(); }
+  /// Whether they are all the numbers from `start()` to `end()`, inclusive.
+  bool hasOrderedRep() const { return end() - start() + 1 == numSiteTable(); }
+  int start() const { return numSiteTable() == 0 ? 0 : siteTable()[0]; }
+  int end() const { return numSiteTable() == 0 ? -1 : siteTable()[numSiteTable() - 1]; }
+
  private:
   detail::Selection selection_;
 };

@@ -1,0 +1,6 @@
+file(GLOB io_sources CONFIGURE_DEPENDS io/*.cpp)
+
+latjit_room(qdp
+  SOURCES arrays.cpp layout.cpp program.cpp streams.cpp timing.cpp ${io_sources}
+  USES dsl io
+  LIBRARIES fmt::fmt)

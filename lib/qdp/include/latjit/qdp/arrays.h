@@ -1,0 +1,139 @@
+// QDP++'s arrays beyond the language's multi1d and multi2d. Indices are checked, and `resize`
+// discards the contents.
+#pragma once
+
+#include <latjit/dsl/array_algebra.h>
+
+namespace QDP {
+
+using latjit::concat, latjit::multi1d, latjit::multi2d;
+
+namespace detail {
+
+/// An array of arrays of one shape. `a(i, j, k)` is `a[i][j][k]`, and `size1()` the last extent.
+template <class T, int kRank>
+class NestedArray {
+  using Part = std::conditional_t<kRank == 3, multi2d<T>, NestedArray<T, kRank - 1>>;
+
+ public:
+  NestedArray() = default;
+  template <class... Extent>
+    requires(sizeof...(Extent) == kRank - 1)
+  NestedArray(int first, Extent... rest) {
+    resize(first, rest...);
+  }
+
+  /// Fills.
+  template <class X>
+    requires std::is_assignable_v<T&, const X&>
+  NestedArray& operator=(const X& value) {
+    for (Part& part : parts_) part = value;
+    return *this;
+  }
+
+  template <class... Extent>
+  void resize(int first, Extent... rest) {
+    parts_.resize(first);
+    for (Part& part : parts_) part.resize(rest...);
+    int level = kRank;
+    for (const int extent : {first, static_cast<int>(rest)...}) extents_[--level] = extent;
+  }
+
+  // clang-format off
+  int size1() const { return extents_[0]; }
+  int size2() const { return extents_[1]; }
+  int size3() const { return extents_[2]; }
+  int size4() const requires(kRank >= 4) { return extents_[3]; }
+  int size5() const requires(kRank >= 5) { return extents_[4]; }
+  // clang-format on
+  int leftSize() const { return size3(); }
+  int middleSize() const { return size2(); }
+  int rightSize() const { return size1(); }
+
+  Part& operator[](int i) { return parts_[i]; }
+  const Part& operator[](int i) const { return parts_[i]; }
+  template <class... Index>
+  T& operator()(int first, Index... rest) {
+    return parts_[first](rest...);
+  }
+  template <class... Index>
+  const T& operator()(int first, Index... rest) const {
+    return parts_[first](rest...);
+  }
+
+ private:
+  multi1d<Part> parts_;
+  int extents_[kRank] = {};
+};
+
+int volumeOfArray(const multi1d<int>& extents);
+/// With the last index fastest.
+int offsetInArray(const multi1d<int>& index, const multi1d<int>& extents);
+
+}  // namespace detail
+
+template <class T>
+using multi3d = detail::NestedArray<T, 3>;
+template <class T>
+using multi4d = detail::NestedArray<T, 4>;
+template <class T>
+using multi5d = detail::NestedArray<T, 5>;
+
+/// Of any rank, indexed by an array.
+template <class T>
+class multiNd {
+ public:
+  multiNd() = default;
+  explicit multiNd(const multi1d<int>& extents) { resize(extents); }
+
+  /// Fills.
+  template <class X>
+    requires std::is_assignable_v<T&, const X&>
+  multiNd& operator=(const X& value) {
+    for (T& member : members_) member = value;
+    return *this;
+  }
+
+  void resize(const multi1d<int>& extents) {
+    members_.resize(detail::volumeOfArray(extents));
+    extents_ = extents;
+  }
+
+  const multi1d<int>& size() const { return extents_; }
+  int size(int level) const { return extents_[level]; }
+  int numElem() const { return members_.size(); }
+  T& operator[](const multi1d<int>& index) { return getElem(offset(index)); }
+  const T& operator[](const multi1d<int>& index) const { return getElem(offset(index)); }
+  /// By place in memory, where the last index is fastest.
+  T& getElem(int offset) { return members_[offset]; }
+  const T& getElem(int offset) const { return members_[offset]; }
+
+ private:
+  int offset(const multi1d<int>& index) const { return detail::offsetInArray(index, extents_); }
+
+  multi1d<int> extents_;
+  multi1d<T> members_;
+};
+
+/// Counts from 1.
+template <class T>
+class Array1dO {
+ public:
+  Array1dO() = default;
+  explicit Array1dO(int size) : members_(size) {}
+
+  void resize(int size) { members_.resize(size); }
+  int size() const { return members_.size(); }
+  T& operator[](int i) { return members_[i - 1]; }
+  const T& operator[](int i) const { return members_[i - 1]; }
+  T& operator()(int i) { return members_[i - 1]; }
+  const T& operator()(int i) const { return members_[i - 1]; }
+  /// The same members, counted from 0.
+  multi1d<T>& ref() { return members_; }
+  const multi1d<T>& ref() const { return members_; }
+
+ private:
+  multi1d<T> members_;
+};
+
+}  // namespace QDP
