@@ -110,6 +110,31 @@ std::vector<XmlElement> XmlElement::children() const {
   return elements;
 }
 
+std::vector<XmlElement> XmlElement::select(const std::string& xpath) const {
+  pugi::xpath_node_set matches;
+  try {
+    matches = xmlNode(node_).select_nodes(xpath.c_str());
+  } catch (const pugi::xpath_exception& error) {
+    fail(fmt::format("expected a path such as a/b or elem[2], found {} ({}); correct it",
+                     excerpt(xpath), detail::lowerCase(error.what())));
+  }
+  matches.sort();
+  std::vector<XmlElement> elements;
+  for (const pugi::xpath_node& match : matches) {
+    const pugi::xml_node node = match.node();
+    const pugi::xml_node element =
+        node == document_->tree ? node.find_child(detail::isElement) : node;
+    if (detail::isElement(element)) elements.push_back({document_, element.internal_object()});
+  }
+  return elements;
+}
+
+void XmlElement::replaceContents(const XmlElement& source) {
+  pugi::xml_node target = xmlNode(node_);
+  target.remove_children();
+  for (const pugi::xml_node node : xmlNode(source.node_).children()) target.append_copy(node);
+}
+
 std::vector<XmlElement> XmlElement::elems() const {
   allowOnly({"elem"});
   for (const pugi::xml_node node : xmlNode(node_).children()) {

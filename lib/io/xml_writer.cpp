@@ -66,17 +66,31 @@ void appendVerbatim(std::string& out, pugi::xml_node node) {
 
 }  // namespace
 
+XmlWriter XmlWriter::fragment() {
+  XmlWriter writer;
+  writer.fragment_ = true;
+  return writer;
+}
+
 void XmlWriter::push(std::string_view name, const Attributes& attributes) {
   const std::string tag = openingTag(name, attributes);
   startLine(name);
   body_.append(tag) += '\n';
   open_.emplace_back(name);
+  last_ = Last::OpeningTag;
 }
 
 void XmlWriter::pop() {
   if (open_.empty()) throw Error("XML output: pop() found no open element; match it with a push()");
-  body_.append(kIndent * (open_.size() - 1), ' ') += fmt::format("</{}>\n", open_.back());
+  if (last_ != Last::Text) body_.append(kIndent * (open_.size() - 1), ' ');
+  body_ += fmt::format("</{}>\n", open_.back());
   open_.pop_back();
+  last_ = Last::Element;
+}
+
+void XmlWriter::text(std::string_view content) {
+  startText();
+  appendEscaped(body_, content);
 }
 
 void XmlWriter::embed(const XmlElement& element) {
@@ -90,6 +104,22 @@ void XmlWriter::embed(const XmlElement& element) {
     appendVerbatim(body_, node);
     body_ += '\n';
   }
+}
+
+void XmlWriter::embedContents(const XmlElement& element) {
+  const pugi::xml_node node = detail::xmlNode(element.node_);
+  if (holdsOnlyElements(node)) {
+    for (const XmlElement& child : element.children()) embed(child);
+  } else if (node.first_child()) {
+    startText();
+    for (const pugi::xml_node child : node.children()) appendVerbatim(body_, child);
+  }
+}
+
+std::string XmlWriter::snapshot() const {
+  XmlWriter closed = *this;
+  while (closed.depth() > 0) closed.pop();
+  return std::move(closed.body_);
 }
 
 std::string XmlWriter::str() const {
@@ -120,12 +150,21 @@ void XmlWriter::leaf(std::string_view name, const Attributes& attributes, std::s
   body_ += fmt::format("</{}>\n", name);
 }
 
+void XmlWriter::startText() {
+  if (open_.empty() && !fragment_) fail("", "text must be inside an element; push() one first");
+  if (last_ == Last::OpeningTag) body_.pop_back();
+  last_ = Last::Text;
+}
+
 void XmlWriter::startLine(std::string_view name) {
   if (!detail::isXmlName(name)) {
     fail(name, "this is not an XML name; use a letter, then letters, digits, _ - or .");
   }
-  if (open_.empty() && !body_.empty()) fail(name, "this is a second root; put it in the first");
-  body_.append(kIndent * open_.size(), ' ');
+  if (open_.empty() && !body_.empty() && !fragment_) {
+    fail(name, "this is a second root; put it in the first");
+  }
+  if (last_ != Last::Text) body_.append(kIndent * open_.size(), ' ');
+  last_ = Last::Element;
 }
 
 void XmlWriter::fail(std::string_view name, std::string_view message) const {

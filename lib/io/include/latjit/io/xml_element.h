@@ -53,6 +53,8 @@ class XmlElement {
   std::optional<XmlElement> optionalChild(std::string_view name) const;
   bool has(std::string_view name) const { return optionalChild(name).has_value(); }
   std::vector<XmlElement> children() const;
+  /// The elements that an XPath 1.0 expression selects from here, in document order.
+  std::vector<XmlElement> select(const std::string& xpath) const;
   /// The members of a list, which may hold nothing but <elem> children.
   std::vector<XmlElement> elems() const;
   /// Fails at the first child that has none of these names.
@@ -96,6 +98,10 @@ class XmlElement {
     const auto element = optionalChild(name);
     return element ? element->as<T>() : fallback;
   }
+
+  /// Replaces all that this element holds by a copy of what `source`, of another document, holds.
+  /// Elements that were inside it must not be used again.
+  void replaceContents(const XmlElement& source);
 
  private:
   friend class XmlWriter;

@@ -16,9 +16,16 @@ class XmlWriter {
  public:
   using Attributes = std::vector<std::pair<std::string, std::string>>;
 
+  /// A writer of a piece of a document, which may have text or several elements at its top.
+  static XmlWriter fragment();
+
   /// Opens an element, which pop() closes.
   void push(std::string_view name, const Attributes& attributes = {});
   void pop();
+  /// The number of open elements.
+  int depth() const { return static_cast<int>(open_.size()); }
+  /// Adds escaped text to the open element.
+  void text(std::string_view content);
 
   /// One element that holds `value`:
   /// - a string, escaped; a bool, as true or false;
@@ -51,6 +58,11 @@ class XmlWriter {
 
   /// Copies an element that was read, with all that it holds except comments.
   void embed(const XmlElement& element);
+  /// The same without the element's own tags.
+  void embedContents(const XmlElement& element);
+
+  /// What has been written so far, with no declaration, and with the open elements closed.
+  std::string snapshot() const;
 
   /// The finished document, with its declaration. Every push must have had its pop.
   std::string str() const;
@@ -69,9 +81,14 @@ class XmlWriter {
   std::string real(std::string_view name, float value) const;
   std::string real(std::string_view name, double value) const;
   void leaf(std::string_view name, const Attributes& attributes, std::string_view text);
+  void startText();
   void startLine(std::string_view name);
   [[noreturn]] void fail(std::string_view name, std::string_view message) const;
 
+  enum class Last { Element, OpeningTag, Text };
+
+  bool fragment_ = false;
+  Last last_ = Last::Element;
   std::string body_;
   std::vector<std::string> open_;
 };
