@@ -7,7 +7,7 @@ latjit_room(runtime INTERNAL
     host_access.cpp kernel.cpp
     lattice.cpp launcher.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
-    ranks/placement.cpp
+    ranks/placement.cpp ranks/posix_file.cpp
     recorder.cpp selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
     tuning_space.cpp
     cache_miss.cpp precompile.cpp variants.cpp

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "draft.h"
 #include "input_file.h"
 #include "text.h"
 
@@ -16,6 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using detail::Descriptor;
+using detail::Destination;
+using detail::Draft;
 
 [[noreturn]] void failToWrite(const std::string& path, int cause) {
   const auto remedy = [cause] {
@@ -32,16 +35,6 @@ using detail::Descriptor;
   detail::failInFile(path, fmt::format("cannot write the file: {}; {}",
                                        std::generic_category().message(cause), remedy()));
 }
-
-/// Where output to a path goes.
-struct Destination {
-  fs::path file;                  ///< After following symbolic links.
-  std::optional<int> descriptor;  ///< One that this process has open.
-  bool isStream = false;          ///< A device or a pipe, which must not be replaced.
-  std::optional<mode_t> oldPermissions;
-
-  fs::path folder() const { return file.has_parent_path() ? file.parent_path() : "."; }
-};
 
 Destination findDestination(const std::string& path) {
   constexpr int kMaxLinks = 40;
@@ -82,45 +75,46 @@ void writeAll(const std::string& path, int descriptor, std::string_view contents
   }
 }
 
-/// A new file beside the destination, which is removed unless it takes the destination's place.
-class Draft {
- public:
-  Draft(const std::string& path, const Destination& to) : path_(path), to_(to), file_(create()) {}
-  ~Draft() {
-    if (!name_.empty()) unlink(name_.c_str());
-  }
-
-  void commit(std::string_view contents) {
-    // A file system without permissions refuses this, which costs nothing.
-    if (to_.oldPermissions) fchmod(file_.number(), *to_.oldPermissions);
-    writeAll(path_, file_.number(), contents);
-    if ((fsync(file_.number()) != 0 && errno != EINVAL) || !file_.close() ||
-        rename(name_.c_str(), to_.file.c_str()) != 0) {
-      failToWrite(path_, errno);
-    }
-    name_.clear();
-    // Makes the new name outlast a crash, where the file system can sync a folder.
-    const Descriptor folder(open(to_.folder().c_str(), O_RDONLY | O_CLOEXEC));
-    if (folder.valid()) fsync(folder.number());
-  }
-
- private:
-  int create() {
-    for (int attempt = 0;; ++attempt) {
-      name_ = to_.folder() / fmt::format(".latjit-{}-{}.part", getpid(), attempt);
-      const int number = open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-      if (number >= 0) return number;
-      if (errno != EEXIST) failToWrite(path_, errno);
-    }
-  }
-
-  const std::string& path_;
-  const Destination& to_;
-  fs::path name_;
-  Descriptor file_;
-};
-
 }  // namespace
+
+Draft::Draft(std::string path)
+    : path_(std::move(path)), to_(findDestination(path_)), file_(create()) {}
+
+Draft::~Draft() {
+  if (!name_.empty()) unlink(name_.c_str());
+}
+
+void Draft::reserve(std::uint64_t offset, std::uint64_t bytes) {
+  if (fallocate(file_.number(), 0, static_cast<off_t>(offset), static_cast<off_t>(bytes)) == 0)
+    return;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) failToWrite(path_, errno);
+}
+
+void Draft::commit(std::string_view contents) {
+  // A file system without permissions refuses this, which costs nothing.
+  if (to_.oldPermissions) fchmod(file_.number(), *to_.oldPermissions);
+  writeAll(path_, file_.number(), contents);
+  if ((fsync(file_.number()) != 0 && errno != EINVAL) || !file_.close() ||
+      rename(name_.c_str(), to_.file.c_str()) != 0) {
+    failToWrite(path_, errno);
+  }
+  name_.clear();
+  // Makes the new name outlast a crash, where the file system can sync a folder.
+  const Descriptor folder(open(to_.folder().c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder.valid()) fsync(folder.number());
+}
+
+int Draft::create() {
+  if (to_.descriptor || to_.isStream) {
+    detail::failInFile(path_, "this is a pipe or a device; name a regular file");
+  }
+  for (int attempt = 0;; ++attempt) {
+    name_ = to_.folder() / fmt::format(".latjit-{}-{}.part", getpid(), attempt);
+    const int number = open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (number >= 0) return number;
+    if (errno != EEXIST) failToWrite(path_, errno);
+  }
+}
 
 void writeWholeFile(const std::string& path, std::string_view contents) {
   const Destination to = findDestination(path);
@@ -134,13 +128,13 @@ void writeWholeFile(const std::string& path, std::string_view contents) {
     writeAll(path, stream.number(), contents);
     if (!stream.close()) failToWrite(path, errno);
   } else {
-    Draft(path, to).commit(contents);
+    Draft(path).commit(contents);
   }
 }
 
 void checkWritable(const std::string& path) {
   const Destination to = findDestination(path);
-  if (!to.descriptor && !to.isStream) const Draft trial(path, to);
+  if (!to.descriptor && !to.isStream) const Draft trial(path);
 }
 
 }  // namespace latjit

@@ -1,4 +1,5 @@
 #include <latjit/error.h>
+#include <latjit/geometry.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
@@ -10,6 +11,23 @@ namespace latjit {
 
 using detail::communicator;
 
+namespace {
+
+void broadcastText(detail::Communicator& ranks, std::string& text, int root) {
+  std::uint64_t size = text.size();
+  ranks.broadcast(&size, sizeof size, root);
+  text.resize(size);
+  ranks.broadcast(text.data(), size, root);
+}
+
+int checkedRoot(int root) {
+  if (root >= 0 && root < Ranks::count()) return root;
+  throw Error("a broadcast was asked of rank " + std::to_string(root) + ", and there are " +
+              std::to_string(Ranks::count()) + ": count them from 0");
+}
+
+}  // namespace
+
 int detail::leastOnAll(Communicator& ranks, int number) {
   ranks.mergeOnAll(&number, 1, sizeof number, [](void* into, const void* from) {
     *static_cast<int*>(into) = std::min(*static_cast<int*>(into), *static_cast<const int*>(from));
@@ -17,23 +35,50 @@ int detail::leastOnAll(Communicator& ranks, int number) {
   return number;
 }
 
+void detail::together(Communicator& ranks, const std::function<void()>& work) {
+  if (ranks.size == 1) return work();
+  std::string complaint;
+  int first = ranks.size;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    complaint = error.what();
+    first = ranks.rank;
+  }
+  first = leastOnAll(ranks, first);
+  if (first == ranks.size) return;
+  broadcastText(ranks, complaint, first);
+  throw Error(complaint);
+}
+
+void detail::onFirst(Communicator& ranks, const std::function<void()>& work) {
+  together(ranks, [&] {
+    if (ranks.rank == 0) work();
+  });
+}
+
+std::string detail::fromFirst(Communicator& ranks, const std::function<std::string()>& work) {
+  std::string result;
+  onFirst(ranks, [&] { result = work(); });
+  broadcastText(ranks, result, 0);
+  return result;
+}
+
+detail::Communicator& detail::ranksSharing(const Geometry& geometry) {
+  static Communicator* const lone = makeLoneCommunicator().release();
+  return geometry.localVolume() == geometry.volume() ? *lone : communicator();
+}
+
 int Ranks::self() { return communicator().rank; }
 int Ranks::count() { return communicator().size; }
 void Ranks::barrier() { communicator().barrier(); }
 
 void Ranks::broadcast(void* data, std::size_t bytes, int root) {
-  if (root < 0 || root >= count()) {
-    throw Error("a broadcast was asked of rank " + std::to_string(root) + ", and there are " +
-                std::to_string(count()) + ": count them from 0");
-  }
-  communicator().broadcast(data, bytes, root);
+  communicator().broadcast(data, bytes, checkedRoot(root));
 }
 
 void Ranks::broadcast(std::string& text, int root) {
-  std::uint64_t size = text.size();
-  broadcast(&size, sizeof size, root);
-  text.resize(size);
-  broadcast(text.data(), size, root);
+  broadcastText(communicator(), text, checkedRoot(root));
 }
 
 std::vector<std::string> Ranks::gather(const std::string& bytes) {
@@ -81,20 +126,11 @@ std::vector<std::string> Ranks::exchange(const std::vector<std::string>& outgoin
   return incoming;
 }
 
-void Ranks::together(const std::function<void()>& work) {
-  if (count() == 1) return work();
-  std::string complaint;
-  int first = count();
-  try {
-    work();
-  } catch (const std::exception& error) {
-    complaint = error.what();
-    first = self();
-  }
-  first = leastOnAll(communicator(), first);
-  if (first == count()) return;
-  broadcast(complaint, first);
-  throw Error(complaint);
+void Ranks::together(const std::function<void()>& work) { detail::together(communicator(), work); }
+void Ranks::onFirst(const std::function<void()>& work) { detail::onFirst(communicator(), work); }
+
+std::string Ranks::fromFirst(const std::function<std::string()>& work) {
+  return detail::fromFirst(communicator(), work);
 }
 
 }  // namespace latjit

@@ -3,11 +3,21 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "runtime/ranks/shared_file.h"
+
+namespace latjit {
+class Geometry;
+}
+
 namespace latjit::detail {
+
+/// The most that one call to MPI moves.
+constexpr std::size_t kPieceBytes = 1 << 30;
 
 struct Message {
   char* data;
@@ -40,6 +50,7 @@ class Communicator {
   virtual void mergeOnAll(void* items, std::size_t count, std::size_t itemBytes, Merge merge) = 0;
   virtual std::unique_ptr<Exchange> prepare(const std::vector<Message>& sends,
                                             const std::vector<Message>& receives) = 0;
+  virtual std::unique_ptr<SharedFile> makeFile() = 0;
 
   /// Whether every other rank calls this too within that time.
   virtual bool allArriveWithin(double seconds) = 0;
@@ -57,6 +68,14 @@ class Communicator {
 
 /// The smallest of the ranks' numbers.
 int leastOnAll(Communicator& ranks, int number);
+
+// As their namesakes in <latjit/ranks.h>.
+void together(Communicator& ranks, const std::function<void()>& work);
+void onFirst(Communicator& ranks, const std::function<void()>& work);
+std::string fromFirst(Communicator& ranks, const std::function<std::string()>& work);
+
+/// That of the job if the geometry is split, or else this rank alone.
+Communicator& ranksSharing(const Geometry& geometry);
 
 /// That of the job, set up at first use.
 Communicator& communicator();

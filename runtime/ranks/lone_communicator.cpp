@@ -37,6 +37,7 @@ class LoneCommunicator : public Communicator {
                                     const std::vector<Message>& receives) override {
     return std::make_unique<Copies>(sends, receives);
   }
+  std::unique_ptr<SharedFile> makeFile() override { return makePosixFile(); }
   bool allArriveWithin(double /*seconds*/) override { return true; }
   void abort(int /*status*/) override {}
   void finish() override {}

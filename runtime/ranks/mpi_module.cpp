@@ -1,4 +1,4 @@
-// The only file that sees MPI. Its errors stay fatal, which ends the job with MPI's message.
+// The module that sees MPI. Its errors stay fatal, which ends the job with MPI's message.
 #include <mpi.h>
 #if defined(OPEN_MPI)
 #include <mpi-ext.h>
@@ -7,15 +7,15 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
 #include "runtime/ranks/communicator.h"
+#include "runtime/ranks/mpi_file.h"
 
 namespace latjit::detail {
 namespace {
-
-constexpr std::size_t kPieceBytes = 1 << 30;
 
 /// Calls `use(offset, count)` for pieces that an int can count.
 template <class Use>
@@ -84,6 +84,9 @@ class MpiCommunicator : public Communicator {
     MPI_Initialized(&running);
     ownsMpi = running == 0;
     int provided = 0;
+    // This part of Open MPI, which we do not use, leaves trial files beside each file that is
+    // opened.
+    if (ownsMpi) ::setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
     if (ownsMpi) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_dup(fortranHandle != nullptr ? MPI_Comm_f2c(*fortranHandle) : MPI_COMM_WORLD, &comm_);
     MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
@@ -138,6 +141,8 @@ class MpiCommunicator : public Communicator {
                                     const std::vector<Message>& receives) override {
     return std::make_unique<PersistentRequests>(comm_, sends, receives);
   }
+
+  std::unique_ptr<SharedFile> makeFile() override { return std::make_unique<MpiFile>(comm_); }
 
   bool allArriveWithin(double seconds) override {
     const auto limit = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);

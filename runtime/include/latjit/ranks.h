@@ -30,6 +30,10 @@ std::vector<std::string> exchange(const std::vector<std::string>& outgoing);
 
 /// Runs `work`, which does not communicate. If it throws on any rank, all throw that error.
 void together(const std::function<void()>& work);
+/// The same, but only the first rank runs it.
+void onFirst(const std::function<void()>& work);
+/// The same, and all ranks get its result.
+std::string fromFirst(const std::function<std::string()>& work);
 
 /// Ends the whole job with this status. If all ranks call it, the message is printed once;
 /// otherwise the caller prints it after a moment, and the other ranks are stopped.
