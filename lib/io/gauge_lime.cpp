@@ -1,102 +1,14 @@
 // ILDG and SciDAC files: a sequence of LIME records, of which the first binary one holds the links.
-// Values are found by scanning for their tags, since real files hold XML that is not well formed.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "gauge_formats.h"
+#include "lime_field.h"
 #include "text.h"
 
 namespace latjit::detail {
 namespace {
-
-constexpr std::string_view kMagic = "\x45\x67\x89\xab";
-constexpr std::size_t kLengthAt = 8, kTypeAt = 16, kRecordHeaderBytes = 144;
-constexpr std::uint64_t kMaxTextBytes = 64 << 20;
-constexpr int kMaxRecords = 10000;
-
-constexpr const char* kScidacFile = "scidac-private-file-xml";
-constexpr const char* kScidacRecord = "scidac-private-record-xml";
-constexpr const char* kScidacChecksum = "scidac-checksum";
-constexpr const char* kIldgFormat = "ildg-format";
-
-struct Record {
-  std::uint64_t offset, length;
-};
-
-/// The records that describe the first field of a file.
-class LimeField {
- public:
-  explicit LimeField(const InputFile& file) : file_(file) {
-    std::uint64_t at = 0;
-    for (int count = 0; at < file.size() && !(links_ && has(kScidacChecksum)); ++count) {
-      if (count == kMaxRecords) {
-        failDamagedHeader(file, fmt::format("at most {} LIME records", kMaxRecords), "more");
-      }
-      const std::string head = file.read(at, kRecordHeaderBytes, "LIME record header");
-      if (!head.starts_with(kMagic)) {
-        failDamagedHeader(file, fmt::format("a LIME record at byte {}", at), "other data");
-      }
-      const std::string type = head.substr(kTypeAt, head.find('\0', kTypeAt) - kTypeAt);
-      const Record record{at + kRecordHeaderBytes,
-                          loadNumber<std::uint64_t>(&head[kLengthAt], std::endian::big)};
-      const bool binary = type == "ildg-binary-data" || type == "scidac-binary-data";
-      if (links_ && (binary || type == kScidacRecord || (type == kIldgFormat && has(type)))) break;
-      file.require(record.offset, record.length, "the record " + excerpt(type));
-      if (binary) links_ = record;
-      records_[type] = record;
-      at = record.offset + (record.length + 7) / 8 * 8;
-    }
-    if (!links_) {
-      file.fail(
-          "expected an ildg-binary-data or scidac-binary-data record, found none; the file is "
-          "truncated or is no gauge configuration");
-    }
-  }
-
-  const Record& links() const { return *links_; }
-  bool has(const std::string& type) const { return records_.contains(type); }
-
-  /// Empty if there is no such record.
-  std::string text(const std::string& type) const {
-    if (!has(type)) return {};
-    const Record& record = records_.at(type);
-    if (record.length > kMaxTextBytes) {
-      failDamagedHeader(file_, fmt::format("at most {} bytes in {}", kMaxTextBytes, type),
-                        std::to_string(record.length));
-    }
-    const std::string bytes = file_.read(record.offset, record.length, type);
-    return bytes.substr(0, bytes.find('\0'));
-  }
-
-  /// What follows <tag> in a record; empty if either is absent.
-  std::string value(const std::string& type, std::string_view tag) const {
-    const std::string xml = text(type), opening = fmt::format("<{}>", tag);
-    const std::size_t at = xml.find(opening);
-    if (at == std::string::npos) return {};
-    const std::string_view rest = std::string_view(xml).substr(at + opening.size());
-    return std::string(trim(rest.substr(0, rest.find('<'))));
-  }
-
-  [[noreturn]] void failAt(const char* type, std::string_view tag, std::string_view kind) const {
-    failDamagedHeader(file_, fmt::format("{} for <{}> in {}", kind, tag, type),
-                      excerpt(value(type, tag)));
-  }
-
-  template <class T>
-  T number(const char* type, std::string_view tag,
-           std::optional<T> (*parse)(std::string_view)) const {
-    const std::optional<T> parsed = parse(value(type, tag));
-    if (!parsed) failAt(type, tag, "a number");
-    return *parsed;
-  }
-
- private:
-  const InputFile& file_;
-  std::optional<Record> links_;
-  std::map<std::string, Record> records_;
-};
 
 /// What one family of records says; the other may say it too.
 struct Shape {
@@ -119,11 +31,7 @@ Shape ildgShape(const InputFile& file, const LimeField& lime) {
 
 std::optional<GaugeDims> scidacDims(const InputFile& file, const LimeField& lime) {
   if (!lime.has(kScidacFile)) return {};
-  const std::string volumes = lime.value(kScidacFile, "volfmt");
-  const std::string files = lime.value(kScidacFile, "multifile");
-  if ((!volumes.empty() && volumes != "0") || (!files.empty() && files != "1")) {
-    failUnsupported(file, "one part of a SciDAC file set", "join the parts into a single file");
-  }
+  requireSingleFile(file, lime);
   const std::string text = lime.value(kScidacFile, "dims");
   const std::vector<std::string_view> words = splitWords(text);
   ClaimedDims dims{};
@@ -188,7 +96,7 @@ void findLayout(const InputFile& file, const LimeField& lime,
   header.dims =
       shape.dims ? *shape.dims
                  : checkedDims(file, {(*lattice)[0], (*lattice)[1], (*lattice)[2], (*lattice)[3]});
-  const std::uint64_t length = lime.links().length, reals = header.sites() * 24 * header.rows;
+  const std::uint64_t length = lime.data().length, reals = header.sites() * 24 * header.rows;
   header.precision = shape.precision.value_or(length == 8 * reals ? 64 : 32);
   const bool fits = length == header.sites() * header.siteBytes();
   const auto order = fits ? unitaryByteOrder(file, header) : std::nullopt;
@@ -212,10 +120,10 @@ void findLayout(const InputFile& file, const LimeField& lime,
 
 std::optional<GaugeHeader> parseLimeHeader(const InputFile& file,
                                            const std::optional<GaugeDims>& lattice) {
-  if (file.start(kMagic.size()) != kMagic) return {};
+  if (file.start(kLimeMagic.size()) != kLimeMagic) return {};
   const LimeField lime(file);
   GaugeHeader header;
-  header.payloadOffset = lime.links().offset;
+  header.payloadOffset = lime.data().offset;
   findLayout(file, lime, lattice, header);
   if (lime.has(kScidacChecksum)) {
     header.checksum = GaugeChecksum{lime.number(kScidacChecksum, "suma", parseHex),

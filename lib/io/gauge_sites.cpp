@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "gauge_formats.h"
+#include "scidac_text.h"
 
 namespace latjit {
 namespace {
@@ -34,16 +35,6 @@ GaugeChecksum milcSums(Bytes stored, std::uint64_t firstWord, std::endian order)
   GaugeChecksum sums{};
   for (std::size_t i = 0; i < used / 4; ++i) {
     mixIn(sums, loadNumber<std::uint32_t>(&folded[4 * i], order), firstWord + i);
-  }
-  return sums;
-}
-
-/// Mixes in the CRC-32 of every site.
-GaugeChecksum scidacSums(Bytes stored, std::uint64_t firstSite, std::size_t siteBytes) {
-  GaugeChecksum sums{};
-  for (std::size_t site = 0; site < stored.size() / siteBytes; ++site) {
-    const auto* bytes = reinterpret_cast<const Bytef*>(&stored[site * siteBytes]);
-    mixIn(sums, static_cast<std::uint32_t>(crc32_z(0, bytes, siteBytes)), firstSite + site);
   }
   return sums;
 }
@@ -99,7 +90,7 @@ GaugeDigest decodeInOrder(const GaugeHeader& header, std::uint64_t firstSite, By
   } else if (header.format == GaugeFormat::Nersc) {
     digest.wordSum = nerscSum<kOrder>(stored);
   } else if (header.checksum) {
-    digest.xorSums = scidacSums(stored, firstSite, header.siteBytes());
+    digest.xorSums = detail::scidacSums(stored, firstSite, header.siteBytes());
   }
   const auto convert = header.precision == 32
                            ? (header.rows == 2 ? convertLinks<float, kOrder, 2, Real>
@@ -119,6 +110,16 @@ void checkRange(const GaugeHeader& header, std::uint64_t firstSite, std::uint64_
 }
 
 }  // namespace
+
+/// Mixes in the CRC-32 of every site.
+GaugeChecksum detail::scidacSums(Bytes stored, std::uint64_t firstSite, std::size_t siteBytes) {
+  GaugeChecksum sums{};
+  for (std::size_t site = 0; site < stored.size() / siteBytes; ++site) {
+    const auto* bytes = reinterpret_cast<const Bytef*>(&stored[site * siteBytes]);
+    mixIn(sums, static_cast<std::uint32_t>(crc32_z(0, bytes, siteBytes)), firstSite + site);
+  }
+  return sums;
+}
 
 GaugeDigest& GaugeDigest::operator+=(const GaugeDigest& other) {
   sites += other.sites;

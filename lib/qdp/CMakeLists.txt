@@ -2,5 +2,5 @@ file(GLOB io_sources CONFIGURE_DEPENDS io/*.cpp)
 
 latjit_room(qdp
   SOURCES arrays.cpp layout.cpp program.cpp streams.cpp timing.cpp ${io_sources}
-  USES dsl io
-  LIBRARIES fmt::fmt)
+  USES dsl io gauge gauge_files
+  LIBRARIES fmt::fmt ZLIB::ZLIB)

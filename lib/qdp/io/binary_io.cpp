@@ -149,7 +149,7 @@ void BinaryFileWriter::open(const std::string& path) {
 template <>
 void BinaryFileReaderWriter::open(const std::string& path) {
   finish();
-  startOutput(path, fromFirstRank([&] {
+  startOutput(path, latjit::Ranks::fromFirst([&] {
                 if (!std::filesystem::exists(path)) return std::string();
                 const InputFile file(path);
                 return file.start(file.size());

@@ -9,21 +9,15 @@
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
-#include <set>
+#include <vector>
 
 namespace latjit::detail {
 namespace {
 
-void onFirstRank(const std::function<void()>& work) {
-  Ranks::together([&] {
-    if (Ranks::primary()) work();
-  });
-}
-
-/// On the first rank. It is never destroyed, so that it outlives static writers.
-std::set<PendingFile*>& unclosedFiles() {
-  static auto* const files = new std::set<PendingFile*>;
-  return *files;
+/// In the order of opening, which is the same on all ranks. It outlives static writers.
+std::vector<Closer*>& unclosed() {
+  static auto* const closers = new std::vector<Closer*>;
+  return *closers;
 }
 
 bool isStream(const std::string& path) {
@@ -34,15 +28,8 @@ bool isStream(const std::string& path) {
 
 }  // namespace
 
-std::string fromFirstRank(const std::function<std::string()>& make) {
-  std::string result;
-  onFirstRank([&] { result = make(); });
-  Ranks::broadcast(result);
-  return result;
-}
-
 std::string readOnFirstRank(const std::string& path, std::size_t limit) {
-  return fromFirstRank([&] {
+  return Ranks::fromFirst([&] {
     std::string contents = readUpTo(path, limit);
     if (contents.size() > limit) {
       failInFile(path, fmt::format("this is larger than {} MiB, the limit for its kind; check that "
@@ -54,7 +41,7 @@ std::string readOnFirstRank(const std::string& path, std::size_t limit) {
 }
 
 SharedInput::SharedInput(const std::string& path) {
-  onFirstRank([&] { size_ = file_.emplace(path).size(); });
+  Ranks::onFirst([&] { size_ = file_.emplace(path).size(); });
   Ranks::broadcast(&size_, sizeof size_);
 }
 
@@ -63,7 +50,7 @@ void SharedInput::read(std::uint64_t offset, char* into, std::size_t count) {
   while (count > 0) {
     if (offset < windowStart_ || offset >= windowStart_ + window_.size()) {
       const std::size_t length = std::min(kWindowBytes, size_ - offset);
-      window_ = fromFirstRank([&] { return file_->read(offset, length, "data"); });
+      window_ = Ranks::fromFirst([&] { return file_->read(offset, length, "data"); });
       windowStart_ = offset;
     }
     const std::size_t done = window_.copy(into, count, offset - windowStart_);
@@ -73,45 +60,56 @@ void SharedInput::read(std::uint64_t offset, char* into, std::size_t count) {
   }
 }
 
-PendingFile::PendingFile(std::string path, std::function<std::string()> contents)
-    : path_(std::move(path)),
-      contents_(std::move(contents)),
-      exceptionsAtStart_(std::uncaught_exceptions()) {
+Closer::Closer(std::function<void()> close)
+    : close_(std::move(close)), exceptionsAtStart_(std::uncaught_exceptions()) {
   // exit() destroys no local variables, and QDP++ programs usually end with it.
   [[maybe_unused]] static const int registered = on_exit(
       [](int status, void* /*argument*/) {
-        while (status == 0 && !unclosedFiles().empty()) (*unclosedFiles().begin())->closeAlone();
+        while (status == 0 && !unclosed().empty()) unclosed().front()->closeOrExit();
       },
       nullptr);
-  onFirstRank([&] { checkWritable(path_); });
-  if (Ranks::primary()) unclosedFiles().insert(this);
+  unclosed().push_back(this);
 }
 
-PendingFile::~PendingFile() {
-  if (std::uncaught_exceptions() > exceptionsAtStart_) unclosedFiles().erase(this);
-  closeAlone();
+Closer::~Closer() {
+  if (std::uncaught_exceptions() > exceptionsAtStart_) cancel();
+  closeOrExit();
 }
 
-void PendingFile::flush() {
-  onFirstRank([&] {
-    if (!isStream(path_)) writeWholeFile(path_, contents_());
-  });
+void Closer::cancel() { std::erase(unclosed(), this); }
+
+void Closer::close() {
+  if (std::erase(unclosed(), this) != 0) close_();
 }
 
-void PendingFile::close() {
-  onFirstRank([&] {
-    if (unclosedFiles().erase(this) != 0) writeWholeFile(path_, contents_());
-  });
-}
-
-void PendingFile::closeAlone() {
+void Closer::closeOrExit() {
   try {
-    if (unclosedFiles().erase(this) != 0) writeWholeFile(path_, contents_());
+    close();
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     std::fflush(nullptr);
     std::_Exit(1);
   }
+}
+
+PendingFile::PendingFile(std::string path, std::function<std::string()> contents)
+    : path_(std::move(path)), contents_(std::move(contents)) {
+  Ranks::onFirst([&] { checkWritable(path_); });
+  if (Ranks::primary()) closer_.emplace([this] { writeWholeFile(path_, contents_()); });
+}
+
+void PendingFile::flush() {
+  Ranks::onFirst([&] {
+    if (!isStream(path_)) writeWholeFile(path_, contents_());
+  });
+}
+
+void PendingFile::close() {
+  Ranks::onFirst([&] { closer_->close(); });
+}
+
+void warn(const std::string& message) {
+  if (Ranks::primary()) fmt::print(stderr, "warning: {}\n", message);
 }
 
 }  // namespace latjit::detail

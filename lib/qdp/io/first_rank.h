@@ -10,9 +10,6 @@
 
 namespace latjit::detail {
 
-/// Runs `make` on the first rank and gives every rank its result. Collective.
-std::string fromFirstRank(const std::function<std::string()>& make);
-
 /// The contents of a file or pipe, which is refused beyond `limit` bytes. Collective.
 std::string readOnFirstRank(const std::string& path, std::size_t limit);
 
@@ -32,27 +29,43 @@ class SharedInput {
   std::string window_;
 };
 
-/// An output that is written whole, from `contents()`. If it is not closed, that happens when it is
-/// destroyed or the program calls exit(0), but not while an exception is on its way.
+/// Closes an output that its user does not: on destruction, or when the program calls exit(0), but
+/// not while an exception is on its way. A failure at those times ends the program with status 1.
+class Closer {
+ public:
+  explicit Closer(std::function<void()> close);
+  Closer(const Closer&) = delete;
+  Closer& operator=(const Closer&) = delete;
+  ~Closer();
+
+  /// Only the first of these calls counts.
+  void close();
+  void cancel();
+
+ private:
+  void closeOrExit();
+
+  std::function<void()> close_;
+  int exceptionsAtStart_;
+};
+
+/// An output that is written whole, from `contents()`. All but its destructor is collective.
 class PendingFile {
  public:
-  /// Checks that the file can be written. Collective, like `flush` and `close`.
+  /// Checks that the file can be written.
   PendingFile(std::string path, std::function<std::string()> contents);
-  PendingFile(const PendingFile&) = delete;
-  PendingFile& operator=(const PendingFile&) = delete;
-  ~PendingFile();
 
   /// Does nothing on a pipe or a device, whose contents cannot be replaced later.
   void flush();
   void close();
 
  private:
-  /// Without communication, which may have ended. A failure ends the program.
-  void closeAlone();
-
   std::string path_;
   std::function<std::string()> contents_;
-  int exceptionsAtStart_;
+  std::optional<Closer> closer_;  ///< On the first rank.
 };
+
+/// Prints once, on the standard error.
+void warn(const std::string& message);
 
 }  // namespace latjit::detail

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <latjit/io/xml_element.h>
 #include <latjit/qdp/xml.h>
+#include <latjit/ranks.h>
 
 #include <cstring>
 #include <istream>
@@ -119,12 +120,12 @@ void XMLReader::open(const std::string& path) {
 }
 
 void XMLReader::open(std::istream& in) {
-  openRecord(fromFirstRank([&] { return readStream(in); }), "XML stream");
+  openRecord(latjit::Ranks::fromFirst([&] { return readStream(in); }), "XML stream");
   element();
 }
 
 void XMLReader::open(const XMLBufferWriter& buffer) {
-  openRecord(fromFirstRank([&] { return buffer.str(); }), "XML buffer");
+  openRecord(latjit::Ranks::fromFirst([&] { return buffer.str(); }), "XML buffer");
   element();
 }
 

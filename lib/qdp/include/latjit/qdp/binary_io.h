@@ -214,6 +214,15 @@ void read(BinaryReader& bin, T& map) {
   }
 }
 
+template <class T>
+void write(BinaryWriter& bin, const Array1dO<T>& array) {
+  write(bin, array.ref());
+}
+template <class T>
+void read(BinaryReader& bin, Array1dO<T>& array) {
+  read(bin, array.ref());
+}
+
 /// The first `count` members, with no length.
 template <class T>
 void write(BinaryWriter& bin, const latjit::multi1d<T>& array, int count) {

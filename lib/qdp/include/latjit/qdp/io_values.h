@@ -4,6 +4,7 @@
 
 #include <latjit/dsl/field.h>
 #include <latjit/dsl/random.h>
+#include <latjit/qdp/arrays.h>
 
 #include <string>
 #include <type_traits>

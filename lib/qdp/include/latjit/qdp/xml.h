@@ -132,6 +132,11 @@ void read(XMLReader& xml, const std::string& xpath, latjit::multi2d<T>& table) {
   }
 }
 
+template <class T>
+void read(XMLReader& xml, const std::string& xpath, Array1dO<T>& array) {
+  read(xml, xpath, array.ref());
+}
+
 template <latjit::detail::Dictionary T>
 void read(XMLReader& xml, const std::string& xpath, T& map) {
   map.clear();

@@ -164,6 +164,11 @@ void write(XMLWriter& xml, const std::string& tag, const latjit::multi2d<T>& tab
   xml.closeTag();
 }
 
+template <class T>
+void write(XMLWriter& xml, const std::string& tag, const Array1dO<T>& array) {
+  write(xml, tag, array.ref());
+}
+
 template <latjit::detail::Dictionary T>
 void write(XMLWriter& xml, const std::string& tag, const T& map) {
   xml.openTag(tag);

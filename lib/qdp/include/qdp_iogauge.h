@@ -1,0 +1,5 @@
+// QDP++'s header for readArchiv and writeArchiv.
+#pragma once
+
+#include <latjit/qdp/nersc_io.h>
+#include <qdp.h>
