@@ -65,7 +65,7 @@ class Lowering {
     return function;
   }
 
-  std::map<int, ShiftTrace> traces;
+  Trace trace;
 
  private:
   class NodeOperands : public Operands {
@@ -179,7 +179,10 @@ class Lowering {
     if (!stored.empty() && at == Offset{} && index.isConstant()) {
       return blockOf(std::span(stored).subspan(index.bits * node.type.blockWords()), node.type);
     }
-    return blockOf(walk_.load(fields_[node.imm], at, index), node.type);
+    const std::vector<Value> words = walk_.load(fields_[node.imm], at, index);
+    trace.fields[node.imm].add(statementsBegun_, at, node.type, index * node.type.blockWords(),
+                               words);
+    return blockOf(words, node.type);
   }
 
   Block hostValue(const Node& node, Value index) {
@@ -199,14 +202,7 @@ class Lowering {
     for (Value& word : words) word = walk_.shifted(word, at, shiftDirection(node), shiftSign(node));
 
     const Value firstWord = spin.index(node.type.spin) * node.type.blockWords();
-    ShiftTrace& trace = traces[id];
-    trace.offsets.insert(at);
-    trace.looped |= node.type.looped() || !firstWord.isConstant();
-    if (!trace.looped) {
-      std::vector<Value>& traced = trace.words[{statementsBegun_, at}];
-      traced.resize(node.type.words());
-      std::ranges::copy(words, traced.begin() + firstWord.bits);
-    }
+    trace.shifts[id].add(statementsBegun_, at, node.type, firstWord, words);
 
     const auto halo = std::ranges::find(halos_, id, &Halo::node);
     if (halo != halos_.end())
@@ -348,12 +344,13 @@ class Lowering {
 
 }  // namespace
 
-ir::Function lowerTracingShifts(const Program& kernel, std::map<int, ShiftTrace>& traces) {
+Trace traceLowering(const Program& kernel) {
   const auto walk = makeGpuWalk({.dimensions = kMaxDimensions}, walkNeeds(kernel));
   Lowering lowering(kernel, *walk);
-  ir::Function function = lowering.run(Part::Whole, 0);
-  traces = std::move(lowering.traces);
-  return function;
+  for (const ir::Region& region : lowering.run(Part::Whole, 0).regions) {
+    lowering.trace.live.insert(region.body.begin(), region.body.end());
+  }
+  return std::move(lowering.trace);
 }
 
 ir::Function lower(const Program& kernel, const Target& target) {

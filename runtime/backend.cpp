@@ -34,10 +34,21 @@ bool hasCompiler(Backend backend) {
   return succeeds([&] { detail::compilerVersion(detail::compilerOf(backend)); });
 }
 
+/// A GPU that is there but cannot be used is worth a word, since the CPU is so much slower.
+bool findsGpu() {
+  try {
+    detail::machineOf(Backend::CudaNvrtc);
+    return true;
+  } catch (const detail::NoGpu& absence) {
+    if (absence.broken) fmt::print(stderr, "latjit: warning: {}; it does so now\n", absence.what());
+    return false;
+  }
+}
+
 Backend chooseBackend() {
   const std::string device = detail::environmentChoice("LATJIT_BACKEND", {"cpu", "cuda"});
   const std::string compiler = detail::askedCompiler();
-  if (device == "cpu" || (device.empty() && !hasDevice(Backend::CudaNvrtc))) return Backend::Cpu;
+  if (device == "cpu" || (device.empty() && !findsGpu())) return Backend::Cpu;
   // Where nothing may be compiled, no compiler is opened: either one's kernels serve.
   if (compiler.empty() && !detail::mayCompile()) return Backend::CudaNvrtc;
   return detail::gpuBackend();
@@ -49,13 +60,7 @@ detail::Machine& detail::machineOf(Backend backend) {
   const bool gpu = backend != Backend::Cpu;
   Machine*& machine = machines[gpu ? 1 : 0];
   if (machine != nullptr) return *machine;
-  try {
-    machine = new Machine(gpu ? openGpu() : openCpu());
-  } catch (const Error& error) {
-    if (!gpu) throw;
-    throw Error(
-        fmt::format("no GPU can be used: {}. LATJIT_BACKEND=cpu runs on the CPU", error.what()));
-  }
+  machine = new Machine(gpu ? openGpu() : openCpu());
   return *machine;
 }
 

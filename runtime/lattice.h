@@ -19,10 +19,10 @@ class Executor;
 /// Throws unless the extents of a whole lattice are within the limits.
 void checkExtents(const std::vector<int>& extents);
 
-/// The steps of a kernel that runs in parts. Only a benchmark turns any off, to time the others.
-struct HaloStages {
+/// The steps of running a kernel. Only a benchmark turns any off, to time the rest.
+struct Stages {
   bool exchange = true;
-  bool interior = true;
+  bool interior = true;  // or the whole kernel, if it has no messages
   bool boundary = true;
 };
 
@@ -60,7 +60,7 @@ class Lattice {
 
  public:
   const SiteMap map;
-  HaloStages stages;
+  Stages stages;
   /// These fields do not own the lattice, or it would never be freed.
   std::map<Ref (*)(const Geometry&), Ref> constantFields;
   std::map<std::pair<Partition, int>, Ref> guards;

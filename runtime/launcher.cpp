@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "codegen/fingerprint.h"
+#include "codegen/trace.h"
 #include "runtime/field_memory.h"
 #include "runtime/halo_exchange.h"
 #include "runtime/lattice.h"
@@ -58,11 +59,13 @@ void Launcher::prepare(const Step& step) {
     boundary.part = Part::Boundary;
     boundary_ = &kernel_.variant(boundary, device);
   }
+  const std::vector<int> loaded = wordsLoaded(kernel_.program);
   for (std::size_t i = 0; i < step.fields.size(); ++i) {
     const Slot& slot = kernel_.signature.fields[i];
-    const int halves = std::popcount(step.fields[i].read) + std::popcount(step.fields[i].written);
+    const int halfWords = std::popcount(step.fields[i].read) * loaded[i] +
+                          std::popcount(step.fields[i].written) * slot.type.words();
     (slot.batched ? memberBytes_ : sharedBytes_) +=
-        0.5 * halves * static_cast<double>(lattice_.localVolume) * slot.type.bytes();
+        0.5 * halfWords * static_cast<double>(lattice_.localVolume) * storedBytes(slot.type.word);
   }
   const std::string situation =
       fmt::format("{}, {} threads, {}, {}, {}, generator {}", device.info().name, device.workers(),
@@ -185,7 +188,7 @@ void Launcher::launch(char* arguments, int members, int mostWorkers) {
   LaunchShape shape{groups_ * members, blockSize_, workersFor(bytes + flops, mostWorkers), chunks_};
   double seconds = 0;
   if (!halos_) {
-    seconds = launchMain(arguments, shape, members);
+    if (lattice_.stages.interior) seconds = launchMain(arguments, shape, members);
   } else {
     Buffer messages(lattice_.pool(), halos_->bytes(members));
     char* const memory = lattice_.pool().use(messages, Use::Overwrite);

@@ -16,13 +16,21 @@ namespace {
 
 using Handle = CudaDriver::Handle;
 
+CudaDriver openDriver() {
+  try {
+    return {};
+  } catch (const Error& error) {
+    throw NoGpu(error.what(), false);
+  }
+}
+
 class CudaDevice : public Device {
  public:
   CudaDevice() : synchronous_(environmentChoice("LATJIT_SYNC", {"on", "off"}) == "on") {
     const auto open = [&](int status) {
       if (status == 0) return;
-      throw Error(
-          fmt::format("{}; check nvidia-smi and CUDA_VISIBLE_DEVICES", cuda_.explain(status)));
+      throw NoGpu(cuda_.explain(status) + "; check nvidia-smi and CUDA_VISIBLE_DEVICES",
+                  status != CudaDriver::kStubLibrary && status != CudaDriver::kNoDevice);
     };
     int device = 0;
     int major = 0;
@@ -172,7 +180,7 @@ class CudaDevice : public Device {
                             synchronous_ ? "" : "; LATJIT_SYNC=on shows which kernel is at fault"));
   }
 
-  CudaDriver cuda_;
+  CudaDriver cuda_ = openDriver();
   bool synchronous_;
   Handle context_ = nullptr;
   Handle stream_ = nullptr;

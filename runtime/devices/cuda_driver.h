@@ -10,6 +10,8 @@ namespace latjit::detail {
 struct CudaDriver {
   using Handle = void*;
   static constexpr int kOutOfMemory = 2;
+  static constexpr int kStubLibrary = 34;
+  static constexpr int kNoDevice = 100;
   static constexpr int kCapabilityMajor = 75;
   static constexpr int kCapabilityMinor = 76;
   static constexpr unsigned kNonBlockingStream = 1;

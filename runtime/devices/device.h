@@ -2,6 +2,8 @@
 // of the calls.
 #pragma once
 
+#include <latjit/error.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -75,6 +77,14 @@ class Device {
 
  protected:
   DeviceInfo info_;
+};
+
+struct NoGpu : Error {
+  NoGpu(const std::string& cause, bool broken)
+      : Error("no GPU can be used: " + cause + ". LATJIT_BACKEND=cpu runs on the CPU"),
+        broken(broken) {}
+
+  bool broken;  // rather than absent
 };
 
 /// These throw, with the remedy, if the machine has no such device.

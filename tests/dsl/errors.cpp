@@ -13,7 +13,7 @@ TEST_CASE("impossible lattices") {
   CHECK_REFUSED(Geometry(std::vector<int>{}), "no extents");
   CHECK_REFUSED(Geometry({4, 0, 4}), "4x0x4");
   CHECK_REFUSED(Geometry({2, 2, 2, 2, 2, 2}), "1 to 5 positive extents");
-  CHECK_REFUSED(Geometry({65536, 65536, 65536, 65536}), "at most 2^30 sites");
+  CHECK_REFUSED(Geometry({65536, 65536, 65536, 65536}), "at most 2^46 sites");
   CHECK_REFUSED(Layout::create(), "call Layout::setLattSize first");
 }
 

@@ -33,7 +33,7 @@ struct Statistics {
   std::int64_t tuningTrials = 0;     // those of them that it timed
   double tuningSeconds = 0;
   double flops = 0;               // as the compiler counts them
-  double bytes = 0;               // each field of each launch moved once
+  double bytes = 0;               // each word that a launch reads or writes, once
   std::int64_t haloMessages = 0;  // sent by this rank
   double haloBytes = 0;
   std::int64_t spills = 0;  // fields that had to leave the device

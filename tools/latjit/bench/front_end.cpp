@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "benchmarks.h"
+#include "runtime/lattice.h"
 
 namespace latjit::cli {
 namespace {
@@ -52,7 +53,7 @@ void benchNesting(const BenchOptions& /*options*/, Report& report) {
   report.add("error", relativeDifference(nested, stepwise));
 }
 
-/// The times include the launch and the kernel, so they bound the host's work from above.
+/// Each statement is timed whole, and again with its launch left out.
 void benchStatement(const BenchOptions& /*options*/, Report& report) {
   const GaugeField u = startingField(GaugeStart::Disordered);
   LatticeFermion x;
@@ -61,13 +62,18 @@ void benchStatement(const BenchOptions& /*options*/, Report& report) {
   gaussian(x);
   gaussian(y);
   const Real a = 0.25;
-  const Timing wilson = timeCall([&] { z[rb[0]] = wilsonHopping(u, x); });
-  const Timing sum = timeCall([&] { norm2(x); });
-  const Timing axpy = timeCall([&] { z = a * x + y; });
-  report.add(axpy);
-  report.add("axpy_seconds", axpy.seconds);
-  report.add("wilson_seconds", wilson.seconds);
-  report.add("norm2_seconds", sum.seconds);
+  const auto time = [&](const std::string& name, const std::function<void()>& statement) {
+    const Timing whole = timeCall(statement);
+    bool& launches = defaultGeometry().lattice()->stages.interior;
+    launches = false;
+    report.add(name + "_host_seconds", timeCall(statement, Warming::Once).seconds);
+    launches = true;
+    report.add(name + "_seconds", whole.seconds);
+    return whole;
+  };
+  time("wilson", [&] { z[rb[0]] = wilsonHopping(u, x); });
+  report.add(time("axpy", [&] { z = a * x + y; }));
+  report.add("norm2_seconds", timeCall([&] { norm2(x); }).seconds);
   report.add("error", relativeDifference((z - y) / a, x));
 }
 

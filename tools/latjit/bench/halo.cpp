@@ -24,7 +24,7 @@ class Hopping {
     gaussian(psi_);
   }
 
-  Timing time(detail::HaloStages stages) {
+  Timing time(detail::Stages stages) {
     geometry_.lattice()->stages = stages;
     return timeCall([&] { apply(); });
   }
@@ -59,7 +59,7 @@ Geometry exchangingInTime(const std::vector<int>& extents) {
 
 template <class Link, class Fermion>
 void reportHalo(Report& report) {
-  constexpr detail::HaloStages kExchangeOnly{true, false, false};
+  constexpr detail::Stages kExchangeOnly{true, false, false};
   const std::vector<int> extents = defaultGeometry().extents();
   Hopping<Link, Fermion> split(exchangingInTime(extents));
   split.time({});  // tunes the interior

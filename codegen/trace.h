@@ -1,0 +1,37 @@
+// What lowering made of a kernel's shifts and loads, for analyses that hold on every target.
+#pragma once
+
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "codegen/program.h"
+#include "codegen/value.h"
+
+namespace latjit::detail {
+
+/// The words of one shift node, or of one field.
+struct TracedWords {
+  /// Notes a colour block that starts at `firstWord`.
+  void add(int statement, const Offset& at, SiteType type, ir::Value firstWord,
+           const std::vector<ir::Value>& block);
+
+  std::set<Offset> offsets;
+  bool looped = false;  // some spin index was not a constant, so every word counts as used
+  std::map<std::pair<int, Offset>, std::vector<ir::Value>> values;  // by statement and offset
+};
+
+struct Trace {
+  /// Whether any result depends on this word.
+  bool uses(const TracedWords& words, int word) const;
+
+  std::map<int, TracedWords> shifts;  // by node
+  std::map<int, TracedWords> fields;  // by slot
+  std::set<int> live;                 // instructions
+};
+
+/// For each field slot, how many of a site's words the kernel loads.
+std::vector<int> wordsLoaded(const Program& kernel);
+
+}  // namespace latjit::detail
