@@ -28,6 +28,8 @@ constexpr mode_t kPrivateFolderMode = 0700;
 constexpr mode_t kFolderMode = 0775;
 constexpr mode_t kFileMode = 0664;
 
+std::atomic_flag warned;
+
 /// How a file carries its checksum, so that it stays valid in its own language.
 struct Seal {
   std::string_view opening;
@@ -111,8 +113,14 @@ std::string hashOf(std::string_view bytes) {
 }
 
 void warnOnce(const std::string& message) {
-  static std::atomic_flag warned;
   if (!warned.test_and_set()) std::fprintf(stderr, "latjit: warning: %s\n", message.c_str());
+}
+
+void silenceWarnings() { warned.test_and_set(); }
+
+std::error_code createEmptyFile(const fs::path& path) {
+  const int error = makeFolder(path.parent_path(), kFolderMode);
+  return {error != 0 ? error : writeNewFile(path, {}), std::generic_category()};
 }
 
 Folder::Folder(const fs::path& base, std::string variable, Holding holding, Sharing sharing)
@@ -164,6 +172,8 @@ Condition Folder::inspect(const fs::path& name, std::string& contents) const {
 }
 
 std::optional<std::string> Folder::read(const fs::path& name) const {
+  if (const auto kept = memory_.find(name); kept != memory_.end()) return kept->second;
+  if (onlyMemory_) return std::nullopt;
   std::string contents;
   const Condition condition = inspect(name, contents);
   if (condition == Condition::Sound) return contents;
@@ -194,6 +204,30 @@ bool Folder::write(const fs::path& name, std::string_view contents) const {
       "cannot write {} ({}), so the next run will repeat this work; set {} to a writable folder",
       (root_ / name).string(), error.message(), variable_));
   return false;
+}
+
+/// For each file: its name, a zero byte, its size, a zero byte, and its contents.
+std::string Folder::bundle(const std::vector<fs::path>& names, std::size_t maxBytes) const {
+  std::string bytes;
+  for (const fs::path& name : names) {
+    const std::optional<std::string> contents = read(name);
+    if (!contents) continue;
+    if (bytes.size() + contents->size() > maxBytes) break;
+    bytes += fmt::format("{}{}{}{}{}", name.string(), '\0', contents->size(), '\0', *contents);
+  }
+  return bytes;
+}
+
+void Folder::keepInMemory(std::string_view bundle) const {
+  const auto take = [&](std::size_t count, std::size_t skipped) {
+    std::string text(bundle.substr(0, count));
+    bundle.remove_prefix(count + skipped);
+    return text;
+  };
+  while (!bundle.empty()) {
+    const std::string name = take(bundle.find('\0'), 1);
+    memory_[name] = take(std::stoull(take(bundle.find('\0'), 1)), 0);
+  }
 }
 
 fs::path userCacheFolder() {

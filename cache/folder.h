@@ -7,10 +7,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 namespace latjit::cache {
 
@@ -19,6 +21,11 @@ std::string hashOf(std::string_view bytes);
 
 /// Prints the first warning of the run, and no later one.
 void warnOnce(const std::string& message);
+/// For a process whose warnings would repeat another's.
+void silenceWarnings();
+
+/// With its missing folders. Fails if it exists.
+std::error_code createEmptyFile(const std::filesystem::path& path);
 
 /// Ends the name of a file that is still being written, or whose writer was killed.
 inline constexpr std::string_view kPartialExtension = ".partial";
@@ -46,6 +53,13 @@ class Folder {
   /// As `write`, without the warning.
   std::error_code tryWrite(const std::filesystem::path& name, std::string_view contents) const;
 
+  /// The sound ones among these files, as far as they fit in `maxBytes`.
+  std::string bundle(const std::vector<std::filesystem::path>& names, std::size_t maxBytes) const;
+  /// From now on `read` gives the files of another process's bundle, and does not look for them.
+  void keepInMemory(std::string_view bundle) const;
+  /// Nor for any others.
+  void readOnlyFromMemory() const { onlyMemory_ = true; }
+
  private:
   void refuseIfExposed(const std::filesystem::path& path) const;
   [[noreturn]] void refuse(const std::string& finding) const;
@@ -53,6 +67,8 @@ class Folder {
   std::filesystem::path root_;
   std::string variable_;
   bool guarded_;
+  mutable std::map<std::string, std::string> memory_;
+  mutable bool onlyMemory_ = false;
 };
 
 /// $XDG_CACHE_HOME, or else ~/.cache.

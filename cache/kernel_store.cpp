@@ -50,6 +50,20 @@ bool KernelStore::store(const std::string& id, const std::string& variant, const
          folder_.write(fileOf(id, variant, "bin"), header.dump() + '\n' + binary.code);
 }
 
+Claim KernelStore::claim(const std::string& id, const std::string& variant) const {
+  return {folder_, fileOf(id, variant, "bin")};
+}
+
+std::vector<fs::path> KernelStore::binaries(const std::string& variant) const {
+  std::vector<fs::path> files;
+  for (const std::string& id : ids()) {
+    for (const std::string& name : variants(id)) {
+      if ((name + '.').starts_with(variant + '.')) files.push_back(fileOf(id, name, "bin"));
+    }
+  }
+  return files;
+}
+
 std::vector<std::string> KernelStore::ids() const {
   std::vector<std::string> names = namesIn(folder_.root() / kKernelsFolder);
   std::erase_if(names, [](const std::string& name) { return !isKernelId(name); });

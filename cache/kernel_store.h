@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cache/claim.h"
 #include "cache/folder.h"
 
 namespace latjit::cache {
@@ -32,7 +33,10 @@ class KernelStore {
   /// `extension` is "cu" or "ll".
   bool store(const std::string& id, const std::string& variant, const Binary& binary,
              const std::string& source, const std::string& extension) const;
+  Claim claim(const std::string& id, const std::string& variant) const;
 
+  /// This build's files, for every kernel, of a variant and of those whose names add to its name.
+  std::vector<std::filesystem::path> binaries(const std::string& variant) const;
   std::vector<std::string> ids() const;
   std::optional<std::string> description(const std::string& id) const;
   bool hasDamagedDescription(const std::string& id) const;

@@ -4,6 +4,7 @@
 //   kernels/ID/REQUEST.wanted                  a processor and layout that it was asked for
 //   kernels/ID/VARIANT.FINGERPRINT.cu or .ll   the generated source, for reading
 //   kernels/ID/VARIANT.FINGERPRINT.bin         one line of JSON, then a cubin or a CPU image
+//   kernels/ID/VARIANT.FINGERPRINT.bin.claim.partial   empty; a process is compiling that
 //   tuning/ID-SITUATION.json                   timings
 //
 // ID is the hash of the description. The fingerprint is the code generator's, so variants of

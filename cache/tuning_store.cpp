@@ -37,4 +37,12 @@ void storeTuning(const Folder& folder, const std::string& kernel, const std::str
                json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
+std::vector<std::filesystem::path> tuningFiles(const Folder& folder) {
+  std::vector<std::filesystem::path> files;
+  for (const std::string& name : namesIn(folder.root() / kTuningFolder)) {
+    if (isTuningFile(name)) files.push_back(std::filesystem::path(kTuningFolder) / name);
+  }
+  return files;
+}
+
 }  // namespace latjit::cache

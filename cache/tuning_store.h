@@ -30,4 +30,6 @@ std::optional<TuningRecord> loadTuning(const Folder& folder, const std::string& 
 void storeTuning(const Folder& folder, const std::string& kernel, const std::string& situation,
                  const TuningRecord& record);
 
+std::vector<std::filesystem::path> tuningFiles(const Folder& folder);
+
 }  // namespace latjit::cache

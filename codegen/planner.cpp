@@ -148,12 +148,12 @@ void markLastUses(Plan& plan) {
 
 }  // namespace
 
-Plan makePlan(const Program& program) {
+Plan makePlan(const Program& program, bool fused) {
   const SplitProgram split = introduceTemporaries(program);
   Plan plan{{}, split.firstTemporary, split.temporaries};
   Group group(split);
   for (const Statement& statement : split.program.statements) {
-    if (group.tryAdd(statement)) continue;
+    if ((fused || group.empty()) && group.tryAdd(statement)) continue;
     plan.steps.push_back(group.take());
     group.tryAdd(statement);
   }

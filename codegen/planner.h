@@ -44,6 +44,7 @@ struct Plan {
   std::vector<Temporary> temporaries;
 };
 
-Plan makePlan(const Program& program);
+/// Without `fused` each statement has a kernel of its own. The temporaries are the same.
+Plan makePlan(const Program& program, bool fused = true);
 
 }  // namespace latjit::detail

@@ -44,13 +44,22 @@ std::optional<fs::path> leaveElsewhere(const std::string& description, const std
   return std::nullopt;
 }
 
+std::string commandFor(const cache::KernelStore& store, const std::string& processor) {
+  return fmt::format("QDP_TEMP={} latjit cache compile --target {}",
+                     shellWord(store.folder().root().parent_path()), processor);
+}
+
 }  // namespace
+
+std::string commandForLattice(const cache::KernelStore& store, const std::string& processor,
+                              const std::vector<int>& extents, const std::vector<int>& grid) {
+  return fmt::format("{} --lattice {} --geom {}", commandFor(store, processor),
+                     fmt::join(extents, "x"), fmt::join(grid, " "));
+}
 
 std::string arrangeRemedy(const cache::KernelStore& store, const std::string& description,
                           const Target& target) {
-  std::string command =
-      fmt::format("QDP_TEMP={} latjit cache compile --target {}",
-                  shellWord(store.folder().root().parent_path()), target.processor);
+  std::string command = commandFor(store, target.processor);
   if (target.gpu() && !askedCompiler().empty()) {
     command += target.compiler == Compiler::Nvrtc ? " --compiler nvrtc" : " --compiler llvm";
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cache/kernel_store.h"
 #include "codegen/target.h"
@@ -12,5 +13,9 @@ namespace latjit::detail {
 /// returns a sentence that ends in the command that compiles it.
 std::string arrangeRemedy(const cache::KernelStore& store, const std::string& description,
                           const Target& target);
+
+/// The command that compiles every recorded kernel for a lattice on this grid of ranks.
+std::string commandForLattice(const cache::KernelStore& store, const std::string& processor,
+                              const std::vector<int>& extents, const std::vector<int>& grid);
 
 }  // namespace latjit::detail

@@ -1,5 +1,6 @@
 #include "runtime/executor.h"
 
+#include <latjit/options.h>
 #include <xxhash.h>
 
 #include <cstring>
@@ -53,15 +54,16 @@ bool shareInsteadOfCopying(const Step& step, const BoundProgram& bound) {
 
 }  // namespace
 
-const Executor::Prepared& Executor::prepare(const Program& program) {
+const Executor::Prepared& Executor::prepare(const Program& program, bool fused) {
   const std::uint64_t key = hashOf(program.nodes) ^ hashOf(program.statements);
   for (auto [entry, end] = prepared_.equal_range(key); entry != end; ++entry) {
     const Program& known = entry->second.program;
-    if (sameBytes(known.nodes, program.nodes) && sameBytes(known.statements, program.statements)) {
+    if (entry->second.fused == fused && sameBytes(known.nodes, program.nodes) &&
+        sameBytes(known.statements, program.statements)) {
       return entry->second;
     }
   }
-  Prepared prepared{program, makePlan(program), {}};
+  Prepared prepared{program, fused, makePlan(program, fused), {}};
   for (const Step& step : prepared.plan.steps) {
     Kernel& kernel = kernelFor(step.kernel);
     std::unique_ptr<Launcher>& launcher = launchers_[{&kernel, step.sites}];
@@ -83,13 +85,30 @@ void Executor::addTemporaries(const Plan& plan, BoundProgram& bound) const {
   }
 }
 
+bool Executor::fusionFits(const Plan& plan, const BoundProgram& bound) const {
+  // Ranks must run the same kernels, so only what is equal on all of them counts. An eighth is left
+  // for sums and messages.
+  const std::size_t room =
+      lattice_.distributed() ? options().poolBytes : lattice_.pool().capacity();
+  if (room == 0) return true;
+  for (const Step& step : plan.steps) {
+    if (step.kernel.statements.size() == 1) continue;
+    std::size_t bytes = 0;
+    for (const FieldUse& use : step.fields)
+      bytes += storedBytes(memberOf(bound.fields[use.slot], 0));
+    if (bytes > room - room / 8) return false;
+  }
+  return true;
+}
+
 void Executor::run(BoundProgram& bound) {
-  const Prepared& prepared = prepare(bound.program);
-  const std::vector<Step>& steps = prepared.plan.steps;
-  addTemporaries(prepared.plan, bound);
-  for (const Step& step : steps) checkParities(step, bound);
+  const Prepared& fused = prepare(bound.program, true);
+  addTemporaries(fused.plan, bound);
+  for (const Step& step : fused.plan.steps) checkParities(step, bound);
 
   Accumulators accumulators(lattice_, bound);
+  const Prepared& prepared = fusionFits(fused.plan, bound) ? fused : prepare(bound.program, false);
+  const std::vector<Step>& steps = prepared.plan.steps;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (!shareInsteadOfCopying(steps[i], bound)) {
       prepared.launchers[i]->run(steps[i], bound, accumulators);

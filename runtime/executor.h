@@ -23,11 +23,14 @@ class Executor {
  private:
   struct Prepared {
     Program program;
+    bool fused;
     Plan plan;
     std::vector<Launcher*> launchers;  // for each step
   };
 
-  const Prepared& prepare(const Program& program);
+  const Prepared& prepare(const Program& program, bool fused);
+  /// Whether the pool has room for each kernel that joins several statements.
+  bool fusionFits(const Plan& plan, const BoundProgram& bound) const;
   void addTemporaries(const Plan& plan, BoundProgram& bound) const;
 
   Lattice& lattice_;

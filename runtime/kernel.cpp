@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/error.h>
+#include <latjit/ranks.h>
 
 #include <chrono>
 
@@ -18,7 +19,15 @@ namespace {
 
 constexpr std::size_t kFormulaLength = 200;
 
-/// Why nothing can be compiled, or "" if it can.
+void countCompilation(const cache::Binary& binary, const Target& target) {
+  Statistics& totals = counters();
+  ++(target.registerCap == 0 ? totals.kernelsCompiled : totals.variantsCompiled);
+  totals.compileSeconds += binary.compileSeconds;
+  totals.longestCompileSeconds = std::max(totals.longestCompileSeconds, binary.compileSeconds);
+}
+
+}  // namespace
+
 std::string obstacleToCompiling(const Target& target) {
   if (!mayCompile()) return "LATJIT_JIT is off";
   try {
@@ -28,15 +37,6 @@ std::string obstacleToCompiling(const Target& target) {
     return fmt::format("there is no compiler here ({})", error.what());
   }
 }
-
-void countCompilation(const cache::Binary& binary, const Target& target) {
-  Statistics& totals = counters();
-  ++(target.registerCap == 0 ? totals.kernelsCompiled : totals.variantsCompiled);
-  totals.compileSeconds += binary.compileSeconds;
-  totals.longestCompileSeconds = std::max(totals.longestCompileSeconds, binary.compileSeconds);
-}
-
-}  // namespace
 
 const cache::KernelStore& kernelStore() {
   static const auto* const store = new cache::KernelStore(
@@ -89,20 +89,31 @@ std::optional<Variant> Kernel::loadCached(const Target& target, Device& device) 
   }
 }
 
+Variant Kernel::compileOrAwait(const Target& target, Device& device) {
+  if (!refusal_.empty()) {
+    cache::warnOnce(fmt::format("the cached {} does not load, so it is compiled again", label()));
+  }
+  const auto build = [&] {
+    const cache::Binary binary = buildVariant(program, target);
+    countCompilation(binary, target);
+    return Variant{device.load(binary.code, label()), binary.flops};
+  };
+  if (Ranks::count() == 1) return build();
+  const cache::Claim claim = kernelStore().claim(totals.id, target.name());
+  if (std::optional<Variant> found = loadCached(target, device)) return std::move(*found);
+  if (!Ranks::primary()) kernelStore().record(description, requestFor(target));
+  return build();
+}
+
 const Variant* Kernel::findVariant(const Target& target, Device& device) {
   const std::string name = target.name();
   if (const auto known = variants_.find(name); known != variants_.end()) return &known->second;
-  if (target.registerCap == 0) kernelStore().record(description, requestFor(target));
+  if (target.registerCap == 0 && Ranks::primary()) {
+    kernelStore().record(description, requestFor(target));
+  }
   refusal_.clear();
   std::optional<Variant> found = loadCached(target, device);
-  if (!found && obstacleToCompiling(target).empty()) {
-    if (!refusal_.empty()) {
-      cache::warnOnce(fmt::format("the cached {} does not load, so it is compiled again", label()));
-    }
-    const cache::Binary binary = buildVariant(program, target);
-    countCompilation(binary, target);
-    found = {device.load(binary.code, label()), binary.flops};
-  }
+  if (!found && obstacleToCompiling(target).empty()) found = compileOrAwait(target, device);
   for (const Target& substitute : substitutesFor(target, askedCompiler().empty())) {
     if (!found) found = loadCached(substitute, device);
   }

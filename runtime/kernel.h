@@ -44,6 +44,8 @@ class Kernel {
   std::string label() const;
   /// A binary that the device will not load counts as absent, and leaves the reason in `refusal_`.
   std::optional<Variant> loadCached(const Target& target, Device& device);
+  /// Among several ranks, takes the binary of one that was already compiling it.
+  Variant compileOrAwait(const Target& target, Device& device);
 
   std::map<std::string, Variant> variants_;
   std::optional<HaloPlan> haloPlan_;
@@ -55,6 +57,9 @@ Kernel& kernelFor(const Program& program);
 
 /// The cache in QDP_TEMP. Throws if strangers could change it.
 const cache::KernelStore& kernelStore();
+
+/// Why nothing can be compiled, or "" if it can.
+std::string obstacleToCompiling(const Target& target);
 
 /// Generates and compiles a variant, and tries to store it. Safe on several threads.
 cache::Binary buildVariant(const Program& program, const Target& target, bool* stored = nullptr);

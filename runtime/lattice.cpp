@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/cache_sharing.h"
 #include "runtime/executor.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/grid.h"
@@ -79,10 +80,11 @@ Lattice::Lattice(std::vector<int> extents, Backend backend, const Decomposition&
       origin(originOf(localExtents, grid)),
       split(splitOf(grid, decomposition.selfExchange)),
       machine_(machineOf(backend)),
-      map(localExtents, device().info().vectorBytes),
+      map(localExtents, usableVectorBytes(device().info(), localExtents, grid)),
       lone_(decomposition.replicated ? makeLoneCommunicator() : nullptr),
       executor_(std::make_unique<Executor>(*this)) {
   if (distributed()) shareDevice();
+  if (distributed()) shareCache(target());
 }
 
 Lattice::~Lattice() = default;

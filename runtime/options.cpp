@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cmath>
 #include <string_view>
 
 #include "runtime/machine.h"
@@ -42,19 +41,12 @@ std::vector<int> parseGrid(int argc, const char* const* argv, int& i) {
 /// Such as 4.5g, 512M or 2GB. Without a unit the number is in gigabytes, as in QDP++, or in bytes
 /// if it is too large for that.
 std::size_t parseSize(std::string_view flag, std::string_view text) {
-  constexpr std::string_view kUnits = "bkmgt";
-  constexpr double kLeastBytes = 4096;
-  double amount = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
-  std::string unit(rest, text.data() + text.size());
-  for (char& letter : unit)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (unit.empty()) unit.push_back(amount < kLeastBytes ? 'g' : 'b');
-  const std::size_t power = kUnits.find(unit[0]);
-  const bool known = power != std::string_view::npos &&
-                     (unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib");
-  const double bytes = known ? std::ldexp(amount, 10 * static_cast<int>(power)) : 0;
-  if (error == std::errc() && bytes >= 1 && bytes < 0x1p62) return static_cast<std::size_t>(bytes);
+  constexpr std::size_t kLeastBytes = 4096;
+  std::optional<std::size_t> bytes = detail::parseBytes(text);
+  if (bytes && *bytes < kLeastBytes && std::isalpha(static_cast<unsigned char>(text.back())) == 0) {
+    bytes = detail::parseBytes(std::string(text) + 'g');
+  }
+  if (bytes && *bytes > 0) return *bytes;
   throw Error(
       fmt::format("{} was given \"{}\": give a positive size with the unit k, m, g or t, "
                   "such as 4.5g",

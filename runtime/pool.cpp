@@ -5,6 +5,8 @@
 #include <latjit/options.h>
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 
 #include "runtime/profile.h"
 
@@ -27,6 +29,19 @@ std::string formatBytes(std::size_t bytes) {
     amount /= 1024;
   }
   return fmt::format("{:.4g} TiB", amount);
+}
+
+std::optional<std::size_t> parseBytes(std::string_view text) {
+  double bytes = -1;
+  const char* const end = text.data() + text.size();
+  std::string unit(std::from_chars(text.data(), end, bytes).ptr, end);
+  for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool named = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (named && bytes >= 0 && bytes < 0x1p62) return static_cast<std::size_t>(bytes);
+    bytes *= 1024;
+  }
+  return std::nullopt;
 }
 
 void FreeBlocks::put(void* block, std::size_t bytes) {
@@ -83,7 +98,7 @@ void Pool::begin(std::size_t bytes) {
   if (bytes <= capacity_) return;
   throw Error(fmt::format(
       "a statement needs {} of device memory at once ({} bytes), and the pool has {}: raise "
-      "-poolsize, or use fewer fields in one statement or fuse block",
+      "-poolsize, use more ranks, or use fewer fields in one statement",
       formatBytes(bytes), bytes, formatBytes(capacity_)));
 }
 

@@ -9,6 +9,9 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/devices/device.h"
@@ -97,5 +100,7 @@ class Pool {
 
 /// Such as "4.5 GiB".
 std::string formatBytes(std::size_t bytes);
+/// From text such as 4096, 4.5g, 512M or 2GiB, in powers of 1,024; nothing if it is not a size.
+std::optional<std::size_t> parseBytes(std::string_view text);
 
 }  // namespace latjit::detail

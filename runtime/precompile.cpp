@@ -11,6 +11,7 @@
 
 #include "codegen/describe.h"
 #include "codegen/generate.h"
+#include "codegen/halo.h"
 #include "runtime/compilers/compile.h"
 #include "runtime/kernel.h"
 #include "runtime/tuning_space.h"
@@ -46,21 +47,46 @@ std::shared_ptr<const Program> recordedProgram(const std::string& id) {
   }
 }
 
+/// `whole`, the parts that stand for it on a split lattice, or both.
+std::vector<Target> wantedParts(const Precompilation& order, const Target& whole,
+                                const std::vector<Halo>& halos) {
+  const bool gridKnown = std::ssize(order.grid) == whole.order.dimensions;
+  std::vector<Target> parts;
+  const auto add = [&](Part part, int face) {
+    parts.push_back(whole);
+    parts.back().part = part;
+    parts.back().face = face;
+  };
+  for (int face = 0; face < std::ssize(halos); ++face) {
+    const Halo& halo = halos[face];
+    if (halo.slots != 0 && (!gridKnown || order.grid.at(halo.direction) > 1)) add(Part::Face, face);
+  }
+  const bool crosses = !parts.empty();
+  if (crosses) add(Part::Interior, 0);
+  if (crosses) add(Part::Boundary, 0);
+  if (!crosses || !gridKnown) add(Part::Whole, 0);
+  return parts;
+}
+
 std::vector<Target> wantedTargets(const Precompilation& order, const std::string& id,
                                   const Program& program) {
+  std::vector<Halo> halos;
+  if (order.haloParts && walkNeeds(program).shifts) halos = planHalos(program).halos;
   std::vector<Target> targets;
   std::set<std::string> names;
   for (const std::string& processor : order.processors) {
     const Compiler compiler = isGpu(processor) ? order.gpuCompiler : Compiler::HostLlvm;
-    for (const SiteOrder& sites :
-         wantedOrders(kernelStore().requests(id), processor, order.lattice)) {
-      Target target{compiler, processor, sites};
-      if (!names.insert(target.name()).second) continue;
-      const bool capped = target.gpu() && order.tuningVariants;
-      for (const int cap :
-           capped ? registerCaps(generate(program, target).flops) : std::vector{0}) {
-        target.registerCap = cap;
-        targets.push_back(target);
+    for (const SiteOrder& sites : wantedOrders(kernelStore().requests(id), processor, order.box)) {
+      const Target whole{compiler, processor, sites};
+      if (!names.insert(whole.name()).second) continue;
+      for (Target target : wantedParts(order, whole, halos)) {
+        const bool capped = target.gpu() && order.tuningVariants &&
+                            (target.part == Part::Whole || target.part == Part::Interior);
+        for (const int cap :
+             capped ? registerCaps(generate(program, target).flops) : std::vector{0}) {
+          target.registerCap = cap;
+          targets.push_back(target);
+        }
       }
     }
   }

@@ -14,7 +14,9 @@ namespace latjit::detail {
 struct Precompilation {
   std::vector<std::string> processors;
   Compiler gpuCompiler = Compiler::Nvrtc;
-  std::vector<int> lattice;  // as for `wantedOrders`; may be empty
+  std::vector<int> box;   // one rank's, as for `wantedOrders`; may be empty
+  std::vector<int> grid;  // ranks along each direction; if empty, any grid is served
+  bool haloParts = true;
   bool tuningVariants = true;
   int threads = 1;
 };

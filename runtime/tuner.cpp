@@ -1,5 +1,7 @@
 #include "runtime/tuner.h"
 
+#include <latjit/ranks.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -80,7 +82,7 @@ void Tuner::settleAxis() {
     record_.trials.push_back({current_, fastest_[i]});
   }
   record_.settled.push_back(axis.name);
-  storeTuning(folder_, subject_.kernel, subject_.situation, record_);
+  if (Ranks::primary()) storeTuning(folder_, subject_.kernel, subject_.situation, record_);
 }
 
 }  // namespace latjit::detail

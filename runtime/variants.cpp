@@ -92,7 +92,7 @@ std::string requestFor(const Target& target) {
 }
 
 std::vector<SiteOrder> wantedOrders(const std::vector<std::string>& requests,
-                                    const std::string& processor, const std::vector<int>& lattice) {
+                                    const std::string& processor, const std::vector<int>& box) {
   const int vectorBytes = vectorBytesOf(processor);
   std::vector<SiteOrder> orders;
   const auto add = [&](const std::vector<int>& extents) {
@@ -100,14 +100,17 @@ std::vector<SiteOrder> wantedOrders(const std::vector<std::string>& requests,
   };
   for (const Request& request : parseRequests(requests)) {
     const std::size_t dimensions = request.extents.size();
-    if (dimensions == lattice.size()) {
-      add(lattice);
+    if (dimensions == box.size()) {
+      add(box);
       continue;
     }
     const bool evenOdd = chooseSiteOrder(request.extents, 0).evenOdd;
     // Below four dimensions the lanes depend on whether 8 divides the extents too.
-    if (evenOdd) add(std::vector(dimensions, 64));
+    if (evenOdd) add(std::vector(dimensions, kLargeExtent));
     if (evenOdd) add(std::vector(dimensions, 4));
+    if (vectorBytes != 0 && dimensions == kFallbackDimensions) {
+      orders.push_back(chooseSiteOrder(request.extents, kOneLaneBytes));
+    }
     if (!evenOdd || request.vectorBytes >= vectorBytes) add(request.extents);
   }
   return orders;

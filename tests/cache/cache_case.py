@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -69,6 +70,14 @@ class CacheTest(unittest.TestCase):
 
     def json(self, line, **variables):
         return json.loads(self.latjit(line + " --json", **variables))
+
+    def mend(self, message):
+        """Runs the command in a miss's message, as the cache's owner, with a compiler."""
+        setting, program, *words = shlex.split(message.split("run: ")[1].splitlines()[0])
+        self.assertEqual(setting, f"QDP_TEMP={self.base}")
+        node, self.bin, self.process = (self.bin, self.process), BIN, {}
+        self.finish(self.start(program, *words, LATJIT_TRUST_CACHE="on"))
+        self.bin, self.process = node
 
     def files(self, pattern="*"):
         return sorted(path for path in self.root.rglob(pattern) if path.is_file())

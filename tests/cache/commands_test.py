@@ -1,5 +1,6 @@
 """`latjit info` and `latjit cache list|show|verify|prune`."""
 
+import json
 import os
 import unittest
 
@@ -14,6 +15,13 @@ class Commands(CacheTest):
         self.assertEqual(found["cache"]["state"], "made at first use")
         self.assertIn(str(self.root), self.latjit("info"))
         self.assertIn("LATJIT_JIT", self.latjit("info", 1, LATJIT_JIT="never"))
+
+    def test_the_profile_names_the_function_of_a_program(self):
+        self.job(LATJIT_PROFILE="profile.json")
+        kernels = json.loads((self.folder / "profile.json").read_text())["kernels"]
+        self.assertTrue(kernels)
+        for kernel in kernels:
+            self.assertRegex(kernel["call_site"], r"^(::)?run\b")
 
     def test_list_and_show(self):
         self.assertEqual(self.json("cache list")["kernels"], [])

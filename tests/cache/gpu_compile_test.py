@@ -18,13 +18,21 @@ class GpuCompile(CacheTest):
         if missing and os.environ.get("LATJIT_REQUIRE_GPU_COMPILERS") != "1":
             self.skipTest(missing)
 
-    def compile_all(self, target):
-        """With both compilers; returns the binaries."""
-        for compiler in COMPILERS:
-            self.latjit(f"cache compile --target {target} --compiler {compiler} --untuned")
+    def compile_all(self, target, flags="--no-halos", compilers=COMPILERS):
+        """Returns the binaries."""
+        for compiler in compilers:
+            self.latjit(f"cache compile --target {target} --compiler {compiler} --untuned {flags}")
         binaries = {path: path.read_bytes() for path in self.files(f"{target}.*.bin")}
-        self.assertEqual(len(binaries), len(COMPILERS) * len(self.files("description")))
+        self.assertEqual(len({(path.parent, path.name.split(".")[1]) for path in binaries}),
+                         len(compilers) * len(self.files("description")))
         return binaries
+
+    def tour(self, keep):
+        """Records those of the tour's kernels that `keep` likes."""
+        self.finish(self.start("kernel_tour"))
+        for kernel in self.json("cache list")["kernels"]:
+            if not keep(kernel):
+                (self.root / "kernels" / kernel["id"] / "description").unlink()
 
     def test_every_kind_of_kernel(self):
         self.finish(self.start("kernel_tour"))
@@ -33,7 +41,8 @@ class GpuCompile(CacheTest):
         spectrum_job = job(plaquette(), source(), clover, sink(), hadrons)
         (self.folder / "in.xml").write_text(text(spectrum_job))
         self.latjit("chroma -i in.xml -o out.xml")
-        for path, binary in self.compile_all("sm_90").items():
+        # The assembler judges the PTX that LLVM makes; NVRTC's is NVIDIA's own.
+        for path, binary in self.compile_all("sm_90", compilers=["llvm"]).items():
             self.assertTrue(b"\x7fELF" in binary, path)
         ptx = self.compile_all(FUTURE_GPU)
         self.assertTrue(all(b".entry" in code for code in ptx.values()))
@@ -46,16 +55,21 @@ class GpuCompile(CacheTest):
         self.job("3x4x4", "0.5")
         self.compile_all("sm_75")
 
-    def test_register_caps(self):
-        self.finish(self.start("kernel_tour"))
-        kernels = self.json("cache list")["kernels"]
-        wilson = next(kernel for kernel in kernels if kernel["variants"][0]["flops"] == 1320)
-        for path in self.files("description"):
-            if path.parent.name != wilson["id"]:
-                path.unlink()
+    def test_halo_parts(self):
+        self.tour(lambda kernel: "shift" in kernel["formula"])
+        binaries = self.compile_all("sm_90", "-geom 1 2 2 1")
+        self.assertTrue(all(b"\x7fELF" in binary for binary in binaries.values()))
         for compiler in COMPILERS:
-            self.latjit(f"cache compile --target sm_90 --compiler {compiler}")
-            self.assertIn(f"sm_90.{compiler}.4d-evenodd.regs128", self.variants())
+            for part in ("face0", "face2", "interior", "boundary"):
+                self.assertIn(f"sm_90.{compiler}.4d-evenodd.{part}", self.variants())
+
+    def test_register_caps(self):
+        self.tour(lambda kernel: kernel["variants"][0]["flops"] == 1320)
+        self.files("description")[1].unlink()
+        for compiler, flags, part in [("nvrtc", "--no-halos", ""),
+                                      ("llvm", "-geom 1 1 1 2", ".interior")]:
+            self.latjit(f"cache compile --target sm_90 --compiler {compiler} {flags}")
+            self.assertIn(f"sm_90.{compiler}.4d-evenodd{part}.regs128", self.variants())
 
 
 if __name__ == "__main__":

@@ -1,26 +1,17 @@
 """CPU nodes that cannot compile."""
 
-import shlex
 import unittest
 
-from cache_case import BIN, CacheTest, flip_a_bit
+from cache_case import CacheTest, flip_a_bit
 
 
 class Precompile(CacheTest):
-    def mend(self, message):
-        """Runs the command in a miss's message, as the cache's owner, with a compiler."""
-        setting, program, *words = shlex.split(message.split("run: ")[1])
-        self.assertEqual(setting, f"QDP_TEMP={self.base}")
-        node, self.bin, self.process = (self.bin, self.process), BIN, {}
-        self.finish(self.start(program, *words, LATJIT_TRUST_CACHE="on"))
-        self.bin, self.process = node
-
     def test_record_small_and_run_large_without_llvm(self):
         large = ("12x8x8x16", "0.25")
         expected = self.job(*large, QDP_TEMP=str(self.folder / "other")).bits
         self.job("8x8x8x8", "0.5")
-        self.assertIn("0 failed", self.latjit("cache compile --target haswell,x86-64-v4 -j 2"))
-        self.assertIn(" 0 variants compiled", self.latjit("cache compile --target native"))
+        self.assertIn("0 failed", self.latjit("cache compile --target haswell,x86-64-v4 --no-halos"))
+        self.assertIn(" 0 variants compiled", self.latjit("cache compile --target native --no-halos"))
         self.make_read_only(llvm=False)
         self.assertIn("llvm-19", self.json("info")["llvm"]["unavailable"])
         for variables in ({}, {"LATJIT_JIT": "off"}, {"LATJIT_CPU": "x86-64-v3"}):
@@ -29,11 +20,13 @@ class Precompile(CacheTest):
     def test_a_toy_lattice_prepares_large_ones_and_those_named(self):
         self.job("2x2x2x4", "0.5")
         self.job("2x6x2", "0.5")
-        self.latjit("cache compile --target native")
+        self.latjit("cache compile --target native --no-halos")
         for lattice in ("8x8x8x12", "4x4x12", "8x8x16"):
             self.job(lattice, "0.5", LATJIT_JIT="off")
+        one_lane = self.job("6x4x10x2", "0.5", LATJIT_JIT="off")
+        self.assertEqual(one_lane.warnings, 1)
         self.latjit("cache compile --target native --lattice 6x4x10x2")
-        self.job("6x4x10x2", "0.5", LATJIT_JIT="off")
+        self.assertEqual(self.job("6x4x10x2", "0.5", LATJIT_JIT="off"), (one_lane.bits, 0, 0, 0))
 
     def test_the_command_in_a_miss_mends_it(self):
         self.job()
@@ -59,7 +52,7 @@ class Precompile(CacheTest):
     def test_a_wide_image_never_runs_on_a_narrow_processor(self):
         self.set(LATJIT_CPU="x86-64-v3")
         self.job("2x2x2x2", "0.5")
-        self.latjit("cache compile --target x86-64-v4 --lattice 2x2x2x2")
+        self.latjit("cache compile --target x86-64-v4 --lattice 2x2x2x2 --no-halos")
         for path in self.files("x86-64-v3.*.bin"):
             path.unlink()
         self.assertEqual(self.variants(), {"x86-64-v4.llvm.4d-evenodd.lanes1x1x1x1"})

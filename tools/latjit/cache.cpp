@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <latjit/error.h>
 
-#include <cctype>
-#include <charconv>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +10,7 @@
 #include "codegen/describe.h"
 #include "codegen/fingerprint.h"
 #include "runtime/kernel.h"
+#include "runtime/pool.h"
 #include "runtime/tuner.h"
 
 namespace latjit::cli {
@@ -40,18 +39,8 @@ void printJson(const nlohmann::ordered_json& json) {
   std::cout << json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }
 
-/// Bytes, or with k, m, g or t powers of 1,024 of them.
 std::uintmax_t parseSize(const std::string& text) {
-  constexpr double kMostBytes = 1e18;
-  double bytes = -1;
-  const char* const end = text.data() + text.size();
-  std::string unit(std::from_chars(text.data(), end, bytes).ptr, end);
-  for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-    const bool named = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
-    if (named && bytes >= 0 && bytes <= kMostBytes) return static_cast<std::uintmax_t>(bytes);
-    bytes *= 1024;
-  }
+  if (const std::optional<std::size_t> bytes = detail::parseBytes(text)) return *bytes;
   throw Error(fmt::format("--max-size: expected a size such as 500m or 1.5g, found '{}'", text));
 }
 

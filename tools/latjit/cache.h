@@ -20,6 +20,8 @@ struct CacheCompileOptions {
   std::vector<std::string> targets;
   std::string compiler;  // "nvrtc", "llvm" or "" for the default
   std::optional<std::string> lattice;
+  std::vector<int> grid;  // if empty, as -geom says
+  bool noHalos = false;
   std::optional<std::string> from;
   bool untuned = false;
   int jobs = 0;  // 0 for the default

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 #include <latjit/error.h>
+#include <latjit/options.h>
 
 #include <algorithm>
+#include <functional>
 #include <iostream>
+#include <numeric>
 #include <thread>
 
 #include "cache.h"
@@ -11,6 +14,7 @@
 #include "runtime/kernel.h"
 #include "runtime/machine.h"
 #include "runtime/precompile.h"
+#include "runtime/ranks/grid.h"
 #include "runtime/variants.h"
 
 namespace latjit::cli {
@@ -18,6 +22,20 @@ namespace {
 
 /// Login nodes are shared.
 constexpr unsigned kMostDefaultJobs = 8;
+
+std::vector<int> boxOf(const std::string& lattice, const std::vector<int>& grid) {
+  constexpr double kMostRanks = 1 << 24;
+  const auto extents = parseLattice(lattice);
+  std::vector<int> box(extents.begin(), extents.end());
+  if (grid.empty()) return box;
+  const double ranks = std::accumulate(grid.begin(), grid.end(), 1.0, std::multiplies());
+  if (ranks > kMostRanks) {
+    throw Error(fmt::format("-geom {} has more than 2^24 ranks: give fewer", fmt::join(grid, " ")));
+  }
+  std::ranges::transform(box, detail::chooseGrid(box, static_cast<int>(ranks), grid), box.begin(),
+                         std::divides());
+  return box;
+}
 
 detail::Precompilation orderOf(const CacheCompileOptions& options) {
   detail::Precompilation order;
@@ -28,10 +46,9 @@ detail::Precompilation orderOf(const CacheCompileOptions& options) {
   if (options.compiler.empty() && std::ranges::any_of(order.processors, detail::isGpu)) {
     order.gpuCompiler = detail::compilerOf(detail::gpuBackend());
   }
-  if (options.lattice) {
-    const auto extents = parseLattice(*options.lattice);
-    order.lattice.assign(extents.begin(), extents.end());
-  }
+  order.grid = options.grid.empty() ? latjit::options().grid : options.grid;
+  if (options.lattice) order.box = boxOf(*options.lattice, order.grid);
+  order.haloParts = !options.noHalos;
   order.tuningVariants = !options.untuned;
   const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, kMostDefaultJobs);
   order.threads = options.jobs > 0 ? options.jobs : static_cast<int>(cores);

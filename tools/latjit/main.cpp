@@ -65,7 +65,11 @@ void addCacheCompile(CLI::App& cache) {
   command.add_option("--compiler", options.compiler, "For GPU targets")
       ->check(CLI::IsMember({"nvrtc", "llvm"}));
   command.add_option("--lattice", options.lattice,
-                     "The extents, as 6x6x6x12; needed unless they are multiples of 4");
+                     "The extents, as 6x6x6x12; for speed, unless a rank's are multiples of 4");
+  command.add_option("--geom", options.grid, "Or -geom: serve only this grid of ranks")
+      ->expected(4)
+      ->check(CLI::PositiveNumber);
+  command.add_flag("--no-halos", options.noHalos, "Leave out what only several ranks need");
   command.add_option("--from", options.from,
                      "A folder where a job left the kernels that it missed");
   command.add_flag("--untuned", options.untuned, "Leave out the variants that the GPU tuner tries");
