@@ -50,7 +50,11 @@ bool isLanguage(const std::string& function, std::string_view file) {
                                  "latjit::Batch",    "latjit::Pending",  "latjit::later",
                                  "latjit::fuse",     "latjit::sum",      "latjit::norm2",
                                  "latjit::inner",    "latjit::global",   "std::"};
+  constexpr std::array kNames{"latjit::random",    "latjit::gaussian", "latjit::pokeSpin",
+                              "latjit::pokeColor", "latjit::copymask", "latjit::isfinite",
+                              "latjit::Set::make"};
   return file.find("latjit/dsl/") != std::string_view::npos ||
+         std::ranges::count(kNames, function) != 0 ||
          std::ranges::any_of(kPrefixes,
                              [&](const char* prefix) { return function.starts_with(prefix); });
 }

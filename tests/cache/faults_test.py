@@ -58,7 +58,8 @@ class Faults(CacheTest):
         flip_a_bit(self.files("*.ll")[0])
         self.check(0, 0)
         self.latjit("cache verify", 1)
-        self.assertIn(" 1 variants compiled", self.latjit("cache compile --target native"))
+        self.assertIn(" 1 variants compiled",
+                      self.latjit("cache compile --target native --lattice 4x4x4x4 --no-halos"))
         self.latjit("cache verify")
 
     def test_a_binary_under_another_name_is_not_run(self):

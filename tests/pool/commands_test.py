@@ -30,10 +30,12 @@ class Commands(ChromaTest):
         with mock.patch.dict(os.environ, LATJIT_PROFILE="profile.json"):
             printed = self.succeeds(*RUN, *flags).stdout
         results = ET.parse(self.folder / "out.xml").find("InlineObservables")
+        for date in results.iter("run_date"):
+            date.clear()
         return ET.tostring(results), json.loads((self.folder / "profile.json").read_text()), printed
 
     def test_a_third_of_the_working_set_gives_the_same_numbers(self):
-        self.write(spectrum_job(0.5, 0.7, 0.9, 1.1))
+        self.write(spectrum_job(0.5, 0.6, 0.7, 0.8, 0.9, 1.1, 1.3))
         expected, profile, _ = self.profiled()
         self.assertEqual(profile["spills"], 0)
         size = profile["working_set_bytes"] // 3
@@ -63,7 +65,8 @@ class Commands(ChromaTest):
             self.assertIn(kernel["formula"][:40], printed)
             self.assertIn(kernel["call_site"], printed)
             self.assertNotRegex(kernel["call_site"], "detail::|OLattice")
-        self.assertIn("Clover", max(kernels, key=lambda kernel: kernel["flops"])["call_site"])
+        self.assertTrue(any(re.fullmatch(r"latjit::plaquettes \(\w+\.cpp:\d+\)", kernel["call_site"])
+                            and kernel["flops"] > 0 for kernel in kernels))
         for total in ("compiling: ", "tuning: ", "memory: "):
             self.assertIn(total, printed)
 
