@@ -1,22 +1,24 @@
 #include "measurements.h"
 
+#include <algorithm>
+
 namespace latjit::detail::chroma {
 namespace {
 
-Measurement readMeasurement(const XmlElement& input, Job& job) {
-  struct Kind {
-    const char* group;
-    Reader* read;
+std::vector<Kind>& kinds() {
+  static std::vector<Kind> table{
+      {"ERASE_NAMED_OBJECT", "erase_named_obj", readEraseObject},
+      {"HADRON_SPECTRUM", "hadspec", readHadronSpectrum},
+      {"MAKE_SOURCE", "make_source", readMakeSource},
+      {"PLAQUETTE", "Plaquette", readPlaquette},
+      {"PROPAGATOR", "propagator", readPropagator},
+      {"SINK_SMEAR", "sink_smear", readSinkSmear},
   };
-  const XmlElement name = input.child("Name");
-  const Kind kind = name.choice<Kind>({
-      {"ERASE_NAMED_OBJECT", {"erase_named_obj", readEraseObject}},
-      {"HADRON_SPECTRUM", {"hadspec", readHadronSpectrum}},
-      {"MAKE_SOURCE", {"make_source", readMakeSource}},
-      {"PLAQUETTE", {"Plaquette", readPlaquette}},
-      {"PROPAGATOR", {"propagator", readPropagator}},
-      {"SINK_SMEAR", {"sink_smear", readSinkSmear}},
-  });
+  return table;
+}
+
+Measurement readMeasurement(const XmlElement& input, Job& job) {
+  const Kind kind = kinds()[input.child("Name").choiceIndex(measurementNames())];
   // Every frequency divides the number of the one update, 0.
   if (const auto frequency = input.optionalChild("Frequency")) frequency->positive<int>();
 
@@ -26,10 +28,23 @@ Measurement readMeasurement(const XmlElement& input, Job& job) {
     const std::string role = "the xml_file of line " + std::to_string(element.line());
     blaming(element, [&] { job.files.addOutput(xmlFile, role); });
   }
-  return {input, name.as<std::string>(), kind.group, xmlFile, kind.read(input, job)};
+  return {input, kind.name, kind.group, xmlFile, kind.read(input, job)};
 }
 
 }  // namespace
+
+void addKind(const Kind& kind) {
+  if (std::ranges::count(kinds(), kind.name, &Kind::name) != 0) {
+    throw Error("there is already a measurement called \"" + kind.name + "\"; choose another name");
+  }
+  kinds().push_back(kind);
+}
+
+std::vector<std::string_view> measurementNames() {
+  std::vector<std::string_view> names;
+  for (const Kind& kind : kinds()) names.push_back(kind.name);
+  return names;
+}
 
 std::string Measurement::run(XmlWriter& xml) const {
   const auto open = [&](XmlWriter& target) {

@@ -21,6 +21,17 @@ using Reader = Action(const XmlElement& input, Job& job);
 Reader readEraseObject, readHadronSpectrum, readMakeSource, readPlaquette, readPropagator,
     readSinkSmear;
 
+/// What a <Name> stands for.
+struct Kind {
+  std::string name;
+  std::string group;  // of its output
+  std::function<Reader> read;
+};
+
+/// Throws if the name is taken.
+void addKind(const Kind& kind);
+std::vector<std::string_view> measurementNames();
+
 struct Measurement {
   XmlElement input;
   std::string name;

@@ -45,14 +45,29 @@ std::shared_ptr<const QuarkObject> NamedObjects::quark(const XmlElement& id,
 std::shared_ptr<QuarkObject> NamedObjects::declare(const XmlElement& id,
                                                    const QuarkRecord& record) {
   auto object = std::make_shared<QuarkObject>(QuarkObject{readName(id), record});
-  const auto [entry, isNew] = entries_.insert({object->id, {kindOf(record), object}});
-  if (!isNew) {
-    id.fail(fmt::format(
-        "expected a new id, found \"{}\", which is already {}; choose another, or free it with "
-        "ERASE_NAMED_OBJECT",
-        object->id, describe(entry->second.kind)));
-  }
+  add(id, {kindOf(record), object});
   return object;
+}
+
+std::shared_ptr<const QuarkObject> NamedObjects::anyQuark(const XmlElement& id) const {
+  const ObjectKind kind = find(id, {}).kind;
+  return quark(id, kind == ObjectKind::Gauge ? ObjectKind::Propagator : kind);
+}
+
+std::shared_ptr<GaugeObject> NamedObjects::declareGauge(const XmlElement& id,
+                                                        const GaugeRecord& record) {
+  auto object = std::make_shared<GaugeObject>(GaugeObject{record});
+  add(id, {ObjectKind::Gauge, object});
+  return object;
+}
+
+void NamedObjects::add(const XmlElement& id, const Entry& entry) {
+  const auto [known, isNew] = entries_.insert({readName(id), entry});
+  if (isNew) return;
+  id.fail(fmt::format(
+      "expected a new id, found \"{}\", which is already {}; choose another, or free it with "
+      "ERASE_NAMED_OBJECT",
+      known->first, describe(known->second.kind)));
 }
 
 std::function<void()> NamedObjects::erase(const XmlElement& id) {

@@ -48,6 +48,9 @@ class NamedObjects {
 
   std::shared_ptr<const GaugeObject> gauge(const XmlElement& id) const;
   std::shared_ptr<const QuarkObject> quark(const XmlElement& id, ObjectKind kind) const;
+  /// A source or either kind of propagator.
+  std::shared_ptr<const QuarkObject> anyQuark(const XmlElement& id) const;
+  std::shared_ptr<GaugeObject> declareGauge(const XmlElement& id, const GaugeRecord& record);
   std::shared_ptr<QuarkObject> declare(const XmlElement& id, const QuarkRecord& record);
   /// Frees the id now, and returns the action that frees the field.
   std::function<void()> erase(const XmlElement& id);
@@ -58,6 +61,7 @@ class NamedObjects {
     std::variant<std::shared_ptr<GaugeObject>, std::shared_ptr<QuarkObject>> object;
   };
 
+  void add(const XmlElement& id, const Entry& entry);
   const Entry& find(const XmlElement& id, std::optional<ObjectKind> kind) const;
 
   std::map<std::string, Entry> entries_;

@@ -9,10 +9,14 @@ class Usage(CommandTest):
     def test_version(self):
         self.assertRegex(self.succeeds("--version").stdout, r"\Alatjit \d+\.\d+\.\d+\n\Z")
 
-    def test_help_has_an_example(self):
-        for command in ("chroma", "gauge", "gauge info"):
-            result = self.succeeds(*command.split(), "-h")
-            self.assertIn(f"Example: latjit {command}", result.stdout)
+    def test_the_help_of_every_command_has_an_example(self):
+        commands = ["latjit"]
+        for command in commands:
+            text = self.succeeds(*command.split()[1:], "--help").stdout
+            self.assertIn(f"Example: {command} ", text)
+            listed = text.partition("Subcommands:\n")[2].partition("\n\n")[0]
+            commands += [f"{command} {line.split()[0]}" for line in listed.splitlines()]
+        self.assertLessEqual({"latjit chroma", "latjit cache prune"}, set(commands))
 
     def test_a_missing_or_unknown_command_gets_the_choices(self):
         self.fails([], "chroma", "gauge")

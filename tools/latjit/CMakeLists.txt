@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(latjit_command chroma.cpp gauge_info.cpp job_flags.cpp lattice_option.cpp main.cpp)
+add_executable(latjit_command gauge_info.cpp lattice_option.cpp main.cpp)
 target_sources(latjit_command PRIVATE bench/bench.cpp bench/dslash.cpp bench/front_end.cpp
   bench/halo.cpp bench/memory.cpp bench/report.cpp bench/solver.cpp)
 target_include_directories(latjit_command PRIVATE ${PROJECT_SOURCE_DIR})

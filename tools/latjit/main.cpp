@@ -1,27 +1,21 @@
 // The `latjit` command line. Each command is a plain function in a file of its own; only this file
 // includes CLI11, which is slow to compile. The exit status is 0 on success, 1 after a command has
 // failed and 2 for a command line that cannot be used.
-#include <latjit/error.h>
-#include <latjit/options.h>
 #include <latjit/ranks.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <iostream>
 #include <memory>
-#include <new>
 
 #include "bench/bench.h"
 #include "cache.h"
-#include "chroma.h"
 #include "gauge_info.h"
 #include "info.h"
-#include "job_flags.h"
+#include "lib/chroma/command_line.h"
+#include "lib/chroma/job_flags.h"
 
 namespace latjit::cli {
 namespace {
-
-constexpr int kBadUsage = 2;
 
 /// Makes `command` call `run`, and returns the options that `run` will get.
 template <class Options>
@@ -29,17 +23,6 @@ Options& attach(CLI::App& command, void (*run)(const Options&)) {
   const auto options = std::make_shared<Options>();
   command.callback([options, run] { run(*options); });
   return *options;
-}
-
-void addChroma(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("chroma", "Run the measurements of a Chroma input file");
-  ChromaOptions& options = attach(command, chroma);
-  command.add_option("-i,--chroma-i", options.input, "Input XML")->capture_default_str();
-  command.add_option("-o,--chroma-o", options.output, "Output XML")->capture_default_str();
-  command.add_option("-l,--chroma-l", options.log, "XML log of times and warnings");
-  command.add_option("--chroma-cwd", options.folder,
-                     "Or -cwd: the folder of those names that do not start with . or /");
-  command.footer("Example: latjit chroma -i spectrum.ini.xml -o spectrum.out.xml");
 }
 
 void addGauge(CLI::App& app) {
@@ -144,23 +127,27 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
          (rest.empty() ? "none" : "'" + rest.front() + "'");
 }
 
-int run(std::vector<std::string> words) {
+int run(const detail::Words& allWords) {
+  detail::Words words = detail::takeJobFlags(allWords);
+  if (!words.empty() && words[0] == "chroma")
+    return detail::runChromaCommand("latjit chroma", words);
+
   CLI::App app("Lattice field theory, compiled at run time", "latjit");
   app.set_version_flag("--version", "latjit " LATJIT_VERSION);
-  addChroma(app);
+  app.add_subcommand("chroma", "Run the measurements of a Chroma input file");
   addGauge(app);
   addCache(app);
   addInfo(app);
   addBench(app);
-  app.require_subcommand(1);
+  app.require_subcommand(1)->footer(
+      "Example: latjit chroma -i spectrum.ini.xml -o spectrum.out.xml");
   try {
-    words = takeJobFlags(words);
     std::ranges::reverse(words);  // CLI11 takes them from the back
     app.parse(words);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    Ranks::fail("latjit: " + explain(app, error) + "; see --help", kBadUsage);
+    Ranks::fail("latjit: " + explain(app, error) + "; see --help", detail::kBadUsage);
   }
   return 0;
 }
@@ -168,15 +155,4 @@ int run(std::vector<std::string> words) {
 }  // namespace
 }  // namespace latjit::cli
 
-int main(int argc, char** argv) {
-  try {
-    latjit::initialize(argc, argv);
-    const int status = latjit::cli::run({argv + 1, argv + argc});
-    if (!std::cout.flush()) throw latjit::Error("cannot write to the standard output");
-    return status;
-  } catch (const std::bad_alloc&) {
-    latjit::Ranks::fail("latjit: out of host memory; use a smaller lattice or a larger machine");
-  } catch (const std::exception& error) {
-    latjit::Ranks::fail(std::string("latjit: ") + error.what());
-  }
-}
+int main(int argc, char** argv) { return latjit::detail::runProgram(argc, argv, latjit::cli::run); }

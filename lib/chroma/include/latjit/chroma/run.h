@@ -17,4 +17,9 @@ struct ChromaFiles {
 /// random state.
 void runChroma(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
 
+/// The whole `main` of a program that behaves as `latjit chroma` does, with its flags, under mpirun
+/// too, and with the measurements that have been registered (measurement.h). It calls `initialize`.
+/// After an error it prints one message and ends the job.
+int chromaMain(int argc, const char* const* argv);
+
 }  // namespace latjit

@@ -11,7 +11,7 @@
 #include <span>
 #include <string_view>
 
-namespace latjit::cli {
+namespace latjit::detail {
 namespace {
 
 /// Each flag, with the number of its values.
@@ -60,4 +60,4 @@ std::vector<std::string> takeJobFlags(const std::vector<std::string>& words) {
   return rest;
 }
 
-}  // namespace latjit::cli
+}  // namespace latjit::detail

@@ -1,0 +1,99 @@
+#include "command_line.h"
+
+#include <fmt/format.h>
+#include <latjit/chroma/run.h>
+#include <latjit/options.h>
+#include <latjit/ranks.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <new>
+#include <optional>
+
+#include "job_flags.h"
+#include "measurements.h"
+
+namespace latjit {
+namespace detail {
+namespace {
+
+constexpr const char* kHelp = R"(Run the measurements of a Chroma input file
+Usage: {0} [OPTIONS]
+
+Options:
+  -h,--help                   Print this help message and exit
+  -i,--chroma-i FILE [DATA]   Input XML
+  -o,--chroma-o FILE [XMLDAT] Output XML
+  -l,--chroma-l FILE          XML log of times and warnings
+  -cwd,--chroma-cwd FOLDER    The folder of those names that do not start with . or /
+  -geom X Y Z T               Under mpirun, the ranks along each direction
+  -poolsize SIZE              The most device memory for fields, such as 4.5g
+  -profile                    Time every kernel, and print a table at exit
+
+Measurements: {1}
+
+Example: {0} -i spectrum.ini.xml -o spectrum.out.xml
+)";
+
+[[noreturn]] void refuse(const std::string& complaint) {
+  Ranks::fail("latjit: " + complaint + "; see --help", kBadUsage);
+}
+
+ChromaFiles parseFiles(const Words& words) {
+  std::map<std::string, std::optional<std::string>> values{
+      {"--chroma-i", {}}, {"--chroma-o", {}}, {"--chroma-l", {}}, {"--chroma-cwd", {}}};
+  for (auto word = words.begin() + 1; word != words.end(); ++word) {
+    const std::size_t equals = word->find('=');
+    const bool isShort = word->size() == 2 && word->starts_with('-');
+    const auto entry = values.find(isShort ? "--chroma" + *word : word->substr(0, equals));
+    if (entry == values.end()) refuse(fmt::format("expected an option, found '{}'", *word));
+    auto& [flag, value] = *entry;
+    if (value) refuse(flag + " was given twice");
+    if (equals == std::string::npos && ++word == words.end()) refuse(flag + " needs a name");
+    value = equals == std::string::npos ? *word : word->substr(equals + 1);
+  }
+  const auto placed = [&](const char* flag, const char* fallback) {
+    std::string name = values[flag].value_or(fallback);
+    if (name.empty() || name.starts_with('.')) return name;
+    return (std::filesystem::path(values["--chroma-cwd"].value_or("")) / name).string();
+  };
+  return {placed("--chroma-i", "DATA"), placed("--chroma-o", "XMLDAT"), placed("--chroma-l", "")};
+}
+
+}  // namespace
+
+int runProgram(int argc, const char* const* argv, const std::function<int(const Words&)>& run) {
+  try {
+    initialize(argc, argv);
+    const int status = run({argv + 1, argv + argc});
+    if (!std::cout.flush()) throw Error("cannot write to the standard output");
+    return status;
+  } catch (const std::bad_alloc&) {
+    Ranks::fail("latjit: out of host memory; use a smaller lattice or a larger machine");
+  } catch (const std::exception& error) {
+    Ranks::fail(std::string("latjit: ") + error.what());
+  }
+}
+
+int runChromaCommand(const std::string& command, const Words& words) {
+  if (std::ranges::any_of(words, [](auto& word) { return word == "-h" || word == "--help"; })) {
+    std::cout << fmt::format(kHelp, command, fmt::join(chroma::measurementNames(), ", "));
+  } else {
+    runChroma(parseFiles(words), std::cout, std::cerr);
+  }
+  return 0;
+}
+
+}  // namespace detail
+
+int chromaMain(int argc, const char* const* argv) {
+  return detail::runProgram(argc, argv, [&](detail::Words words) {
+    words.insert(words.begin(), "chroma");
+    return detail::runChromaCommand(std::filesystem::path(argv[0]).filename(),
+                                    detail::takeJobFlags(words));
+  });
+}
+
+}  // namespace latjit

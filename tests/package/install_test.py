@@ -1,0 +1,47 @@
+"""Installs to a prefix, moves it, and uses it as a user would."""
+
+import re
+import shlex
+import unittest
+
+from command import CHECKOUT
+from package_case import BUILD, CMAKE, COMPILER, OUTSIDE, PROGRAMS, PackageTest
+
+
+class Install(PackageTest):
+    def setUp(self):
+        super().setUp()
+        self.call(CMAKE, "--install", BUILD, "--prefix", self.folder / "first", "--strip")
+        self.prefix = (self.folder / "first").rename(self.folder / "moved")
+
+    def test_no_file_names_the_checkout_or_the_first_prefix(self):
+        files = [path for path in self.prefix.rglob("*") if path.is_file()]
+        self.assertLessEqual({"copyright", "tutorial.md", "plaquette.cpp"},
+                             {path.name for path in files})
+        for folder in (CHECKOUT, BUILD, self.folder / "first"):
+            name = re.compile(rb"(?<![\w./-])" + re.escape(bytes(folder)) + rb"\b")
+            self.assertEqual([path for path in files if name.search(path.read_bytes())], [])
+
+    def test_headers_need_only_each_other_and_the_standard_library(self):
+        include = self.prefix / "include"
+        for header in include.rglob("*.h"):
+            for name in re.findall(r'#include [<"](.*[./].*)[>"]', header.read_text()):
+                folders = (include, include / "latjit/compat", header.parent)
+                self.assertTrue(any((folder / name).exists() for folder in folders), (header, name))
+
+    def test_find_package(self):
+        self.check_outside_project(self.folder / "build", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+
+    def test_pkg_config(self):
+        folder = next(self.prefix.rglob("pkgconfig"))
+        flags = self.call("pkg-config", "--cflags", "--libs", "latjit", PKG_CONFIG_PATH=str(folder))
+        for name in PROGRAMS:
+            self.call(*COMPILER, OUTSIDE / f"{name}.cpp", *shlex.split(flags), "-o", name)
+            self.check_program(self.folder / name)
+
+    def test_the_command(self):
+        self.check_command(self.prefix)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,31 @@
+# A user's project. It takes latjit from LATJIT_URL if that is given, and else from an installation.
+cmake_minimum_required(VERSION 3.25)
+project(outside LANGUAGES CXX)
+
+if(LATJIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(latjit GIT_REPOSITORY ${LATJIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(latjit)
+else()
+  find_package(latjit 0.1 REQUIRED)
+endif()
+
+get_directory_property(options COMPILE_OPTIONS)
+foreach(setting options CMAKE_CXX_STANDARD CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_CXX_COMPILER_LAUNCHER
+                CMAKE_EXPORT_COMPILE_COMMANDS CMAKE_INSTALL_LIBDIR)
+  if(${setting})
+    message(FATAL_ERROR "latjit changed ${setting} to ${${setting}}")
+  endif()
+endforeach()
+foreach(target fmt::fmt pugixml::pugixml test_main example_pion)
+  if(TARGET ${target})
+    message(FATAL_ERROR "latjit brought the target ${target}")
+  endif()
+endforeach()
+
+file(GLOB sources *.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE latjit::latjit)
+endforeach()
