@@ -1,6 +1,8 @@
 // A whole measurement in the language alone: make links, solve the Wilson-Dirac equation for a
 // point source, and print the pion correlator. Each statement becomes a kernel when it first runs.
 #include <latjit/dsl.h>
+#include <latjit/options.h>
+#include <latjit/ranks.h>
 
 #include <cstdio>
 
@@ -71,7 +73,8 @@ LatticeFermion solve(const GaugeField& u, const LatticeFermion& b) {
 
 }  // namespace
 
-int main() try {
+int main(int argc, char** argv) try {
+  initialize(argc, argv);
   Layout::setLattSize({4, 4, 4, 8});
   Layout::create();
   GaugeField u = randomLinks();
@@ -94,6 +97,5 @@ int main() try {
   const multi1d<Double> correlator = sumMulti(pion, slicesAlong(kTime));
   for (int t = 0; t < extent; ++t) std::printf("%2d  %.9e\n", t, toDouble(correlator[t]));
 } catch (const Error& error) {
-  std::fprintf(stderr, "pion: %s\n", error.what());
-  return 1;
+  Ranks::fail(std::string("pion: ") + error.what());
 }

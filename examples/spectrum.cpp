@@ -5,6 +5,8 @@
 #include <latjit/measure/hadrons.h>
 #include <latjit/measure/propagator.h>
 #include <latjit/measure/source.h>
+#include <latjit/options.h>
+#include <latjit/ranks.h>
 #include <latjit/solver/solve.h>
 
 #include <cmath>
@@ -12,7 +14,8 @@
 
 using namespace latjit;
 
-int main() try {
+int main(int argc, char** argv) try {
+  initialize(argc, argv);
   constexpr int kTimeExtent = 16;
   constexpr double kKappa = 0.12;
   setDefaultGeometry(Geometry({8, 8, 8, kTimeExtent}));
@@ -49,6 +52,5 @@ int main() try {
               static_cast<long long>(statistics().kernelsCompiled), statistics().compileSeconds,
               static_cast<long long>(statistics().cacheHits));
 } catch (const Error& error) {
-  std::fprintf(stderr, "spectrum: %s\n", error.what());
-  return 1;
+  Ranks::fail(std::string("spectrum: ") + error.what());
 }

@@ -27,10 +27,10 @@ void writeProgramInfo(XmlWriter& xml) {
   xml.write("run_date", dateAndTime());
   xml.push("Setgeom");
   xml.write("latt_size", geometry.extents());
-  xml.write("logical_size", std::vector(Nd, 1));
-  xml.write("subgrid_size", geometry.extents());
+  xml.write("logical_size", geometry.grid());
+  xml.write("subgrid_size", geometry.localExtents());
   xml.write("total_volume", geometry.volume());
-  xml.write("subgrid_volume", geometry.volume());
+  xml.write("subgrid_volume", geometry.localVolume());
   xml.pop();
   xml.pop();
 }

@@ -4,6 +4,7 @@
 #include <latjit/gauge/start.h>
 #include <latjit/gauge/su3.h>
 #include <latjit/gauge_files/load.h>
+#include <latjit/io/parallel.h>
 
 #include <algorithm>
 #include <cctype>
@@ -38,7 +39,7 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
   const std::string path = readName(file);
   const GaugeHeader header = blaming(file, [&] {
     files.addInput(path, "the gauge file");
-    return readGaugeHeader(path, extents);
+    return shareGaugeHeader(path, extents);
   });
   if (cfgTypeOf(header.format) != cfgTypeOf(format)) {
     cfg.child("cfg_type")

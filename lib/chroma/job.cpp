@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/io/output_file.h>
+#include <latjit/ranks.h>
 
 #include <filesystem>
 #include <ostream>
@@ -33,21 +34,24 @@ bool collide(const fs::path& a, const fs::path& b) {
 }  // namespace
 
 void JobFiles::addInput(const std::string& path, const std::string& role) {
-  for (const File& other : files_) {
-    if (collide(path, other.path)) {
-      throw Error(fmt::format("{}: this is both {} and {}; give each a name of its own", path,
-                              other.role, role));
+  Ranks::onFirst([&] {
+    for (const File& other : files_) {
+      if (collide(path, other.path)) {
+        throw Error(fmt::format("{}: this is both {} and {}; give each a name of its own", path,
+                                other.role, role));
+      }
     }
-  }
+  });
   files_.push_back({path, role});
 }
 
 void JobFiles::addOutput(const std::string& path, const std::string& role) {
   addInput(path, role);
-  checkWritable(path);
+  Ranks::onFirst([&] { checkWritable(path); });
 }
 
 void Warnings::flush(std::ostream& out) {
+  if (!Ranks::primary()) return;
   for (; printed_ < all_.size(); ++printed_) out << "latjit: warning: " << all_[printed_] << '\n';
 }
 

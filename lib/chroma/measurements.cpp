@@ -1,5 +1,7 @@
 #include "measurements.h"
 
+#include <latjit/ranks.h>
+
 #include <algorithm>
 
 namespace latjit::detail::chroma {
@@ -58,7 +60,7 @@ std::string Measurement::run(XmlWriter& xml) const {
     std::string summary = action(target);
     target.pop();
     if (!xmlFile.empty()) {
-      own.save(xmlFile);
+      Ranks::onFirst([&] { own.save(xmlFile); });
       open(xml);
       xml.write("xml_file", xmlFile);
       xml.pop();

@@ -1,6 +1,8 @@
 // The `chroma` program: the lattice, the seed, the gauge field and then each measurement once.
 #include <fmt/format.h>
 #include <latjit/chroma/run.h>
+#include <latjit/io/parallel.h>
+#include <latjit/ranks.h>
 
 #include <chrono>
 #include <ostream>
@@ -39,8 +41,11 @@ class Progress {
     const auto start = std::chrono::steady_clock::now();
     const std::string summary = action();
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    out_ << fmt::format("[{}/{}] {}: {} ({:.2f} s)\n", ++done_, steps_, name, summary, time.count())
-         << std::flush;
+    if (Ranks::primary()) {
+      out_ << fmt::format("[{}/{}] {}: {} ({:.2f} s)\n", ++done_, steps_, name, summary,
+                          time.count())
+           << std::flush;
+    }
     log_.push("elem");
     log_.write("Name", name);
     log_.write("summary", summary);
@@ -52,7 +57,7 @@ class Progress {
     log_.pop();
     log_.write("Warnings", warnings.all());
     log_.pop();
-    log_.save(path);
+    Ranks::onFirst([&] { log_.save(path); });
   }
 
  private:
@@ -63,7 +68,7 @@ class Progress {
 };
 
 void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut) {
-  const XmlElement root = XmlElement::readFile(paths.input);
+  const XmlElement root = shareXmlFile(paths.input);
   if (root.name() != "chroma") {
     root.fail(fmt::format("expected the root element <chroma>, found <{}>", root.name()));
   }
@@ -75,6 +80,8 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   Warnings warnings;
   const XmlElement nrow = root.child("Param/nrow");
   const PerDirection extents = readExtents(nrow);
+  Layout::setLattSize(std::vector(extents.begin(), extents.end()));
+  blaming(nrow, Layout::create);
   const std::optional<Seed> seed = readSeed(root);
   const Configuration configuration =
       readConfiguration(root.child("Cfg"), extents, files, warnings);
@@ -84,8 +91,6 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   const auto measurements = readMeasurements(root.child("Param/InlineMeasurements"), job);
   warnings.flush(warningsOut);
 
-  Layout::setLattSize(std::vector(extents.begin(), extents.end()));
-  blaming(nrow, Layout::create);
   if (seed) RNG::setrn(*seed);
   XmlWriter xml;
   xml.push("chroma");
@@ -114,7 +119,7 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   }
   xml.pop();
   xml.pop();
-  xml.save(paths.output);
+  Ranks::onFirst([&] { xml.save(paths.output); });
   if (!paths.log.empty()) progress.saveLog(paths.log, warnings);
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge_files/load.h>
+#include <latjit/io/parallel.h>
 
 #include <cmath>
 #include <utility>
@@ -14,8 +15,10 @@ LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometr
                             fmt::join(extents, "x")));
   }
   LoadedGaugeField file;
-  file.header = readGaugeHeader(path, GaugeDims{extents[0], extents[1], extents[2], extents[3]});
-  GaugeLinks<double> stored = readGaugeLinks<double>(file.header);
+  const GaugeDims dims{extents[0], extents[1], extents[2], extents[3]};
+  const bool split = geometry.localVolume() != geometry.volume();
+  file.header = split ? shareGaugeHeader(path, dims) : readGaugeHeader(path, dims);
+  GaugeLinks<double> stored = readGaugeBox(file.header, geometry);
   file.warning = stored.warning;
   file.links = std::vector(Nd, LatticeColorMatrix(geometry));
   for (int mu = 0; mu < Nd; ++mu) importField(file.links[mu], std::exchange(stored.links[mu], {}));

@@ -32,13 +32,24 @@ void verifyObservable(const GaugeHeader& header, std::string_view name,
                          name, *stated, measured, kHeaderTolerance));
 }
 
+std::optional<XmlElement> parseIfXml(const std::string& text) {
+  try {
+    return XmlElement::parse(text, "record");
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace
+
 template <class Real>
-void allocate(const GaugeHeader& header, std::array<std::vector<Real>, 4>& links) {
-  const std::uint64_t reals = 18 * header.sites(), bytes = 4 * reals * sizeof(Real);
+void detail::allocateLinks(const GaugeHeader& header, std::uint64_t sites,
+                           std::array<std::vector<Real>, 4>& links) {
+  const std::uint64_t reals = 18 * sites, bytes = 4 * reals * sizeof(Real);
   const auto noMemory = [&] {
     failInFile(header.path,
                fmt::format("not enough memory: the links of {} take {} MiB on the host; free some "
-                           "memory or use a larger machine",
+                           "memory or use more or larger machines",
                            detail::dimsText(header.dims), bytes >> 20));
   };
   // Linux may grant more than it has, and then kill the process without a message.
@@ -52,15 +63,8 @@ void allocate(const GaugeHeader& header, std::array<std::vector<Real>, 4>& links
   }
 }
 
-std::optional<XmlElement> parseIfXml(const std::string& text) {
-  try {
-    return XmlElement::parse(text, "record");
-  } catch (const Error&) {
-    return {};
-  }
-}
-
-}  // namespace
+template void detail::allocateLinks(const GaugeHeader&, std::uint64_t,
+                                    std::array<std::vector<double>, 4>&);
 
 std::string_view formatName(GaugeFormat format) {
   switch (format) {
@@ -77,7 +81,7 @@ template <GaugeReal Real>
 GaugeLinks<Real> readGaugeLinks(const GaugeHeader& header) {
   GaugeLinks<Real> file;
   auto& u = file.links;
-  allocate(header, u);
+  detail::allocateLinks(header, header.sites(), u);
   file.warning = verifyGaugeDigest(
       header, readGaugeSites<Real>(header, 0, header.sites(),
                                    {u[0].data(), u[1].data(), u[2].data(), u[3].data()}));

@@ -24,6 +24,11 @@ GaugeDims checkedDims(const InputFile& file, const ClaimedDims& claimed);
 /// Such as "4x4x4x8".
 std::string dimsText(const GaugeDims& dims);
 
+/// Makes room for the links of that many sites, or says that there is not enough memory.
+template <class Real>
+void allocateLinks(const GaugeHeader& header, std::uint64_t sites,
+                   std::array<std::vector<Real>, 4>& links);
+
 /// Requires that the links fill the rest of the file exactly.
 void checkPayloadEndsFile(const InputFile& file, const GaugeHeader& header);
 

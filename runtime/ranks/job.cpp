@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "runtime/ranks/communicator.h"
+#include "runtime/ranks/modules.h"
 #include "runtime/ranks/placement.h"
 #include "runtime/settings.h"
 #include "runtime/shared_library.h"
@@ -54,12 +55,14 @@ std::vector<std::string> flavours(const std::string& asked) {
   return {"openmpi", "mpich"};
 }
 
+std::string modulePath(const std::string& flavour) {
+  return fmt::format("{}/liblatjit_{}.so",
+                     SharedLibrary::folderOf(reinterpret_cast<void*>(&communicator)), flavour);
+}
+
 SharedLibrary openModule(const std::string& asked) {
-  const std::string folder = SharedLibrary::folderOf(reinterpret_cast<void*>(&communicator));
-  std::vector<std::string> candidates;
-  for (const std::string& flavour : flavours(asked)) {
-    candidates.push_back(fmt::format("{}/liblatjit_{}.so", folder, flavour));
-  }
+  std::vector<std::string> candidates = flavours(asked);
+  std::ranges::transform(candidates, candidates.begin(), modulePath);
   return {candidates,
           "install that MPI's development files (Debian: libopenmpi-dev or libmpich-dev) and build "
           "latjit again, or start without mpirun"};
@@ -145,6 +148,13 @@ void preferMpi() {
   if (joined != nullptr && joined->library != "none") return;
   delete std::exchange(joined, nullptr);
   join(nullptr, true);
+}
+
+std::vector<std::string> installedMpiModules() {
+  std::vector<std::string> found{"openmpi", "mpich"};
+  std::erase_if(found,
+                [](const auto& one) { return ::access(modulePath(one).c_str(), R_OK) != 0; });
+  return found;
 }
 
 const NodePeers& nodePeers() {

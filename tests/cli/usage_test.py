@@ -29,8 +29,7 @@ class Usage(CommandTest):
         self.fails(["chroma", "--ouput", "out.xml"], "--ouput")
         self.fails(["chroma", "-i"], "--chroma-i")
 
-    def test_geom_must_be_one_rank(self):
-        self.fails("chroma -geom 1 1 1 2".split(), "-geom 1 1 1 2", "1 1 1 1")
+    def test_geom_takes_four_values(self):
         self.fails("chroma -geom 1 1 -i in.xml".split(), "-geom takes 4")
 
 

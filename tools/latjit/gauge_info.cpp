@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <latjit/gauge_files/load.h>
+#include <latjit/io/parallel.h>
+#include <latjit/ranks.h>
 
 #include <iostream>
 
@@ -37,9 +39,10 @@ std::string asTable(const LoadedGaugeField& file) {
 void gaugeInfo(const GaugeInfoOptions& options) {
   std::optional<GaugeDims> lattice;
   if (options.lattice) lattice = parseLattice(*options.lattice);
-  const GaugeDims dims = readGaugeHeader(options.file, lattice).dims;
+  const GaugeDims dims = shareGaugeHeader(options.file, lattice).dims;
   const Geometry geometry(std::vector(dims.begin(), dims.end()));
   const LoadedGaugeField file = loadGaugeField(options.file, geometry);
+  if (!Ranks::primary()) return;
   if (file.warning) std::cerr << "latjit: warning: " << *file.warning << '\n';
   std::cout << (options.json ? asJson(file) : asTable(file)) << '\n';
 }

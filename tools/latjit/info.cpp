@@ -13,6 +13,8 @@
 #include "runtime/compilers/compile.h"
 #include "runtime/kernel.h"
 #include "runtime/machine.h"
+#include "runtime/ranks/communicator.h"
+#include "runtime/ranks/modules.h"
 #include "runtime/settings.h"
 #include "runtime/tuner.h"
 
@@ -41,6 +43,15 @@ Json device(Backend backend) {
 }
 
 Json compiler(detail::Compiler which) { return {{"version", detail::compilerVersion(which)}}; }
+
+/// Without mpirun no MPI is loaded, so only the modules of this installation can be named.
+Json mpi() {
+  const detail::Communicator& job = detail::communicator();
+  return {{"ranks", job.size},
+          {"library", job.library},
+          {"device_pointers", job.takesDevicePointers},
+          {"modules", detail::installedMpiModules()}};
+}
 
 const char* stateOf(const fs::path& root) {
   std::error_code error;
@@ -79,6 +90,7 @@ void info(const InfoOptions& options) {
                    {"gpu", orWhyNot([] { return device(Backend::CudaNvrtc); })},
                    {"llvm", orWhyNot([] { return compiler(detail::Compiler::HostLlvm); })},
                    {"nvrtc", orWhyNot([] { return compiler(detail::Compiler::Nvrtc); })},
+                   {"mpi", mpi()},
                    {"jit", detail::mayCompile() ? "on" : "off"},
                    {"tuner", detail::mayTune() ? "on" : "off"},
                    {"generator", detail::generatorFingerprint()},

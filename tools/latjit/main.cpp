@@ -25,6 +25,14 @@ Options& attach(CLI::App& command, void (*run)(const Options&)) {
   return *options;
 }
 
+/// The same for a command that the first rank runs alone.
+template <class Options>
+Options& attachToFirst(CLI::App& command, void (*run)(const Options&)) {
+  const auto options = std::make_shared<Options>();
+  command.callback([options, run] { Ranks::onFirst([&] { run(*options); }); });
+  return *options;
+}
+
 void addGauge(CLI::App& app) {
   CLI::App& gauge = *app.add_subcommand("gauge", "Work with gauge files");
   gauge.require_subcommand(1)->footer("Example: latjit gauge info config.lime");
@@ -40,7 +48,7 @@ void addGauge(CLI::App& app) {
 void addCacheCompile(CLI::App& cache) {
   CLI::App& command =
       *cache.add_subcommand("compile", "Compile every recorded kernel; needs no GPU");
-  CacheCompileOptions& options = attach(command, cacheCompile);
+  CacheCompileOptions& options = attachToFirst(command, cacheCompile);
   command
       .add_option("--target", options.targets, "Such as sm_80,sm_90, x86-64-v3, znver4 or native")
       ->required()
@@ -66,12 +74,12 @@ void addCache(CLI::App& app) {
   cache.require_subcommand(1)->footer("Example: latjit cache compile --target sm_90");
 
   CLI::App& list = *cache.add_subcommand("list", "List the kernels and their variants");
-  list.add_flag("--json", attach(list, cacheList).json, "Print one JSON object");
+  list.add_flag("--json", attachToFirst(list, cacheList).json, "Print one JSON object");
   list.footer("Example: latjit cache list --json");
 
   CLI::App& show =
       *cache.add_subcommand("show", "Print a kernel's formula, description and source");
-  CacheShowOptions& shown = attach(show, cacheShow);
+  CacheShowOptions& shown = attachToFirst(show, cacheShow);
   show.add_option("id", shown.id, "The start of its id")->required();
   show.add_option("variant", shown.variant, "The start of a variant's name; all by default");
   show.footer("Example: latjit cache show 73c6e2 sm_90");
@@ -79,14 +87,15 @@ void addCache(CLI::App& app) {
   addCacheCompile(cache);
 
   CLI::App& verify = *cache.add_subcommand("verify", "Check every kernel and tuning result");
-  CacheVerifyOptions& verified = attach(verify, cacheVerify);
+  CacheVerifyOptions& verified = attachToFirst(verify, cacheVerify);
   verify.add_flag("--repair", verified.repair, "Remove what is damaged");
   verify.add_flag("--json", verified.json, "Print one JSON object");
   verify.footer("Example: latjit cache verify --repair");
 
   CLI::App& prune = *cache.add_subcommand("prune", "Shrink the cache, least useful files first");
   prune
-      .add_option("--max-size", attach(prune, cachePrune).maxSize, "In bytes, or with k, m, g or t")
+      .add_option("--max-size", attachToFirst(prune, cachePrune).maxSize,
+                  "In bytes, or with k, m, g or t")
       ->required();
   prune.footer("Example: latjit cache prune --max-size 500m");
 }
@@ -94,7 +103,7 @@ void addCache(CLI::App& app) {
 void addInfo(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("info", "Show this machine's devices, compilers and cache");
-  command.add_flag("--json", attach(command, info).json, "Print one JSON object");
+  command.add_flag("--json", attachToFirst(command, info).json, "Print one JSON object");
   command.footer("Example: latjit info --json");
 }
 

@@ -1,0 +1,45 @@
+"""C++ programs under mpirun."""
+
+import os
+import unittest
+from pathlib import Path
+
+from launch import mpirun
+
+PROGRAMS = Path(os.environ["PROGRAMS"])
+
+
+class Programs(unittest.TestCase):
+    def succeeds(self, ranks, name, *words, **settings):
+        result = mpirun(ranks, PROGRAMS / name, *words, **settings)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result
+
+    def test_splits_and_files(self):
+        for ranks in (2, 3, 4):
+            self.succeeds(ranks, "test_ranks_split")
+
+    def test_files_under_mpich(self):
+        self.succeeds(2, "test_ranks_split", "-tc=site records*", mpi="mpich")
+
+    def test_random_programs(self):
+        for ranks in (2, 3, 4):
+            self.succeeds(ranks, "test_random_programs", LATJIT_FUZZ_COUNT="10",
+                          LATJIT_FUZZ_SEED=str(100 * ranks))
+
+    def test_a_statement_on_the_last_rank_alone(self):
+        self.succeeds(3, "ranks_lone_rank")
+
+    def test_a_failure_on_one_rank_ends_the_job(self):
+        result = mpirun(3, PROGRAMS / "ranks_lone_rank", "throw", timeout=60)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("the last rank gave up (on rank 2 of 3)", result.stderr)
+        self.assertEqual(mpirun(3, PROGRAMS / "ranks_lone_rank", "exit", timeout=60).returncode, 3)
+
+    @unittest.skipUnless((PROGRAMS / "ranks_halves").exists(), "needs Open MPI's headers")
+    def test_a_program_with_its_own_communicators(self):
+        self.assertEqual(sorted(self.succeeds(4, "ranks_halves").stdout.split()), ["2:40", "2:8"])
+
+
+if __name__ == "__main__":
+    unittest.main()
