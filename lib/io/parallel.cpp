@@ -4,12 +4,14 @@
 
 #include "gauge_formats.h"
 #include "runtime/ranks/communicator.h"
+#include "scidac_text.h"
 
 namespace latjit {
 namespace {
 
 using detail::Communicator;
 using detail::failInFile;
+using detail::ScidacRecord;
 
 constexpr std::size_t kLinkReals = 18;
 
@@ -44,46 +46,20 @@ void storeBigEndian(Word word, void* bytes) {
   std::memcpy(bytes, &word, sizeof word);
 }
 
-constexpr std::uint32_t kBegins = 0x8000, kEnds = 0x4000;
-
-std::string limeHeader(std::string_view type, std::uint32_t flags, std::uint64_t length) {
-  constexpr std::uint32_t kMagic = 0x456789ab, kVersion = 1;
-  std::string head(144, '\0');
-  storeBigEndian(kMagic, head.data());
-  storeBigEndian(kVersion << 16 | flags, &head[4]);
-  storeBigEndian(length, &head[8]);
-  return head.replace(16, type.size(), type);
-}
-
-std::string xmlRecord(std::string_view type, std::uint32_t flags, const std::string& root) {
-  const std::string text = R"(<?xml version="1.0" encoding="UTF-8"?>)" + root + '\0';
-  return limeHeader(type, flags, text.size()) + text + std::string(-text.size() % 8, '\0');
-}
-
-/// All that precedes the links. It has no date, so that equal fields give equal files.
-std::string leadingRecords(const GaugeHeader& header) {
-  const auto [x, y, z, t] = header.dims;
-  const std::string file = fmt::format(
-      "<scidacFile><version>1.1</version><spacetime>4</spacetime><dims>{} {} {} {} </dims>"
-      "<volfmt>0</volfmt></scidacFile>",
-      x, y, z, t);
-  const std::string record = fmt::format(
-      "<scidacRecord><version>1.1</version><recordtype>0</recordtype>"
-      "<datatype>QDP_{0}3_ColorMatrix</datatype><precision>{0}</precision><colors>3</colors>"
-      "<spins>1</spins><typesize>{1}</typesize><datacount>4</datacount></scidacRecord>",
-      header.precision == 64 ? 'D' : 'F', header.siteBytes() / 4);
-  const std::string ildg = fmt::format(
-      R"(<ildgFormat xmlns="http://www.lqcd.org/ildg" )"
-      R"(xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" )"
-      R"(xsi:schemaLocation="http://www.lqcd.org/ildg/filefmt.xsd"><version>1.0</version>)"
-      "<field>su3gauge</field><precision>{}</precision><lx>{}</lx><ly>{}</ly><lz>{}</lz>"
-      "<lt>{}</lt></ildgFormat>",
-      header.precision, x, y, z, t);
-  return xmlRecord("scidac-private-file-xml", kBegins, file) +
-         xmlRecord("scidac-file-xml", kEnds, "<gauge><creator>latjit</creator></gauge>") +
-         xmlRecord("scidac-private-record-xml", kBegins, record) +
-         xmlRecord("scidac-record-xml", 0, "<gauge/>") + xmlRecord("ildg-format", 0, ildg) +
-         limeHeader("ildg-binary-data", 0, header.sites() * header.siteBytes());
+/// All that precedes the links.
+std::string leadingRecords(const GaugeHeader& header, const std::vector<int>& extents) {
+  ScidacRecord record;
+  record.shape.onLattice = true;
+  record.shape.precision = header.precision == 64 ? 'D' : 'F';
+  record.shape.memberBytes = header.siteBytes() / 4;
+  record.shape.count = 4;
+  record.datatype = fmt::format("QDP_{}3_ColorMatrix", record.shape.precision);
+  record.colours = 3;
+  record.spins = 1;
+  record.userXml = "<gauge/>";
+  record.ildg = true;
+  return detail::scidacFileStart(extents, "<gauge><creator>latjit</creator></gauge>") +
+         detail::scidacRecordStart(extents, record);
 }
 
 template <class Real, class Word>
@@ -166,7 +142,7 @@ void writeGaugeBox(const std::string& path, const Geometry& geometry,
   header.checksum = GaugeChecksum{};
 
   SiteFileWriter file(path, geometry);
-  file.append(leadingRecords(header));
+  file.append(leadingRecords(header, geometry.extents()));
   // Reading back what is stored gives its checksum, and finds links that are not finite.
   GaugeDigest digest;
   std::array<std::vector<double>, 4> decoded;
@@ -181,10 +157,7 @@ void writeGaugeBox(const std::string& path, const Geometry& geometry,
   });
   digest = sumOverBoxes(geometry, digest);
   header.checksum = digest.xorSums;
-  file.append(xmlRecord("scidac-checksum", kEnds,
-                        fmt::format("<scidacChecksum><version>1.0</version><suma>{:x}</suma>"
-                                    "<sumb>{:x}</sumb></scidacChecksum>",
-                                    digest.xorSums[0], digest.xorSums[1])));
+  file.append(detail::scidacRecordEnd(header.sites() * header.siteBytes(), digest.xorSums));
   std::ignore = verifyGaugeDigest(header, digest);
   file.commit();
 }
