@@ -11,6 +11,11 @@ set(compat_folder ${CMAKE_INSTALL_INCLUDEDIR}/latjit/compat)
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET latjit_command APPEND PROPERTY INSTALL_RPATH $ORIGIN/${lib_from_bin})
 set_target_properties(latjit latjit_command ${modules} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# To make room for another rpath, CMake would add empty entries, which mean the working folder.
+set_target_properties(latjit ${modules} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+if(lib_from_bin STREQUAL "../lib")
+  set_target_properties(latjit_command PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+endif()
 
 install(TARGETS latjit EXPORT latjit
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${compat_folder})

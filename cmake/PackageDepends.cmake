@@ -10,11 +10,16 @@ if(NOT EXISTS ${build}/lib/liblatjit_llvm.so)
                       "Install LLVM 19 (Debian: llvm-19-dev) and build again.")
 endif()
 
-file(WRITE ${build}/shlibdeps/debian/control "")
+set(work ${build}/shlibdeps)
+file(WRITE ${work}/debian/control "")
+file(WRITE ${work}/debian/shlibs.local "liblatjit ${CPACK_LATJIT_SOVERSION} latjit\n")
+# The module's rpath leads to a link that llvm-19-dev owns, which would hide the library's package.
+file(COPY_FILE ${build}/lib/liblatjit_llvm.so ${work}/liblatjit_llvm.so)
+file(RPATH_REMOVE FILE ${work}/liblatjit_llvm.so)
 execute_process(
-  COMMAND dpkg-shlibdeps -O --ignore-missing-info --warnings=0 -l${build}/lib
-          ${build}/bin/latjit ${build}/lib/liblatjit.so ${build}/lib/liblatjit_llvm.so
-  WORKING_DIRECTORY ${build}/shlibdeps
+  COMMAND dpkg-shlibdeps -O -xlatjit --warnings=0 -l${build}/lib
+          ${build}/bin/latjit ${build}/lib/liblatjit.so liblatjit_llvm.so
+  WORKING_DIRECTORY ${work}
   OUTPUT_VARIABLE found ERROR_VARIABLE complaint RESULT_VARIABLE status)
 if(NOT status EQUAL 0 OR NOT found MATCHES "shlibs:Depends=([^\n]+)")
   message(FATAL_ERROR "dpkg-shlibdeps (Debian: dpkg-dev) failed: ${status}\n${complaint}")

@@ -7,6 +7,7 @@
 #include "codegen/describe.h"
 #include "codegen/generate.h"
 #include "codegen/planner.h"
+#include "codegen/trace.h"
 #include "runtime/lattice.h"
 #include "runtime/recorder.h"
 
@@ -18,10 +19,12 @@ constexpr std::size_t kFormulaLength = 4000;
 /// Each field moved once, as the profile counts it.
 int bytesPerSite(const Step& step) {
   const Signature signature(step.kernel);
+  const std::vector<int> loaded = wordsLoaded(step.kernel);
   int bytes = 0;
   for (std::size_t i = 0; i < step.fields.size(); ++i) {
-    const int halves = std::popcount(step.fields[i].read) + std::popcount(step.fields[i].written);
-    bytes += halves * signature.fields[i].type.bytes();
+    const SiteType type = signature.fields[i].type;
+    bytes += storedBytes(type.word) * (std::popcount(step.fields[i].read) * loaded[i] +
+                                       std::popcount(step.fields[i].written) * type.words());
   }
   return bytes / std::popcount(paritiesOf(step.sites));
 }

@@ -11,7 +11,8 @@ from package_case import BUILD, CMAKE, PackageTest, only_in_full
 @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is absent")
 class Debian(PackageTest):
     def test_the_unpacked_package(self):
-        self.call(Path(CMAKE).with_name("cpack"), "--config", BUILD / "CPackConfig.cmake", "-B", ".")
+        cpack = Path(CMAKE).with_name("cpack")
+        self.call(cpack, "--config", BUILD / "CPackConfig.cmake", "-B", ".")
         [package] = self.folder.glob("latjit_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
         for name in ("libllvm19", "libfmt", "libpugixml"):
