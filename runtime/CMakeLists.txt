@@ -4,7 +4,7 @@ latjit_room(runtime INTERNAL
     compilers/compile.cpp compilers/llvm.cpp compilers/nvrtc.cpp
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp halo_exchange.cpp
-    host_access.cpp kernel.cpp
+    host_access.cpp host_mirror.cpp kernel.cpp
     lattice.cpp launcher.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
     ranks/placement.cpp ranks/posix_file.cpp

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/recorder.h"
 #include "runtime/terms.h"
@@ -52,7 +53,8 @@ Ref newField(SiteType type, const Geometry& geometry, const Selection& held) {
   return field;
 }
 
-Ref snapshot(const FieldTerm& field) {
+Ref snapshot(FieldTerm& field) {
+  beforeReading(field);
   Ref copy(new FieldTerm(field.type, field.held));
   asField(copy).lattice = field.lattice;
   asField(copy).buffer = field.buffer;
@@ -61,7 +63,7 @@ Ref snapshot(const FieldTerm& field) {
 
 Ref copyField(const Ref& field) {
   if (isBatch(field)) return copyBatch(asBatch(field));
-  const FieldTerm& source = asField(field);
+  FieldTerm& source = asField(field);
   if (!isPending(source)) return snapshot(source);
   Ref copy(new FieldTerm(source.type, source.held));
   assign(copy, field, {});
@@ -70,7 +72,9 @@ Ref copyField(const Ref& field) {
 
 void assignField(const Ref& target, const Ref& source) {
   FieldTerm& to = asField(target);
-  const FieldTerm& from = asField(source);
+  FieldTerm& from = asField(source);
+  beforeReading(from);
+  beforeWriting(to);
   if (to.lattice && from.lattice && to.lattice != from.lattice) flush();
   if (to.held != from.held || isPending(to) || isPending(from)) return assign(target, source, {});
   if (from.lattice) to.lattice = from.lattice;
@@ -79,6 +83,8 @@ void assignField(const Ref& target, const Ref& source) {
 
 void swapFields(const Ref& a, const Ref& b) {
   flush();
+  beforeWriting(asField(a));
+  beforeWriting(asField(b));
   std::swap(asField(a).lattice, asField(b).lattice);
   std::swap(asField(a).held, asField(b).held);
   std::swap(asField(a).buffer, asField(b).buffer);

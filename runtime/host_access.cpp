@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "runtime/field_memory.h"
+#include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/ranks/grid.h"
 #include "runtime/recorder.h"
@@ -64,6 +65,7 @@ class Mirror {
   }
 
   void upload() {
+    beforeWriting(field_);
     const bool whole = bytes_ == storedBytes(field_);
     lattice_.pool().begin(storedBytes(field_));  // so that a refusal loses nothing
     makeWritable(field_, !whole);
@@ -125,6 +127,7 @@ class Mirror {
 FieldTerm& settledField(const Ref& field) {
   flush();
   geometryOf(field);
+  beforeReading(asField(field));
   return asField(field);
 }
 

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "runtime/executor.h"
+#include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/selections.h"
 
@@ -55,12 +56,12 @@ class Survey {
     if (term.op != Op::Field) return;
     if (!term.batched) {
       usesMembers |= static_cast<FieldTerm&>(term).isMember;
-      return place(static_cast<FieldTerm&>(term));
+      return noteField(static_cast<FieldTerm&>(term));
     }
     const auto& batch = static_cast<BatchTerm&>(term);
     noteBatch(static_cast<int>(batch.members.size()));
     std::erase_if(active, [&](int i) { return !std::ranges::binary_search(batch.active, i); });
-    for (const Ref& member : batch.members) place(asField(member));
+    for (const Ref& member : batch.members) noteField(asField(member));
   }
 
   /// Settles the geometry, and gives it to the fields that have none.
@@ -82,6 +83,11 @@ class Survey {
   bool usesMembers = false;  // of a batch, as plain fields
 
  private:
+  void noteField(FieldTerm& field) {
+    beforeReading(field);
+    place(field);
+  }
+
   void place(PlacedTerm& term) {
     if (!term.lattice) return unplaced_.push_back(&term);
     if (lattice == nullptr) lattice = &term.lattice;
@@ -259,6 +265,11 @@ void assign(const Ref& target, const Ref& value, const Selection& sites) {
   }
   const bool whole = sites.partition == Partition::Whole;
   recorder().record(Action::Assign, target, value, whole ? heldSites(target) : sites, false);
+  if (isBatch(target)) {
+    for (const Ref& member : membersOf(target)) beforeWriting(asField(member));
+  } else {
+    beforeWriting(asField(target));
+  }
   recorder().flushUnlessFusing();
 }
 

@@ -20,6 +20,6 @@ std::pair<Program, Geometry> rehearseAssignment(const Ref& value);
 bool isPending(const FieldTerm& field);
 
 /// A copy that shares the field's memory as it is now.
-Ref snapshot(const FieldTerm& field);
+Ref snapshot(FieldTerm& field);
 
 }  // namespace latjit::detail

@@ -19,6 +19,10 @@ int evenSites(const Geometry& geometry, int originParity) {
 
 }  // namespace
 
+int evenSites(const Geometry& geometry) {
+  return evenSites(geometry, parityOf(geometry.localOrigin()));
+}
+
 int numberOfSite(const Geometry& geometry, const std::vector<int>& site) {
   geometry.ownerOf(site);  // checks it
   int place = 0;
@@ -55,7 +59,7 @@ std::vector<int> siteNumbers(const Geometry& geometry) {
   std::vector<int> numbers;
   numbers.reserve(geometry.localVolume());
   std::vector<int> site = geometry.localOrigin();
-  int next[] = {0, evenSites(geometry, parityOf(site))};
+  int next[] = {0, evenSites(geometry)};
   do {
     numbers.push_back(next[parityOf(site)]++);
   } while (geometry.nextLocalSite(site));

@@ -4,6 +4,7 @@
 #include <latjit/detail/graph.h>
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -13,6 +14,7 @@
 namespace latjit::detail {
 
 class Lattice;
+struct HostMirror;
 
 struct Term {
   Term(Op op, SiteType type, int imm = 0) : op(op), type(type), imm(imm) {}
@@ -54,11 +56,13 @@ struct PlacedTerm : Term {
 /// Op::Field, not batched.
 struct FieldTerm : PlacedTerm {
   FieldTerm(SiteType type, Parities held) : PlacedTerm(Op::Field, type), held(held) {}
+  ~FieldTerm() override;
 
   Parities held;
-  bool isMember = false;             // of a batch
-  std::shared_ptr<Buffer> buffer;    // shared by copies; null means zero
-  std::shared_ptr<void> siteTables;  // if it holds the subset numbers of a set
+  bool isMember = false;                      // of a batch
+  std::shared_ptr<Buffer> buffer;             // shared by copies; null means zero
+  std::atomic<HostMirror*> mirror = nullptr;  // owned; made by the first `elem`
+  std::shared_ptr<void> siteTables;           // if it holds the subset numbers of a set
 };
 
 /// Op::Field, batched.

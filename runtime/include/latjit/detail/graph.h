@@ -83,11 +83,18 @@ const std::vector<double>& resultOf(const Ref& reduction);
 void beginFusion();
 void endFusion();
 
+/// Of one site on the host, where a Boolean is a C++ bool.
+constexpr int hostBytes(SiteType type) {
+  return type.word == Word::Bool ? type.words() : type.bytes();
+}
+
 /// Host arrays have the sites in rank order, x fastest. `hostWord` may differ from the field's.
 void importSites(const Ref& field, const void* words, Word hostWord, std::size_t wordCount);
 void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordCount);
 void readSite(const Ref& field, const std::vector<int>& site, void* words);
 void writeSite(const Ref& field, const std::vector<int>& site, const void* words);
+/// A site in the field's host mirror, by its number in <latjit/detail/site_order.h>.
+void* mirroredSite(const Ref& field, int number, bool forWriting);
 
 /// A field that is made once for each geometry and `make` function, and must not be changed.
 Ref constantField(const Geometry& geometry, Ref (*make)(const Geometry&));

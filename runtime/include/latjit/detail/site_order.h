@@ -12,6 +12,9 @@ namespace latjit::detail {
 int numberOfSite(const Geometry& geometry, const std::vector<int>& site);
 std::vector<int> siteOfNumber(const Geometry& geometry, int rank, int number);
 
+/// How many of this rank's sites are even.
+int evenSites(const Geometry& geometry);
+
 /// The number of each of this rank's sites, listed with x fastest.
 std::vector<int> siteNumbers(const Geometry& geometry);
 

@@ -49,6 +49,13 @@ auto colorVectorContract(const A& a, const B& b, const C& c) {
   return detail::evaluate<kResult>(detail::Op::ColourContract, 0, a, b, c);
 }
 
+/// a^i b^i, with no conjugate.
+template <Tensor A, Tensor B>
+auto colorVectorContract(const A& a, const B& b) {
+  constexpr auto kResult = detail::threeColours<detail::Rank::Vector, A, B>().withColour({});
+  return detail::evaluate<kResult>(detail::Op::Convert, 0, localInnerProduct(conj(a), b));
+}
+
 /// eps^{ijk} a^i b^j
 template <Tensor A, Tensor B>
 auto colorCrossProduct(const A& a, const B& b) {

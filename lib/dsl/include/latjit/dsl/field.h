@@ -108,6 +108,13 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
 
   OSubLattice<T> operator[](const Subset& subset) { return {field_, subset}; }
 
+  /// One of this rank's sites, in a copy on the host: the even sites come first, each parity with x
+  /// fastest. Changes reach the field before its next use. References are valid until then.
+  T& elem(int site) { return *static_cast<T*>(mirroredSite(field_, site, true)); }
+  const T& elem(int site) const { return *static_cast<T*>(mirroredSite(field_, site, false)); }
+  T* getF() { return &elem(0); }
+  const T* getF() const { return &elem(0); }
+
   /// A field that has not been used yet takes the default geometry here.
   Geometry geometry() const { return geometryOf(field_); }
 

@@ -15,6 +15,8 @@
 #define QDP_NC 3
 #define QDP_NS 4
 #define BASE_PRECISION 64
+// Programs test this to learn whether there are XML readers and writers.
+#define QDP_USE_LIBXML2 1
 
 namespace QDP {
 
@@ -80,6 +82,15 @@ LATJIT_NAME(Complex32)
 LATJIT_NAME(Complex64)
 LATJIT_NAME(DFermion)
 LATJIT_NAME(DPropagator)
+LATJIT_ALIAS(DColorVector, ColorVectorD::Site)
+LATJIT_ALIAS(DColorMatrix, ColorMatrixD::Site)
+LATJIT_ALIAS(DSpinVector, SpinVectorD::Site)
+LATJIT_ALIAS(DSpinMatrix, SpinMatrixD::Site)
+LATJIT_ALIAS(DHalfFermion, HalfFermionD::Site)
+LATJIT_ALIAS(DDiracFermion, DiracFermionD::Site)
+LATJIT_ALIAS(DDiracPropagator, DiracPropagatorD::Site)
+LATJIT_ALIAS(DStaggeredFermion, StaggeredFermionD::Site)
+LATJIT_ALIAS(DStaggeredPropagator, StaggeredPropagatorD::Site)
 
 #undef LATJIT_NAME
 #undef LATJIT_NAMES
