@@ -16,6 +16,17 @@ function(latjit_test name)
     ENVIRONMENT "QDP_TEMP=${PROJECT_BINARY_DIR}/test-cache;QUDA_RESOURCE_PATH=${PROJECT_BINARY_DIR}/test-cache;OMP_WAIT_POLICY=passive")
 endfunction()
 
+# NAME_ranks: the same cases on a lattice that is split over two ranks, if there is MPI.
+find_program(LATJIT_MPIRUN mpirun.openmpi)
+function(latjit_test_on_two_ranks name)
+  if(LATJIT_MPIRUN AND TARGET latjit_openmpi)
+    get_test_property(${name} ENVIRONMENT environment)
+    add_test(NAME ${name}_ranks COMMAND ${LATJIT_MPIRUN} -n 2 $<TARGET_FILE:test_${name}>)
+    set_tests_properties(${name}_ranks PROPERTIES TIMEOUT 300 ENVIRONMENT
+      "${environment};OMP_NUM_THREADS=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+  endif()
+endfunction()
+
 # Each folder mirrors a room and lists its own programs.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${lists})

@@ -1,0 +1,2 @@
+latjit_test(qdp interface.cpp)
+latjit_test_on_two_ranks(qdp)
