@@ -1,6 +1,8 @@
 #include <latjit/dsl/random.h>
 #include <latjit/error.h>
 
+#include <ostream>
+
 namespace latjit {
 namespace {
 
@@ -71,6 +73,11 @@ std::array<int, 4> Seed::limbs() const {
   std::array<int, 4> result{};
   for (int k = 0; k < 4; ++k) result[k] = static_cast<int>(state_ >> 12 * k & 0xfff);
   return result;
+}
+
+std::ostream& operator<<(std::ostream& out, const Seed& seed) {
+  const std::array<int, 4> limbs = seed.limbs();
+  return out << limbs[0] << ' ' << limbs[1] << ' ' << limbs[2] << ' ' << limbs[3];
 }
 
 void RNG::setrn(const Seed& seed) {

@@ -150,6 +150,18 @@ TEST_CASE("reconstructing a projection gives (1 +- gamma) f") {
   CHECK(same(spinReconstructDir3Plus(spinProjectDir3Plus(h)), h + Gamma(8) * h));
 }
 
+TEST_CASE("contractions over colour alone") {
+  ColorVectorSpinMatrix a, b;
+  random(a);
+  random(b);
+  const SpinMatrix product = localColorInnerProduct(Gamma(3) * a, b);
+  const Complex whole = localInnerProduct(a * Gamma(1), Gamma(3) * b);
+  CHECK(toDouble(norm2(trace(Gamma(1) * product) + whole)) < 1e-24);
+
+  const ColorVector v = peekSpin(a, 0, 0);
+  CHECK(same(colorVectorContract(conj(v), v), localInnerProduct(v, v)));
+}
+
 TEST_CASE("one odd word is found") {
   makeLattice({4, 2, 2, 4});
   LatticeReal x = kHalf;

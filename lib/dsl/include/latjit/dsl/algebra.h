@@ -254,11 +254,27 @@ auto localNorm2(const X& x) {
   return localInnerProductReal(x, x);
 }
 
-/// The sum over colour only; two spin vectors give the matrix conj(a_i) b_j.
+/// The sum over colour only. Two spin vectors give the matrix conj(a_i) b_j, and two spin matrices
+/// the product adj(a) b.
 template <Tensor A, Tensor B>
 auto localColorInnerProduct(const A& a, const B& b) {
-  constexpr auto kSpin = detail::combined<A, B>(detail::outerLevel).spin;
-  return detail::evaluate<detail::innerType<A, B>().withSpin(kSpin)>(detail::Op::Inner, 0, a, b);
+  using detail::evaluate, detail::Op;
+  constexpr auto kInner = detail::innerType<A, B>();
+  constexpr auto kType = detail::typeOf<A>().withWord(detail::Word::F64);
+  if constexpr (!kInner.valid() || !kType.spin.matrix()) {
+    constexpr auto kSpin = detail::combined<A, B>(detail::outerLevel).spin;
+    return evaluate<kInner.withSpin(kSpin)>(Op::Inner, 0, a, b);
+  } else if constexpr (!kType.colour.vector()) {
+    return traceColor(adj(evaluate<kType>(Op::Convert, 0, a)) * b);
+  } else {
+    const auto term = [&](int colour) {
+      return adj(evaluate<kType.withColour({})>(Op::Convert, 0, peekColor(a, colour))) *
+             peekColor(b, colour);
+    };
+    auto total = term(0);
+    for (int colour = 1; colour < kType.colour.size; ++colour) total = total + term(colour);
+    return total;
+  }
 }
 
 /// a_i conj(b_j), at each level where both are vectors.

@@ -24,6 +24,9 @@ class Seed {
   std::uint64_t state_;
 };
 
+/// Its four limbs.
+std::ostream& operator<<(std::ostream& out, const Seed& seed);
+
 namespace RNG {
 
 /// The state is 11 at the start, and again after Layout::create. A state of 0 is refused.
