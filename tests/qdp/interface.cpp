@@ -172,6 +172,12 @@ TEST_CASE("one odd word is found") {
   CHECK(isnan(sqrt(Real(-1))));
 }
 
+TEST_CASE("a tag with spaces still gives well-formed XML") {
+  XMLBufferWriter xml;
+  write(xml, "two words", 1);
+  CHECK(XMLReader(xml).count("/two_words") == 1);
+}
+
 TEST_CASE("arrays") {
   const int numbers[] = {1, 2, 3, 4};
   multi1d<int> a(3);

@@ -187,7 +187,7 @@ TEST_CASE_FIXTURE(Scratch, "a file appears whole, on flush, close or destruction
   replace(first);
   const auto failHalfWay = [&] {
     XMLFileWriter xml(path);
-    push(xml, "not a name");
+    push(xml, "not/a/name");
   };
   CHECK_FAILS(failHalfWay(), "not an XML name");
   CHECK(contents() == first);

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <latjit/io/xml_element.h>
 
+#include <algorithm>
+
 #include "../../io/text.h"
 #include "first_rank.h"
 #include "numbers.h"
@@ -58,7 +60,9 @@ XmlWriter& XMLWriter::document() const {
 }
 
 void XMLWriter::openTag(const std::string& tag) {
-  withXmlErrors([&] { document().push(tag); });
+  std::string name = tag;
+  std::ranges::replace(name, ' ', '_');  // QDP++ lets spaces through, so programs have them
+  withXmlErrors([&] { document().push(name); });
 }
 
 void XMLWriter::closeTag() {
