@@ -71,7 +71,7 @@ int QDP_info(const char* format, ...) {
   va_start(arguments, format);
   const std::string message = formatted(format, arguments);
   va_end(arguments);
-  QDPIO::cout << message << std::endl;
+  QDPIO::cout << message << '\n' << std::flush;
   return 0;
 }
 

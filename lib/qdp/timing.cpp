@@ -35,7 +35,8 @@ void FlopCounter::report(const std::string& name,
   const double megaflops = 1e-6 * static_cast<double>(flops_) / toDouble(seconds);
   QDPIO::cout << fmt::format("QDP:FlopCount:{}: {:g} Mflops on each rank, {:g} Gflops in all", name,
                              megaflops, 1e-3 * megaflops * latjit::Ranks::count())
-              << std::endl;
+              << '\n'
+              << std::flush;
 }
 
 }  // namespace QDP
