@@ -7,12 +7,14 @@ add_custom_command(OUTPUT fingerprint.cpp
 
 latjit_room(codegen INTERNAL
   SOURCES
-    accumulator.cpp arguments.cpp builder.cpp colour_algebra.cpp cost.cpp cpu_walk.cpp describe.cpp
+    accumulator.cpp arguments.cpp builder.cpp codec_rules.cpp
+    colour_algebra.cpp cost.cpp cpu_walk.cpp describe.cpp
     elementary/exact.cpp elementary/exponential.cpp elementary/inverse_trigonometric.cpp
     elementary/polynomial.cpp elementary/trigonometric.cpp
     emit_cuda.cpp emit_nvptx.cpp emit_simd.cpp error.cpp face_walk.cpp generate.cpp gpu_walk.cpp
     halo.cpp host_tensor.cpp
     llvm_printer.cpp lower.cpp passes.cpp peak_probe.cpp planner.cpp program.cpp random_rules.cpp scalar_rules.cpp
-    site_walk.cpp target.cpp temporaries.cpp tensor_rules.cpp trace.cpp value.cpp
+    site_walk.cpp su3_coordinates.cpp
+    target.cpp temporaries.cpp tensor_rules.cpp trace.cpp value.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/fingerprint.cpp
   LIBRARIES fmt::fmt)

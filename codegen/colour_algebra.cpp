@@ -1,16 +1,6 @@
 #include "codegen/colour_algebra.h"
 
 namespace latjit::detail {
-namespace {
-
-Entry zeroLike(const Entry& a) {
-  const ir::Value zero = ir::constant(a.re.type, 0);
-  return {zero, zero};
-}
-
-Entry scaled(const Entry& a, ir::Value factor) { return {a.re * factor, a.im * factor}; }
-
-}  // namespace
 
 Entry multiplyAdd(const Entry& a, const Entry& b, const Entry& sum) {
   const ir::Value re = fma(a.re, b.re, sum.re);

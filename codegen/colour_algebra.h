@@ -9,6 +9,10 @@ namespace latjit::detail {
 inline Entry operator-(const Entry& a) { return {-a.re, -a.im}; }
 inline Entry operator+(const Entry& a, const Entry& b) { return {a.re + b.re, a.im + b.im}; }
 inline Entry conjugate(const Entry& a) { return {a.re, -a.im}; }
+inline Entry scaled(const Entry& a, ir::Value factor) { return {a.re * factor, a.im * factor}; }
+inline Entry zeroLike(const Entry& a) {
+  return {ir::constant(a.re.type, 0), ir::constant(a.re.type, 0)};
+}
 
 /// sum + a b. Both parts take Re a first, so that a factor of i in b maps one chain of
 /// multiply-adds onto the other: that is what makes spin projection fall out.

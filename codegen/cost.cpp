@@ -32,7 +32,9 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::Inner: return 2 * emittedWords(first);
     case Op::Trace: return emittedWords(first);
     case Op::Outer: return 2 * words;
+    case Op::Decode:
     case Op::Div: return 4 * words;
+    case Op::Encode: return 8 * emittedWords(first);
     case Op::QuarkContract:
     case Op::ColourContract:
     case Op::ColourCross: return 10 * emittedWords(first);

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "codegen/accumulator.h"
+#include "codegen/codec_rules.h"
 #include "codegen/passes.h"
 #include "codegen/random_rules.h"
 #include "codegen/scalar_rules.h"
@@ -16,25 +17,6 @@ namespace {
 
 using ir::Type;
 using ir::Value;
-
-std::vector<Value> wordsOf(const Block& block, bool complex) {
-  std::vector<Value> words;
-  for (const Entry& entry : block) {
-    words.push_back(entry.re);
-    if (complex) words.push_back(entry.im);
-  }
-  return words;
-}
-
-Block blockOf(std::span<const Value> words, SiteType type) {
-  Block block = zeroBlock(type);
-  auto word = words.begin();
-  for (Entry& entry : block) {
-    entry.re = convert(*word++, irType(type.word));
-    if (type.complex) entry.im = *word++;
-  }
-  return block;
-}
 
 Type storedType(Word word) { return word == Word::Bool ? Type::I32 : irType(word); }
 
@@ -165,6 +147,8 @@ class Lowering {
       case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
       case Op::Uniform:
       case Op::Gaussian: return applyRandomRule(node, operands, spin);
+      case Op::Decode:
+      case Op::Encode: return coded(node, operands, spin);
       default: break;
     }
     if (node.op < Op::Less) return applyTensorRule(node, operands, spin);
@@ -172,6 +156,13 @@ class Lowering {
     const Value b = node.in[1] == kAbsent ? a : scalarAt(node.in[1], at);
     const Value result = applyScalarRule(node, a, b);
     return blockOf({&result, 1}, node.type);
+  }
+
+  /// A codec is a way of loading and storing, so its arithmetic counts as no flops.
+  Block coded(const Node& node, Operands& operands, const Spin& spin) {
+    Block result;
+    builder_.uncounted([&] { result = applyCodecRule(node, operands, spin); });
+    return result;
   }
 
   Block field(const Node& node, const Offset& at, Value index) {

@@ -350,6 +350,25 @@ Block zeroBlock(SiteType type) {
   return Block(type.colour.count(), Entry{zero, zero});
 }
 
+std::vector<Value> wordsOf(const Block& block, bool complex) {
+  std::vector<Value> words;
+  for (const Entry& entry : block) {
+    words.push_back(entry.re);
+    if (complex) words.push_back(entry.im);
+  }
+  return words;
+}
+
+Block blockOf(std::span<const Value> words, SiteType type) {
+  Block block = zeroBlock(type);
+  auto word = words.begin();
+  for (Entry& entry : block) {
+    entry.re = convert(*word++, irType(type.word));
+    if (type.complex) entry.im = *word++;
+  }
+  return block;
+}
+
 Block applyTensorRule(const Node& node, Operands& operands, const Spin& at) {
   Block result = Rule(node, operands, at).apply();
   if (!node.type.complex) {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "codegen/program.h"
@@ -53,6 +54,9 @@ constexpr ir::Type irType(Word word) { return static_cast<ir::Type>(word); }
 ir::Value convertWord(ir::Value value, Word word);
 
 Block zeroBlock(SiteType type);
+std::vector<ir::Value> wordsOf(const Block& block, bool complex);
+/// The reverse, from the first words.
+Block blockOf(std::span<const ir::Value> words, SiteType type);
 
 /// For the operations from Op::Convert to Op::InverseHermitian.
 Block applyTensorRule(const Node& node, Operands& operands, const Spin& at);

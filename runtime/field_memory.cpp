@@ -20,9 +20,16 @@ void requireParities(const FieldTerm& field, Parities parities, const char* verb
                   even ? "even" : "odd", verb, even ? "odd" : "even"));
 }
 
+void requireNoCodec(const FieldTerm& field, const char* access) {
+  if (!field.encoded()) return;
+  throw Error(fmt::format("{} was used on a field with a codec: use a plain field, and assign that",
+                          access));
+}
+
 std::size_t storedBytes(const FieldTerm& field) {
   const SiteMap& map = field.lattice->map;
-  return map.parityBytes(field.type) * (map.order().evenOdd && field.held == kBothParities ? 2 : 1);
+  return map.parityBytes(field.stored) *
+         (map.order().evenOdd && field.held == kBothParities ? 2 : 1);
 }
 
 void makeWritable(FieldTerm& field, bool keepValues) {

@@ -13,6 +13,9 @@ Parities storedParities(const FieldTerm& field);
 /// Throws unless the field stores them. `verb` is "read" or "written".
 void requireParities(const FieldTerm& field, Parities parities, const char* verb);
 
+/// Throws if the field is compressed, since `access` would round all its other sites again.
+void requireNoCodec(const FieldTerm& field, const char* access);
+
 std::size_t storedBytes(const FieldTerm& field);
 
 /// Gives the field memory that no copy shares, with its values if `keepValues`. This may be an

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "codegen/codec_rules.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/recorder.h"
@@ -20,6 +21,15 @@ Parities heldParities(const Selection& held) {
   if (held.partition == Partition::Whole) return kBothParities;
   if (held.partition == Partition::Parity) return 1 << held.index;
   throw Error("a field was asked to hold a general subset: it can hold all, rb[0] or rb[1]");
+}
+
+/// Of zeros, on the same sites and stored in the same way.
+Ref fieldLike(const FieldTerm& field) {
+  Ref like(new FieldTerm(field.type, field.held));
+  asField(like).lattice = field.lattice;
+  asField(like).codec = field.codec;
+  asField(like).stored = field.stored;
+  return like;
 }
 
 Ref batchOf(SiteType type, std::vector<Ref> members) {
@@ -55,8 +65,7 @@ Ref newField(SiteType type, const Geometry& geometry, const Selection& held) {
 
 Ref snapshot(FieldTerm& field) {
   beforeReading(field);
-  Ref copy(new FieldTerm(field.type, field.held));
-  asField(copy).lattice = field.lattice;
+  Ref copy = fieldLike(field);
   asField(copy).buffer = field.buffer;
   return copy;
 }
@@ -65,7 +74,11 @@ Ref copyField(const Ref& field) {
   if (isBatch(field)) return copyBatch(asBatch(field));
   FieldTerm& source = asField(field);
   if (!isPending(source)) return snapshot(source);
-  Ref copy(new FieldTerm(source.type, source.held));
+  if (source.encoded()) {
+    flush();  // encoding it again would round it again
+    return snapshot(source);
+  }
+  Ref copy = fieldLike(source);
   assign(copy, field, {});
   return copy;
 }
@@ -75,8 +88,10 @@ void assignField(const Ref& target, const Ref& source) {
   FieldTerm& from = asField(source);
   beforeReading(from);
   beforeWriting(to);
-  if (to.lattice && from.lattice && to.lattice != from.lattice) flush();
-  if (to.held != from.held || isPending(to) || isPending(from)) return assign(target, source, {});
+  const bool alike = to.held == from.held && to.codec == from.codec;
+  const bool moves = to.lattice && from.lattice && to.lattice != from.lattice;
+  if (moves || (alike && to.encoded())) flush();
+  if (!alike || isPending(to) || isPending(from)) return assign(target, source, {});
   if (from.lattice) to.lattice = from.lattice;
   to.buffer = from.buffer;
 }
@@ -87,6 +102,8 @@ void swapFields(const Ref& a, const Ref& b) {
   beforeWriting(asField(b));
   std::swap(asField(a).lattice, asField(b).lattice);
   std::swap(asField(a).held, asField(b).held);
+  std::swap(asField(a).codec, asField(b).codec);
+  std::swap(asField(a).stored, asField(b).stored);
   std::swap(asField(a).buffer, asField(b).buffer);
 }
 
@@ -95,6 +112,21 @@ Geometry geometryOf(const Ref& field) {
   if (!lattice) lattice = defaultGeometry().lattice();
   return Geometry(lattice);
 }
+
+void setCodec(const Ref& field, Codec codec) {
+  const SiteType stored = encodedType(field.get()->type, codec);
+  for (const Ref& member : isBatch(field) ? membersOf(field) : std::vector{field}) {
+    flush();
+    const Ref old = snapshot(asField(member));
+    const Ref recoded = fieldLike(asField(member));
+    asField(recoded).codec = isPlain(codec) ? Codec() : codec;
+    asField(recoded).stored = stored;
+    if (asField(old).buffer) assignField(recoded, old);
+    swapFields(member, recoded);
+  }
+}
+
+Codec codecOf(const Ref& field) { return memberOf(field, 0).codec; }
 
 Ref constantField(const Geometry& geometry, Ref (*make)(const Geometry&)) {
   Lattice* const lattice = geometry.lattice().get();

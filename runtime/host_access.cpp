@@ -131,6 +131,14 @@ FieldTerm& settledField(const Ref& field) {
   return asField(field);
 }
 
+/// The field, or a copy without its codec.
+Ref decoded(const Ref& field) {
+  if (!settledField(field).encoded()) return field;
+  Ref copy = copyField(field);
+  setCodec(copy, {});
+  return copy;
+}
+
 /// Whether an array spans several ranks' boxes, rather than this one's.
 bool spansRanks(const FieldTerm& field, std::size_t wordCount) {
   const Lattice& lattice = *field.lattice;
@@ -170,6 +178,11 @@ int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* ve
 
 void importSites(const Ref& field, const void* words, Word hostWord, std::size_t wordCount) {
   FieldTerm& target = settledField(field);
+  if (target.encoded()) {
+    const Ref plain = decoded(field);
+    importSites(plain, words, hostWord, wordCount);
+    return assignField(field, plain);
+  }
   const Lattice& lattice = *target.lattice;
   const bool spans = spansRanks(target, wordCount);
   Mirror mirror(target, 0, storedBytes(target));
@@ -184,7 +197,8 @@ void importSites(const Ref& field, const void* words, Word hostWord, std::size_t
 }
 
 void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordCount) {
-  FieldTerm& source = settledField(field);
+  const Ref plain = decoded(field);
+  FieldTerm& source = settledField(plain);
   const Lattice& lattice = *source.lattice;
   const bool spans = spansRanks(source, wordCount);
   Mirror mirror(source, 0, storedBytes(source));
@@ -211,10 +225,10 @@ void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordC
 }
 
 void readSite(const Ref& field, const std::vector<int>& site, void* words) {
-  const int owner =
-      withSite(field, site, "read", [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
-        mirror.exchange<false>(static_cast<W*>(words), index, 1);
-      });
+  const int owner = withSite(decoded(field), site, "read",
+                             [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
+                               mirror.exchange<false>(static_cast<W*>(words), index, 1);
+                             });
   const FieldTerm& source = asField(field);
   if (!source.lattice->distributed()) return;
   withWordType(source.type.word, [&](auto word) {
@@ -223,6 +237,7 @@ void readSite(const Ref& field, const std::vector<int>& site, void* words) {
 }
 
 void writeSite(const Ref& field, const std::vector<int>& site, const void* words) {
+  requireNoCodec(asField(field), "pokeSite");
   withSite(field, site, "written", [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
     mirror.exchange<true>(static_cast<const W*>(words), index, 1);
     mirror.upload();

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "runtime/field_memory.h"
 #include "runtime/lattice.h"
 
 namespace latjit::detail {
@@ -15,6 +16,7 @@ using State = HostMirror::State;
 
 void download(const Ref& ref, HostMirror& mirror) {
   const FieldTerm& field = asField(ref);
+  requireNoCodec(field, "elem");
   const Geometry geometry = geometryOf(ref);
   const std::vector<int> numbers = siteNumbers(geometry);
   mirror.siteBytes = hostBytes(field.type);

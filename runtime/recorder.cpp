@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "codegen/codec_rules.h"
 #include "runtime/executor.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
@@ -61,7 +62,11 @@ class Survey {
     const auto& batch = static_cast<BatchTerm&>(term);
     noteBatch(static_cast<int>(batch.members.size()));
     std::erase_if(active, [&](int i) { return !std::ranges::binary_search(batch.active, i); });
-    for (const Ref& member : batch.members) noteField(asField(member));
+    for (const Ref& member : batch.members) {
+      noteField(asField(member));
+      if (asField(member).codec == asField(batch.members[0]).codec) continue;
+      throw Error("the members of a batch have different codecs: call storeAs on the whole batch");
+    }
   }
 
   /// Settles the geometry, and gives it to the fields that have none.
@@ -115,6 +120,11 @@ class Survey {
   std::vector<PlacedTerm*> unplaced_;
   std::vector<Term*> pending_;
 };
+
+const FieldTerm& firstMember(const Term& field) {
+  if (field.batched) return asField(static_cast<const BatchTerm&>(field).members[0]);
+  return static_cast<const FieldTerm&>(field);
+}
 
 class Recorder {
  public:
@@ -191,18 +201,33 @@ class Recorder {
 
   void append(Statement statement, const Ref& result) {
     std::vector<Node>& nodes = block_.program.nodes;
-    const int first = static_cast<int>(nodes.size());
+    const auto add = [&](const Node& node) {
+      nodes.push_back(node);
+      return static_cast<int>(nodes.size()) - 1;
+    };
+    const auto addCodec = [&](Op op, SiteType type, Codec codec, int operand) {
+      return add({op, type, nodes[operand].batched, codecCode(codec), {operand, kAbsent, kAbsent}});
+    };
+    // From here on a term's index is that of its node.
     for (Term* term : survey_.terms) {
       Node node{term->op, term->type, term->batched, term->imm};
-      for (int k = 0; k < 3 && term->in[k] != nullptr; ++k) node.in[k] = first + term->in[k]->index;
+      for (int k = 0; k < 3 && term->in[k] != nullptr; ++k) node.in[k] = term->in[k]->index;
       if (term->op == Op::Scalar) node.imm = slotOf(*term, block_.scalars);
-      if (term->op == Op::Field) node.imm = fieldSlot(*term, statement);
-      nodes.push_back(node);
+      const FieldTerm* const field = term->op == Op::Field ? &firstMember(*term) : nullptr;
+      if (field != nullptr) node.imm = fieldSlot(*term, statement);
+      if (field != nullptr) node.type = field->stored;
+      term->index = add(node);
+      if (node.type != term->type)
+        term->index = addCodec(Op::Decode, term->type, field->codec, term->index);
     }
     for (int* id : {&statement.root, &statement.guard, &statement.groups}) {
-      if (*id != kAbsent) *id += first;
+      if (*id != kAbsent) *id = survey_.terms[*id]->index;
     }
     const bool assigns = statement.action == Action::Assign;
+    if (assigns && memberOf(result, 0).encoded()) {
+      const FieldTerm& target = memberOf(result, 0);
+      statement.root = addCodec(Op::Encode, target.stored, target.codec, statement.root);
+    }
     statement.target = slotOf(*result.get(), assigns ? block_.fields : block_.reductions);
     block_.program.statements.push_back(statement);
   }

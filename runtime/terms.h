@@ -55,10 +55,14 @@ struct PlacedTerm : Term {
 
 /// Op::Field, not batched.
 struct FieldTerm : PlacedTerm {
-  FieldTerm(SiteType type, Parities held) : PlacedTerm(Op::Field, type), held(held) {}
+  FieldTerm(SiteType type, Parities held) : PlacedTerm(Op::Field, type), held(held), stored(type) {}
   ~FieldTerm() override;
 
+  bool encoded() const { return stored != type; }
+
   Parities held;
+  Codec codec;
+  SiteType stored;                            // the type of the words in memory
   bool isMember = false;                      // of a batch
   std::shared_ptr<Buffer> buffer;             // shared by copies; null means zero
   std::atomic<HostMirror*> mirror = nullptr;  // owned; made by the first `elem`

@@ -113,8 +113,9 @@ void addBench(CLI::App& app) {
   BenchOptions& options = attach(command, bench);
   command.add_option("name", options.name, "The benchmark")->required();
   command.add_option("--lattice", options.lattice, "The extents")->capture_default_str();
-  command.add_option("--precision", options.precision, "double or single")->capture_default_str();
-  command.add_option("--reconstruct", options.reconstruct, "Reals stored for a link")
+  command.add_option("--precision", options.precision, "double, single or half (16 bits)")
+      ->capture_default_str();
+  command.add_option("--reconstruct", options.reconstruct, "Reals stored for a link: 18, 12 or 8")
       ->capture_default_str();
   command.add_option("--rhs", options.rightHandSides, "Right-hand sides")->capture_default_str();
   command.add_flag("--json", options.json, "Print one JSON object");

@@ -19,7 +19,7 @@ struct Benchmark {
   const char* name;
   void (*run)(const BenchOptions&, Report&);
   bool hasPrecisions;
-  bool hasRightHandSides;
+  bool hasStorageOptions;  // half precision, compressed links and several right-hand sides
   const char* summary;
 };
 
@@ -43,16 +43,22 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
     throw Error(fmt::format("there is no benchmark \"{}\". The choices:\n{}", options.name,
                             benchmarkList()));
   }
-  const auto refuse = [&](const char* option, const auto& value, const char* choices) {
+  const auto refuse = [&](const char* option, const auto& value, const auto& choices) {
     throw Error(
         fmt::format("bench {} was given {} {}: it takes {}", options.name, option, value, choices));
   };
-  if (options.precision != "double" && !(found->hasPrecisions && options.precision == "single")) {
-    refuse("--precision", options.precision, found->hasPrecisions ? "double or single" : "double");
-  }
-  if (options.reconstruct != 18) refuse("--reconstruct", options.reconstruct, "18");
-  if (options.rightHandSides != 1 && !(found->hasRightHandSides && options.rightHandSides > 1)) {
-    refuse("--rhs", options.rightHandSides, found->hasRightHandSides ? "1 or more" : "1");
+  std::vector<std::string> precisions{"double"};
+  if (found->hasPrecisions) precisions.emplace_back("single");
+  if (found->hasStorageOptions) precisions.emplace_back("half");
+  const std::vector<int> reals =
+      found->hasStorageOptions ? std::vector{18, 12, 8} : std::vector{18};
+  const auto require = [&](const char* option, const auto& value, const auto& choices) {
+    if (std::ranges::count(choices, value) == 0) refuse(option, value, fmt::join(choices, " or "));
+  };
+  require("--precision", options.precision, precisions);
+  require("--reconstruct", options.reconstruct, reals);
+  if (options.rightHandSides != 1 && !(found->hasStorageOptions && options.rightHandSides > 1)) {
+    refuse("--rhs", options.rightHandSides, found->hasStorageOptions ? "1 or more" : "1");
   }
   return *found;
 }
@@ -90,7 +96,7 @@ void bench(const BenchOptions& options) {
   report.copyRate = measureCopyRate();
   Ranks::barrier();
   report.peakFlops = detail::measurePeakFlops(
-      defaultBackend(), options.precision == "single" ? detail::Word::F32 : detail::Word::F64);
+      defaultBackend(), options.precision == "double" ? detail::Word::F64 : detail::Word::F32);
   if (report.peakFlops) report.peakFlops = sumOverRanks(*report.peakFlops);
   benchmark.run(options, report);
   std::cout << (options.json ? report.json() : report.table());

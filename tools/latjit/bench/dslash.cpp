@@ -81,12 +81,23 @@ double hoppingError(const multi1d<Link>& u, const Fermion& psi, const Fermion& c
 }
 
 template <class Link, class Fermion>
-void reportDslash(int rightHandSides, Report& report) {
-  multi1d<Link> u(Nd);
-  std::ranges::copy(startingField(GaugeStart::Disordered), u.begin());
+void reportDslash(const BenchOptions& options, Report& report) {
+  const int rightHandSides = options.rightHandSides;
+  multi1d<Link> links(Nd);
+  std::ranges::copy(startingField(GaugeStart::Disordered), links.begin());
   Batch<Fermion> psi(rightHandSides, rb[1]);
   Batch<Fermion> chi(rightHandSides, rb[0]);
   for (int i = 0; i < rightHandSides; ++i) gaussian(psi[i]);
+  const Fermion lastSource = psi[rightHandSides - 1];
+
+  const bool sixteenBits = options.precision == "half";
+  const Packing packing = options.reconstruct == 18   ? Packing::Unitary
+                          : options.reconstruct == 12 ? Packing::TwoRows
+                                                      : Packing::EightReals;
+  multi1d<Link> u = links;
+  for (Link& link : u) link.storeAs({packing, sixteenBits});
+  psi.storeAs({.sixteenBits = sixteenBits});
+  chi.storeAs({.sixteenBits = sixteenBits});
 
   const Timing timing = timeCall([&] {
     if (rightHandSides == 1) {
@@ -95,22 +106,23 @@ void reportDslash(int rightHandSides, Report& report) {
       chi[rb[0]] = wilsonHopping(u, psi);
     }
   });
-  report.add("reconstruct", 18);
+  chi.storeAs({});
+  report.add("reconstruct", options.reconstruct);
   report.add("rhs", rightHandSides);
   report.add(timing);
   report.add("flops_per_site",
              2 * timing.flops / static_cast<double>(Layout::vol()) / rightHandSides);
-  report.add("error", hoppingError(u, psi[rightHandSides - 1], chi[rightHandSides - 1]));
+  report.add("error", hoppingError(links, lastSource, chi[rightHandSides - 1]));
 }
 
 }  // namespace
 
 void benchDslash(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
-  if (options.precision == "single") {
-    reportDslash<LatticeColorMatrixF, LatticeFermionF>(options.rightHandSides, report);
+  if (options.precision != "double") {
+    reportDslash<LatticeColorMatrixF, LatticeFermionF>(options, report);
   } else {
-    reportDslash<LatticeColorMatrixD, LatticeFermionD>(options.rightHandSides, report);
+    reportDslash<LatticeColorMatrixD, LatticeFermionD>(options, report);
   }
 }
 

@@ -32,7 +32,9 @@ namespace latjit::detail {
   X(Sqrt) X(Fabs) X(Floor) X(Ceil)                                                                 \
   /* From here on, expanded by codegen/elementary.h. */                                            \
   X(Exp) X(Log) X(Log10) X(Sin) X(Cos) X(Tan) X(Asin) X(Acos) X(Atan) X(Sinh) X(Cosh) X(Tanh)      \
-  X(Pow) X(Atan2) X(Fmod) X(Ldexp)
+  X(Pow) X(Atan2) X(Fmod) X(Ldexp)                                                                 \
+  /* Made by the recorder, round a compressed field. imm: the codec. */                            \
+  X(Decode) X(Encode)
 // clang-format on
 
 enum class Op : std::uint8_t {

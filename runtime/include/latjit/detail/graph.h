@@ -1,6 +1,7 @@
 // The untyped run-time graph, which the typed front end builds and runs.
 #pragma once
 
+#include <latjit/codec.h>
 #include <latjit/detail/op.h>
 #include <latjit/detail/site_type.h>
 #include <latjit/geometry.h>
@@ -62,6 +63,9 @@ Ref copyField(const Ref& field);
 void assignField(const Ref& target, const Ref& source);
 void swapFields(const Ref& a, const Ref& b);
 Geometry geometryOf(const Ref& field);
+/// Of a field, or of every member of a batch. Converts the values that it has.
+void setCodec(const Ref& field, Codec codec);
+Codec codecOf(const Ref& field);
 
 Ref newBatch(SiteType type, int size, const Selection& held);
 bool isBatch(const Ref& field);

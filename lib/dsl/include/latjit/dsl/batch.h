@@ -35,6 +35,9 @@ class Batch : public detail::Assignable<Batch<Field>, typename Field::Site> {
   const Field& operator[](int i) const { return members_[checked(i)]; }
   OSubLattice<T> operator[](const Subset& subset) { return {batch_, subset}; }
 
+  /// As for a field, on every member.
+  void storeAs(Codec codec) { setCodec(batch_, codec); }
+
   /// In rising order; at first all.
   const std::vector<int>& active() const { return activeMembers(batch_); }
   void setActive(std::vector<int> members) { setActiveMembers(batch_, std::move(members)); }

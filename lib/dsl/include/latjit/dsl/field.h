@@ -119,6 +119,11 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
   Geometry geometry() const { return geometryOf(field_); }
 
   // NOLINTNEXTLINE(performance-noexcept-swap): it runs collected statements, which may fail
+  /// From now on the field is stored in this way; its values are converted. A copy made by
+  /// construction has the same codec, whereas assignment keeps the target's.
+  void storeAs(Codec codec) { setCodec(field_, codec); }
+  Codec codec() const { return codecOf(field_); }
+
   friend void swap(OLattice& a, OLattice& b) { swapFields(a.field_, b.field_); }
 
   const detail::Ref& node() const { return field_; }

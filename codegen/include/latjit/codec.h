@@ -1,0 +1,27 @@
+// Compressed storage. A codec is applied when a kernel loads or stores a field, so formulas do not
+// change, and they compute in the field's own precision.
+#pragma once
+
+#include <cstdint>
+
+namespace latjit {
+
+/// Which reals are stored. Each but `Full` is a promise about the values, which nothing checks.
+enum class Packing : std::uint8_t {
+  Full,
+  Unitary,     // all of them, and none is larger than 1
+  TwoRows,     // 12 of an SU(3) matrix; the third row is the conjugate of their cross product
+  EightReals,  // coordinates of an SU(3) matrix, as accurate near the unit matrix as elsewhere
+  Hermitian,   // the lower triangle, taking spin and colour as one index
+};
+
+struct Codec {
+  Packing packing = Packing::Full;
+  /// Each real is a 16-bit fraction: of 1 for Unitary and TwoRows, and otherwise of the site's
+  /// largest. For single-precision fields, and not with EightReals.
+  bool sixteenBits = false;
+
+  constexpr bool operator==(const Codec&) const = default;
+};
+
+}  // namespace latjit
