@@ -68,7 +68,7 @@ std::vector<Value> su3Coordinates(const Block& matrix) {
 }
 
 Block su3Rows(const std::vector<Value>& coordinates) {
-  const Lifted first(std::span(coordinates).first(5));
+  const Lifted first{std::span(coordinates).first(5)};
   const Block second = Lifted(std::span(coordinates).last(3)).point();
   const Entry zero = zeroLike(second[0]);
   const Entry overlap = multiplyAdd(second[1], conjugate(first.u[2]),
