@@ -20,6 +20,13 @@ else()
 endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# Reading the standard headers takes most of the time, so sources compile, and are linted, in groups.
+# Names in the anonymous namespaces of one target must therefore differ.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+
 find_program(LATJIT_CCACHE ccache)
 if(LATJIT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${LATJIT_CCACHE})

@@ -9,6 +9,8 @@
 
 namespace latjit::detail {
 
+inline constexpr int kLinkReals = 18;
+
 // Each gives nothing if the file is not of its format, and throws if it is but cannot be read.
 std::optional<GaugeHeader> parseMilcHeader(const InputFile& file);
 std::optional<GaugeHeader> parseNerscHeader(const InputFile& file);

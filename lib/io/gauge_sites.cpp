@@ -11,10 +11,10 @@
 namespace latjit {
 namespace {
 
+using detail::kLinkReals;
+
 using detail::loadNumber;
 using Bytes = std::span<const std::byte>;
-
-constexpr int kLinkReals = 18;
 
 /// The step of MILC's and SciDAC's checksums: XOR in the word rotated by index mod 29 and mod 31.
 void mixIn(GaugeChecksum& sums, std::uint32_t word, std::uint64_t index) {

@@ -9,11 +9,11 @@
 namespace latjit {
 namespace {
 
+using detail::kLinkReals;
+
 using detail::Communicator;
 using detail::failInFile;
 using detail::ScidacRecord;
-
-constexpr std::size_t kLinkReals = 18;
 
 void shareText(Communicator& ranks, std::string& text) {
   text = fromFirst(ranks, [&] { return text; });
@@ -67,7 +67,7 @@ void encodeLinks(const std::array<std::vector<double>, 4>& links, const SiteRun&
   std::byte* out = run.bytes.data();
   for (std::uint64_t site = run.local; out != std::to_address(run.bytes.end()); ++site) {
     for (const std::vector<double>& direction : links) {
-      for (std::size_t i = 0; i < kLinkReals; ++i, out += sizeof(Word)) {
+      for (int i = 0; i < kLinkReals; ++i, out += sizeof(Word)) {
         const auto real = static_cast<Real>(direction[site * kLinkReals + i]);
         storeBigEndian(std::bit_cast<Word>(real), out);
       }
@@ -129,7 +129,7 @@ void writeGaugeBox(const std::string& path, const Geometry& geometry,
     failInFile(path, fmt::format("reals of {} bits were asked for: give 32 or 64", precision));
   }
   for (const std::vector<double>& direction : links) {
-    if (direction.size() == geometry.localVolume() * kLinkReals) continue;
+    if (std::ssize(direction) == geometry.localVolume() * kLinkReals) continue;
     failInFile(path,
                fmt::format("a direction has {} reals: give 18 for each of the rank's {} sites",
                            direction.size(), geometry.localVolume()));

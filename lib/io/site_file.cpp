@@ -35,10 +35,7 @@ std::vector<detail::SiteRange> detail::rangesInLattice(const SiteBox& box, SiteR
   return ranges;
 }
 
-namespace {
-
-using detail::Communicator;
-using detail::FileAccess;
+namespace detail {
 
 /// A file that the ranks of a geometry have open. Its errors are thrown on all of them.
 class OpenFile {
@@ -129,7 +126,12 @@ std::uint64_t totalBytes(const std::string& path, const Geometry& geometry,
   return records.siteBytes * geometry.volume();
 }
 
-}  // namespace
+}  // namespace detail
+
+using detail::Communicator;
+using detail::FileAccess;
+using detail::OpenFile;
+using detail::totalBytes;
 
 void readSiteRecords(const std::string& path, std::uint64_t offset, const Geometry& geometry,
                      const SiteRecords& records, const SiteVisitor& take) {

@@ -16,7 +16,7 @@ void printDigits(std::ostream& out, double x, int digits) {
 }
 
 template <class Extract>
-void readOnFirstRank(const Extract& extract) {
+void readStandardInput(const Extract& extract) {
   latjit::Ranks::together([&] {
     if (!latjit::Ranks::primary()) return;
     extract(std::cin);
@@ -58,14 +58,14 @@ StandardOutputStream& StandardOutputStream::operator<<(
 }
 
 StandardInputStream& StandardInputStream::operator>>(std::string& word) {
-  readOnFirstRank([&](std::istream& in) { in >> word; });
+  readStandardInput([&](std::istream& in) { in >> word; });
   latjit::Ranks::broadcast(word);
   return *this;
 }
 
 void StandardInputStream::read(void* value, std::size_t bytes,
                                void (*extract)(std::istream&, void*)) {
-  readOnFirstRank([&](std::istream& in) { extract(in, value); });
+  readStandardInput([&](std::istream& in) { extract(in, value); });
   latjit::Ranks::broadcast(value, bytes);
 }
 

@@ -65,7 +65,8 @@ std::vector<std::vector<int>> fittingGrids(const std::vector<int>& extents, int 
   std::vector<std::vector<int>> grids;
   std::vector<int> grid;
   collectGrids(extents, ranks, grid, grids);
-  std::ranges::stable_sort(grids, {}, [&](const auto& one) { return drawbacks(extents, one); });
+  std::ranges::sort(grids, {},
+                    [&](const auto& one) { return std::pair(drawbacks(extents, one), one); });
   return grids;
 }
 

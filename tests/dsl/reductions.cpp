@@ -10,10 +10,10 @@ namespace {
 
 using namespace latjit;
 
-constexpr int kSites = 512;
+constexpr int kVolume = 512;
 
 double sumOf(Words words) {
-  words.resize(kSites);
+  words.resize(kVolume);
   return toDouble(sum(fieldOf<LatticeReal>(words)));
 }
 
@@ -22,7 +22,7 @@ TEST_CASE("a sum is the exact sum, rounded once, at any scale") {
     std::mt19937_64 engine(3);
     for (const int scale : {-1050, -1000, -300, -52, -13, 0, 7, 500, 940}) {
       __extension__ __int128 exact = 0;
-      Words words(kSites);
+      Words words(kVolume);
       for (double& word : words) {
         const auto digits = static_cast<std::int64_t>(engine()) >> 11;
         const int exponent = static_cast<int>(engine() % 11);

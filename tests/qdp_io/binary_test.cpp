@@ -16,7 +16,7 @@ std::string bytes(const T& value) {
 }
 
 template <class T>
-T valueOf(const std::string& stored) {
+T storedValue(const std::string& stored) {
   BinaryBufferReader in(stored);
   T value{};
   read(in, value);
@@ -37,11 +37,11 @@ TEST_CASE_FIXTURE(Scratch, "binary values are big-endian, with no padding") {
   multi2d<char> table(2, 3);
   for (int i = 0; i < 6; ++i) table(i / 3, i % 3) = "abcdef"[i];
   CHECK(bytes(table) == bytes(2) + bytes(3) + "adbecf");
-  CHECK(valueOf<multi2d<char>>(bytes(table))(1, 0) == 'd');
+  CHECK(storedValue<multi2d<char>>(bytes(table))(1, 0) == 'd');
   std::string sites;
   for (int site = 0; site < 64; ++site) sites += bytes(site);
   CHECK(bytes(siteNumbers()) == sites);
-  CHECK(bytes(valueOf<LatticeInteger>(sites)) == sites);
+  CHECK(bytes(storedValue<LatticeInteger>(sites)) == sites);
   CHECK(bytes(siteNumbers() == 1) == "\0\1"s + std::string(62, '\0'));
 }
 
@@ -93,8 +93,8 @@ TEST_CASE_FIXTURE(Scratch, "a binary file reads back") {
 }
 
 TEST_CASE("damaged binary data is refused") {
-  CHECK_FAILS(valueOf<multi1d<int>>(bytes(1 << 30)), "expected a length");
-  CHECK_FAILS(valueOf<multi2d<int>>(bytes(1 << 30) + bytes(-1)), "expected a length");
+  CHECK_FAILS(storedValue<multi1d<int>>(bytes(1 << 30)), "expected a length");
+  CHECK_FAILS(storedValue<multi2d<int>>(bytes(1 << 30) + bytes(-1)), "expected a length");
   CHECK_FAILS(BinaryBufferReader("ab").seek(3), "cannot seek");
   CHECK_FAILS(BinaryFileReader("/no/such/file"), "/no/such/file");
   CHECK_FAILS(BinaryFileWriter().write(1), "not open");

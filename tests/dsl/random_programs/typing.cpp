@@ -1,5 +1,7 @@
 #include "typing.h"
 
+#include <latjit/dsl/operand.h>
+
 #include <algorithm>
 #include <array>
 
@@ -10,8 +12,6 @@ using namespace latjit::detail;
 
 constexpr Level kThreeVector{Rank::Vector, 3};
 constexpr Level kThreeMatrix{Rank::Matrix, 3};
-
-SiteType onlyIf(bool condition, SiteType type) { return condition ? type : kNoType; }
 
 SiteType scalarResult(Op op, SiteType both) {
   const auto within = [&](Word least, Word most) {

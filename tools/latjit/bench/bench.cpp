@@ -43,7 +43,7 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
     throw Error(fmt::format("there is no benchmark \"{}\". The choices:\n{}", options.name,
                             benchmarkList()));
   }
-  const auto refuse = [&](const char* option, const auto& value, const auto& choices) {
+  const auto refuse = [&](const char* option, const auto& value, const std::string& choices) {
     throw Error(
         fmt::format("bench {} was given {} {}: it takes {}", options.name, option, value, choices));
   };
@@ -53,7 +53,8 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
   const std::vector<int> reals =
       found->hasStorageOptions ? std::vector{18, 12, 8} : std::vector{18};
   const auto require = [&](const char* option, const auto& value, const auto& choices) {
-    if (std::ranges::count(choices, value) == 0) refuse(option, value, fmt::join(choices, " or "));
+    if (std::ranges::count(choices, value) == 0)
+      refuse(option, value, fmt::format("{}", fmt::join(choices, " or ")));
   };
   require("--precision", options.precision, precisions);
   require("--reconstruct", options.reconstruct, reals);
