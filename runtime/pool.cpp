@@ -33,8 +33,7 @@ std::string formatBytes(std::size_t bytes) {
 
 std::optional<std::size_t> parseBytes(std::string_view text) {
   double bytes = -1;
-  const char* const end = text.data() + text.size();
-  std::string unit(std::from_chars(text.data(), end, bytes).ptr, end);
+  std::string unit(std::from_chars(text.begin(), text.end(), bytes).ptr, text.end());
   for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const std::string prefix : {"", "k", "m", "g", "t"}) {
     const bool named = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";

@@ -42,7 +42,7 @@ void Set::adopt(Partition partition, int count, const detail::Ref& colours) {
 }
 
 void Set::make(const SetFunc& function) {
-  const Geometry geometry = defaultGeometry();
+  const Geometry& geometry = defaultGeometry();
   const int count = function.numSubsets();
   std::vector<int> numbers;
   std::vector<int> site = geometry.localOrigin();

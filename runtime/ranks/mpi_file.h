@@ -56,8 +56,9 @@ class MpiFile : public SharedFile {
     for (std::size_t done = 0; done < bytes.size() && fault.empty(); done += kPieceBytes) {
       const auto count = static_cast<int>(std::min(kPieceBytes, bytes.size() - done));
       MPI_Status status{};
-      const int code = MPI_File_write_at(file_, static_cast<MPI_Offset>(offset + done),
-                                         bytes.data() + done, count, MPI_BYTE, &status);
+      const std::uint64_t place = offset + done;
+      const int code = MPI_File_write_at(file_, static_cast<MPI_Offset>(place), bytes.data() + done,
+                                         count, MPI_BYTE, &status);
       fault = faultOf(code, status, count);
     }
     return fault;

@@ -39,7 +39,7 @@ class PosixFile : public SharedFile {
   }
 
   std::string writeAlone(std::uint64_t offset, std::string_view bytes) override {
-    return repeat(::pwrite, {offset, bytes.size()}, bytes.data());
+    return repeat(::pwrite, {offset, bytes.size()}, bytes.begin());
   }
 
   std::string close() override {

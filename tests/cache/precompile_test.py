@@ -10,8 +10,10 @@ class Precompile(CacheTest):
         large = ("12x8x8x16", "0.25")
         expected = self.job(*large, QDP_TEMP=str(self.folder / "other")).bits
         self.job("8x8x8x8", "0.5")
-        self.assertIn("0 failed", self.latjit("cache compile --target haswell,x86-64-v4 --no-halos"))
-        self.assertIn(" 0 variants compiled", self.latjit("cache compile --target native --no-halos"))
+        self.assertIn("0 failed",
+                      self.latjit("cache compile --target haswell,x86-64-v4 --no-halos"))
+        self.assertIn(" 0 variants compiled",
+                      self.latjit("cache compile --target native --no-halos"))
         self.make_read_only(llvm=False)
         self.assertIn("llvm-19", self.json("info")["llvm"]["unavailable"])
         for variables in ({}, {"LATJIT_JIT": "off"}, {"LATJIT_CPU": "x86-64-v3"}):

@@ -65,7 +65,8 @@ class Commands(ChromaTest):
             self.assertIn(kernel["formula"][:40], printed)
             self.assertIn(kernel["call_site"], printed)
             self.assertNotRegex(kernel["call_site"], "detail::|OLattice")
-        self.assertTrue(any(re.fullmatch(r"latjit::plaquettes \(\w+\.cpp:\d+\)", kernel["call_site"])
+        plaquettes = r"latjit::plaquettes \(\w+\.cpp:\d+\)"
+        self.assertTrue(any(re.fullmatch(plaquettes, kernel["call_site"])
                             and kernel["flops"] > 0 for kernel in kernels))
         for total in ("compiling: ", "tuning: ", "memory: "):
             self.assertIn(total, printed)

@@ -104,6 +104,7 @@ TEST_CASE("damaged binary data is refused") {
 
 TEST_CASE_FIXTURE(Scratch, "text files hold words") {
   TextFileWriter out(path);
+  // NOLINTNEXTLINE(performance-avoid-endl): programs write it
   out << "m " << Real(1) / 3 << ' ' << -2 << std::endl << cmplx(Real(1), Real(0.5)) << " 2.5\n";
   out.close();
   CHECK(contents() == "m 0.333333333333333 -2\n( 1 , 0.5 ) 2.5\n");

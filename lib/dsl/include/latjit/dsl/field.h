@@ -124,6 +124,7 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
   void storeAs(Codec codec) { setCodec(field_, codec); }
   Codec codec() const { return codecOf(field_); }
 
+  // NOLINTNEXTLINE(performance-noexcept-swap): it first runs the pending statements of `fuse`
   friend void swap(OLattice& a, OLattice& b) { swapFields(a.field_, b.field_); }
 
   const detail::Ref& node() const { return field_; }
