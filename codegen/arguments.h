@@ -42,7 +42,8 @@ struct Frame {
   Divisor tileSites;
   Divisor slices;
   std::int32_t sliceSites = 0;
-  std::int32_t copyMask = 0;  // accumulators come in copies; the GPU has a power of two
+  std::int32_t streaming = 0;  // CPU: fields that are only written bypass the caches
+  std::int32_t copyMask = 0;   // accumulators come in copies; the GPU has a power of two
   std::int64_t copyBytes = 0;
 };
 

@@ -175,13 +175,14 @@ Value Builder::load(Type type, const Address& address, int width, int index, boo
   return valueOf(pure(extract));
 }
 
-int Builder::store(const Address& address, std::span<const Value> words) {
+int Builder::store(const Address& address, std::span<const Value> words, bool streams) {
   Instruction instruction{.op = Op::Store,
                           .type = words[0].type,
                           .varying = function_.lanes > 1,
+                          .streams = streams,
                           .width = static_cast<std::uint8_t>(words.size()),
                           .imm = address.offset,
-                          .stride = address.stride};
+                          .stride = streams ? 0 : address.stride};
   int count = 0;
   instruction.in[count++] = address.pointer.id();
   for (const Value& word : words) instruction.in[count++] = operand(word, instruction.varying);

@@ -48,7 +48,7 @@ class Builder {
   /// Word `index` of `width` adjacent words, read at once. `after` is the last store to the field.
   Value load(Type type, const Address& address, int width, int index, bool readOnly, int after);
   /// Returns the store's id.
-  int store(const Address& address, std::span<const Value> words);
+  int store(const Address& address, std::span<const Value> words, bool streams = false);
   /// Writes the given lanes to consecutive words.
   void storeLanes(const Address& address, Value word, const std::vector<int>& lanes);
   /// Op::Accumulate or Op::RaiseTo.

@@ -7,6 +7,8 @@ namespace {
 using ir::Type;
 using ir::Value;
 
+constexpr int kLeastStreamedBytes = 32;
+
 class CpuWalk : public SiteWalk {
  public:
   CpuWalk(const SiteOrder& order, const WalkNeeds& needs)
@@ -43,10 +45,19 @@ class CpuWalk : public SiteWalk {
   void store(FieldAccess& field, Value block, std::span<const Value> words) override {
     const Vectors vectors = vectorsOf(field, {}, block);
     const FieldAccess before = field;
-    for (int i = 0; i < std::ssize(words); ++i) {
-      const Value word = select(active_, words[i], loadWord(before, vectors[i]));
-      field.lastStore = builder_.store(vectors[i], {&word, 1});
-    }
+    const auto storeAll = [&](bool streams) {
+      for (int i = 0; i < std::ssize(words); ++i) {
+        const Value word = select(active_, words[i], loadWord(before, vectors[i]));
+        field.lastStore = builder_.store(vectors[i], {&word, 1}, streams);
+      }
+    };
+    // Streaming pays only if whole cache lines are written.
+    const int vectorBytes = order_.laneCount() * storedBytes(field.type.word);
+    const bool fillsLines = vectorBytes == vectors.pitch && vectorBytes >= kLeastStreamedBytes;
+    if (!field.writeOnly || !active_.isConstant() || !fillsLines) return storeAll(false);
+    const Value streaming = frame(offsetof(Frame, streaming)) != 0;
+    builder_.when(streaming, [&] { storeAll(true); });
+    builder_.when(!streaming, [&] { storeAll(false); });
   }
 
   Value accumulatorCopy() override { return builder_.input(ir::Input::Worker); }

@@ -76,6 +76,7 @@ struct Instruction {
   Type type = Type::Void;
   bool varying = false;   // a vector with one value per lane; never on the GPU
   bool readOnly = false;  // a load of memory that the kernel does not write
+  bool streams = false;   // a store that bypasses the caches
   bool negated = false;
   std::uint8_t width = 1;
   std::array<int, 5> in{kNone, kNone, kNone, kNone, kNone};

@@ -247,7 +247,8 @@ void LlvmPrinter::printStore(int id) {
     return line("store <{} x {}> %v{}.packed, {}, align {}", lanes.size(), wordName(store.type), id,
                 to, bytesOf(store.type));
   }
-  line("store {} {}, {}, align {}", typeOf(id), value, to, alignment(id));
+  line("store {} {}, {}, align {}{}", typeOf(id), value, to, alignment(id),
+       store.streams ? ", !nontemporal !{i32 1}" : "");
 }
 
 std::string LlvmPrinter::conversion(int id) const {

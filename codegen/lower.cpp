@@ -89,8 +89,8 @@ class Lowering {
     for (std::size_t slot = 0; slot < signature_.fields.size(); ++slot) {
       const Slot& field = signature_.fields[slot];
       const Value offset = entry(arguments_.fields[slot], field.batched, 8);
-      fields_.push_back(
-          {builder_.argument(Type::Pointer, offset), field.type, !field.written, ir::kNone});
+      fields_.push_back({builder_.argument(Type::Pointer, offset), field.type, !field.written,
+                         !field.read, ir::kNone});
     }
     stored_.resize(fields_.size());
   }
@@ -117,6 +117,12 @@ class Lowering {
     return blocks_[key] = result;
   }
 
+  bool onlyLoads(int id) const {
+    const Node& node = kernel_.nodes[id];
+    return node.op == Op::Field || node.op == Op::Decode ||
+           (node.op == Op::Adj && onlyLoads(node.in[0]));
+  }
+
   /// All blocks of a type that is not looped, computed once, ahead of any spin loop.
   const std::vector<Block>& whole(int id, const Offset& at) {
     std::vector<Block>& blocks = wholes_[{id, at}];
@@ -127,7 +133,7 @@ class Lowering {
       // Fields are loaded last, so that they are not live while the other operands are computed.
       for (const int operand : node.in) {
         if (operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
-        if (kernel_.nodes[operand].op != Op::Field) whole(operand, operandOffset(node, at));
+        if (!onlyLoads(operand)) whole(operand, operandOffset(node, at));
       }
       for (int index = 0; index < node.type.spin.count(); ++index) {
         blocks.push_back(compute(id, at, Spin::ofIndex(node.type.spin, index)));

@@ -16,7 +16,7 @@ Slot& declare(std::vector<Slot>& slots, int index, SiteType type, bool batched) 
 
 Signature::Signature(const Program& program) {
   for (const Node& node : program.nodes) {
-    if (node.op == Op::Field) declare(fields, node.imm, node.type, node.batched);
+    if (node.op == Op::Field) declare(fields, node.imm, node.type, node.batched).read = true;
     if (node.op == Op::Shift) ++shifts;
     if (node.op == Op::Scalar) declare(scalars, node.imm, node.type, node.batched);
   }

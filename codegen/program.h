@@ -57,6 +57,7 @@ struct Program {
 struct Slot {
   SiteType type{};
   bool batched = false;
+  bool read = false;
   bool written = false;
 };
 

@@ -19,6 +19,7 @@ struct FieldAccess {
   ir::Value base;
   SiteType type;
   bool readOnly;
+  bool writeOnly;
   int lastStore;
 };
 

@@ -89,6 +89,7 @@ void Launcher::adoptTuning() {
   tuned_ = kernel_.findVariant(target, lattice_.device());
   blockSize_ = parameters.at(kBlockSizeAxis);
   chunks_ = parameters.at(kChunksAxis);
+  frame_.streaming = parameters.at(kStreamingAxis);
   frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
 }
 

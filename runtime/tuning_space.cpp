@@ -9,6 +9,8 @@ constexpr double kLeastTunedBytes = 4 << 20;
 constexpr double kHotBytes = 3e11;
 /// Below this a kernel has registers to spare.
 constexpr std::int64_t kLeastCappedFlops = 500;
+/// Below this the next kernel may find the result in a cache, which this one's timing cannot show.
+constexpr double kLeastStreamingBytes = 48 << 20;
 constexpr int kMostTiles = 16;
 
 }  // namespace
@@ -23,6 +25,8 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, bool shifts,
   TuningAxis blockSize{kBlockSizeAxis, {128}};
   TuningAxis tiles{kTilesAxis, {1}};
   TuningAxis chunks{kChunksAxis, {1}};
+  TuningAxis streaming{kStreamingAxis, {0}};
+  if (!gpu && launchBytes >= kLeastStreamingBytes) streaming.values = {1, 0};
   TuningAxis registerCap{kRegisterCapAxis, {0}, kHotBytes};
   if (launchBytes >= kLeastTunedBytes) {
     if (!gpu) chunks.values = {1, 8};
@@ -36,7 +40,7 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, bool shifts,
       if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
     }
   }
-  return {tiles, chunks, blockSize, registerCap};
+  return {tiles, streaming, chunks, blockSize, registerCap};
 }
 
 }  // namespace latjit::detail

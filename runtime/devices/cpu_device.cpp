@@ -17,6 +17,11 @@ namespace {
 constexpr std::size_t kHugePageBytes = 2 << 20;
 constexpr std::size_t kPageBytes = 4096;
 
+std::size_t mappedBytes(std::size_t bytes) {
+  return bytes < kHugePageBytes ? bytes
+                                : (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
+}
+
 /// Calls `work(begin, end, worker)` on equal shares of a range.
 template <class Work>
 void share(std::size_t count, int workers, int chunks, const Work& work) {
@@ -55,8 +60,12 @@ class CpuCode : public Code {
   ~CpuCode() override { releasePages(pages_, bytes_); }
 
   void launch(const void* arguments, const LaunchShape& shape) const override {
-    share(shape.groups, shape.workers, shape.chunks,
-          [&](int begin, int end, int worker) { entry_(arguments, begin, end, worker); });
+    share(shape.groups, shape.workers, shape.chunks, [&](int begin, int end, int worker) {
+      entry_(arguments, begin, end, worker);
+#if defined(__x86_64__)
+      __builtin_ia32_sfence();  // orders streaming stores before the threads meet
+#endif
+    });
   }
 
  private:
@@ -147,15 +156,23 @@ class CpuDevice : public Device {
 
 }  // namespace
 
+/// Large blocks are whole, aligned huge pages: a stencil's many streams miss the TLB otherwise.
 void* allocatePages(std::size_t bytes) {
-  void* const pages =
-      ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return nullptr;
-  if (bytes >= kHugePageBytes) ::madvise(pages, bytes, MADV_HUGEPAGE);
+  const std::size_t length = mappedBytes(bytes);
+  const std::size_t slack = length >= kHugePageBytes ? kHugePageBytes : 0;
+  void* const mapping =
+      ::mmap(nullptr, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  if (slack == 0) return mapping;
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % kHugePageBytes;
+  char* const pages = static_cast<char*>(mapping) + lead;
+  if (lead != 0) ::munmap(mapping, lead);
+  ::munmap(pages + length, slack - lead);
+  ::madvise(pages, length, MADV_HUGEPAGE);
   return pages;
 }
 
-void releasePages(void* memory, std::size_t bytes) { ::munmap(memory, bytes); }
+void releasePages(void* memory, std::size_t bytes) { ::munmap(memory, mappedBytes(bytes)); }
 
 std::unique_ptr<Device> openCpu() { return std::make_unique<CpuDevice>(); }
 
