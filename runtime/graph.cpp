@@ -48,17 +48,17 @@ Ref::~Ref() {
   if (term_ != nullptr && --term_->references == 0) destroy(term_);
 }
 
-Ref apply(Op op, SiteType type, int imm) { return operation(op, type, imm, {}); }
+Ref apply(Op op, SiteType type, int imm) noexcept { return operation(op, type, imm, {}); }
 
-Ref apply(Op op, SiteType type, int imm, const Ref& a) {
+Ref apply(Op op, SiteType type, int imm, const Ref& a) noexcept {
   return operation(op, type, imm, {a.get()});
 }
 
-Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b) {
+Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b) noexcept {
   return operation(op, type, imm, {a.get(), b.get()});
 }
 
-Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b, const Ref& c) {
+Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b, const Ref& c) noexcept {
   return operation(op, type, imm, {a.get(), b.get(), c.get()});
 }
 
@@ -77,7 +77,9 @@ ValueTerm::ValueTerm(SiteType type, const void* words, int count)
   }
 }
 
-Ref hostValue(SiteType type, const void* words) { return Ref(new ValueTerm(type, words, 1)); }
+Ref hostValue(SiteType type, const void* words) noexcept {
+  return Ref(new ValueTerm(type, words, 1));
+}
 
 Ref hostValues(SiteType type, const void* words, int members) {
   if (members < 1) throw Error("perMember was given no values: give one for each batch member");

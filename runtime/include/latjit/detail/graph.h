@@ -41,13 +41,14 @@ struct Selection {
   Ref guard{};    // Custom: colours == index
 };
 
-Ref apply(Op op, SiteType type, int imm);
-Ref apply(Op op, SiteType type, int imm, const Ref& a);
-Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b);
-Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b, const Ref& c);
+// Promising not to throw spares every formula its clean-up code, and so compile time.
+Ref apply(Op op, SiteType type, int imm) noexcept;
+Ref apply(Op op, SiteType type, int imm, const Ref& a) noexcept;
+Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b) noexcept;
+Ref apply(Op op, SiteType type, int imm, const Ref& a, const Ref& b, const Ref& c) noexcept;
 
 /// Copies the words, in which a Boolean is a C++ bool.
-Ref hostValue(SiteType type, const void* words);
+Ref hostValue(SiteType type, const void* words) noexcept;
 /// One value for each member of a batch.
 Ref hostValues(SiteType type, const void* words, int members);
 Ref coordinate(const Geometry& geometry, int direction);

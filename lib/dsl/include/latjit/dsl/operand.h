@@ -105,8 +105,9 @@ decltype(auto) nodeOf(const X& x) {
   }
 }
 
+/// One copy for each set of types compiles faster than one for each use.
 template <SiteType kResult, Tensor... X>
-auto evaluate(Op op, int imm, const X&... x) {
+[[gnu::noinline]] auto evaluate(Op op, int imm, const X&... x) {
   if constexpr (!kResult.valid()) {
     return OperationHasNoMeaningFor<kName<X>...>();
   } else if constexpr ((LatticeValue<X> || ...)) {
