@@ -79,6 +79,21 @@ Buffer::~Buffer() {
 
 Pool::Pool(Device& device) : device_(device) { applyLimits(); }
 
+Pool::~Pool() {
+  while (freeOnDevice_.bytes() != 0) releaseFreeBlock();
+  while (freeOnHost_.bytes() != 0) releaseFreeHostBlock();
+}
+
+void Pool::releaseFreeBlock() {
+  const auto [bytes, block] = freeOnDevice_.takeLargest();
+  device_.release(block, bytes);
+}
+
+void Pool::releaseFreeHostBlock() {
+  const auto [bytes, block] = freeOnHost_.takeLargest();
+  device_.releaseHost(block, bytes);
+}
+
 void Pool::applyLimits() {
   const auto orNoLimit = [](std::size_t bytes) { return bytes != 0 ? bytes : SIZE_MAX; };
   capacity_ = std::min(orNoLimit(options().poolBytes), defaultCapacity(device_.info(), sharers_));
@@ -153,8 +168,7 @@ void* Pool::allocate(std::size_t bytes) {
 /// Gives a free block back to the device, or else spills a buffer, which frees one.
 bool Pool::makeRoom() {
   if (freeOnDevice_.bytes() != 0) {
-    const auto [bytes, block] = freeOnDevice_.takeLargest();
-    device_.release(block, bytes);
+    releaseFreeBlock();
     return true;
   }
   const auto oldest = std::ranges::find_if(buffers_, [&](const Buffer* buffer) {
@@ -178,8 +192,7 @@ void* Pool::allocateHost(std::size_t bytes) {
   for (;;) {
     if (void* const block = device_.allocateHost(bytes)) return block;
     if (freeOnHost_.bytes() == 0) failForRoom("host memory to spill to", bytes);
-    const auto [size, block] = freeOnHost_.takeLargest();
-    device_.releaseHost(block, size);
+    releaseFreeHostBlock();
   }
 }
 

@@ -61,6 +61,10 @@ class FreeBlocks {
 class Pool {
  public:
   explicit Pool(Device& device);
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  /// Its buffers must be gone.
+  ~Pool();
 
   std::size_t capacity() const { return capacity_; }
   /// Follows `options()`, and spills at once if it holds too much.
@@ -80,6 +84,8 @@ class Pool {
 
   void* allocate(std::size_t bytes);
   bool makeRoom();
+  void releaseFreeBlock();
+  void releaseFreeHostBlock();
   void dropDeviceCopy(Buffer& buffer);
   void dropHostCopy(Buffer& buffer);
   void* allocateHost(std::size_t bytes);

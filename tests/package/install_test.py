@@ -14,6 +14,7 @@ class Install(PackageTest):
         self.call(CMAKE, "--install", BUILD, "--prefix", self.folder / "first", "--strip")
         self.prefix = (self.folder / "first").rename(self.folder / "moved")
 
+    @unittest.skipIf(any("-fsanitize" in word for word in COMPILER), "sanitizers name sources")
     def test_no_file_names_the_checkout_or_the_first_prefix(self):
         files = [path for path in self.prefix.rglob("*") if path.is_file()]
         self.assertLessEqual({"copyright", "tutorial.md", "plaquette.cpp"},
