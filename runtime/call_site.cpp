@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <memory>
 #include <string_view>
@@ -24,13 +25,26 @@ backtrace_state* symbols() {
   return state;
 }
 
+/// "a::b" from "_ZN1a1b...", for manglings that are newer than the C++ library's demangler.
+std::string leadingNames(const char* symbol) {
+  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
+  std::string names;
+  const char* next = symbol + std::strspn(symbol, "_ZNK");
+  for (char* end = nullptr; const std::size_t length = std::strtoul(next, &end, 10);) {
+    const std::string_view name = std::string_view(end).substr(0, length);
+    names.append(names.empty() ? "" : "::").append(name);
+    next = end + name.size();
+  }
+  return names.empty() ? symbol : names;
+}
+
 /// The qualified name alone, without result type, template arguments and parameters.
 std::string functionName(const char* symbol) {
   const std::unique_ptr<char, void (*)(void*)> demangled(
       abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
   std::string name;
   int depth = 0;
-  for (const char letter : std::string_view(demangled ? demangled.get() : symbol)) {
+  for (const char letter : demangled ? std::string(demangled.get()) : leadingNames(symbol)) {
     const bool opens = letter == '<' || letter == '(' || letter == '{' || letter == '[';
     const bool closes = letter == '>' || letter == ')' || letter == '}' || letter == ']';
     if (depth == 0 && !opens && !closes) name += letter;

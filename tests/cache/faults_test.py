@@ -85,7 +85,8 @@ class Faults(CacheTest):
 
     def test_a_full_disk(self):
         shutil.rmtree(self.base)
-        self.process = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))}
+        limit = (1024, 1024)  # Clang's OpenMP library makes a file of this size at its start
+        self.process = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)}
         self.check(self.first.compiled, 1)
         self.assertIn("cannot be written", self.latjit("cache compile --target native", 1))
         self.assertEqual(self.files("*.partial"), [])
