@@ -30,7 +30,9 @@ std::string leadingNames(const char* symbol) {
   if (!std::string_view(symbol).starts_with("_Z")) return symbol;
   std::string names;
   const char* next = symbol + std::strspn(symbol, "_ZNK");
-  for (char* end = nullptr; const std::size_t length = std::strtoul(next, &end, 10);) {
+  while (*next >= '1' && *next <= '9') {
+    char* end = nullptr;
+    const std::size_t length = std::strtoul(next, &end, 10);
     const std::string_view name = std::string_view(end).substr(0, length);
     names.append(names.empty() ? "" : "::").append(name);
     next = end + name.size();

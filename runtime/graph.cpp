@@ -78,6 +78,7 @@ ValueTerm::ValueTerm(SiteType type, const void* words, int count)
 }
 
 Ref hostValue(SiteType type, const void* words) noexcept {
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): no node at all can be made then
   return Ref(new ValueTerm(type, words, 1));
 }
 
