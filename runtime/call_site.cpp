@@ -92,12 +92,13 @@ std::string describeAddress(std::uintptr_t address) {
       symbols(), address,
       [](void* data, std::uintptr_t, const char* file, int line, const char* name) {
         auto& found = *static_cast<Search*>(data);
-        if (file == nullptr || name == nullptr) return 0;
+        if (file == nullptr) return 0;
+        // Clang's line tables name only the functions that were inlined.
+        const std::string function = name != nullptr ? functionName(name) : found.symbol;
         const std::string_view path = file;
-        if (isLanguage(functionName(name), path) || path.find("/c++/") != path.npos) return 0;
+        if (isLanguage(function, path) || path.find("/c++/") != path.npos) return 0;
         if (path.find("runtime/") != path.npos && isLanguage(found.symbol, "")) return 0;
-        found.site =
-            fmt::format("{} ({}:{})", functionName(name), path.substr(path.rfind('/') + 1), line);
+        found.site = fmt::format("{} ({}:{})", function, path.substr(path.rfind('/') + 1), line);
         return 1;
       },
       ignoreError, &search);
