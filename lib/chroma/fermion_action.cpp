@@ -91,14 +91,6 @@ void readBoundary(const XmlElement& element, FermionAction& action) {
                action);
 }
 
-double readTolerance(const XmlElement& element) {
-  const auto tolerance = element.positive<double>();
-  if (tolerance >= 1) {
-    element.fail(fmt::format("expected a relative residual below 1, found {}", tolerance));
-  }
-  return tolerance;
-}
-
 }  // namespace
 
 FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
@@ -133,21 +125,6 @@ FermionAction readFermionAction(const XmlElement& action, const PerDirection& ex
   if (kind.clover) readClover(action, anisotropy.has_value(), result.params);
   readBoundary(oneOf(action, {"FermState", "FermionBC", "boundary"}, outerBoundary), result);
   return result;
-}
-
-SolverParams readInvertParam(const XmlElement& inverter) {
-  struct Kind {
-    SolverMethod method;
-    const char* tolerance;
-    const char* limit;
-  };
-  const Kind kind = inverter.child("invType").choice<Kind>({
-      {"CG_INVERTER", {SolverMethod::CG, "RsdCG", "MaxCG"}},
-      {"BICGSTAB_INVERTER", {SolverMethod::BiCGStab, "RsdBiCGStab", "MaxBiCGStab"}},
-  });
-  return {.method = kind.method,
-          .tolerance = readTolerance(inverter.child(kind.tolerance)),
-          .maxIterations = inverter.child(kind.limit).positive<int>()};
 }
 
 }  // namespace latjit::detail::chroma

@@ -1,8 +1,7 @@
-// <FermionAction> and <InvertParam>.
+// <FermionAction>.
 #pragma once
 
 #include <latjit/fermion/wilson.h>
-#include <latjit/solver/params.h>
 
 #include <optional>
 
@@ -19,7 +18,5 @@ struct FermionAction {
 /// `outerBoundary` is the <boundary> that old inputs keep beside the action.
 FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
                                 const std::optional<XmlElement>& outerBoundary = {});
-
-SolverParams readInvertParam(const XmlElement& inverter);
 
 }  // namespace latjit::detail::chroma

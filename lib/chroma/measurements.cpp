@@ -8,14 +8,13 @@ namespace latjit::detail::chroma {
 namespace {
 
 std::vector<Kind>& kinds() {
-  static std::vector<Kind> table{
-      {"ERASE_NAMED_OBJECT", "erase_named_obj", readEraseObject},
-      {"HADRON_SPECTRUM", "hadspec", readHadronSpectrum},
-      {"MAKE_SOURCE", "make_source", readMakeSource},
-      {"PLAQUETTE", "Plaquette", readPlaquette},
-      {"PROPAGATOR", "propagator", readPropagator},
-      {"SINK_SMEAR", "sink_smear", readSinkSmear},
-  };
+  static std::vector<Kind> table = [] {
+    std::vector<Kind> all;
+    for (const auto& some : {glueKinds(), objectKinds(), quarkKinds()})
+      all.insert(all.end(), some.begin(), some.end());
+    std::ranges::sort(all, {}, &Kind::name);
+    return all;
+  }();
   return table;
 }
 

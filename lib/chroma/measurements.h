@@ -1,5 +1,5 @@
-// <InlineMeasurements>. To add a measurement, write its reader in measurements/, declare it here
-// and give it a line in the table of measurements.cpp.
+// <InlineMeasurements>. To add a measurement, write its reader in glue/, objects/ or quark/, and
+// give it a line in the kinds.cpp there.
 #pragma once
 
 #include <latjit/io/xml_writer.h>
@@ -18,15 +18,16 @@ using Action = std::function<std::string(XmlWriter& xml)>;
 /// Checks one <elem> of the list and declares the objects that it makes. Computes nothing.
 using Reader = Action(const XmlElement& input, Job& job);
 
-Reader readEraseObject, readHadronSpectrum, readMakeSource, readPlaquette, readPropagator,
-    readSinkSmear;
-
 /// What a <Name> stands for.
 struct Kind {
   std::string name;
   std::string group;  // of its output
   std::function<Reader> read;
 };
+
+std::vector<Kind> glueKinds();
+std::vector<Kind> objectKinds();
+std::vector<Kind> quarkKinds();
 
 /// Throws if the name is taken.
 void addKind(const Kind& kind);

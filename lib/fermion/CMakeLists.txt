@@ -1,4 +1,1 @@
-latjit_room(fermion
-  SOURCES boundary.cpp clover.cpp wilson.cpp
-  USES dsl gauge
-  LIBRARIES fmt::fmt)
+latjit_room(fermion USES dsl gauge LIBRARIES fmt::fmt)

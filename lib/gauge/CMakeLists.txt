@@ -1,4 +1,1 @@
-latjit_room(gauge
-  SOURCES observables.cpp start.cpp su3.cpp
-  USES dsl
-  LIBRARIES fmt::fmt)
+latjit_room(gauge USES dsl LIBRARIES fmt::fmt)

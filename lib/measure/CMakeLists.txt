@@ -1,4 +1,1 @@
-latjit_room(measure
-  SOURCES baryons.cpp mesons.cpp momenta.cpp propagator.cpp source.cpp
-  USES dsl gauge solver
-  LIBRARIES fmt::fmt)
+latjit_room(measure USES dsl gauge solver LIBRARIES fmt::fmt)

@@ -1,4 +1,1 @@
-latjit_room(solver
-  SOURCES convergence.cpp solve.cpp
-  USES dsl fermion
-  LIBRARIES fmt::fmt)
+latjit_room(solver USES dsl fermion LIBRARIES fmt::fmt)

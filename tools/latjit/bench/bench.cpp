@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <iostream>
+#include <map>
+#include <utility>
 
 #include "../lattice_option.h"
 #include "benchmarks.h"
@@ -15,31 +17,17 @@
 namespace latjit::cli {
 namespace {
 
-struct Benchmark {
-  const char* name;
-  void (*run)(const BenchOptions&, Report&);
-  bool hasPrecisions;
-  bool hasStorageOptions;  // half precision, compressed links and several right-hand sides
-  const char* summary;
-};
+const Benchmark* lastBenchmark = nullptr;
 
-constexpr std::array kBenchmarks{
-    Benchmark{"copy", benchCopy, true, false, "a kernel that reads one fermion and writes another"},
-    Benchmark{"transfer", benchTransfer, false, false, "pinned copies to and from the device"},
-    Benchmark{"dslash", benchDslash, true, true, "the Wilson hopping term onto one parity"},
-    Benchmark{"halo", benchHalo, true, false, "the same, exchanging with itself in time"},
-    Benchmark{"cg", benchCg, false, false, "an iteration on the even-odd clover operator"},
-    Benchmark{"bicgstab", benchBicgstab, false, false, "likewise"},
-    Benchmark{"nesting", benchNesting, false, false,
-              "ten Laplacians in one expression, against ten statements"},
-    Benchmark{"statement", benchStatement, false, false,
-              "what a warm statement costs the host; use --lattice 2x2x2x2"},
-};
+std::map<std::string, const Benchmark*> benchmarks() {
+  std::map<std::string, const Benchmark*> byName;
+  for (const Benchmark* b = lastBenchmark; b != nullptr; b = b->next) byName[b->name] = b;
+  return byName;
+}
 
 const Benchmark& checkedBenchmark(const BenchOptions& options) {
-  const auto* const found = std::ranges::find_if(
-      kBenchmarks, [&](const Benchmark& benchmark) { return options.name == benchmark.name; });
-  if (found == kBenchmarks.end()) {
+  const Benchmark* const found = benchmarks()[options.name];
+  if (found == nullptr) {
     throw Error(fmt::format("there is no benchmark \"{}\". The choices:\n{}", options.name,
                             benchmarkList()));
   }
@@ -47,24 +35,31 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
     throw Error(
         fmt::format("bench {} was given {} {}: it takes {}", options.name, option, value, choices));
   };
+  const bool anyStorage = found->options == Benchmark::kAnyStorage;
   std::vector<std::string> precisions{"double"};
-  if (found->hasPrecisions) precisions.emplace_back("single");
-  if (found->hasStorageOptions) precisions.emplace_back("half");
-  const std::vector<int> reals =
-      found->hasStorageOptions ? std::vector{18, 12, 8} : std::vector{18};
+  if (found->options != Benchmark::kDoubleOnly) precisions.emplace_back("single");
+  if (anyStorage) precisions.emplace_back("half");
+  const std::vector<int> reals = anyStorage ? std::vector{18, 12, 8} : std::vector{18};
   const auto require = [&](const char* option, const auto& value, const auto& choices) {
     if (std::ranges::count(choices, value) == 0)
       refuse(option, value, fmt::format("{}", fmt::join(choices, " or ")));
   };
   require("--precision", options.precision, precisions);
   require("--reconstruct", options.reconstruct, reals);
-  if (options.rightHandSides != 1 && !(found->hasStorageOptions && options.rightHandSides > 1)) {
-    refuse("--rhs", options.rightHandSides, found->hasStorageOptions ? "1 or more" : "1");
+  if (options.rightHandSides != 1 && !(anyStorage && options.rightHandSides > 1)) {
+    refuse("--rhs", options.rightHandSides, anyStorage ? "1 or more" : "1");
   }
   return *found;
 }
 
 }  // namespace
+
+Benchmark::Benchmark(const char* name, Run run, Options options, const char* summary) noexcept
+    : name(name),
+      run(run),
+      options(options),
+      summary(summary),
+      next(std::exchange(lastBenchmark, this)) {}
 
 void requireEvenExtents(const BenchOptions& options) {
   if (std::ranges::all_of(defaultGeometry().extents(), [](int extent) { return extent % 2 == 0; }))
@@ -76,9 +71,8 @@ void requireEvenExtents(const BenchOptions& options) {
 
 std::string benchmarkList() {
   std::vector<std::string> lines;
-  lines.reserve(kBenchmarks.size());
-  for (const Benchmark& benchmark : kBenchmarks) {
-    lines.push_back(fmt::format("  {:<11}{}", benchmark.name, benchmark.summary));
+  for (const auto& [name, benchmark] : benchmarks()) {
+    lines.push_back(fmt::format("  {:<14}{}", name, benchmark->summary));
   }
   return fmt::format("{}", fmt::join(lines, "\n"));
 }

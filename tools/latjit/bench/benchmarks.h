@@ -13,13 +13,21 @@ double measureCopyRate();
 /// For operators between parities.
 void requireEvenExtents(const BenchOptions& options);
 
-void benchCopy(const BenchOptions& options, Report& report);
-void benchTransfer(const BenchOptions& options, Report& report);
-void benchDslash(const BenchOptions& options, Report& report);
-void benchHalo(const BenchOptions& options, Report& report);
-void benchCg(const BenchOptions& options, Report& report);
-void benchBicgstab(const BenchOptions& options, Report& report);
-void benchNesting(const BenchOptions& options, Report& report);
-void benchStatement(const BenchOptions& options, Report& report);
+/// Defining one at namespace scope adds it to `latjit bench`.
+struct Benchmark {
+  enum Options {
+    kDoubleOnly,
+    kDoubleOrSingle,
+    kAnyStorage,  // half precision, compressed links and several right-hand sides too
+  };
+  using Run = void (*)(const BenchOptions&, Report&);
+  Benchmark(const char* name, Run run, Options options, const char* summary) noexcept;
+
+  const char* name;
+  Run run;
+  Options options;
+  const char* summary;
+  const Benchmark* next;
+};
 
 }  // namespace latjit::cli

@@ -115,8 +115,6 @@ void reportDslash(const BenchOptions& options, Report& report) {
   report.add("error", hoppingError(links, lastSource, chi[rightHandSides - 1]));
 }
 
-}  // namespace
-
 void benchDslash(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
   if (options.precision != "double") {
@@ -126,4 +124,8 @@ void benchDslash(const BenchOptions& options, Report& report) {
   }
 }
 
+const Benchmark kDslashBenchmark("dslash", benchDslash, Benchmark::kAnyStorage,
+                                 "the Wilson hopping term onto one parity");
+
+}  // namespace
 }  // namespace latjit::cli

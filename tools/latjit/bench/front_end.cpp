@@ -26,8 +26,6 @@ double relativeDifference(const LatticeFermion& a, const LatticeFermion& b) {
   return std::sqrt(toDouble(norm2(a - b) / norm2(b)));
 }
 
-}  // namespace
-
 void benchNesting(const BenchOptions& /*options*/, Report& report) {
   const GaugeField u = startingField(GaugeStart::Disordered);
   LatticeFermion psi;
@@ -77,4 +75,11 @@ void benchStatement(const BenchOptions& /*options*/, Report& report) {
   report.add("error", relativeDifference((z - y) / a, x));
 }
 
+const Benchmark kNestingBenchmark("nesting", benchNesting, Benchmark::kDoubleOnly,
+                                  "ten Laplacians in one expression, against ten statements");
+
+const Benchmark kStatementBenchmark("statement", benchStatement, Benchmark::kDoubleOnly,
+                                    "what a warm statement costs the host; use --lattice 2x2x2x2");
+
+}  // namespace
 }  // namespace latjit::cli

@@ -89,8 +89,6 @@ void reportHalo(Report& report) {
   report.add("error", error);
 }
 
-}  // namespace
-
 void benchHalo(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
   detail::preferMpi();
@@ -101,4 +99,8 @@ void benchHalo(const BenchOptions& options, Report& report) {
   }
 }
 
+const Benchmark kHaloBenchmark("halo", benchHalo, Benchmark::kDoubleOrSingle,
+                               "dslash, exchanging with itself in time");
+
+}  // namespace
 }  // namespace latjit::cli

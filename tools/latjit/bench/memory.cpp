@@ -43,6 +43,8 @@ double measureCopyRate() {
   return std::max(ownCopy, kernel.bytes / kernel.seconds);
 }
 
+namespace {
+
 void benchCopy(const BenchOptions& options, Report& report) {
   (options.precision == "single" ? reportCopy<LatticeFermionF>
                                  : reportCopy<LatticeFermionD>)(report);
@@ -67,4 +69,11 @@ void benchTransfer(const BenchOptions& /*options*/, Report& report) {
   report.add("error", toDouble(globalMax(fabs(received - sent))));
 }
 
+const Benchmark kCopyBenchmark("copy", benchCopy, Benchmark::kDoubleOrSingle,
+                               "a kernel that reads one fermion and writes another");
+
+const Benchmark kTransferBenchmark("transfer", benchTransfer, Benchmark::kDoubleOnly,
+                                   "pinned copies to and from the device");
+
+}  // namespace
 }  // namespace latjit::cli

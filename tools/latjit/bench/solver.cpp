@@ -31,8 +31,6 @@ void reportSolver(SolverMethod method, const BenchOptions& options, Report& repo
   report.add("error", result.residual);
 }
 
-}  // namespace
-
 void benchCg(const BenchOptions& options, Report& report) {
   reportSolver(SolverMethod::CG, options, report);
 }
@@ -41,4 +39,11 @@ void benchBicgstab(const BenchOptions& options, Report& report) {
   reportSolver(SolverMethod::BiCGStab, options, report);
 }
 
+const Benchmark kCgBenchmark("cg", benchCg, Benchmark::kDoubleOnly,
+                             "an iteration on the even-odd clover operator");
+
+const Benchmark kBicgstabBenchmark("bicgstab", benchBicgstab, Benchmark::kDoubleOnly,
+                                   "an iteration on the even-odd clover operator");
+
+}  // namespace
 }  // namespace latjit::cli

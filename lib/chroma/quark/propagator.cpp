@@ -7,6 +7,7 @@
 
 #include "common_groups.h"
 #include "fermion_action.h"
+#include "inverter.h"
 #include "measurements.h"
 
 namespace latjit::detail::chroma {
@@ -77,7 +78,7 @@ Action readPropagator(const XmlElement& input, Job& job) {
   const auto outerBoundary = readOuterBoundary(param, version);
   const FermionAction action =
       readFermionAction(param.child("FermionAction"), job.extents, outerBoundary);
-  const SolverParams solver = readInvertParam(param.child("InvertParam"));
+  const SolverParams solver = readInvertParam(param.child("InvertParam"), action);
   const PropagatorHeader header{
       .action = param.child("FermionAction"),
       .outerBoundary = outerBoundary,
