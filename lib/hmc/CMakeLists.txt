@@ -1,0 +1,1 @@
+latjit_room(hmc USES dsl fermion gauge solver LIBRARIES fmt::fmt)

@@ -1,0 +1,35 @@
+// One term S of the action of Hybrid Monte Carlo. Its force F is traceless and anti-Hermitian:
+// U -> exp(X) U changes S by 2 sum tr(X F), and a kick of length e is P <- P + e F.
+#pragma once
+
+#include <latjit/dsl.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace latjit {
+
+/// A failed solve throws. Nothing that a monomial keeps from before `reset` and `refresh` may
+/// change a later result, or a restarted run would differ from an unbroken one.
+class Monomial {
+ public:
+  virtual ~Monomial() = default;
+
+  /// Forgets earlier solutions. It is called before each integration, on every monomial.
+  virtual void reset() {}
+  /// Draws the pseudofermions, if there are any, with `gaussian`.
+  virtual void refresh(const GaugeField& /*u*/) {}
+  /// Takes the pseudofermions of another monomial, or throws if they are not of its own kind.
+  virtual void copyPseudofermions(const Monomial& from);
+
+  virtual double action(const GaugeField& u) = 0;
+  /// p[mu] += steps[mu] F_mu
+  virtual void addForce(GaugeField& p, const GaugeField& u, const std::vector<double>& steps) = 0;
+  /// F. By default it is added to zero.
+  virtual GaugeField force(const GaugeField& u);
+
+  /// Of all its solves since it was made.
+  virtual std::int64_t iterations() const { return 0; }
+};
+
+}  // namespace latjit
