@@ -9,6 +9,7 @@
 #include "codegen/codec_rules.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
+#include "runtime/observer.h"
 #include "runtime/recorder.h"
 #include "runtime/terms.h"
 
@@ -71,6 +72,9 @@ Ref snapshot(FieldTerm& field) {
 }
 
 Ref copyField(const Ref& field) {
+  if (observer != nullptr) {
+    if (Ref copy = observer->copy(field); copy.get() != nullptr) return copy;
+  }
   if (isBatch(field)) return copyBatch(asBatch(field));
   FieldTerm& source = asField(field);
   if (!isPending(source)) return snapshot(source);
@@ -84,6 +88,7 @@ Ref copyField(const Ref& field) {
 }
 
 void assignField(const Ref& target, const Ref& source) {
+  if (observer != nullptr && observer->assign(target, source, {})) return;
   FieldTerm& to = asField(target);
   FieldTerm& from = asField(source);
   beforeReading(from);
@@ -97,6 +102,7 @@ void assignField(const Ref& target, const Ref& source) {
 }
 
 void swapFields(const Ref& a, const Ref& b) {
+  if (observer != nullptr && observer->swap(a, b)) return;
   flush();
   beforeWriting(asField(a));
   beforeWriting(asField(b));
@@ -114,6 +120,7 @@ Geometry geometryOf(const Ref& field) {
 }
 
 void setCodec(const Ref& field, Codec codec) {
+  if (observer != nullptr && observer->setCodec(field, codec)) return;
   const SiteType stored = encodedType(field.get()->type, codec);
   for (const Ref& member : isBatch(field) ? membersOf(field) : std::vector{field}) {
     flush();

@@ -9,6 +9,7 @@
 #include "runtime/field_memory.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
+#include "runtime/observer.h"
 #include "runtime/ranks/grid.h"
 #include "runtime/recorder.h"
 
@@ -125,6 +126,7 @@ class Mirror {
 };
 
 FieldTerm& settledField(const Ref& field) {
+  if (observer != nullptr) observer->hostUses(field);
   flush();
   geometryOf(field);
   beforeReading(asField(field));

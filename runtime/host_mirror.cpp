@@ -8,6 +8,7 @@
 
 #include "runtime/field_memory.h"
 #include "runtime/lattice.h"
+#include "runtime/observer.h"
 
 namespace latjit::detail {
 namespace {
@@ -75,6 +76,7 @@ void uploadMirror(FieldTerm& field) {
 }
 
 void* mirroredSite(const Ref& field, int number, bool forWriting) {
+  if (observer != nullptr) observer->hostUses(field);
   HostMirror& mirror = mirrorOf(field, forWriting ? State::Ahead : State::Equal);
   if (number >= mirror.first && number <= mirror.last) {
     return &mirror.bytes[number * mirror.siteBytes];

@@ -10,6 +10,7 @@
 #include "runtime/executor.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
+#include "runtime/observer.h"
 #include "runtime/selections.h"
 
 namespace latjit::detail {
@@ -288,6 +289,7 @@ void assign(const Ref& target, const Ref& value, const Selection& sites) {
   if (isBatch(value) && !isBatch(target)) {
     throw Error("a batched expression was assigned to a single field: assign it to a Batch");
   }
+  if (observer != nullptr && observer->assign(target, value, sites)) return;
   const bool whole = sites.partition == Partition::Whole;
   recorder().record(Action::Assign, target, value, whole ? heldSites(target) : sites, false);
   if (isBatch(target)) {
@@ -304,6 +306,7 @@ Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batche
                         : "one result was asked of a batched expression: use sumEach or "
                           "sumMultiEach, or reduce one member");
   }
+  if (observer != nullptr) observer->hostUses(value);
   auto* const term = new ReductionTerm(value.get()->type);
   Ref reduction(term);
   const bool grouped = kind == Reduction::SumEachSubset;
