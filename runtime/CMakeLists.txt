@@ -9,7 +9,7 @@ latjit_room(runtime INTERNAL
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
     ranks/placement.cpp ranks/posix_file.cpp
     recorder.cpp selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
-    tuning_space.cpp
+    tuning_space.cpp progress.cpp
     cache_miss.cpp cache_sharing.cpp precompile.cpp variants.cpp
   USES codegen cache
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${LATJIT_XXHASH}

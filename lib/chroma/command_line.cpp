@@ -14,12 +14,13 @@
 
 #include "job_flags.h"
 #include "measurements.h"
+#include "programs.h"
 
 namespace latjit {
 namespace detail {
 namespace {
 
-constexpr const char* kHelp = R"(Run the measurements of a Chroma input file
+constexpr const char* kHelp = R"({2}
 Usage: {0} [OPTIONS]
 
 Options:
@@ -78,10 +79,12 @@ int runProgram(int argc, const char* const* argv, const std::function<int(const 
 }
 
 int runChromaCommand(const std::string& command, const Words& words) {
+  const ChromaProgram& program = *findChromaProgram(words.front());
   if (std::ranges::any_of(words, [](auto& word) { return word == "-h" || word == "--help"; })) {
-    std::cout << fmt::format(kHelp, command, fmt::join(chroma::measurementNames(), ", "));
+    std::cout << fmt::format(kHelp, command, fmt::join(chroma::measurementNames(), ", "),
+                             program.summary);
   } else {
-    runChroma(parseFiles(words), std::cout, std::cerr);
+    program.run(parseFiles(words), std::cout, std::cerr);
   }
   return 0;
 }

@@ -16,7 +16,8 @@ using Words = std::vector<std::string>;
 /// exception into one message and the status 1, for all ranks.
 int runProgram(int argc, const char* const* argv, const std::function<int(const Words&)>& run);
 
-/// `words` is "chroma" and its options, as takeJobFlags leaves them. Help calls it `command`.
+/// `words` is a name from programs.h and its options, as takeJobFlags leaves them. Help calls it
+/// `command`.
 int runChromaCommand(const std::string& command, const Words& words);
 
 }  // namespace latjit::detail

@@ -59,6 +59,21 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
 
 }  // namespace
 
+PerDirection createLattice(const XmlElement& nrow) {
+  constexpr int kMaxExtent = 16384;
+  const PerDirection extents = readFour(nrow, 1, {kMaxExtent, kMaxExtent, kMaxExtent, kMaxExtent});
+  Layout::setLattSize(std::vector(extents.begin(), extents.end()));
+  blaming(nrow, Layout::create);
+  return extents;
+}
+
+Seed readSeed(const XmlElement& rng) {
+  const XmlElement element = rng.child("Seed");
+  const Seed seed = Seed::fromLimbs(readFour(element, 0, {4095, 4095, 4095, 2047}));
+  if (seed.state() == 0) element.fail("the generator never leaves the seed 0; choose another");
+  return seed;
+}
+
 Configuration readConfiguration(const XmlElement& cfg, const PerDirection& extents, JobFiles& files,
                                 Warnings& warnings) {
   const XmlElement type = cfg.child("cfg_type");

@@ -1,4 +1,4 @@
-// <Cfg>: where the first gauge field comes from.
+// How a program starts: <nrow>, <RNG>, and <Cfg>, where the first gauge field comes from.
 #pragma once
 
 #include <latjit/dsl.h>
@@ -10,6 +10,12 @@
 #include "quark_record.h"
 
 namespace latjit::detail::chroma {
+
+/// Makes the default geometry, and returns its extents.
+PerDirection createLattice(const XmlElement& nrow);
+
+/// The <Seed> in an <RNG>.
+Seed readSeed(const XmlElement& rng);
 
 struct Configuration {
   std::string name;  // the file, or the kind of generated field

@@ -4,6 +4,7 @@
 
 #include <latjit/io/xml_element.h>
 
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <vector>
@@ -57,6 +58,7 @@ struct Job {
   NamedObjects& objects;
   JobFiles& files;
   Warnings& warnings;
+  std::int64_t update = 0;  // of the field that is being measured
 };
 
 }  // namespace latjit::detail::chroma

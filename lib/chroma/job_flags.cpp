@@ -11,6 +11,8 @@
 #include <span>
 #include <string_view>
 
+#include "programs.h"
+
 namespace latjit::detail {
 namespace {
 
@@ -39,7 +41,7 @@ std::vector<std::string> takeJobFlags(const std::vector<std::string>& words) {
   std::vector<std::string> rest;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const std::span values(word + 1, std::find_if(word + 1, words.end(), isFlag));
-    const bool inChroma = !rest.empty() && rest.front() == "chroma";
+    const bool inChroma = !rest.empty() && findChromaProgram(rest.front()) != nullptr;
     if (const auto known = kJobFlags.find(*word); known != kJobFlags.end()) {
       const auto [flag, count] = *known;
       if (values.size() < count) {

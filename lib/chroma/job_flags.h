@@ -7,8 +7,9 @@
 
 namespace latjit::detail {
 
-/// The command line without those flags and their values. After `chroma`, any other unknown flag
-/// with one dash is dropped too, with a warning. Throws on a -geom of more than one rank.
+/// The command line without those flags and their values. After one of Chroma's programs, any
+/// other unknown flag with one dash is dropped too, with a warning. Throws on a -geom of more than
+/// one rank.
 std::vector<std::string> takeJobFlags(const std::vector<std::string>& words);
 
 }  // namespace latjit::detail

@@ -3,6 +3,7 @@
 #include <latjit/ranks.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace latjit::detail::chroma {
 namespace {
@@ -18,10 +19,11 @@ std::vector<Kind>& kinds() {
   return table;
 }
 
-Measurement readMeasurement(const XmlElement& input, Job& job) {
+Measurement readMeasurement(const XmlElement& input, Job& job,
+                            InlineMeasurements::Updates updates) {
   const Kind kind = kinds()[input.child("Name").choiceIndex(measurementNames())];
-  // Every frequency divides the number of the one update, 0.
-  if (const auto frequency = input.optionalChild("Frequency")) frequency->positive<int>();
+  const int frequency = input.has("Frequency") ? input.child("Frequency").positive<int>() : 1;
+  if (updates == InlineMeasurements::Updates::Many) job.objects.setFrequency(frequency);
 
   const auto xmlFile = input.getOr<std::string>("xml_file", "");
   if (!xmlFile.empty()) {
@@ -29,7 +31,9 @@ Measurement readMeasurement(const XmlElement& input, Job& job) {
     const std::string role = "the xml_file of line " + std::to_string(element.line());
     blaming(element, [&] { job.files.addOutput(xmlFile, role); });
   }
-  return {input, kind.name, kind.group, xmlFile, kind.read(input, job)};
+  const Action action = kind.read(input, job);
+  return {
+      input, kind.name, kind.group, xmlFile, frequency, action, job.objects.finishMeasurement()};
 }
 
 }  // namespace
@@ -47,33 +51,64 @@ std::vector<std::string_view> measurementNames() {
   return names;
 }
 
-std::string Measurement::run(XmlWriter& xml) const {
-  const auto open = [&](XmlWriter& target) {
-    target.push(group);
-    target.write("update_no", 0);
-  };
-  return blaming(input, [&] {
-    XmlWriter own;
-    XmlWriter& target = xmlFile.empty() ? xml : own;
-    open(target);
-    std::string summary = action(target);
-    target.pop();
-    if (!xmlFile.empty()) {
-      Ranks::onFirst([&] { own.save(xmlFile); });
-      open(xml);
-      xml.write("xml_file", xmlFile);
-      xml.pop();
-    }
-    return summary;
-  });
+InlineMeasurements::InlineMeasurements(const XmlElement& list, const GaugeRecord& record,
+                                       const PerDirection& extents, JobFiles& files,
+                                       Warnings& warnings, Updates updates)
+    : gauge_(std::make_shared<GaugeObject>(GaugeObject{record})),
+      objects_(gauge_),
+      job_{extents, objects_, files, warnings} {
+  for (const XmlElement& input : listMembers(list, warnings)) {
+    measurements_.push_back(readMeasurement(input, job_, updates));
+  }
 }
 
-std::vector<Measurement> readMeasurements(const XmlElement& list, Job& job) {
-  std::vector<Measurement> measurements;
-  for (const XmlElement& input : listMembers(list, job.warnings)) {
-    measurements.push_back(readMeasurement(input, job));
+void InlineMeasurements::run(GaugeField u, std::int64_t update, XmlWriter& xml,
+                             const Watcher& watcher) {
+  const auto isDue = [&](const Measurement& one) { return update % one.frequency == 0; };
+  if (std::ranges::none_of(measurements_, isDue)) return;
+  job_.update = update;
+  gauge_->fill(std::exchange(u, {}));  // so that erasing the object frees the memory
+  for (const Measurement& measurement : measurements_) {
+    if (!isDue(measurement)) continue;
+    const auto work = [&] {
+      return blaming(measurement.input, [&] { return runOne(measurement, xml); });
+    };
+    if (watcher) {
+      watcher(measurement.name, work);
+    } else {
+      work();
+    }
   }
-  return measurements;
+  objects_.releaseAll();
+}
+
+std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter& xml) const {
+  const auto open = [&](XmlWriter& target) {
+    target.push(measurement.group);
+    target.write("update_no", job_.update);
+  };
+  const XmlWriter::Mark before = xml.mark();
+  try {
+    xml.push("elem");
+    open(xml);
+    std::string summary;
+    if (measurement.xmlFile.empty()) {
+      summary = measurement.action(xml);
+    } else {
+      XmlWriter own;
+      open(own);
+      summary = measurement.action(own);
+      own.pop();
+      Ranks::onFirst([&] { own.save(measurement.xmlFile); });
+      xml.write("xml_file", measurement.xmlFile);
+    }
+    xml.pop();
+    xml.pop();
+    return summary;
+  } catch (...) {
+    xml.rewind(before);
+    throw;
+  }
 }
 
 }  // namespace latjit::detail::chroma

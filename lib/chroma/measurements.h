@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "job.h"
+#include "named_objects.h"
 
 namespace latjit::detail::chroma {
 
@@ -38,12 +39,40 @@ struct Measurement {
   std::string name;
   std::string group;    // of its output
   std::string xmlFile;  // where that goes instead of the main output, unless empty
+  int frequency;
   Action action;
-
-  /// Adds the group to `xml`, and returns what the action does.
-  std::string run(XmlWriter& xml) const;
+  std::int64_t bytesPerSite;  // of all fields while it runs, as an estimate
 };
 
-std::vector<Measurement> readMeasurements(const XmlElement& list, Job& job);
+/// A list that has been read and checked, and can be run on one gauge field after another.
+class InlineMeasurements {
+ public:
+  /// `chroma` measures the one update 0, so that <Frequency> means nothing there.
+  enum class Updates { One, Many };
+
+  /// Is given each measurement's name, and the work, which it must call. That returns a few words.
+  using Watcher = std::function<void(const std::string&, const std::function<std::string()>&)>;
+
+  /// `record` is that of `default_gauge_field`; it may write something else at each update. `files`
+  /// and `warnings` must outlive this.
+  InlineMeasurements(const XmlElement& list, const GaugeRecord& record, const PerDirection& extents,
+                     JobFiles& files, Warnings& warnings, Updates updates);
+  InlineMeasurements(const InlineMeasurements&) = delete;  // the actions refer to its parts
+
+  const std::vector<Measurement>& all() const { return measurements_; }
+
+  /// Adds an <elem> to the open group for each measurement whose <Frequency> divides `update`, with
+  /// `u` as `default_gauge_field`. Then frees all objects. After an error `xml` has the finished
+  /// ones, and the same open group.
+  void run(GaugeField u, std::int64_t update, XmlWriter& xml, const Watcher& watcher = {});
+
+ private:
+  std::string runOne(const Measurement& measurement, XmlWriter& xml) const;
+
+  std::shared_ptr<GaugeObject> gauge_;
+  NamedObjects objects_;
+  Job job_;
+  std::vector<Measurement> measurements_;
+};
 
 }  // namespace latjit::detail::chroma

@@ -3,15 +3,18 @@
 #include <fmt/format.h>
 #include <latjit/measure/propagator.h>
 
+#include <algorithm>
+
 namespace latjit::detail::chroma {
 namespace {
 
-std::string_view describe(std::optional<ObjectKind> kind) {
-  constexpr std::array kDescriptions{"a gauge field", "a source from MAKE_SOURCE",
-                                     "a propagator from PROPAGATOR",
-                                     "a propagator that has passed SINK_SMEAR"};
-  return kind ? kDescriptions[static_cast<int>(*kind)] : "an object";
-}
+constexpr std::string_view kGaugeDescription = "a gauge field";
+constexpr std::array<std::string_view, 5> kQuarkDescriptions{
+    "a source from MAKE_SOURCE", "a propagator from PROPAGATOR",
+    "a propagator that has passed SINK_SMEAR", "a sequential source from SEQSOURCE",
+    "a sequential propagator"};
+
+std::string_view describe(ObjectKind kind) { return kQuarkDescriptions[static_cast<int>(kind)]; }
 
 ObjectKind kindOf(const QuarkRecord& record) {
   if (record.sink) return ObjectKind::SinkPropagator;
@@ -31,34 +34,66 @@ void QuarkObject::fill(const LatticePropagator& s) {
 }
 
 NamedObjects::NamedObjects(const std::shared_ptr<GaugeObject>& defaultGauge)
-    : entries_{{"default_gauge_field", {ObjectKind::Gauge, defaultGauge}}} {}
+    : entries_{{"default_gauge_field",
+                {kGaugeDescription, defaultGauge, [defaultGauge] { defaultGauge->release(); },
+                 kGaugeBytes, 1}}} {}
 
 std::shared_ptr<const GaugeObject> NamedObjects::gauge(const XmlElement& id) const {
-  return std::get<std::shared_ptr<GaugeObject>>(find(id, ObjectKind::Gauge).object);
-}
-
-std::shared_ptr<const QuarkObject> NamedObjects::quark(const XmlElement& id,
-                                                       ObjectKind kind) const {
-  return std::get<std::shared_ptr<QuarkObject>>(find(id, kind).object);
-}
-
-std::shared_ptr<QuarkObject> NamedObjects::declare(const XmlElement& id,
-                                                   const QuarkRecord& record) {
-  auto object = std::make_shared<QuarkObject>(QuarkObject{readName(id), record});
-  add(id, {kindOf(record), object});
-  return object;
-}
-
-std::shared_ptr<const QuarkObject> NamedObjects::anyQuark(const XmlElement& id) const {
-  const ObjectKind kind = find(id, {}).kind;
-  return quark(id, kind == ObjectKind::Gauge ? ObjectKind::Propagator : kind);
+  return held<GaugeObject>(id, {kGaugeDescription});
 }
 
 std::shared_ptr<GaugeObject> NamedObjects::declareGauge(const XmlElement& id,
                                                         const GaugeRecord& record) {
-  auto object = std::make_shared<GaugeObject>(GaugeObject{record});
-  add(id, {ObjectKind::Gauge, object});
-  return object;
+  return hold(id, GaugeObject{record}, kGaugeDescription, kGaugeBytes);
+}
+
+std::shared_ptr<const QuarkObject> NamedObjects::quark(const XmlElement& id,
+                                                       ObjectKind kind) const {
+  return held<QuarkObject>(id, {describe(kind)});
+}
+
+std::shared_ptr<const QuarkObject> NamedObjects::quark(const XmlElement& id,
+                                                       const std::vector<ObjectKind>& kinds) const {
+  Descriptions wanted;
+  for (const ObjectKind kind : kinds) wanted.push_back(describe(kind));
+  return held<QuarkObject>(id, wanted);
+}
+
+std::shared_ptr<const QuarkObject> NamedObjects::anyQuark(const XmlElement& id) const {
+  return held<QuarkObject>(id, {kQuarkDescriptions.begin(), kQuarkDescriptions.end()});
+}
+
+std::shared_ptr<QuarkObject> NamedObjects::declare(const XmlElement& id,
+                                                   const QuarkRecord& record) {
+  return hold(id, QuarkObject{readName(id), record}, describe(kindOf(record)), kPropagatorBytes);
+}
+
+std::function<void()> NamedObjects::erase(const XmlElement& id) {
+  std::function<void()> release = find(id, {}).release;
+  entries_.erase(readName(id));
+  erasedOnLine_[readName(id)] = id.line();
+  return release;
+}
+
+void NamedObjects::releaseAll() const {
+  for (const auto& [id, entry] : entries_) entry.release();
+}
+
+std::vector<std::string> NamedObjects::ids() const {
+  std::vector<std::string> all;
+  all.reserve(entries_.size());
+  for (const auto& [id, entry] : entries_) all.push_back(id);
+  return all;
+}
+
+void NamedObjects::reserveWork(std::int64_t bytesPerSite) {
+  workBytes_ = std::max(workBytes_, bytesPerSite);
+}
+
+std::int64_t NamedObjects::finishMeasurement() {
+  std::int64_t bytes = std::exchange(workBytes_, 0);
+  for (const auto& [id, entry] : entries_) bytes += entry.bytesPerSite;
+  return bytes;
 }
 
 void NamedObjects::add(const XmlElement& id, const Entry& entry) {
@@ -67,24 +102,26 @@ void NamedObjects::add(const XmlElement& id, const Entry& entry) {
   id.fail(fmt::format(
       "expected a new id, found \"{}\", which is already {}; choose another, or free it with "
       "ERASE_NAMED_OBJECT",
-      known->first, describe(known->second.kind)));
-}
-
-std::function<void()> NamedObjects::erase(const XmlElement& id) {
-  const auto object = find(id, {}).object;
-  entries_.erase(readName(id));
-  erasedOnLine_[readName(id)] = id.line();
-  return [object] { std::visit([](const auto& held) { held->release(); }, object); };
+      known->first, known->second.description));
 }
 
 const NamedObjects::Entry& NamedObjects::find(const XmlElement& id,
-                                              std::optional<ObjectKind> kind) const {
-  const auto fits = [&](const Entry& entry) { return !kind || entry.kind == *kind; };
+                                              const Descriptions& wanted) const {
+  const auto fits = [&](const Entry& entry) {
+    return wanted.empty() || std::ranges::count(wanted, entry.description) != 0;
+  };
   const std::string name = readName(id);
   std::string fault = "no earlier measurement makes";
   if (const auto found = entries_.find(name); found != entries_.end()) {
-    if (fits(found->second)) return found->second;
-    fault = fmt::format("is {}", describe(found->second.kind));
+    const Entry& entry = found->second;
+    if (frequency_ % entry.frequency != 0) {
+      id.fail(fmt::format(
+          "\"{0}\" is made at every {1} updates, but wanted at every {2}; make this <Frequency> a "
+          "multiple of {1}",
+          name, entry.frequency, frequency_));
+    }
+    if (fits(entry)) return entry;
+    fault = fmt::format("is {}", entry.description);
   } else if (erasedOnLine_.contains(name)) {
     fault = fmt::format("was erased on line {}", erasedOnLine_.at(name));
   }
@@ -92,8 +129,10 @@ const NamedObjects::Entry& NamedObjects::find(const XmlElement& id,
   for (const auto& [other, entry] : entries_) {
     if (fits(entry)) choices.push_back(other);
   }
-  id.fail(fmt::format("expected the id of {}, found \"{}\", which {}; {}{}", describe(kind), name,
-                      fault, choices.empty() ? "there is none at this point" : "the choices are ",
+  id.fail(fmt::format("expected the id of {}, found \"{}\", which {}; {}{}",
+                      wanted.empty() ? "an object" : fmt::to_string(fmt::join(wanted, " or ")),
+                      name, fault,
+                      choices.empty() ? "there is none at this point" : "the choices are ",
                       fmt::join(choices, ", ")));
 }
 

@@ -5,17 +5,23 @@
 #include <latjit/dsl.h>
 #include <latjit/gauge/observables.h>
 
+#include <any>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "quark_record.h"
 
 namespace latjit::detail::chroma {
+
+/// Sizes in double precision, for the memory estimate.
+inline constexpr std::int64_t kColourMatrixBytes = sizeof(ColorMatrix);
+inline constexpr std::int64_t kGaugeBytes = 4 * kColourMatrixBytes;
+inline constexpr std::int64_t kPropagatorBytes = sizeof(Propagator);
 
 struct GaugeObject {
   GaugeRecord record;
@@ -38,7 +44,31 @@ struct QuarkObject {
   void release() { field.reset(); }
 };
 
-enum class ObjectKind { Gauge, Source, Propagator, SinkPropagator };
+/// A field whose record is only passed on.
+template <class Field>
+struct FieldObject {
+  GaugeRecord record;
+  std::optional<Field> field{};
+
+  void release() { field.reset(); }
+};
+
+struct ColourMatrixObject : FieldObject<LatticeColorMatrix> {
+  static constexpr const char* kDescription = "a colour matrix field";
+};
+
+struct StaggeredObject : FieldObject<LatticeStaggeredPropagator> {
+  static constexpr const char* kDescription = "a staggered source or propagator";
+};
+
+/// The stages of a QuarkObject.
+enum class ObjectKind {
+  Source,
+  Propagator,
+  SinkPropagator,
+  SequentialSource,
+  SequentialPropagator,
+};
 
 /// What exists at the point that reading has reached. Each `id` is the element that holds one.
 class NamedObjects {
@@ -47,25 +77,73 @@ class NamedObjects {
   explicit NamedObjects(const std::shared_ptr<GaugeObject>& defaultGauge);
 
   std::shared_ptr<const GaugeObject> gauge(const XmlElement& id) const;
-  std::shared_ptr<const QuarkObject> quark(const XmlElement& id, ObjectKind kind) const;
-  /// A source or either kind of propagator.
-  std::shared_ptr<const QuarkObject> anyQuark(const XmlElement& id) const;
   std::shared_ptr<GaugeObject> declareGauge(const XmlElement& id, const GaugeRecord& record);
+
+  std::shared_ptr<const QuarkObject> quark(const XmlElement& id, ObjectKind kind) const;
+  /// One of several kinds.
+  std::shared_ptr<const QuarkObject> quark(const XmlElement& id,
+                                           const std::vector<ObjectKind>& kinds) const;
+  std::shared_ptr<const QuarkObject> anyQuark(const XmlElement& id) const;
+  /// Its kind follows from the record.
   std::shared_ptr<QuarkObject> declare(const XmlElement& id, const QuarkRecord& record);
+
+  /// Any other kind is a struct with `kDescription` and `release()`, as ColourMatrixObject is.
+  template <class Object>
+  std::shared_ptr<const Object> get(const XmlElement& id) const {
+    return held<Object>(id, {Object::kDescription});
+  }
+  template <class Object>
+  std::shared_ptr<Object> declare(const XmlElement& id, Object object, std::int64_t bytesPerSite) {
+    return hold(id, std::move(object), Object::kDescription, bytesPerSite);
+  }
+
   /// Frees the id now, and returns the action that frees the field.
   std::function<void()> erase(const XmlElement& id);
+  /// Frees the fields of all that have not been erased.
+  void releaseAll() const;
+  std::vector<std::string> ids() const;
+
+  /// What is declared from now on exists only at the updates that `frequency` divides, and what is
+  /// asked for must exist at all of those.
+  void setFrequency(int frequency) { frequency_ = frequency; }
+
+  /// The measurement that is being read needs this much beside the objects, while it runs.
+  void reserveWork(std::int64_t bytesPerSite);
+  /// Ends the reading of a measurement. Returns the bytes for each site that are in use at its
+  /// peak.
+  std::int64_t finishMeasurement();
 
  private:
+  using Descriptions = std::vector<std::string_view>;
+
   struct Entry {
-    ObjectKind kind;
-    std::variant<std::shared_ptr<GaugeObject>, std::shared_ptr<QuarkObject>> object;
+    std::string_view description;
+    std::any object;  // a shared_ptr
+    std::function<void()> release;
+    std::int64_t bytesPerSite;
+    int frequency;
   };
 
+  template <class Object>
+  std::shared_ptr<Object> held(const XmlElement& id, const Descriptions& wanted) const {
+    return std::any_cast<std::shared_ptr<Object>>(find(id, wanted).object);
+  }
+  template <class Object>
+  std::shared_ptr<Object> hold(const XmlElement& id, Object object, std::string_view description,
+                               std::int64_t bytesPerSite) {
+    const auto shared = std::make_shared<Object>(std::move(object));
+    add(id, {description, shared, [shared] { shared->release(); }, bytesPerSite, frequency_});
+    return shared;
+  }
+
   void add(const XmlElement& id, const Entry& entry);
-  const Entry& find(const XmlElement& id, std::optional<ObjectKind> kind) const;
+  /// Anything will do if `wanted` is empty.
+  const Entry& find(const XmlElement& id, const Descriptions& wanted) const;
 
   std::map<std::string, Entry> entries_;
   std::map<std::string, int> erasedOnLine_;
+  int frequency_ = 1;
+  std::int64_t workBytes_ = 0;
 };
 
 }  // namespace latjit::detail::chroma

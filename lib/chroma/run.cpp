@@ -14,24 +14,10 @@
 namespace latjit::detail::chroma {
 namespace {
 
-PerDirection readExtents(const XmlElement& nrow) {
-  constexpr int kMaxExtent = 16384;
-  return readFour(nrow, 1, {kMaxExtent, kMaxExtent, kMaxExtent, kMaxExtent});
-}
-
-std::optional<Seed> readSeed(const XmlElement& root) {
-  const auto group = root.optionalChild("RNG");
-  if (!group) return {};
-  const XmlElement element = group->child("Seed");
-  const Seed seed = Seed::fromLimbs(readFour(element, 0, {4095, 4095, 4095, 2047}));
-  if (seed.state() == 0) element.fail("the generator never leaves the seed 0; choose another");
-  return seed;
-}
-
 /// Reports each step on the terminal as it happens, and keeps its time for the log.
-class Progress {
+class StepLog {
  public:
-  Progress(std::ostream& out, std::size_t steps) : out_(out), steps_(steps) {
+  StepLog(std::ostream& out, std::size_t steps) : out_(out), steps_(steps) {
     log_.push("chroma");
     log_.push("Steps");
   }
@@ -78,17 +64,13 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   if (!paths.log.empty()) files.addOutput(paths.log, "the log");
 
   Warnings warnings;
-  const XmlElement nrow = root.child("Param/nrow");
-  const PerDirection extents = readExtents(nrow);
-  Layout::setLattSize(std::vector(extents.begin(), extents.end()));
-  blaming(nrow, Layout::create);
-  const std::optional<Seed> seed = readSeed(root);
+  const PerDirection extents = createLattice(root.child("Param/nrow"));
+  std::optional<Seed> seed;
+  if (root.has("RNG")) seed = readSeed(root.child("RNG"));
   const Configuration configuration =
       readConfiguration(root.child("Cfg"), extents, files, warnings);
-  const auto gauge = std::make_shared<GaugeObject>(GaugeObject{configuration.record});
-  NamedObjects objects(gauge);
-  Job job{extents, objects, files, warnings};
-  const auto measurements = readMeasurements(root.child("Param/InlineMeasurements"), job);
+  InlineMeasurements measurements(root.child("Param/InlineMeasurements"), configuration.record,
+                                  extents, files, warnings, InlineMeasurements::Updates::One);
   warnings.flush(warningsOut);
 
   if (seed) RNG::setrn(*seed);
@@ -100,23 +82,22 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   writeProgramInfo(xml);
   writeRandomState(xml);
 
-  Progress progress(out, measurements.size() + 1);
+  StepLog progress(out, measurements.all().size() + 1);
+  GaugeField u;
   progress.step("Cfg", [&] {
-    gauge->fill(configuration.make());
+    u = configuration.make();
     return fmt::format("{}, {} on {}", configuration.name, fmt::join(extents, "x"),
                        nameOf(defaultGeometry().backend()));
   });
   warnings.flush(warningsOut);
-  writeConfigInfo(xml, gauge->record);
-  writeObservables(xml, gauge->observables);
+  writeConfigInfo(xml, configuration.record);
+  writeObservables(xml, gaugeObservables(u));
 
   xml.push("InlineObservables");
-  for (const Measurement& measurement : measurements) {
-    xml.push("elem");
-    progress.step(measurement.name, [&] { return measurement.run(xml); });
+  measurements.run(std::exchange(u, {}), 0, xml, [&](const std::string& name, const auto& work) {
+    progress.step(name, work);
     warnings.flush(warningsOut);
-    xml.pop();
-  }
+  });
   xml.pop();
   xml.pop();
   Ranks::onFirst([&] { xml.save(paths.output); });

@@ -116,6 +116,15 @@ void XmlWriter::embedContents(const XmlElement& element) {
   }
 }
 
+XmlWriter::Mark XmlWriter::mark() const { return {body_.size(), open_, last_}; }
+
+void XmlWriter::rewind(const Mark& mark) {
+  body_.resize(mark.bytes);
+  if (mark.last == Last::OpeningTag) body_.back() = '\n';  // which text would have replaced
+  open_ = mark.open;
+  last_ = mark.last;
+}
+
 std::string XmlWriter::snapshot() const {
   XmlWriter closed = *this;
   while (closed.depth() > 0) closed.pop();

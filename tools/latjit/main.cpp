@@ -13,6 +13,7 @@
 #include "info.h"
 #include "lib/chroma/command_line.h"
 #include "lib/chroma/job_flags.h"
+#include "lib/chroma/programs.h"
 
 namespace latjit::cli {
 namespace {
@@ -139,12 +140,13 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 
 int run(const detail::Words& allWords) {
   detail::Words words = detail::takeJobFlags(allWords);
-  if (!words.empty() && words[0] == "chroma")
-    return detail::runChromaCommand("latjit chroma", words);
+  if (!words.empty() && detail::findChromaProgram(words[0]) != nullptr)
+    return detail::runChromaCommand("latjit " + words[0], words);
 
   CLI::App app("Lattice field theory, compiled at run time", "latjit");
   app.set_version_flag("--version", "latjit " LATJIT_VERSION);
-  app.add_subcommand("chroma", "Run the measurements of a Chroma input file");
+  for (const detail::ChromaProgram& program : detail::chromaPrograms())
+    app.add_subcommand(program.name, program.summary);
   addGauge(app);
   addCache(app);
   addInfo(app);

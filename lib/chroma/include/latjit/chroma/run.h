@@ -10,6 +10,8 @@ struct ChromaFiles {
   std::string input;
   std::string output;
   std::string log;  ///< Times and warnings; none if empty.
+  bool checkOnly =
+      false;  ///< Validate the input and estimate its memory, but run and write nothing.
 };
 
 /// Checks the whole input, and that the outputs can be written, before it computes anything. The

@@ -61,6 +61,12 @@ class XmlWriter {
   /// The same without the element's own tags.
   void embedContents(const XmlElement& element);
 
+  /// A point to come back to, while the elements that are open there have not been closed.
+  struct Mark;
+  Mark mark() const;
+  /// Takes back all that was written since.
+  void rewind(const Mark& mark);
+
   /// What has been written so far, with no declaration, and with the open elements closed.
   std::string snapshot() const;
 
@@ -91,6 +97,12 @@ class XmlWriter {
   Last last_ = Last::Element;
   std::string body_;
   std::vector<std::string> open_;
+};
+
+struct XmlWriter::Mark {
+  std::size_t bytes;
+  std::vector<std::string> open;
+  Last last;
 };
 
 }  // namespace latjit
