@@ -15,13 +15,17 @@ auto normalised(const X& column) {
 
 }  // namespace
 
-void reunitarise(LatticeColorMatrix& u) {
+ColorMatrixExpr reunitarised(const ColorMatrixExpr& u) {
   const auto first = normalised(u * axis(0));
   const auto given = u * axis(1);
   const auto second = normalised(given - localInnerProduct(first, given) * first);
   const auto third = conj(colorCrossProduct(first, second));
-  const LatticeColorMatrix result =
-      outerProduct(first, axis(0)) + outerProduct(second, axis(1)) + outerProduct(third, axis(2));
+  return outerProduct(first, axis(0)) + outerProduct(second, axis(1)) +
+         outerProduct(third, axis(2));
+}
+
+void reunitarise(LatticeColorMatrix& u) {
+  const LatticeColorMatrix result = reunitarised(u);
   if (!isfinite(result)) {
     throw Error(
         "cannot reunitarise a matrix that is not finite or whose first two columns are dependent: "

@@ -5,6 +5,9 @@
 
 namespace latjit {
 
+/// A formula whose values are colour matrices. A field converts to it.
+using ColorMatrixExpr = Expr<LatticeColorMatrix::Site>;
+
 /// TA(X) = (X - X^dagger) / 2 - tr(X - X^dagger) / 6
 template <Tensor X>
 auto tracelessAntiHermitian(const X& x) {
@@ -12,8 +15,14 @@ auto tracelessAntiHermitian(const X& x) {
   return 0.5 * difference - trace(difference) / (2 * Nc);
 }
 
+/// exp(X) for a traceless anti-Hermitian X of any size, exact to rounding.
+ColorMatrixExpr exponential(const ColorMatrixExpr& x);
+
 /// Normalises column 0, makes column 1 orthonormal to it, and sets column 2 to the conjugate of
-/// their cross product. Throws, and leaves the field as it was, if that is not finite somewhere.
+/// their cross product.
+ColorMatrixExpr reunitarised(const ColorMatrixExpr& u);
+
+/// The same in place. Throws, and leaves the field as it was, if that is not finite somewhere.
 void reunitarise(LatticeColorMatrix& u);
 
 }  // namespace latjit

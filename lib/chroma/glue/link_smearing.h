@@ -1,0 +1,16 @@
+// A <LinkSmearing> group, or the <Param> of LINK_SMEAR.
+#pragma once
+
+#include <latjit/dsl.h>
+#include <latjit/io/xml_element.h>
+
+#include <functional>
+
+namespace latjit::detail::chroma {
+
+using LinkSmearing = std::function<GaugeField(const GaugeField&)>;
+
+/// By <LinkSmearingType>: NONE, APE_SMEAR, HYP_SMEAR or STOUT_SMEAR. Checks, and computes nothing.
+LinkSmearing readLinkSmearing(const XmlElement& group);
+
+}  // namespace latjit::detail::chroma

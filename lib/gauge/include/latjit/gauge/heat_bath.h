@@ -1,0 +1,23 @@
+// The Cabibbo-Marinari heat bath for the Wilson gauge action. It draws from the global generator in
+// Chroma's order, so the same seed gives Chroma's links.
+#pragma once
+
+#include <latjit/dsl.h>
+
+namespace latjit {
+
+struct HeatBathParams {
+  double beta = 6;
+  double xi = 1;  // planes with `timeDirection` have the coupling beta xi, and the others beta / xi
+  int timeDirection = 3;
+  int overRelaxations = 3;  // sweeps before each heat-bath sweep
+  int maxTrials = 0;        // after so many refusals a link stays as it is; 0 or less: no limit
+};
+
+/// The over-relaxation sweeps, then one heat-bath sweep. All extents must be even.
+void heatBathUpdate(GaugeField& u, const HeatBathParams& params);
+
+/// One sweep that keeps the action as it is, and draws nothing.
+void overRelax(GaugeField& u, const HeatBathParams& params);
+
+}  // namespace latjit

@@ -1,0 +1,38 @@
+// APE and HYP smearing. Each step computes all directions from the old links.
+#pragma once
+
+#include <latjit/gauge/staples.h>
+
+namespace latjit {
+
+/// Proj(W) maximises Re tr X W^dagger over SU(3) by sweeps of the SU(2) subgroups, starting from
+/// the unsmeared link. As in Chroma it stops early, so these two are part of the smearing's
+/// definition.
+struct ProjectionParams {
+  double accuracy = 1e-5;  // the relative change that a sweep makes in the lattice-wide trace
+  int maxSweeps = 100;
+};
+
+struct ApeParams {
+  double linkWeight = 2.5;
+  Directions directions = kAllDirections;  // the others are neither changed nor used in staples
+  int steps = 1;
+  ProjectionParams projection{};
+};
+
+/// Each step is U_mu <- Proj(linkWeight U_mu + sum_nu C_mu,nu).
+GaugeField apeSmear(const GaugeField& u, const ApeParams& params);
+
+struct HypParams {
+  double alpha1 = 0.75;  // the outermost level, which three directions do not have
+  double alpha2 = 0.6;
+  double alpha3 = 0.3;
+  Directions directions = kAllDirections;  // three or four
+  int steps = 1;
+  ProjectionParams projection{};
+};
+
+/// Hypercubic blocking (Hasenfratz and Knechtli).
+GaugeField hypSmear(const GaugeField& u, const HypParams& params);
+
+}  // namespace latjit

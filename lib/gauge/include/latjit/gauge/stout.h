@@ -1,0 +1,18 @@
+// Stout smearing (Morningstar and Peardon).
+#pragma once
+
+#include <latjit/gauge/staples.h>
+
+namespace latjit {
+
+struct StoutParams {
+  double rho = 0.1;
+  Directions directions = kAllDirections;  // the others are neither changed nor used in staples
+  int steps = 1;
+};
+
+/// Each step is U_mu <- exp(rho TA(sum_nu C_mu,nu U_mu^dagger)) U_mu, for all mu from the old
+/// links.
+GaugeField stoutSmear(const GaugeField& u, const StoutParams& params);
+
+}  // namespace latjit

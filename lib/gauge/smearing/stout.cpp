@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+#include <latjit/gauge/observables.h>
+#include <latjit/gauge/stout.h>
+
+#include <cmath>
+
+namespace latjit {
+namespace {
+
+/// One kernel for each direction.
+GaugeField stoutStep(const GaugeField& u, const StoutParams& params) {
+  GaugeField smeared = u;
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (!params.directions[mu]) continue;
+    const auto loops = stapleSum(u, mu, params.directions) * adj(u[mu]);
+    smeared[mu] = exponential(params.rho * tracelessAntiHermitian(loops)) * u[mu];
+  }
+  return smeared;
+}
+
+}  // namespace
+
+GaugeField stoutSmear(const GaugeField& u, const StoutParams& params) {
+  geometryOf(u);
+  if (params.steps < 0 || !std::isfinite(params.rho)) {
+    throw Error(fmt::format("stout smearing needs a finite rho and 0 or more steps, not {} and {}",
+                            params.rho, params.steps));
+  }
+  GaugeField smeared = u;
+  for (int step = 0; step < params.steps; ++step) smeared = stoutStep(smeared, params);
+  return smeared;
+}
+
+}  // namespace latjit
