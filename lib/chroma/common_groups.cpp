@@ -70,10 +70,10 @@ void writeObservables(XmlWriter& xml, const GaugeObservables& observables) {
 void writeOrigin(XmlWriter& xml, const QuarkObject& quark) {
   const bool isSource = !quark.record.propagator;
   xml.push(isSource ? "Source_file_info" : "Prop_file_info");
-  writeInGroup(xml, isSource ? "make_source" : "propagator", "id", quark.id);
+  writeInGroup(xml, quark.record.fileRoot(), "id", quark.id);
   xml.pop();
   xml.push(isSource ? "Source_record_info" : "Prop_record_info");
-  quark.record.write(xml, isSource ? "MakeSource" : "Propagator");
+  quark.record.write(xml, quark.record.root());
   xml.pop();
 }
 

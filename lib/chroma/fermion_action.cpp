@@ -24,13 +24,6 @@ XmlElement oneOf(const XmlElement& group, const std::vector<std::string_view>& n
                          group.path(), names.front()));
 }
 
-double readMass(const XmlElement& action) {
-  const XmlElement element = oneOf(action, {"Mass", "Kappa"});
-  if (element.name() == "Mass") return element.as<double>();
-  const auto kappa = element.positive<double>();
-  return blaming(element, [&] { return massFromKappa(kappa); });
-}
-
 std::optional<Anisotropy> readAnisotropy(const XmlElement& action) {
   const auto group = action.optionalChild("AnisoParam");
   if (!group || !group->get<bool>("anisoP")) return {};
@@ -74,24 +67,47 @@ void readPeriodic(const XmlElement& group, FermionAction& action) {
   }
 }
 
+StoutState readStoutState(const XmlElement& state) {
+  StoutState stout{state.get<double>("rho"), state.child("n_smear").atLeast(0)};
+  if (state.has("version") && readVersion(state, 1, 2) == 2) {
+    std::ranges::copy(state.child("smear_in_this_dirP").list<bool>(Nd), stout.directions.begin());
+    return stout;
+  }
+  if (const auto flags = state.optionalChild("smear_in_this_dirP")) {
+    flags->fail("this needs <version> 2 beside it; add that, or use <orthog_dir>");
+  }
+  const int leftOut = state.getOr("orthog_dir", -1);
+  for (int mu = 0; mu < Nd; ++mu) stout.directions[mu] = mu != leftOut;
+  return stout;
+}
+
 /// `element` is a <FermState>, a <FermionBC> or a <boundary>.
 void readBoundary(const XmlElement& element, FermionAction& action) {
-  enum class Kind { Simple, Periodic, Twisted };
+  enum class Kind { Simple, Periodic, Twisted, Stout };
   if (element.name() == "boundary") return readFactors(element, action);
   const bool isState = element.name() == "FermState";
   const Kind kind =
-      isState ? element.child("Name").choice<Kind>(
-                    {{"SIMPLE_FERM_STATE", Kind::Simple}, {"PERIODIC_FERM_STATE", Kind::Periodic}})
+      isState ? element.child("Name").choice<Kind>({{"SIMPLE_FERM_STATE", Kind::Simple},
+                                                    {"PERIODIC_FERM_STATE", Kind::Periodic},
+                                                    {"STOUT_FERM_STATE", Kind::Stout}})
               : element.child("FermBC").choice<Kind>({{"SIMPLE_FERMBC", Kind::Simple},
                                                       {"PERIODIC_FERMBC", Kind::Periodic},
                                                       {"TWISTED_FERMBC", Kind::Twisted}});
   if (kind == Kind::Periodic) return readPeriodic(element, action);
+  if (kind == Kind::Stout) action.stout = readStoutState(element);
   if (kind == Kind::Twisted) readTwists(element, action.params.boundary);
   readBoundary(isState ? oneOf(element, {"FermionBC", "boundary"}) : element.child("boundary"),
                action);
 }
 
 }  // namespace
+
+double readQuarkMass(const XmlElement& action) {
+  const XmlElement element = oneOf(action, {"Mass", "Kappa"});
+  if (element.name() == "Mass") return element.as<double>();
+  const auto kappa = element.positive<double>();
+  return blaming(element, [&] { return massFromKappa(kappa); });
+}
 
 FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
                                 const std::optional<XmlElement>& outerBoundary) {
@@ -119,7 +135,7 @@ FermionAction readFermionAction(const XmlElement& action, const PerDirection& ex
 
   FermionAction result;
   result.preconditioning = kind.preconditioning;
-  result.params.mass = readMass(action);
+  result.params.mass = readQuarkMass(action);
   const std::optional<Anisotropy> anisotropy = readAnisotropy(action);
   result.params.anisotropy = anisotropy.value_or(Anisotropy());
   if (kind.clover) readClover(action, anisotropy.has_value(), result.params);

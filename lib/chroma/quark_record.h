@@ -1,5 +1,6 @@
 // The record that travels with a source or a propagator: the input of each step that made it, and
-// the values that later steps take from that input.
+// the values that later steps take from that input. It is written and read as Chroma's files have
+// it.
 #pragma once
 
 #include <latjit/io/xml_element.h>
@@ -9,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "values.h"
 
@@ -22,7 +24,8 @@ struct SourceHeader {
   std::string type;
   std::string displacement;
   int decayDirection;
-  PerDirection site;
+  int statedTime;     // off the lattice for noise on all slices
+  PerDirection site;  // of a wall, 0 in space
 
   int time() const { return site[decayDirection]; }
   void write(XmlWriter& xml, std::string_view name) const;
@@ -49,19 +52,47 @@ struct SinkHeader {
   void write(XmlWriter& xml, std::string_view name) const;
 };
 
-struct QuarkRecord {
-  GaugeRecord gauge;
-  SourceHeader source;
-  std::optional<PropagatorHeader> propagator{};
-  std::optional<SinkHeader> sink{};
+struct SequentialHeader {
+  XmlElement group;  // <SeqSource>, or in version 1 the group round it
+  XmlElement type;
+  int decayDirection;
+  int sinkTime;
+  std::vector<int> momentum;
 
   void write(XmlWriter& xml, std::string_view name) const;
 };
 
-void writeConfigInfo(XmlWriter& xml, const GaugeRecord& record);
+struct QuarkRecord {
+  /// What SEQSOURCE adds.
+  struct Sequential {
+    SequentialHeader header;
+    SinkHeader sink;
+    std::vector<QuarkRecord> forward;
+  };
 
-/// The DisplacementType of a source or sink. Refuses one that would move the quark; a LinkSmearing
-/// beside it therefore has nothing to act on.
-std::string readDisplacement(const XmlElement& group);
+  GaugeRecord gauge;
+  SourceHeader source;  // of a sequential object, that of its forward quarks
+  std::optional<PropagatorHeader> propagator{};
+  std::optional<SinkHeader> sink{};
+  std::optional<Sequential> sequential{};
+
+  /// MakeSource, Propagator, SinkSmear, SequentialSource or SequentialProp.
+  std::string_view root() const;
+  /// The root of a file's own XML, which holds an <id>: the output group of the last step.
+  std::string_view fileRoot() const;
+  /// A file's record is write(xml, root()).
+  void write(XmlWriter& xml, std::string_view name) const;
+};
+
+/// From the root element of a file's record. Gives nothing if that is none of the five. The steps
+/// that it names need not be ones that latjit can run.
+std::optional<QuarkRecord> readQuarkRecord(const XmlElement& root, const PerDirection& extents);
+
+/// Each takes the group that holds `version`, as a record or a measurement's <Param> has it.
+SourceHeader readSourceHeader(const XmlElement& param, const PerDirection& extents);
+SinkHeader readSinkHeader(const XmlElement& param);
+SequentialHeader readSequentialHeader(const XmlElement& param, const PerDirection& extents);
+
+void writeConfigInfo(XmlWriter& xml, const GaugeRecord& record);
 
 }  // namespace latjit::detail::chroma

@@ -1,17 +1,36 @@
-"""Against the output of the real Chroma, in double precision."""
+"""Runs the rows of shared/chroma/cases.tsv, and compares with the output of the real Chroma.
 
+    reference_test.py [--latjit BINARY] [--shared FOLDER] [--ranks N ...] [PATTERN ...]
+
+A case runs if one of the regular expressions occurs in its name, such as `chroma/double/link_smear`
+(program, set, case). Without --ranks each runs on one rank, and on two as well if
+LATJIT_FULL_TESTS is set.
+"""
+
+import argparse
+import csv
 import lzma
+import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
+import time
 import unittest
 import xml.etree.ElementTree as ET
+from collections import defaultdict
+from pathlib import Path
 
-from command import SHARED, needs_shared
-from inputs import ChromaTest
+sys.dont_write_bytecode = True
+sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("cli", "ranks")]
+os.environ.setdefault("OPENMPI_RUN", shutil.which("mpirun.openmpi") or shutil.which("mpirun") or "")
 
-CASES = SHARED / "chroma/double"
-FREE = re.compile("/(code_version|Config_info)/|^/chroma/Input/")  # need not mirror Chroma's
+from command import LATJIT, SHARED  # noqa: E402
+from launch import mpirun  # noqa: E402
+
+# Parts of the output that need not mirror Chroma's.
+FREE = re.compile(r"/(code_version|Config_info|\w*_xml)/|^/chroma/Input/")
 
 
 def paths(node, above=""):
@@ -19,43 +38,73 @@ def paths(node, above=""):
     return {path}.union(*(paths(child, path) for child in node))
 
 
-@needs_shared
-class Reference(ChromaTest):
-    def check(self, case, keep=None):
-        """Runs a case, or only its measurements numbered in `keep`, counting from 0."""
-        root = ET.parse(CASES / case / "ini.xml").getroot()
-        expected = ET.fromstring(lzma.decompress((CASES / case / "expected.xml.xz").read_bytes()))
-        if keep is not None:
-            for steps in (root.find(".//InlineMeasurements"), expected.find("InlineObservables")):
-                steps[:] = [steps[index] for index in keep]
-        for node in root.iter():
-            if node.tag == "cfg_file":
-                node.text = str(CASES / case / node.text)
-            elif node.tag.endswith("_id"):
-                node.text = node.text.removesuffix("_read")  # of an object's copy from a file
-        missing = paths(expected) - paths(self.output(root))
-        self.assertEqual([path for path in missing if not FREE.search(path)], [])
-        ET.ElementTree(expected).write(self.folder / "expected.xml")
-        result = subprocess.run(
-            [sys.executable, "-B", SHARED / "chroma/compare.py", "out.xml", "expected.xml",
-             "--rtol", "1e-8"], cwd=self.folder, capture_output=True, text=True)
+class Case(unittest.TestCase):
+    """One run of a program, and the rows that compare its files."""
+
+    def __init__(self, name, rows, ranks, options):
+        super().__init__()
+        self.name, self.rows, self.ranks, self.options = name, rows, ranks, options
+
+    def __str__(self):
+        return f"{self.name} on {self.ranks}"
+
+    def runTest(self):
+        first = self.rows[0]
+        copy = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (copy / "gauge").symlink_to(self.options.shared / "gauge")
+        place = Path("chroma", first["set"], first["case"])
+        folder = copy / place
+        folder.mkdir(parents=True)
+        for file in (self.options.shared / place).iterdir():
+            shutil.copyfile(file, folder / file.name)
+
+        words = [self.options.latjit, first["program"], *"-i ini.xml -o out.xml -l log.xml".split()]
+        start = time.monotonic()
+        result = (mpirun(self.ranks, *words, cwd=folder) if self.ranks > 1
+                  else self.execute(words, folder))
+        print(f"{time.monotonic() - start:.1f} s ", end="", file=sys.stderr)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        for row in self.rows:
+            self.compare(row, folder)
+
+    def execute(self, words, folder):
+        return subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True,
+                              text=True)
+
+    def compare(self, row, folder):
+        result = self.execute([sys.executable, "-B", self.options.shared / "chroma/compare.py",
+                               row["output"], row["expected"], *row["arguments"].split()], folder)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        if (row["program"], row["set"], row["output"]) == ("chroma", "double", "out.xml"):
+            expected = ET.fromstring(lzma.decompress((folder / row["expected"]).read_bytes()))
+            missing = paths(expected) - paths(ET.parse(folder / row["output"]).getroot())
+            self.assertFalse(sorted(path for path in missing if not FREE.search(path)))
 
-    def test_clover_spectrum(self):
-        self.check("spectrum_clover")
 
-    def test_unpreconditioned_mesons_off_the_origin(self):
-        self.check("weak_propagator_io", [0, 4, 8, 9])
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--latjit", type=os.path.abspath, default=str(LATJIT))
+    parser.add_argument("--shared", type=lambda path: Path(path).resolve(), default=SHARED)
+    parser.add_argument("--ranks", type=int, action="append")
+    parser.add_argument("patterns", nargs="*", default=[""])
+    options = parser.parse_args()
+    table = options.shared / "chroma/cases.tsv"
+    if not table.exists():
+        print(f"skipped: {table} is absent")
+        return 77
 
-    def test_free_quarks_on_unequal_extents(self):
-        self.check("unit_momentum", [0, 3, 4])
-
-    def test_observables_of_each_start(self):
-        for case in ("disordered_noise", "glue_loops", "link_smear", "meson_displaced",
-                     "propagator_solvers", "spectrum_aniso_stout"):
-            with self.subTest(case):
-                self.check(case, [])
+    cases = defaultdict(list)
+    for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
+        name = "{program}/{set}/{case}".format(**row)
+        if any(re.search(pattern, name) for pattern in options.patterns):
+            cases[name].append(row)
+    if not cases:
+        parser.error("no case matches")
+    counts = options.ranks or ([1, 2] if "LATJIT_FULL_TESTS" in os.environ else [1])
+    suite = unittest.TestSuite(Case(name, rows, ranks, options)
+                               for ranks in counts for name, rows in cases.items())
+    return 0 if unittest.TextTestRunner(verbosity=2).run(suite).wasSuccessful() else 1
 
 
 if __name__ == "__main__":
-    unittest.main()
+    sys.exit(main())

@@ -6,25 +6,12 @@
 #include "measurements.h"
 
 namespace latjit::detail::chroma {
-namespace {
-
-SourceHeader readSource(const XmlElement& group, const PerDirection& extents) {
-  const XmlElement type = group.child("SourceType");
-  type.choiceIndex({"POINT_SOURCE"});
-  readVersion(group, 1, 2);
-  const PerDirection last{extents[0] - 1, extents[1] - 1, extents[2] - 1, extents[3] - 1};
-  return {.group = group,
-          .type = type.as<std::string>(),
-          .displacement = readDisplacement(group),
-          .decayDirection = readDirection(group.child("j_decay")),
-          .site = readFour(group.child("t_srce"), 0, last)};
-}
-
-}  // namespace
 
 Action readMakeSource(const XmlElement& input, Job& job) {
-  readVersion(input.child("Param"), 6, 6);
-  const SourceHeader header = readSource(input.child("Param/Source"), job.extents);
+  input.child("Param/Source/SourceType").choiceIndex({"POINT_SOURCE"});
+  const SourceHeader header = readSourceHeader(input.child("Param"), job.extents);
+  readVersion(header.group, 1, 2);
+  if (header.displacement != "NONE") header.group.fail("displacements are not supported");
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const auto source = job.objects.declare(ids.child("source_id"), {gauge->record, header});

@@ -78,6 +78,7 @@ Action readPropagator(const XmlElement& input, Job& job) {
   const auto outerBoundary = readOuterBoundary(param, version);
   const FermionAction action =
       readFermionAction(param.child("FermionAction"), job.extents, outerBoundary);
+  if (action.stout.steps > 0) param.fail("STOUT_FERM_STATE is not supported in PROPAGATOR");
   const SolverParams solver = readInvertParam(param.child("InvertParam"), action);
   const PropagatorHeader header{
       .action = param.child("FermionAction"),

@@ -3,23 +3,12 @@
 #include "measurements.h"
 
 namespace latjit::detail::chroma {
-namespace {
-
-SinkHeader readSink(const XmlElement& group) {
-  const XmlElement type = group.child("SinkType");
-  type.choiceIndex({"POINT_SINK"});
-  readVersion(group, 1, 2);
-  return {.group = group,
-          .type = type.as<std::string>(),
-          .displacement = readDisplacement(group),
-          .decayDirection = readDirection(group.child("j_decay"))};
-}
-
-}  // namespace
 
 Action readSinkSmear(const XmlElement& input, Job& job) {
-  readVersion(input.child("Param"), 5, 5);
-  const SinkHeader header = readSink(input.child("Param/Sink"));
+  input.child("Param/Sink/SinkType").choiceIndex({"POINT_SINK"});
+  const SinkHeader header = readSinkHeader(input.child("Param"));
+  readVersion(header.group, 1, 2);
+  if (header.displacement != "NONE") header.group.fail("displacements are not supported");
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const auto propagator = job.objects.quark(ids.child("prop_id"), ObjectKind::Propagator);
