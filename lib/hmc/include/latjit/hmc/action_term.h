@@ -1,0 +1,38 @@
+// Monomials whose forces come from a tape. A monomial is a sum of terms that all see the same
+// links, which may be smeared.
+#pragma once
+
+#include <latjit/hmc/monomial.h>
+
+#include <functional>
+#include <memory>
+
+namespace latjit {
+
+class Tape;
+
+/// Has the duties of a `Monomial`, but records itself instead of giving a force.
+class ActionTerm {
+ public:
+  virtual ~ActionTerm() = default;
+
+  virtual void reset() {}
+  virtual void refresh(const GaugeField& /*links*/) {}
+  /// Returns false if the other term is not of this one's kind.
+  virtual bool copyPseudofermions(const ActionTerm& /*from*/) { return true; }
+
+  virtual double action(const GaugeField& links) = 0;
+  /// Adds to the tape something that has the action's gradient at these links.
+  virtual void record(Tape& tape, const GaugeField& links) = 0;
+
+  virtual std::int64_t iterations() const { return 0; }
+};
+
+/// Any DSL code from links to links, such as a call of `stoutSmear`. Empty means none.
+using Smearing = std::function<GaugeField(const GaugeField&)>;
+
+/// The terms draw their pseudofermions in this order. They share the smearing and its derivative.
+std::unique_ptr<Monomial> makeMonomial(std::vector<std::shared_ptr<ActionTerm>> terms,
+                                       Smearing smearing = {});
+
+}  // namespace latjit

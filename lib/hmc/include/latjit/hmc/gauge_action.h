@@ -1,0 +1,42 @@
+// Actions of the links alone.
+#pragma once
+
+#include <latjit/hmc/action_term.h>
+
+namespace latjit {
+
+/// S = -(1/3) sum of c Re tr(loop), with no constant. These are the c. A site has 6 plaquettes, 12
+/// rectangles and 16 parallelograms.
+struct GaugeAction {
+  double spatialPlaquette = 0;
+  double temporalPlaquette = 0;
+  double spatialRectangle = 0;
+  double rectangleLongInTime = 0;
+  double rectangleShortInTime = 0;
+  double parallelogram = 0;
+  int timeDirection = Nd - 1;
+};
+
+GaugeAction wilsonAction(double beta);
+/// Plaquettes have beta and rectangles beta c1.
+GaugeAction rectangleAction(double beta, double c1);
+/// Tree level: plaquettes have beta, with no factor 5/3, and rectangles -beta / (20 u0^2).
+GaugeAction symanzikAction(double beta, double u0 = 1);
+/// Tadpole-improved to one loop, with parallelograms. Plaquettes have beta.
+GaugeAction oneLoopSymanzikAction(double beta, double u0);
+/// Plaquettes have beta (1 - 8 c1) and rectangles beta c1, with c1 = -0.331.
+GaugeAction iwasakiAction(double beta);
+/// The same with c1 = -1.4088.
+GaugeAction dbw2Action(double beta);
+
+/// Multiplies the temporal plaquettes and rectangles by xi0, and divides the spatial ones by it.
+/// Throws if there are parallelograms.
+GaugeAction anisotropic(GaugeAction action, double xi0, int timeDirection = Nd - 1);
+
+/// DSL code whose result, summed over the sites, is an action.
+using ActionDensity = std::function<Expr<LatticeReal::Site>(const GaugeField&)>;
+
+std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing = {});
+std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smearing = {});
+
+}  // namespace latjit

@@ -1,0 +1,80 @@
+// Pseudofermion actions over any differentiable operator N. Below, eta is a Gaussian field on N's
+// sites divided by sqrt 2. `makeMonomial` turns these terms into monomials.
+#pragma once
+
+#include <latjit/fermion/wilson.h>
+#include <latjit/hmc/action_term.h>
+#include <latjit/hmc/rational.h>
+#include <latjit/solver/params.h>
+
+namespace latjit {
+
+/// N at given links.
+template <class Field>
+struct DifferentiableOperator {
+  LinearOperator<Field> op;  // no tape sees it
+  /// Adds to the tape something that has the gradient of Re <y, N x> at fixed y and x. The links
+  /// are those that `op` was made from.
+  std::function<void(Tape&, const GaugeField& links, const Field& y, const Field& x)> record;
+};
+
+template <class Field>
+using QuarkAction = std::function<DifferentiableOperator<Field>(const GaugeField& links)>;
+
+/// The operator of `wilsonSystem`. With EvenOdd, the determinant of A_ee is left out.
+QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params, Preconditioning);
+
+/// S = -flavours sum over the even sites of ln det A. Throws when it meets a determinant that is
+/// not positive.
+std::shared_ptr<ActionTerm> evenLogDeterminant(const WilsonParams& params, double flavours);
+
+/// The first guess of a force's solve, from the solutions of this trajectory. An action's solve
+/// always starts from zero.
+struct Predictor {
+  enum class Kind {
+    Zero,
+    LastSolution,
+    LinearExtrapolation,  // twice the last, less the one before
+    MinimalResidual,      // the best combination of the last `depth`
+  };
+
+  Kind kind = Kind::Zero;
+  int depth = 5;
+};
+
+/// Whether S is reported less its mean: the number of complex components of one eta.
+enum class SubtractMean : bool { No, Yes };
+
+struct TwoFlavourParams {
+  SolverParams solver{};
+  Predictor predictor{};
+  SubtractMean subtractMean = SubtractMean::No;
+};
+
+/// phi = N^dagger eta and S = phi^dagger (N^dagger N)^-1 phi
+template <class Field>
+std::shared_ptr<ActionTerm> twoFlavours(QuarkAction<Field> n, const TwoFlavourParams& params);
+
+/// Hasenbusch's ratio: phi = (W^dagger)^-1 N^dagger eta and
+/// S = phi^dagger W (N^dagger N)^-1 W^dagger phi. `solverOfW` serves the heat bath.
+template <class Field>
+std::shared_ptr<ActionTerm> twoFlavourRatio(QuarkAction<Field> n, const TwoFlavourParams& params,
+                                            QuarkAction<Field> w, const SolverParams& solverOfW);
+
+struct RationalParams {
+  /// R and its reciprocal: for one flavour and one pseudofermion, the power -1/4.
+  RationalApproximation action{};
+  SolverParams actionSolver{};
+  /// Its function stands for R^2 in the force.
+  RationalApproximation force{};
+  SolverParams forceSolver{};
+  int pseudofermions = 1;
+  SubtractMean subtractMean = SubtractMean::No;
+};
+
+/// For each pseudofermion, phi = R^-1(N^dagger N) eta and S = |R(N^dagger N) phi|^2. The heat bath
+/// and the action throw if N^dagger N is found to have an eigenvalue outside a stated range.
+template <class Field>
+std::shared_ptr<ActionTerm> rationalFlavours(QuarkAction<Field> n, const RationalParams& params);
+
+}  // namespace latjit
