@@ -60,8 +60,8 @@ void writePlaquettes(XmlWriter& xml, const GaugeObservables& observables) {
   xml.write("link", observables.link);
 }
 
-void writeObservables(XmlWriter& xml, const GaugeObservables& observables) {
-  xml.push("Observables");
+void writeObservables(XmlWriter& xml, const GaugeObservables& observables, std::string_view group) {
+  xml.push(group);
   writePlaquettes(xml, observables);
   xml.write("pollp", observables.polyakovLoops);
   xml.pop();

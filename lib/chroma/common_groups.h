@@ -20,7 +20,8 @@ void writeOutputVersion(XmlWriter& xml, int version);
 void writePlaquettes(XmlWriter& xml, const GaugeObservables& observables);
 
 /// <Observables>: the same, and the Polyakov loops.
-void writeObservables(XmlWriter& xml, const GaugeObservables& observables);
+void writeObservables(XmlWriter& xml, const GaugeObservables& observables,
+                      std::string_view group = "Observables");
 
 /// <Input> of a measurement whose <Param> is a header of the quark record.
 template <class Header>

@@ -3,15 +3,13 @@
 
 #include <algorithm>
 
+#include "paths.h"
+
 namespace latjit {
 namespace {
 
+using detail::LinkStep;
 using ColourExpr = Expr<LatticeColorMatrix::Site>;
-
-/// U_mu(x) f(x+mu), as a field: plaquettes and Polyakov loops share these four kernels.
-LatticeColorMatrix transported(const GaugeField& u, const LatticeColorMatrix& f, int mu) {
-  return u[mu] * shift(f, FORWARD, mu);
-}
 
 /// <tr m> / 3
 std::complex<double> meanTrace(const LatticeColorMatrix& m) {
@@ -19,23 +17,16 @@ std::complex<double> meanTrace(const LatticeColorMatrix& m) {
   return {toDouble(real(mean)), toDouble(imag(mean))};
 }
 
-struct Step {
-  int sign;
-  int mu;
-
-  Step operator-() const { return {-sign, mu}; }
-};
-
 /// The link that leaves x by this step.
-ColourExpr link(const GaugeField& u, Step step) {
+ColourExpr link(const GaugeField& u, LinkStep step) {
   if (step.sign == FORWARD) return u[step.mu];
   return shift(adj(u[step.mu]), BACKWARD, step.mu);
 }
 
 /// The plaquette that leaves x by the step a and then turns to b.
-ColourExpr leaf(const GaugeField& u, Step a, Step b) {
+ColourExpr leaf(const GaugeField& u, LinkStep a, LinkStep b) {
   ColourExpr path = link(u, -b);
-  for (const Step step : {-a, b, a}) path = link(u, step) * shift(path, step.sign, step.mu);
+  for (const LinkStep step : {-a, b, a}) path = link(u, step) * shift(path, step.sign, step.mu);
   return path;
 }
 
@@ -62,7 +53,8 @@ Plaquettes plaquettes(const GaugeField& u) {
   Plaquettes result;
   for (std::size_t i = 0; i < kPlanes.size(); ++i) {
     const auto [mu, nu] = kPlanes[i];
-    const Real total = innerProductReal(transported(u, u[mu], nu), transported(u, u[nu], mu));
+    const Real total = innerProductReal(transported(u, LinkStep{FORWARD, nu}, u[mu]),
+                                        transported(u, LinkStep{FORWARD, mu}, u[nu]));
     result.planes[i] = toDouble(total) / traces;
     (nu == Nd - 1 ? result.temporal : result.spatial) += result.planes[i];
   }
@@ -83,7 +75,8 @@ std::complex<double> polyakovLoop(const GaugeField& u, int mu) {
   checkDirection(mu);
   const int extent = geometryOf(u).extents()[mu];
   LatticeColorMatrix line = u[mu];
-  for (int length = 1; length < extent; ++length) line = transported(u, line, mu);
+  for (int length = 1; length < extent; ++length)
+    line = transported(u, LinkStep{FORWARD, mu}, line);
   return meanTrace(line);
 }
 
@@ -96,8 +89,8 @@ GaugeObservables gaugeObservables(const GaugeField& u) {
 LatticeColorMatrix fieldStrength(const GaugeField& u, int mu, int nu) {
   checkDirection(mu);
   checkDirection(nu);
-  const Step a{FORWARD, mu};
-  const Step b{FORWARD, nu};
+  const LinkStep a{FORWARD, mu};
+  const LinkStep b{FORWARD, nu};
   const auto q = leaf(u, a, b) + leaf(u, b, -a) + leaf(u, -a, -b) + leaf(u, -b, a);
   return 0.125 * (q - adj(q));
 }

@@ -2,12 +2,22 @@
 
 #include <algorithm>
 
+#include "values.h"
+
 namespace latjit::detail::chroma {
 
 Directions readDirectionFlags(const XmlElement& element) {
   Directions directions{};
   std::ranges::copy(element.list<bool>(Nd), directions.begin());
   return directions;
+}
+
+StoutParams readStoutState(const XmlElement& state) {
+  const bool hasFlags = state.has("version") && readVersion(state, 1, 2) == 2;
+  return {.rho = state.get<double>("rho"),
+          .directions = hasFlags ? readDirectionFlags(state.child("smear_in_this_dirP"))
+                                 : directionsOtherThan(state.getOr("orthog_dir", -1)),
+          .steps = state.child("n_smear").atLeast(0)};
 }
 
 }  // namespace latjit::detail::chroma

@@ -1,0 +1,126 @@
+// PLAQUETTE, POLYAKOV_LOOP, WILSLP and QTOP_NAIVE: closed loops of the links of a <GaugeState>.
+#include <fmt/format.h>
+#include <latjit/gauge/topology.h>
+#include <latjit/gauge/wilson_loops.h>
+
+#include "common_groups.h"
+#include "glue/gauge_input.h"
+#include "measurements.h"
+
+namespace latjit::detail::chroma {
+namespace {
+
+/// The field that <gauge_id> names, as the optional <GaugeState> sees it.
+class GaugeState {
+ public:
+  GaugeState(const XmlElement& input, Job& job)
+      : gauge_(job.objects.gauge(input.child("NamedObject/gauge_id"))) {
+    enum class Name { Periodic, Simple, Stout };
+    const auto state = input.optionalChild("Param/GaugeState");
+    if (!state) return;
+    const auto name = state->child("Name").choice<Name>({{"SIMPLE_GAUGE_STATE", Name::Simple},
+                                                         {"PERIODIC_GAUGE_STATE", Name::Periodic},
+                                                         {"STOUT_GAUGE_STATE", Name::Stout}});
+    if (name != Name::Periodic) state->child("GaugeBC/Name").choiceIndex({"PERIODIC_GAUGEBC"});
+    if (name == Name::Stout) stout_ = readStoutState(*state);
+  }
+
+  /// Of the smeared links, which a measurement holds while it runs.
+  std::int64_t bytesPerSite() const { return stout_ ? 2 * kGaugeBytes : 0; }
+
+  const GaugeObject& original() const { return *gauge_; }
+
+  GaugeObject evaluate() const {
+    GaugeObject seen = *gauge_;
+    if (stout_) seen.fill(stoutSmear(gauge_->links, *stout_));
+    return seen;
+  }
+
+ private:
+  std::shared_ptr<const GaugeObject> gauge_;
+  std::optional<StoutParams> stout_;
+};
+
+GaugeState readLoopInput(const XmlElement& input, Job& job, int version, int workMatrices) {
+  readVersion(input.child("Param"), version, version);
+  GaugeState state(input, job);
+  job.objects.reserveWork(state.bytesPerSite() + workMatrices * kColourMatrixBytes);
+  return state;
+}
+
+/// The bits of <kind>.
+enum LoopKind { kSpatialLoops = 1, kTemporalLoops = 2, kOffAxisLoops = 4 };
+
+/// <wils_loopN>
+void writeLoops(XmlWriter& xml, int number, int length, const LoopTable& table) {
+  xml.push(fmt::format("wils_loop{}", number));
+  xml.write("lengthr", length);
+  if (number >= 2) xml.write("lengtht", table[0].size());
+  if (number == 3) xml.write("length", table.size());
+  xml.push(fmt::format("wloop{}", number));
+  for (std::size_t r = 0; r < table.size(); ++r) {
+    xml.push("elem");
+    xml.write("r", r);
+    xml.write("loop", table[r]);
+    xml.pop();
+  }
+  xml.pop();
+  xml.pop();
+}
+
+}  // namespace
+
+Action readPlaquette(const XmlElement& input, Job& job) {
+  return [state = readLoopInput(input, job, 2, 0)](XmlWriter& xml) {
+    const GaugeObservables observables = state.evaluate().observables;
+    writePlaquettes(xml, observables);
+    return fmt::format("{:.13f}", observables.plaquettes.mean);
+  };
+}
+
+Action readPolyakovLoop(const XmlElement& input, Job& job) {
+  return [state = readLoopInput(input, job, 2, 0)](XmlWriter& xml) {
+    const auto loops = state.evaluate().observables.polyakovLoops;
+    xml.write("poly_loop", loops);
+    return fmt::format("{:.10f} {:+.10f} i in direction 3", loops[3].real(), loops[3].imag());
+  };
+}
+
+Action readWilsonLoops(const XmlElement& input, Job& job) {
+  const GaugeState state = readLoopInput(input, job, 3, 10);
+  const XmlElement param = input.child("Param");
+  const int kind = param.child("kind").inRange(0, kSpatialLoops | kTemporalLoops | kOffAxisLoops);
+  const WilsonLoopParams params{readDirection(param.child("j_decay")),
+                                readDirection(param.child("t_dir"))};
+  const std::vector<int> space = spaceDirections({job.extents.begin(), job.extents.end()}, params);
+  if (space.size() < 2 && (kind & ~kTemporalLoops) != 0) {
+    param.child("kind").fail(
+        "spatial and off-axis loops need two directions of equal extent beside j_decay and t_dir, "
+        "which this lattice does not have; write 2 for the temporal loops alone");
+  }
+
+  return [=, length = job.extents[space[0]]](XmlWriter& xml) {
+    const GaugeObject gauge = state.evaluate();
+    xml.write("decay_dir", params.decayDirection);
+    xml.write("t_dir", params.timeDirection);
+    writeObservables(xml, state.original().observables);
+    writeObservables(xml, gauge.observables, "Link_observables");
+    const GaugeField& u = gauge.links;
+    if (kind & kSpatialLoops) writeLoops(xml, 1, length, spatialWilsonLoops(u, params));
+    if (kind & kTemporalLoops) writeLoops(xml, 2, length, temporalWilsonLoops(u, params));
+    if (kind & kOffAxisLoops) writeLoops(xml, 3, length, offAxisWilsonLoops(u, params));
+    return fmt::format("up to {} steps in {} space directions", length, space.size());
+  };
+}
+
+Action readTopologicalCharge(const XmlElement& input, Job& job) {
+  const GaugeState state = readLoopInput(input, job, 1, 4);
+  return [=, k5 = input.get<double>("Param/k5")](XmlWriter& xml) {
+    const double charge = improvedTopologicalCharge(state.evaluate().links, k5);
+    xml.write("k5", k5);
+    xml.write("qtop", charge);
+    return fmt::format("{:.10f}", charge);
+  };
+}
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+#include <latjit/gauge/flow.h>
+#include <latjit/gauge/observables.h>
+#include <latjit/progress.h>
+
+#include <cmath>
+
+namespace latjit {
+namespace {
+
+/// X <- force e Z(W) + memory X, then W <- exp(move X) W.
+struct FlowStage {
+  double force;
+  double memory;
+  double move;
+  bool dragsOtherLinks;
+};
+
+constexpr std::array<FlowStage, 3> kFlowStages{
+    {{1, 0, 0.25, false}, {8.0 / 9, -17.0 / 36, 1, true}, {0.75, -1, 1, true}}};
+
+/// One kernel for each direction, which all stages share.
+GaugeField flowStage(const GaugeField& w, GaugeField& x, const FlowStage& stage,
+                     const FlowParams& params) {
+  const double force = stage.force * params.time / params.steps;
+  GaugeField next = w;
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (!params.directions[mu] && !params.dragOtherLinks) continue;
+    const double move = params.directions[mu] || stage.dragsOtherLinks ? stage.move : 0;
+    const auto loops = stapleSum(w, mu, params.directions) * adj(w[mu]);
+    fuse([&] {
+      x[mu] = force * tracelessAntiHermitian(loops) + stage.memory * x[mu];
+      next[mu] = exponential(move * x[mu]) * w[mu];
+    });
+  }
+  return next;
+}
+
+FlowPoint flowPoint(double time, const GaugeField& w) {
+  const FlowPoint point{time, cloverObservables(w)};
+  if (!std::isfinite(point.observables.energy)) {
+    throw Error(
+        fmt::format("the links are not finite at flow time {}: check where they came from", time));
+  }
+  return point;
+}
+
+}  // namespace
+
+FlowedField wilsonFlow(const GaugeField& u, const FlowParams& params) {
+  if (params.steps < 1 || !std::isfinite(params.time) || params.time < 0) {
+    throw Error(
+        fmt::format("the Wilson flow needs a time of 0 or more and 1 or more steps, not {} "
+                    "and {}",
+                    params.time, params.steps));
+  }
+  FlowedField flowed{u, {flowPoint(0, u)}};
+  GaugeField x(Nd);
+  Progress progress("Wilson flow", params.steps);
+  for (int step = 1; step <= params.steps; ++step) {
+    for (const FlowStage& stage : kFlowStages)
+      flowed.links = flowStage(flowed.links, x, stage, params);
+    flowed.history.push_back(flowPoint(step * (params.time / params.steps), flowed.links));
+    progress.advance();
+  }
+  return flowed;
+}
+
+}  // namespace latjit

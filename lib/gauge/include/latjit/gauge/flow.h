@@ -1,0 +1,33 @@
+// The Wilson flow dU_mu/dt = TA(sum_nu C_mu,nu U_mu^dagger) U_mu, by Luescher's third-order
+// Runge-Kutta scheme with a fixed step.
+#pragma once
+
+#include <latjit/gauge/staples.h>
+#include <latjit/gauge/topology.h>
+
+#include <vector>
+
+namespace latjit {
+
+struct FlowParams {
+  double time = 1;
+  int steps = 100;
+  Directions directions = kAllDirections;  // the others give no staples
+  /// The links of the other directions stay as they are. Chroma instead moves them in the second
+  /// and third stage of each step.
+  bool dragOtherLinks = false;
+};
+
+struct FlowPoint {
+  double time;
+  CloverObservables observables;
+};
+
+struct FlowedField {
+  GaugeField links;
+  std::vector<FlowPoint> history;  // at time 0 and after each step
+};
+
+FlowedField wilsonFlow(const GaugeField& u, const FlowParams& params);
+
+}  // namespace latjit

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+#include <latjit/gauge/gauge_fixing.h>
+#include <latjit/gauge/observables.h>
+#include <latjit/progress.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "../paths.h"
+#include "../su2.h"
+
+namespace latjit {
+namespace {
+
+void checkGaugeFixing(const Geometry& geometry, const GaugeFixParams& params) {
+  if (std::ranges::count(params.directions, true) == 0) {
+    throw Error("gauge fixing needs at least one direction");
+  }
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (!params.directions[mu] || geometry.extents()[mu] % 2 == 0) continue;
+    throw Error(
+        fmt::format("gauge fixing updates even and odd sites in turn, so direction {} needs "
+                    "an even extent, not {}",
+                    mu, geometry.extents()[mu]));
+  }
+  if (!(params.overRelaxation > 0 && params.overRelaxation < 2)) {
+    throw Error(
+        fmt::format("gauge fixing converges only for an over-relaxation parameter above 0 "
+                    "and below 2, not {}",
+                    params.overRelaxation));
+  }
+  if (!(params.accuracy >= 0) || params.maxIterations < 0) {
+    throw Error(
+        fmt::format("gauge fixing needs an accuracy and an iteration limit of 0 or more, "
+                    "not {} and {}",
+                    params.accuracy, params.maxIterations));
+  }
+}
+
+/// K, such that the links at x add Re tr g(x) K(x) to the functional.
+ColorMatrixExpr pullOfNeighbours(const GaugeField& u, const LatticeColorMatrix& g,
+                                 const Directions& directions) {
+  std::optional<ColorMatrixExpr> total;
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (!directions[mu]) continue;
+    const ColorMatrixExpr pair =
+        u[mu] * shift(adj(g), FORWARD, mu) + shift(adj(g * u[mu]), BACKWARD, mu);
+    total = total ? *total + pair : pair;
+  }
+  return *total;
+}
+
+/// Scales the angle, taken in [0, pi].
+detail::Quaternion raised(const detail::Quaternion& h, double power) {
+  if (power == 1) return h;
+  const auto sine = sqrt(imag(h.a) * imag(h.a) + localNorm2(h.b));
+  const auto angle = power * atan2(sine, real(h.a));
+  const auto hasAxis = sine > 0;
+  const auto scale = where(hasAxis, sin(angle) / sine, 0);
+  return {cmplx(where(hasAxis, cos(angle), real(h.a)), scale * imag(h.a)), scale * h.b};
+}
+
+/// Improves g on one parity. Every link has one end there, so this also gives the functional.
+Pending<Double> relaxParity(const GaugeField& u, LatticeColorMatrix& g, const Subset& sites,
+                            const GaugeFixParams& params) {
+  const auto step = [&](const detail::Quaternion& h) { return raised(h, params.overRelaxation); };
+  LatticeColorMatrix k(g.geometry(), sites);
+  Pending<Double> functional;
+  fuse([&] {
+    k = pullOfNeighbours(u, g, params.directions);
+    g[sites] = reunitarised(detail::sweepSubgroups(g, k, step));
+    functional = later::sum(realTrace(g * k), sites);
+  });
+  return functional;
+}
+
+}  // namespace
+
+GaugeField gaugeTransformed(const GaugeField& u, const LatticeColorMatrix& g) {
+  GaugeField result(u.size());
+  for (int mu = 0; mu < u.size(); ++mu) result[mu] = g * u[mu] * shift(adj(g), FORWARD, mu);
+  return result;
+}
+
+FixedGauge fixGauge(const GaugeField& u, const GaugeFixParams& params) {
+  const Geometry geometry = geometryOf(u);
+  checkGaugeFixing(geometry, params);
+  double functional = 0;
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (params.directions[mu]) functional += toDouble(real(sum(trace(u[mu]))));
+  }
+
+  LatticeColorMatrix g = detail::unitMatrices(geometry);
+  Progress progress("gauge fixing, at the most", params.maxIterations);
+  int iterations = 0;
+  bool converged = false;
+  double change = 0;
+  for (; !converged && iterations < params.maxIterations; ++iterations) {
+    relaxParity(u, g, even, params);
+    const double before = std::exchange(functional, toDouble(relaxParity(u, g, odd, params).get()));
+    if (!std::isfinite(functional)) {
+      throw Error("cannot fix the gauge of links that are not finite: check where they came from");
+    }
+    change = std::abs((functional - before) / functional);
+    converged = change <= params.accuracy;
+    progress.advance();
+  }
+  if (!converged && params.mustConverge) {
+    throw Error(
+        fmt::format("gauge fixing has not reached the accuracy {} in {} iterations, the last "
+                    "of which made a change of {:.2g}: allow more, or over-relax",
+                    params.accuracy, iterations, change));
+  }
+  return {gaugeTransformed(u, g), g, iterations, converged};
+}
+
+FixedGauge fixAxialGauge(const GaugeField& u, int direction) {
+  const Geometry geometry = geometryOf(u);
+  detail::checkIndex("direction", direction, Nd);
+  const LatticeInteger slice = latticeCoordinate(geometry, direction);
+  const int lastSlice = geometry.extents()[direction] - 1;
+  LatticeColorMatrix g = detail::unitMatrices(geometry);
+  for (int t = 1; t <= lastSlice; ++t) {
+    g = where(slice == t, shift(g * u[direction], BACKWARD, direction), g);
+  }
+  GaugeField links = gaugeTransformed(u, g);
+  links[direction] = where(slice == lastSlice, links[direction], 1);
+  return {links, g};
+}
+
+}  // namespace latjit
