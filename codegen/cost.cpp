@@ -39,7 +39,7 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::ColourContract:
     case Op::ColourCross: return 10 * emittedWords(first);
     case Op::InverseHermitian: return words * node.type.spin.size * node.type.colour.size;
-    case Op::Uniform: return 20 * words;
+    case Op::Uniform: return (node.imm == 0 ? 20 : 40) * words;
     case Op::Gaussian: return kFunctionOperations * words;
     case Op::GammaLeft:
     case Op::GammaRight: return node.type.looped() ? 2 * words : 1;

@@ -1,5 +1,7 @@
 #include "codegen/random_rules.h"
 
+#include <numbers>
+
 #include "codegen/elementary.h"
 
 namespace latjit::detail {
@@ -22,18 +24,16 @@ Value uniform(Value state, Type type) {
   return convert(sum * 0x1p-11, type);
 }
 
-/// sqrt(-2 ln u) exp(2 pi i v)
-Entry gaussian(Value u, Value v) {
+/// sqrt(-2 ln u) exp(i turn v)
+Entry gaussian(Value u, Value v, double turn) {
   const Type type = u.type;
   const Value radius = sqrt(-2 * convert(log(convert(u, Type::F64)), type));
-  const Value angle = convert(kTurn * v, Type::F64);
+  const Value angle = convert(turn * v, Type::F64);
   const Value re = radius * convert(cosNearZero(angle), type);
   return {re, radius * convert(sinNearZero(angle), type)};
 }
 
-}  // namespace
-
-Block applyRandomRule(const Node& node, Operands& operands, const Spin& at) {
+Block congruentialBlock(const Node& node, Operands& operands, const Spin& at) {
   const Type type = irType(node.type.word);
   const Value site = operands.block(0, {})[0].re;
   const Entry start = operands.block(1, at)[0];
@@ -48,13 +48,60 @@ Block applyRandomRule(const Node& node, Operands& operands, const Spin& at) {
   Block result = zeroBlock(node.type);
   for (Entry& entry : result) {
     const Entry first = draw();
-    const Entry value = node.op == Op::Uniform ? first : gaussian(first.re, first.im);
+    const Entry value = node.op == Op::Uniform ? first : gaussian(first.re, first.im, kTurn);
     entry.re = value.re;
     if (!node.type.complex) continue;
     const Entry second = draw();
     entry.im = node.op == Op::Uniform ? second.re : value.im;
   }
   return result;
+}
+
+Value lowHalf(Value x) { return x & std::int64_t{0xffffffff}; }
+Value highHalf(Value x) { return shiftRightUnsigned(x, ir::i64(32)); }
+
+/// (n + 1/2) / 2^52 for the highest 52 bits n. It is exact, and neither 0 nor 1.
+Value openUniform(Value bits) {
+  const Value oneToTwo = shiftRightUnsigned(bits, ir::i64(12)) | std::int64_t{0x3ff} << 52;
+  return bitcast(oneToTwo, Type::F64) - (1 - 0x1p-53);
+}
+
+Block philoxBlock(const Node& node, Operands& operands, const Spin& at) {
+  const Value site = operands.block(0, {})[0].re;
+  const auto [seed, stream] = operands.block(1, {})[0];
+  Block result = zeroBlock(node.type);
+  Value index = convert(at.index(node.type.spin) * node.type.colour.count(), Type::I64);
+  for (Entry& entry : result) {
+    const auto [low, high] = philox({site + (index << 48), stream}, seed);
+    Entry value{openUniform(low), openUniform(high)};
+    if (node.op == Op::Gaussian) value = gaussian(value.re, value.im, 2 * std::numbers::pi);
+    entry.re = convert(value.re, irType(node.type.word));
+    if (node.type.complex) entry.im = convert(value.im, irType(node.type.word));
+    index = index + 1;
+  }
+  return result;
+}
+
+}  // namespace
+
+/// Each 32-bit word lies in a 64-bit one whose high half is ignored. Compilers then find the
+/// widening multiplication of every target.
+std::array<Value, 2> philox(const std::array<Value, 2>& counter, Value key) {
+  constexpr int kRounds = 10;
+  constexpr std::array<std::int64_t, 2> kMultipliers{0xd2511f53, 0xcd9e8d57};
+  constexpr std::array<std::int64_t, 2> kKeySteps{0x9e3779b9, 0xbb67ae85};
+  std::array<Value, 4> x{counter[0], highHalf(counter[0]), counter[1], highHalf(counter[1])};
+  for (int round = 0; round < kRounds; ++round) {
+    const Value first = lowHalf(x[0]) * kMultipliers[0];
+    const Value second = lowHalf(x[2]) * kMultipliers[1];
+    x = {highHalf(second) ^ x[1] ^ (key + round * kKeySteps[0]), second,
+         highHalf(first) ^ x[3] ^ (highHalf(key) + round * kKeySteps[1]), first};
+  }
+  return {lowHalf(x[0]) | x[1] << 32, lowHalf(x[2]) | x[3] << 32};
+}
+
+Block applyRandomRule(const Node& node, Operands& operands, const Spin& at) {
+  return (node.imm == 0 ? congruentialBlock : philoxBlock)(node, operands, at);
 }
 
 }  // namespace latjit::detail

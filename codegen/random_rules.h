@@ -1,6 +1,12 @@
-// QDP++'s random fields. The generator multiplies a state modulo 2^47. Word k at the site of rank r
-// comes from the state s a^(r+1) b^k, so the operands are the field a^(r+1), the value of s b^k at
-// the start of each colour block, and b.
+// Random fields, from the generator that a node's imm names.
+//
+// 0: QDP++'s, which multiplies a state modulo 2^47. Word k at the site of rank r comes from the
+// state s a^(r+1) b^k, so the operands are the field a^(r+1), the value of s b^k at the start of
+// each colour block, and b.
+//
+// 1: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The operands are the site's number r and
+// the pair (seed, stream). The seed is the key. Entry k of a site, real or complex, comes from the
+// counter whose low half is r + 2^48 k and whose high half is the stream.
 #pragma once
 
 #include "codegen/tensor_rules.h"
@@ -9,5 +15,8 @@ namespace latjit::detail {
 
 /// For Op::Uniform and Op::Gaussian.
 Block applyRandomRule(const Node& node, Operands& operands, const Spin& at);
+
+/// 128 random bits. Counter and result are two 64-bit integers, the low half first.
+std::array<ir::Value, 2> philox(const std::array<ir::Value, 2>& counter, ir::Value key);
 
 }  // namespace latjit::detail

@@ -15,7 +15,15 @@ using detail::Word;
 constexpr std::uint64_t kMultiplier = 84000335758957;
 constexpr SiteType kStateType{Word::I64};
 
-std::uint64_t generatorState = 11;
+constexpr SiteType kPairType{Word::I64, true};
+constexpr int kPhilox = 1;  // the imm of its operations
+
+Seed& current() {
+  static Seed seed = 11;
+  return seed;
+}
+
+void countPhiloxDraw() { current() = Seed::philox(current().state(), current().draws() + 1); }
 
 std::uint64_t power(std::uint64_t base, std::uint64_t exponent) {
   std::uint64_t result = 1;
@@ -46,11 +54,11 @@ struct Draw {
       : startsType{Word::I64, distribution == Op::Gaussian, type.spin} {
     const std::uint64_t wholeField = power(step, type.words());
     for (int block = 0; block < type.spin.count(); ++block) {
-      const std::uint64_t start = generatorState * power(step, block * type.blockWords());
+      const std::uint64_t start = current().state() * power(step, block * type.blockWords());
       starts.push_back(start);
       if (startsType.complex) starts.push_back(start * wholeField);
     }
-    after = generatorState * power(wholeField, startsType.complex ? 2 : 1);
+    after = current().state() * power(wholeField, startsType.complex ? 2 : 1);
   }
 
   SiteType startsType;
@@ -69,45 +77,88 @@ Seed Seed::fromLimbs(const std::array<int, 4>& limbs) {
   return {state};
 }
 
+Seed Seed::philox(std::uint64_t key, std::uint64_t draws) {
+  Seed seed;
+  seed.state_ = key;
+  seed.draws_ = draws;
+  seed.generator_ = Generator::Philox;
+  return seed;
+}
+
 std::array<int, 4> Seed::limbs() const {
+  if (generator_ == Generator::Philox) {
+    throw Error("QDP++'s four limbs cannot hold a state of Philox: keep its state() and draws()");
+  }
   std::array<int, 4> result{};
   for (int k = 0; k < 4; ++k) result[k] = static_cast<int>(state_ >> 12 * k & 0xfff);
   return result;
 }
 
 std::ostream& operator<<(std::ostream& out, const Seed& seed) {
+  if (seed.generator() == Generator::Philox) {
+    return out << "Philox " << seed.state() << ' ' << seed.draws();
+  }
   const std::array<int, 4> limbs = seed.limbs();
   return out << limbs[0] << ' ' << limbs[1] << ' ' << limbs[2] << ' ' << limbs[3];
 }
 
 void RNG::setrn(const Seed& seed) {
-  if (seed.state() == 0) {
+  if (seed == Seed(0)) {
     throw Error("the random seed is 0, from which the generator gives only zeros: use an odd seed");
   }
-  generatorState = seed.state();
+  current() = seed.state();
 }
 
-void RNG::savern(Seed& seed) { seed = generatorState; }
+void RNG::savern(Seed& seed) { seed = current(); }
+
+Ref detail::noise(Op distribution, SiteType type, const RandomAddress& address,
+                  const Geometry& geometry) {
+  if (address.firstSite < 0 || address.firstSite > (std::int64_t{1} << 48) - geometry.volume()) {
+    throw Error("noise was asked for the sites from " + std::to_string(address.firstSite) +
+                " on, but a stream has those from 0 to 2^48 - 1: use another stream");
+  }
+  Ref site = hostValue(kStateType, &address.firstSite);
+  std::int64_t stride = 1;
+  for (int mu = 0; mu < geometry.dimensions(); stride *= geometry.extents()[mu++]) {
+    const Ref place = apply(Op::Convert, kStateType, 0, coordinate(geometry, mu));
+    site = apply(Op::Add, kStateType, 0, site,
+                 apply(Op::Mul, kStateType, 0, place, hostValue(kStateType, &stride)));
+  }
+  const std::array pair{address.seed, address.stream};
+  return apply(distribution, type, kPhilox, site, hostValue(kPairType, pair.data()));
+}
 
 void detail::drawField(Op distribution, SiteType type, const Ref& field, const Selection& sites) {
   if (isBatch(field)) throw Error("random numbers were asked for a batch: draw for each member");
   const Geometry geometry = geometryOf(field);
+  if (current().generator() == Generator::Philox) {
+    assign(field, noise(distribution, type, {current().state(), current().draws()}, geometry),
+           sites);
+    return countPhiloxDraw();
+  }
   const std::uint64_t step = power(kMultiplier, geometry.volume() + 1);
   const Draw draw(distribution, type, step);
   assign(field,
          apply(distribution, type, 0, constantField(geometry, makeSiteMultipliers),
                hostValue(draw.startsType, draw.starts.data()), hostValue(kStateType, &step)),
          sites);
-  generatorState = draw.after;
+  current() = draw.after;
 }
 
 void detail::drawOnHost(Op distribution, SiteType type, void* words) {
+  if (current().generator() == Generator::Philox) {
+    const std::int64_t site = 0;
+    const std::array pair{current().state(), current().draws()};
+    evaluateOnHost(distribution, kPhilox, type, words,
+                   {{kStateType, &site}, {kPairType, pair.data()}});
+    return countPhiloxDraw();
+  }
   const Draw draw(distribution, type, kMultiplier);
   evaluateOnHost(distribution, 0, type, words,
                  {{kStateType, &kMultiplier},
                   {draw.startsType, draw.starts.data()},
                   {kStateType, &kMultiplier}});
-  generatorState = draw.after;
+  current() = draw.after;
 }
 
 }  // namespace latjit

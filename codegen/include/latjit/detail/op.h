@@ -12,8 +12,8 @@ namespace latjit::detail {
   X(Zero)                                                                                          \
   X(Coordinate)   /* imm: direction */                                                             \
   X(Shift)        /* imm: 2 direction + (1 if backward) */                                         \
-  X(Uniform)      /* site multiplier, state per spin index, step between words */                  \
-  X(Gaussian)     /* the same, with a pair of states as one complex number */                      \
+  X(Uniform)      /* imm: the generator, whose operands random_rules.h names */                    \
+  X(Gaussian)     /* likewise */                                                                   \
   X(Convert)      /* as assignment does: word, real to complex, scalar to unit matrix */           \
   X(Neg) X(Add) X(Sub) X(Mul) X(Div) X(Where)                                                      \
   X(Adj) X(Conj) X(TransposeSpin) X(TransposeColour)                                               \

@@ -1,5 +1,7 @@
-// QDP++'s generator: one state, multiplied modulo 2^47. Uniform numbers equal QDP++'s bit for bit
-// and Gaussian ones to rounding. They depend only on the seed and the lattice's extents.
+// Random numbers, which depend only on the seed and the lattice's extents. `random` and `gaussian`
+// draw from one global state: by default QDP++'s, multiplied modulo 2^47, whose uniform numbers
+// they equal bit for bit and the Gaussian ones to rounding; or else that of Philox4x32-10.
+// `uniformNoise` and `gaussianNoise` are formulas of Philox numbers, and have no state.
 #pragma once
 
 #include <latjit/dsl/field.h>
@@ -9,34 +11,55 @@
 
 namespace latjit {
 
-/// A state of the generator.
+enum class Generator : std::uint8_t { Congruential, Philox };
+
+/// A generator and its state.
 class Seed {
  public:
   Seed(std::uint64_t state = 0) : state_(state & ((std::uint64_t{1} << 47) - 1)) {}
   /// From limbs of 12, 12, 12 and 11 bits, lowest first, as Chroma's files have them.
   static Seed fromLimbs(const std::array<int, 4>& limbs);
+  /// Draw number n is the noise of RandomAddress{key, n}. `draws` of them have been made.
+  static Seed philox(std::uint64_t key, std::uint64_t draws = 0);
 
+  Generator generator() const { return generator_; }
+  /// Throws for Philox, whose state they cannot hold.
   std::array<int, 4> limbs() const;
+  /// For Philox, the key.
   std::uint64_t state() const { return state_; }
+  std::uint64_t draws() const { return draws_; }
   bool operator==(const Seed&) const = default;
 
  private:
   std::uint64_t state_;
+  std::uint64_t draws_ = 0;
+  Generator generator_ = Generator::Congruential;
 };
 
-/// Its four limbs.
+/// Its four limbs, or "Philox", the key and the draws.
 std::ostream& operator<<(std::ostream& out, const Seed& seed);
 
 namespace RNG {
 
-/// The state is 11 at the start, and again after Layout::create. A state of 0 is refused.
+/// Also chooses the generator. The state is QDP++'s 11 at the start, and again after
+/// Layout::create. QDP++'s state 0 is refused.
 void setrn(const Seed& seed);
 void savern(Seed& seed);
 
 }  // namespace RNG
 
+/// Names a field of random numbers. Fields that differ in seed or stream are independent.
+struct RandomAddress {
+  std::uint64_t seed = 0;
+  std::uint64_t stream = 0;
+  /// Added to each site's rank, so that a long sequence may be made in pieces. Sums stay below
+  /// 2^48.
+  std::int64_t firstSite = 0;
+};
+
 namespace detail {
 
+Ref noise(Op distribution, SiteType type, const RandomAddress& address, const Geometry& geometry);
 void drawField(Op distribution, SiteType type, const Ref& field, const Selection& sites);
 void drawOnHost(Op distribution, SiteType type, void* words);
 
@@ -47,6 +70,18 @@ inline constexpr SiteType kRandomSite = [] {
 }();
 
 }  // namespace detail
+
+// Formulas with the site type of `Field`, as in uniformNoise<LatticeComplex>({seed, stream}). They
+// read no memory, and give the same values each time. Uniform words have 52 bits and lie in (0, 1).
+// Single precision rounds the double values. A complex number costs as much as a real one.
+#define LATJIT_NOISE(name, op)                                                                \
+  template <class Field, class T = typename Field::Site>                                      \
+  Expr<T> name(const RandomAddress& address, const Geometry& geometry = defaultGeometry()) {  \
+    return Expr<T>(detail::noise(detail::Op::op, detail::kRandomSite<T>, address, geometry)); \
+  }
+LATJIT_NOISE(uniformNoise, Uniform)
+LATJIT_NOISE(gaussianNoise, Gaussian)
+#undef LATJIT_NOISE
 
 // `random` makes each word uniform in (0, 1]; `gaussian` gives each mean 0 and variance 1. A draw
 // on a subset gives those sites the values of a full draw, and advances the state as far.
