@@ -60,6 +60,23 @@ Block congruentialBlock(const Node& node, Operands& operands, const Spin& at) {
 Value lowHalf(Value x) { return x & std::int64_t{0xffffffff}; }
 Value highHalf(Value x) { return shiftRightUnsigned(x, ir::i64(32)); }
 
+/// 128 random bits. Counter and result are two 64-bit integers, the low half first.
+/// Each 32-bit word lies in a 64-bit one whose high half is ignored. Compilers then find the
+/// widening multiplication of every target.
+std::array<Value, 2> philox(const std::array<Value, 2>& counter, Value key) {
+  constexpr int kRounds = 10;
+  constexpr std::array<std::int64_t, 2> kMultipliers{0xd2511f53, 0xcd9e8d57};
+  constexpr std::array<std::int64_t, 2> kKeySteps{0x9e3779b9, 0xbb67ae85};
+  std::array<Value, 4> x{counter[0], highHalf(counter[0]), counter[1], highHalf(counter[1])};
+  for (int round = 0; round < kRounds; ++round) {
+    const Value first = lowHalf(x[0]) * kMultipliers[0];
+    const Value second = lowHalf(x[2]) * kMultipliers[1];
+    x = {highHalf(second) ^ x[1] ^ (key + round * kKeySteps[0]), second,
+         highHalf(first) ^ x[3] ^ (highHalf(key) + round * kKeySteps[1]), first};
+  }
+  return {lowHalf(x[0]) | x[1] << 32, lowHalf(x[2]) | x[3] << 32};
+}
+
 /// (n + 1/2) / 2^52 for the highest 52 bits n. It is exact, and neither 0 nor 1.
 Value openUniform(Value bits) {
   const Value oneToTwo = shiftRightUnsigned(bits, ir::i64(12)) | std::int64_t{0x3ff} << 52;
@@ -83,22 +100,6 @@ Block philoxBlock(const Node& node, Operands& operands, const Spin& at) {
 }
 
 }  // namespace
-
-/// Each 32-bit word lies in a 64-bit one whose high half is ignored. Compilers then find the
-/// widening multiplication of every target.
-std::array<Value, 2> philox(const std::array<Value, 2>& counter, Value key) {
-  constexpr int kRounds = 10;
-  constexpr std::array<std::int64_t, 2> kMultipliers{0xd2511f53, 0xcd9e8d57};
-  constexpr std::array<std::int64_t, 2> kKeySteps{0x9e3779b9, 0xbb67ae85};
-  std::array<Value, 4> x{counter[0], highHalf(counter[0]), counter[1], highHalf(counter[1])};
-  for (int round = 0; round < kRounds; ++round) {
-    const Value first = lowHalf(x[0]) * kMultipliers[0];
-    const Value second = lowHalf(x[2]) * kMultipliers[1];
-    x = {highHalf(second) ^ x[1] ^ (key + round * kKeySteps[0]), second,
-         highHalf(first) ^ x[3] ^ (highHalf(key) + round * kKeySteps[1]), first};
-  }
-  return {lowHalf(x[0]) | x[1] << 32, lowHalf(x[2]) | x[3] << 32};
-}
 
 Block applyRandomRule(const Node& node, Operands& operands, const Spin& at) {
   return (node.imm == 0 ? congruentialBlock : philoxBlock)(node, operands, at);

@@ -16,7 +16,4 @@ namespace latjit::detail {
 /// For Op::Uniform and Op::Gaussian.
 Block applyRandomRule(const Node& node, Operands& operands, const Spin& at);
 
-/// 128 random bits. Counter and result are two 64-bit integers, the low half first.
-std::array<ir::Value, 2> philox(const std::array<ir::Value, 2>& counter, ir::Value key);
-
 }  // namespace latjit::detail

@@ -1,1 +1,1 @@
-latjit_room(hmc USES dsl fermion gauge solver LIBRARIES fmt::fmt)
+latjit_room(hmc USES cache dsl fermion gauge solver LIBRARIES Boost::headers fmt::fmt)

@@ -35,7 +35,7 @@ struct ShiftedPower {
 
 /// The ratio of two polynomials of this degree with the least maximum relative error from the
 /// product of the factors on [lower, upper], and its exact reciprocal. Poles are in rising order.
-/// Results are kept beside the kernel cache. Throws if a pole or zero is not real.
+/// It is collective, and results are kept in the cache. Throws if a pole or zero is not real.
 RationalApproximation remez(const std::vector<ShiftedPower>& factors, double lower, double upper,
                             int degree);
 

@@ -1,0 +1,1 @@
+latjit_test(remez remez_test.cpp)
