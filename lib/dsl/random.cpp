@@ -106,7 +106,7 @@ void RNG::setrn(const Seed& seed) {
   if (seed == Seed(0)) {
     throw Error("the random seed is 0, from which the generator gives only zeros: use an odd seed");
   }
-  current() = seed.state();
+  current() = seed;
 }
 
 void RNG::savern(Seed& seed) { seed = current(); }

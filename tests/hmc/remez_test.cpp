@@ -9,6 +9,15 @@ namespace {
 
 using namespace latjit;
 
+/// How much larger the terms are than their sum.
+double cancellation(const PartialFractions& r, double y) {
+  PartialFractions sizes{std::abs(r.norm)};
+  for (std::size_t i = 0; i < r.poles.size(); ++i) {
+    sizes.norm += std::abs(r.residues[i] / (y + r.poles[i]));
+  }
+  return sizes.norm / std::abs(r(y));
+}
+
 /// By Chebyshev's theorem it is the best if its error reaches the bound 2 degree + 2 times.
 void checkBest(const std::vector<ShiftedPower>& factors, double lower, double upper, int degree) {
   const RationalApproximation found = remez(factors, lower, upper, degree);
@@ -22,7 +31,8 @@ void checkBest(const std::vector<ShiftedPower>& factors, double lower, double up
   for (int i = 0; i <= kSamples; ++i) {
     const double y = lower * std::pow(upper / lower, 1.0 * i / kSamples);
     double ratio = found.function(y);
-    worstProduct = std::max(worstProduct, std::abs(ratio * found.reciprocal(y) - 1));
+    const double rounding = cancellation(found.function, y) + cancellation(found.reciprocal, y);
+    worstProduct = std::max(worstProduct, std::abs(ratio * found.reciprocal(y) - 1) / rounding);
     for (const auto& f : factors) ratio /= std::pow(y + f.shift, 1.0 * f.numerator / f.denominator);
     worst = std::max(worst, std::abs(ratio - 1));
     if (std::abs(ratio - 1) < 0.98 * found.error || (ratio - 1) * last > 0) continue;
@@ -31,7 +41,7 @@ void checkBest(const std::vector<ShiftedPower>& factors, double lower, double up
   }
   CHECK(alternations == 2 * degree + 2);
   CHECK(worst < 1.01 * found.error);
-  CHECK(worstProduct < 1e-10);
+  CHECK(worstProduct < 1e-15);
 }
 
 TEST_CASE("the square root has Chroma's error and norm") {

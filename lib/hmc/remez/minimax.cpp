@@ -1,6 +1,7 @@
 // The best R = P / Q of type (n, n) is the one whose error R / f - 1 takes its largest size, with
-// alternating signs, at 2n + 2 points. Each round levels the error on such a reference, and then
-// moves the reference to the error's extrema. The variable is t = y + the least shift.
+// alternating signs, at 2n + 2 points. Remez's usual equations for that level are ill-conditioned
+// on wide ranges, so here R interpolates f at 2n + 1 nodes, and the nodes move until the peaks
+// between them are equal. The variable is t = y + the least shift.
 #include "minimax.h"
 
 #include <latjit/error.h>
@@ -37,11 +38,6 @@ std::array<Big, kCount> taylor(const Polynomial& p, const Big& t) {
 }
 
 Big valueOf(const Polynomial& p, const Big& t) { return taylor<1>(p, t)[0]; }
-
-Big logarithmicSlope(const Polynomial& p, const Big& t) {
-  const auto [value, slope] = taylor<2>(p, t);
-  return slope / value;
-}
 
 /// By Laguerre's method, which reaches a root from anywhere if all are real. Small ones come first,
 /// so dividing them out is stable.
@@ -100,44 +96,50 @@ double squaredDn(double fraction, double ratio) {
   return static_cast<double>(std::pow(std::cos(angle), 2) + ratio * std::pow(std::sin(angle), 2));
 }
 
-class Exchange {
+class Leveller {
  public:
-  Exchange(std::vector<ShiftedPower> factors, double lower, double upper, int degree)
+  Leveller(std::vector<ShiftedPower> factors, double lower, double upper, int degree)
       : factors_(std::move(factors)),
         origin_(std::ranges::min(factors_, {}, &ShiftedPower::shift).shift),
         degree_(degree),
         lower_(lower),
         upper_(upper) {
-    start();
+    placeNodes();
   }
 
   RationalApproximation run() {
-    for (int round = 0;; ++round) {
-      if (round == kMaxRounds) giveUp("the error does not level out");
-      level();
-      if (moveReference() < kLevelled) break;
+    for (int round = 0; round < kMaxRounds; ++round) {
+      interpolate();
+      const std::vector<Extremum> peaks = extrema();
+      const auto [least, most] =
+          std::ranges::minmax(peaks, {}, [](const Extremum& peak) { return abs(peak.error); });
+      if (1 - abs(least.error / most.error) > kLevelled) {
+        moveNodes(peaks);
+        continue;
+      }
+      const std::vector<Big> zeros = realRoots(p_);
+      const std::vector<Big> poles = realRoots(q_);
+      const Big norm = p_.back() / q_.back();
+      return {fractions(norm, zeros, poles), fractions(1 / norm, poles, zeros), lower_, upper_,
+              static_cast<double>(abs(most.error))};
     }
-    const std::vector<Big> zeros = realRoots(p_);
-    const std::vector<Big> poles = realRoots(q_);
-    const Big norm = p_.back() / q_.back();
-    return {fractions(norm, zeros, poles), fractions(1 / norm, poles, zeros), lower_, upper_,
-            static_cast<double>(abs(level_))};
+    giveUp("the error does not level out");
   }
 
  private:
   struct Extremum {
-    double y;
+    Big t;
     Big error;
   };
 
   Big variable(double y) const { return Big(y) + origin_; }
 
   /// Roots are taken by Newton's method, which is much faster than exp and log.
-  Big target(double y) const {
+  Big target(const Big& t) const {
     Big product = 1;
     for (const auto& [numerator, denominator, shift] : factors_) {
-      const Big base = Big(y) + shift;
-      Big root = std::pow(y + shift, 1.0 / denominator);
+      const Big base = t - origin_ + shift;
+      Big root = std::pow(static_cast<double>(base), 1.0 / denominator);
       for (int doubling = 0; doubling < 5; ++doubling) {
         root += (base / pow(root, denominator - 1) - root) / denominator;
       }
@@ -146,114 +148,125 @@ class Exchange {
     return product;
   }
 
-  Big error(double y) const {
-    return valueOf(p_, variable(y)) / (valueOf(q_, variable(y)) * target(y)) - 1;
-  }
-
-  bool errorRises(double y) const {
-    Big slope = logarithmicSlope(p_, variable(y)) - logarithmicSlope(q_, variable(y));
+  /// Of R / f. At a node it is the slope of the error.
+  Big logarithmicSlope(const Big& t) const {
+    const auto [p, pSlope] = taylor<2>(p_, t);
+    const auto [q, qSlope] = taylor<2>(q_, t);
+    Big slope = (pSlope * q - p * qSlope) / (p * q);
     for (const auto& [numerator, denominator, shift] : factors_) {
-      slope -= numerator / (denominator * (Big(y) + shift));
+      slope -= numerator / (denominator * (t - origin_ + shift));
     }
-    return slope > 0;
+    return slope;
   }
 
-  /// Zolotarev's extrema, which are exact for the square root and close for any function with the
+  /// Zolotarev's nodes, which are exact for the square root and close for any function with the
   /// same cut. If the powers add up to 0, the cut ends at t = -far, and z = t / (1 + t / far) moves
-  /// that end to infinity. Q starts with its zeros at the mirror images of half of those points.
-  void start() {
+  /// that end to infinity.
+  void placeNodes() {
     double power = 0;
     for (const ShiftedPower& factor : factors_)
       power += 1.0 * factor.numerator / factor.denominator;
     const double far = std::ranges::max(factors_, {}, &ShiftedPower::shift).shift - origin_;
     const double bend = std::abs(power) < 1e-12 && far > 0 ? 1 / far : 0;
     const auto mapped = [&](double y) { return 1 / (1 / (y + origin_) + bend); };
-    q_ = {1};
-    reference_ = {lower_};
-    for (int gaps = 2 * degree_ + 1, i = 1; i < gaps; ++i) {
+    for (int count = 2 * degree_ + 1, k = 0; k < count; ++k) {
       const double z =
-          mapped(upper_) * squaredDn(1 - 1.0 * i / gaps, mapped(lower_) / mapped(upper_));
-      reference_.push_back(1 / (1 / z - bend) - origin_);
-      if (i % 2 != 0) continue;
-      q_.emplace_back(0);
-      for (int k = i / 2; k > 0; --k) q_[k] += q_[k - 1] * (1 / z + bend);
+          mapped(upper_) * squaredDn(1 - (k + 0.5) / count, mapped(lower_) / mapped(upper_));
+      nodes_.emplace_back(1 / (1 / z - bend));
     }
-    reference_.push_back(upper_);
   }
 
-  /// One step of Newton's method for P = f Q (1 +- E) on the reference, with Q(0) = 1.
-  void level() {
+  /// P = f Q at the nodes, with Q(0) = 1.
+  void interpolate() {
     std::vector<std::vector<Big>> rows;
-    int sign = 1;
-    for (const double y : reference_) {
-      const Big t = variable(y);
-      const Big f = target(y);
-      const Big aim = f * (1 + sign * level_);
+    for (const Big& t : nodes_) {
+      const Big f = target(t);
       std::vector<Big>& row = rows.emplace_back(1, Big(1));
       for (int k = 1; k <= degree_; ++k) row.push_back(row.back() * t);
-      for (int k = 1; k <= degree_; ++k) row.push_back(-aim * row[k]);
-      row.push_back(-sign * f * valueOf(q_, t));
-      row.push_back(aim);
-      sign = -sign;
+      for (int k = 1; k <= degree_; ++k) row.push_back(-f * row[k]);
+      row.push_back(f);
     }
     const std::vector<Big> x = solveRows(std::move(rows));
     p_.assign(x.begin(), x.begin() + degree_ + 1);
-    std::copy(x.begin() + degree_ + 1, x.end() - 1, q_.begin() + 1);
-    level_ += x.back();
+    q_.assign(x.begin() + degree_, x.end());
+    q_[0] = 1;
   }
 
-  /// The ends of the range, and where the error turns between them.
-  std::vector<double> turningPoints() const {
-    constexpr int kSamples = 6;  // between two points of the reference
-    std::vector<double> points{lower_};
-    double last = lower_;
-    bool rises = errorRises(last);
-    for (std::size_t i = 1; i <= reference_.size(); ++i) {
-      const double from = last + origin_;
-      const double end = i < reference_.size() ? reference_[i] : upper_;
-      for (int k = 1; k <= kSamples && last < end; ++k) {
-        const double y =
-            k == kSamples ? end
-                          : from * std::pow((end + origin_) / from, 1.0 * k / kSamples) - origin_;
-        if (errorRises(y) != rises) {
-          points.push_back(bisect(last, y, rises));
-          rises = !rises;
-        }
-        last = y;
+  /// Where the error turns between a node and `end`, or `end` if it does not. Half the digits of
+  /// the place give all those of the value.
+  Big turningPoint(Big node, Big end) const {
+    const bool rises = logarithmicSlope(node) > 0;
+    if ((logarithmicSlope(end) > 0) == rises) return end;
+    for (int halving = 0; halving < 48; ++halving) {
+      const Big middle = (node + end) / 2;
+      ((logarithmicSlope(middle) > 0) == rises ? node : end) = middle;
+    }
+    return node;
+  }
+
+  /// One before each node, and one after the last.
+  std::vector<Extremum> extrema() const {
+    std::vector<Extremum> peaks;
+    for (std::size_t i = 0; i <= nodes_.size(); ++i) {
+      const Big t =
+          i == 0 ? turningPoint(nodes_[0], variable(lower_))
+                 : turningPoint(nodes_[i - 1], i < nodes_.size() ? nodes_[i] : variable(upper_));
+      peaks.push_back({t, valueOf(p_, t) / (valueOf(q_, t) * target(t)) - 1});
+      if (i > 0 && !(peaks[i].error * peaks[i - 1].error < 0)) {
+        giveUp("the error does not alternate");
       }
     }
-    points.push_back(upper_);
-    return points;
+    return peaks;
   }
 
-  double bisect(double low, double high, bool risesAtLow) const {
-    for (double y = (low + high) / 2; low < y && y < high; y = (low + high) / 2) {
-      (errorRises(y) == risesAtLow ? low : high) = y;
+  /// One step of Newton's method for equal logarithms of the peaks. To first order the error can
+  /// change by W / (f Q^2), for any polynomial W of degree 2n. Its values at the 2n + 2 peaks must
+  /// therefore have a divided difference of 0, which fixes the level.
+  void moveNodes(const std::vector<Extremum>& peaks) {
+    const auto scale = [&](const Big& t) { return target(t) * pow(valueOf(q_, t), 2); };
+    std::vector<Big> weights;
+    std::vector<double> heights;
+    Big weightedHeights = 0;
+    Big total = 0;
+    for (const Extremum& peak : peaks) {
+      Big weight = peak.error * scale(peak.t);
+      for (const Extremum& other : peaks) weight /= &other == &peak ? Big(1) : peak.t - other.t;
+      const Big ratio = abs(peak.error / peaks[0].error);
+      heights.push_back(ratio < 0.5 ? std::log(static_cast<double>(ratio))
+                                    : std::log1p(static_cast<double>(ratio - 1)));
+      weights.push_back(weight);
+      weightedHeights += weight * heights.back();
+      total += weight;
     }
-    return low;
-  }
-
-  /// Keeps the largest extrema of alternating sign. Returns how much their sizes differ,
-  /// relatively.
-  double moveReference() {
-    std::vector<Extremum> kept;
-    for (const double y : turningPoints()) {
-      const Extremum next{y, error(y)};
-      if (kept.empty() || (kept.back().error < 0) != (next.error < 0)) {
-        kept.push_back(next);
-      } else if (abs(next.error) > abs(kept.back().error)) {
-        kept.back() = next;
+    std::vector<double> steps;  // of the nodes' logarithms
+    for (const Big& node : nodes_) {
+      Big product = 1;
+      Big sum = 0;
+      for (std::size_t i = 0; i < peaks.size(); ++i) {
+        product *= node - peaks[i].t;
+        sum += weights[i] * (weightedHeights / total - heights[i]) / (node - peaks[i].t);
       }
+      steps.push_back(
+          static_cast<double>(-product * sum / (scale(node) * logarithmicSlope(node) * node)));
     }
-    if (kept.size() < reference_.size()) giveUp("the error does not alternate");
-    while (kept.size() > reference_.size()) {
-      kept.erase(abs(kept.front().error) < abs(kept.back().error) ? kept.begin() : kept.end() - 1);
+    const double damping = dampingFor(steps);
+    for (std::size_t k = 0; k < nodes_.size(); ++k) {
+      nodes_[k] += nodes_[k] * std::expm1(damping * steps[k]);
     }
-    std::ranges::transform(kept, reference_.begin(), &Extremum::y);
-    level_ = kept.front().error < 0 ? -abs(level_) : abs(level_);
-    const auto [least, most] =
-        std::ranges::minmax(kept, {}, [](const Extremum& at) { return abs(at.error); });
-    return static_cast<double>(1 - abs(least.error / most.error));
+  }
+
+  /// No gap may shrink by more than half.
+  double dampingFor(const std::vector<double>& steps) const {
+    double damping = 1;
+    for (std::size_t k = 0; k <= nodes_.size(); ++k) {
+      const bool last = k == nodes_.size();
+      const Big ratio =
+          (last ? variable(upper_) : nodes_[k]) / (k == 0 ? variable(lower_) : nodes_[k - 1]);
+      const double room = std::log1p(static_cast<double>(ratio - 1)) / 2;
+      const double closing = (k == 0 ? 0 : steps[k - 1]) - (last ? 0 : steps[k]);
+      if (closing * damping > room) damping = room / closing;
+    }
+    return damping;
   }
 
   /// norm prod (t - zero) / prod (t - pole)
@@ -280,17 +293,16 @@ class Exchange {
   int degree_;
   double lower_;
   double upper_;
-  std::vector<double> reference_;  // values of y
+  std::vector<Big> nodes_;
   Polynomial p_;
   Polynomial q_;
-  Big level_ = 0;  // the error at the first point of the reference
 };
 
 }  // namespace
 
 RationalApproximation findMinimax(const std::vector<ShiftedPower>& factors, double lower,
                                   double upper, int degree) {
-  return Exchange(factors, lower, upper, degree).run();
+  return Leveller(factors, lower, upper, degree).run();
 }
 
 }  // namespace latjit::detail

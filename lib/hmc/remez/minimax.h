@@ -1,4 +1,4 @@
-// Remez's exchange algorithm, in numbers of 160 digits.
+// Minimax rational approximation, in numbers of 160 digits.
 #pragma once
 
 #include <latjit/hmc/rational.h>

@@ -1,0 +1,213 @@
+// Kicks commute with one another, and drifts add up, so each kind is collected until the other is
+// due. That saves a force wherever an inner scale ends and starts again.
+#include <fmt/format.h>
+#include <latjit/gauge/su3.h>
+#include <latjit/hmc/integrator.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+namespace latjit {
+namespace {
+
+using Move = StepScheme::Move;
+using RealFormula = Expr<LatticeReal::Site>;
+
+constexpr double kMaxSteps = 1e9;
+
+void checkScheme(const std::vector<StepScheme::Stage>& stages) {
+  double kicks = 0;
+  double drifts = 0;
+  bool symmetric = true;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const StepScheme::Stage& mirror = stages[stages.size() - 1 - i];
+    symmetric = symmetric && stages[i].move == mirror.move && stages[i].weight == mirror.weight;
+    (stages[i].move == Move::Drift ? drifts : kicks) += stages[i].weight;
+  }
+  if (!symmetric || !(std::abs(kicks - 1) + std::abs(drifts - 1) < 1e-10)) {
+    throw Error(
+        "the stages of a step must read the same backwards, and the weights of its kicks and of "
+        "its drifts must each add up to 1");
+  }
+}
+
+void checkIntegrator(const Integrator& integrator) {
+  if (!std::isfinite(integrator.length + integrator.xi) || integrator.xi <= 0) {
+    throw Error(fmt::format("an integrator needs a finite length and a positive xi, not {} and {}",
+                            integrator.length, integrator.xi));
+  }
+  for (const TimeScale& scale : integrator.scales) {
+    checkScheme(scale.scheme.stages);
+    if (std::ranges::count(scale.monomials, nullptr) != 0) {
+      throw Error("a time scale has a null monomial: remove it");
+    }
+  }
+}
+
+int stepsFor(const TimeScale& scale, double time) {
+  const double steps =
+      scale.maxStep > 0 ? std::max(1.0, std::ceil(std::abs(time) / scale.maxStep)) : scale.steps;
+  if (steps < 1 || steps > kMaxSteps) {
+    throw Error(fmt::format("a time scale has {} steps: give it from 1 to {}", steps, kMaxSteps));
+  }
+  return static_cast<int>(steps);
+}
+
+void moveLinks(GaugeField& u, const GaugeField& p, const std::vector<double>& steps) {
+  for (int mu = 0; mu < u.size(); ++mu) {
+    u[mu] = reunitarised(exponential(steps[mu] * p[mu]) * u[mu]);
+  }
+}
+
+ForceNorms kickAndMeasure(GaugeField& p, const GaugeField& force,
+                          const std::vector<double>& steps) {
+  const RealFormula first = 2 * localNorm2(force[0]);
+  Expr<LatticeComplex::Site> sizes = cmplx(first, sqrt(first));
+  RealFormula largest = first;
+  for (int mu = 1; mu < p.size(); ++mu) {
+    const RealFormula square = 2 * localNorm2(force[mu]);
+    sizes = sizes + cmplx(square, sqrt(square));
+    largest = where(square > largest, square, largest);
+  }
+  Pending<DComplex> total;
+  double maxSquare = 0;
+  fuse([&] {
+    for (int mu = 0; mu < p.size(); ++mu) p[mu] += steps[mu] * force[mu];
+    total = later::sum(sizes);
+    maxSquare = toDouble(globalMax(largest));
+  });
+  const DComplex mean = total.get() / static_cast<double>(p.size() * p[0].geometry().volume());
+  return {toDouble(real(mean)), toDouble(imag(mean)), std::sqrt(maxSquare)};
+}
+
+class Evolution {
+ public:
+  Evolution(GaugeField& u, GaugeField& p, const Integrator& integrator,
+            const IntegratorHooks& hooks)
+      : u_(u), p_(p), integrator_(integrator), hooks_(hooks) {}
+
+  void run() {
+    advance(0, integrator_.length);
+    applyKicks();
+    applyDrift();
+  }
+
+ private:
+  struct Kick {
+    Monomial* monomial;
+    double length;
+  };
+
+  std::vector<double> perDirection(double length) const {
+    std::vector<double> steps(u_.size(), length);
+    if (integrator_.xi != 1) steps[integrator_.timeDirection] /= integrator_.xi;
+    return steps;
+  }
+
+  void advance(std::size_t depth, double time) {
+    if (depth == integrator_.scales.size()) {
+      applyKicks();
+      drift_ += time;
+      return;
+    }
+    const TimeScale& scale = integrator_.scales[depth];
+    const std::vector<StepScheme::Stage>& stages = scale.scheme.stages;
+    const int steps = stepsFor(scale, time);
+    const double h = time / steps;
+    for (int step = 0; step < steps; ++step) {
+      for (std::size_t i = step == 0 ? 0 : 1; i < stages.size(); ++i) {
+        const bool joinsNext = i + 1 == stages.size() && step + 1 < steps;
+        const double length = (joinsNext ? 2 : 1) * stages[i].weight * h;
+        switch (stages[i].move) {
+          case Move::Drift: advance(depth + 1, length); break;
+          case Move::Kick: collectKicks(scale.monomials, length); break;
+          case Move::GradientKick: gradientKick(scale.monomials, length, h); break;
+        }
+      }
+    }
+  }
+
+  void collectKicks(const Monomials& monomials, double length) {
+    for (const auto& monomial : monomials) {
+      applyDrift();
+      const auto known = std::ranges::find(kicks_, monomial.get(), &Kick::monomial);
+      (known != kicks_.end() ? *known : kicks_.emplace_back(Kick{monomial.get(), 0})).length +=
+          length;
+    }
+  }
+
+  void gradientKick(const Monomials& monomials, double length, double h) {
+    if (monomials.empty()) return;
+    applyDrift();
+    GaugeField displaced = u_;
+    {
+      GaugeField push(u_.size());
+      for (const auto& monomial : monomials) {
+        if (hooks_.beforeForce) hooks_.beforeForce();
+        monomial->addForce(push, u_, perDirection(h));
+      }
+      moveLinks(displaced, push, perDirection(h / 24));
+    }
+    for (const auto& monomial : monomials) kick(*monomial, displaced, length);
+  }
+
+  void kick(Monomial& monomial, const GaugeField& links, double length) {
+    if (hooks_.beforeForce) hooks_.beforeForce();
+    if (hooks_.onForce) {
+      hooks_.onForce(monomial, kickAndMeasure(p_, monomial.force(links), perDirection(length)));
+    } else {
+      monomial.addForce(p_, links, perDirection(length));
+    }
+  }
+
+  void applyKicks() {
+    for (const Kick& due : std::exchange(kicks_, {})) kick(*due.monomial, u_, due.length);
+  }
+
+  void applyDrift() {
+    if (drift_ != 0) moveLinks(u_, p_, perDirection(std::exchange(drift_, 0)));
+  }
+
+  GaugeField& u_;
+  GaugeField& p_;
+  const Integrator& integrator_;
+  const IntegratorHooks& hooks_;
+  // At most one of these is waiting.
+  std::vector<Kick> kicks_;
+  double drift_ = 0;
+};
+
+}  // namespace
+
+void integrate(GaugeField& u, GaugeField& p, const Integrator& integrator,
+               const IntegratorHooks& hooks) {
+  if (u.size() == 0 || p.size() != u.size()) {
+    throw Error(
+        fmt::format("there are {} directions of links and {} of momenta: give as many of each",
+                    u.size(), p.size()));
+  }
+  checkIntegrator(integrator);
+  if (integrator.xi != 1) detail::checkIndex("time direction", integrator.timeDirection, u.size());
+  Evolution(u, p, integrator, hooks).run();
+}
+
+GaugeField drawMomenta(const GaugeField& u) {
+  GaugeField p(u.size());
+  for (int mu = 0; mu < u.size(); ++mu) {
+    LatticeColorMatrix noise(u[mu].geometry());
+    gaussian(noise);
+    p[mu] = tracelessAntiHermitian(std::numbers::sqrt2 / 2 * noise);
+  }
+  return p;
+}
+
+double kineticEnergy(const GaugeField& p) {
+  constexpr double kMean = (Nc * Nc - 1) / 2.0;
+  RealFormula density = localNorm2(p[0]) - kMean;
+  for (int mu = 1; mu < p.size(); ++mu) density = density + (localNorm2(p[mu]) - kMean);
+  return toDouble(sum(density));
+}
+
+}  // namespace latjit
