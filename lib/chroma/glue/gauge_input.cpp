@@ -14,6 +14,9 @@ Directions readDirectionFlags(const XmlElement& element) {
 
 StoutParams readStoutState(const XmlElement& state) {
   const bool hasFlags = state.has("version") && readVersion(state, 1, 2) == 2;
+  if (const auto flags = state.optionalChild("smear_in_this_dirP"); flags && !hasFlags) {
+    flags->fail("this needs <version> 2 beside it; add that, or use <orthog_dir>");
+  }
   return {.rho = state.get<double>("rho"),
           .directions = hasFlags ? readDirectionFlags(state.child("smear_in_this_dirP"))
                                  : directionsOtherThan(state.getOr("orthog_dir", -1)),

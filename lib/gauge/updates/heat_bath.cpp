@@ -61,7 +61,7 @@ void drawAsChroma(LatticeReal& field, const Subset& sites) {
 
 /// Draws SU(2) elements a with the weight exp(w a0), on one parity, by Creutz's rejection method.
 ///
-/// Chroma repeats trials until the last site has accepted. Here they run in blocks of one kernel,
+/// Chroma repeats trials until the last site has accepted. Here they run in fused blocks,
 /// each site notes the first that it accepts, and the generator is then set back to where Chroma
 /// would have stopped.
 class Su2Sampler {
@@ -92,7 +92,7 @@ class Su2Sampler {
                                 kHopelessTrials));
       }
       fuse([&] {
-        for (int i = 0; i < kTrialsInKernel; ++i) {
+        for (int i = 0; i < kTrialsInBlock; ++i) {
           trial(static_cast<int>(stateAfter.size()) + 1);
           RNG::savern(stateAfter.emplace_back());
         }
@@ -119,7 +119,7 @@ class Su2Sampler {
 
  private:
   static constexpr int kNever = std::numeric_limits<int>::max();
-  static constexpr int kTrialsInKernel = 8;
+  static constexpr int kTrialsInBlock = 10;
   static constexpr int kHopelessTrials = 100000;
   static constexpr double kFlatBelow = 1e-8;  // a smaller w would cancel in the logarithm
 

@@ -15,7 +15,8 @@ auto tracelessAntiHermitian(const X& x) {
   return 0.5 * difference - trace(difference) / (2 * Nc);
 }
 
-/// exp(X) for a traceless anti-Hermitian X of any size, exact to rounding.
+/// exp(X) for a traceless anti-Hermitian X, in closed form. The error is that of rounding
+/// 1 + X + X^2, also near 0 and for equal eigenvalues.
 ColorMatrixExpr exponential(const ColorMatrixExpr& x);
 
 /// Normalises column 0, makes column 1 orthonormal to it, and sets column 2 to the conjugate of
