@@ -1,5 +1,5 @@
 // The two-point functions of Chroma's HADRON_SPECTRUM, from the propagators of two quarks that
-// share a source. docs/physics.md lists the contractions.
+// share a source. docs/quarks.md lists the contractions.
 #pragma once
 
 #include <latjit/dsl.h>
@@ -12,6 +12,17 @@ namespace latjit {
 /// By gamma_value n = 0..15: tr[(g5 S2 g5)^dagger G(n) S1 G(n)]. The pion is 15.
 std::vector<Correlator> mesonCorrelators(const LatticePropagator& s1, const LatticePropagator& s2,
                                          const MomentumProjector& projector);
+
+/// tr[(g5 S2 g5)^dagger sink S1 source]
+struct MesonTerm {
+  const LatticePropagator& s1;
+  const LatticePropagator& s2;
+  SpinMatrix sink;
+  SpinMatrix source;
+};
+
+/// The sum of the terms, as in Chroma's MESON_SPECTRUM.
+Correlator mesonCorrelator(const std::vector<MesonTerm>& terms, const MomentumProjector& projector);
 
 /// By current_value and time from the source: real parts at zero momentum.
 struct CurrentCorrelators {

@@ -24,6 +24,7 @@ struct MomentumParams {
   bool averageEquivalent = false;
   int decayDirection = Nd - 1;
   std::array<int, Nd> origin{};  // the source
+  Momentum offset{};             // added to every momentum
 };
 
 inline constexpr int kMaxMomentumSquared = 400;

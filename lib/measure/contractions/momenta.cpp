@@ -1,21 +1,19 @@
 #include <fmt/format.h>
 #include <latjit/measure/momenta.h>
+#include <latjit/measure/source.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 
-#include "site.h"
+#include "../site.h"
 
 namespace latjit {
 namespace {
 
 MomentumParams checked(const MomentumParams& params, const Geometry& geometry) {
   detail::checkSourceSite(params.origin, geometry);
-  if (params.decayDirection < 0 || params.decayDirection >= Nd) {
-    throw Error(fmt::format("the decay direction is 0, 1, 2 or 3, not {}", params.decayDirection));
-  }
+  detail::checkDirection("the decay direction", params.decayDirection);
   if (params.maxSquared < 0 || params.maxSquared > kMaxMomentumSquared) {
     throw Error(fmt::format("the largest squared momentum must lie between 0 and {}, but it is {}",
                             kMaxMomentumSquared, params.maxSquared));
@@ -49,15 +47,9 @@ std::set<Momentum> equivalents(Momentum p) {
   return images;
 }
 
-/// The decay direction has a term too, with wave number 0, so that one kernel serves all four.
-auto planeWave(const Momentum& p, const MomentumParams& params, const Geometry& geometry) {
-  const auto term = [&](int mu) {
-    const int waves = mu == params.decayDirection ? 0 : p[mu < params.decayDirection ? mu : mu - 1];
-    const Real waveNumber = 2 * std::numbers::pi * waves / geometry.extents()[mu];
-    return waveNumber * (latticeCoordinate(geometry, mu) - params.origin[mu]);
-  };
-  const auto angle = term(0) + term(1) + term(2) + term(3);
-  return cmplx(cos(angle), sin(angle));
+Momentum plusOffset(Momentum p, const MomentumParams& params) {
+  for (int j = 0; j < Nd - 1; ++j) p[j] += params.offset[j];
+  return p;
 }
 
 }  // namespace
@@ -70,7 +62,11 @@ MomentumProjector::MomentumProjector(const MomentumParams& params, const Geometr
   for (int i = 0; i < phases_.size(); ++i) {
     const auto images = params.averageEquivalent ? equivalents(momenta_[i]) : std::set{momenta_[i]};
     const double weight = 1.0 / static_cast<double>(images.size());
-    for (const Momentum& p : images) phases_[i] += weight * planeWave(p, params, geometry);
+    for (const Momentum& p : images) {
+      const auto waves = detail::withoutTime(plusOffset(p, params), params.decayDirection);
+      phases_[i] += weight * planeWaveProfile(waves, params.origin, geometry);
+    }
+    momenta_[i] = plusOffset(momenta_[i], params);
   }
 }
 

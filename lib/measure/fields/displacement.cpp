@@ -1,0 +1,165 @@
+// Displacements and the derivative operators. With indices in 0..2 and the direction d:
+//
+//   NABLA_k = hop_k^l - hop_k^-l      D_d = |eps_djk| NABLA_k NABLA_j      B_d = eps_djk NABLA_k
+//   NABLA_j LAP = NABLA_k NABLA_k             E_d = Q_d,jk NABLA_k NABLA_j
+//
+// A meson operator is p O_d or p w_d,jk g_j O_k, for a spin matrix p and one of those as O.
+#include <latjit/measure/smearing.h>
+#include <latjit/measure/spin_matrices.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "../site.h"
+
+namespace latjit {
+namespace {
+
+constexpr int kSpace = Nd - 1;
+
+/// A tensor w_d,jk: delta_jk, Q_d,jk, eps_djk or |eps_djk|.
+enum class Coupling { Scalar, Doublet, Antisymmetric, Symmetric };
+
+double weightOf(Coupling coupling, int d, int j, int k) {
+  const int epsilon = (d - j) * (j - k) * (k - d) / 2;
+  if (coupling == Coupling::Antisymmetric) return epsilon;
+  if (coupling == Coupling::Symmetric) return std::abs(epsilon);
+  if (j != k) return 0;
+  if (coupling == Coupling::Scalar) return 1;
+  return d == 0 ? std::array{1, -1, 0}[j] / std::sqrt(2) : std::array{-1, -1, 2}[j] / std::sqrt(6);
+}
+
+/// The matrix p.
+enum class Prefix { One, G5, G3, G3G5 };
+
+SpinMatrix matrixOf(Prefix prefix) {
+  const bool hasG3 = prefix == Prefix::G3 || prefix == Prefix::G3G5;
+  const bool hasG5 = prefix == Prefix::G5 || prefix == Prefix::G3G5;
+  return spinMatrix(hasG3 ? 8 : 0) * spinMatrix(hasG5 ? 15 : 0);
+}
+
+struct Derivative {
+  std::string_view name;
+  std::optional<Coupling> twoNablas;  // O; without it, NABLA
+  Prefix prefix = Prefix::One;
+  std::optional<Coupling> gammas{};  // w
+};
+
+const std::vector<Derivative>& derivatives() {
+  using enum Coupling;
+  using enum Prefix;
+  constexpr std::optional<Coupling> kNabla;
+  constexpr Coupling kD = Symmetric;
+  constexpr Coupling kB = Antisymmetric;
+  static const std::vector<Derivative> table{
+      {"NABLA", kNabla},
+      {"D", kD},
+      {"B", kB},
+      {"E", Doublet},
+      {"LAP", Scalar},
+      {"PIONxNABLA_T1", kNabla, G5},
+      {"A0xNABLA_T1", kNabla},
+      {"A0_2xNABLA_T1", kNabla, G3},
+      {"RHOxNABLA_A1", kNabla, One, Scalar},
+      {"RHOxNABLA_T1", kNabla, One, Antisymmetric},
+      {"RHOxNABLA_T2", kNabla, One, Symmetric},
+      {"A1xNABLA_A1", kNabla, G5, Scalar},
+      {"A1xNABLA_T2", kNabla, G5, Symmetric},
+      {"A1xNABLA_E", kNabla, G5, Doublet},
+      {"B1xNABLA_T1", kD, G3G5, Antisymmetric},  // Chroma applies D, whatever the name says
+      {"PIONxD_T2", kD, G3G5},
+      {"A0_2xD_T2", kD, G3},
+      {"RHOxD_A2", kD, One, Scalar},
+      {"RHOxD_T1", kD, One, Symmetric},
+      {"RHOxD_T2", kD, One, Antisymmetric},
+      {"A1xD_A2", kD, G5, Scalar},
+      {"A1xD_E", kD, G5, Doublet},
+      {"A1xD_T1", kD, G5, Symmetric},
+      {"A1xD_T2", kD, G5, Antisymmetric},
+      {"B1xD_A2", kD, G3G5, Scalar},
+      {"B1xD_E", kD, G3G5, Doublet},
+      {"B1xD_T1", kD, G3G5, Symmetric},
+      {"B1xD_T2", kD, G3G5, Antisymmetric},
+      {"PIONxB_T1", kB, G5},
+      {"RHOxB_T1", kB, One, Antisymmetric},
+      {"RHOxB_T2", kB, One, Symmetric},
+      {"A1xB_A1", kB, G5, Scalar},
+      {"A1xB_T1", kB, G5, Antisymmetric},
+      {"A1xB_T2", kB, G5, Symmetric},
+  };
+  return table;
+}
+
+const Derivative& derivativeCalled(std::string_view name) {
+  const auto found = std::ranges::find(derivatives(), name, &Derivative::name);
+  if (found != derivatives().end()) return *found;
+  throw Error(fmt::format("there is no derivative called \"{}\"; the choices are {}", name,
+                          fmt::join(derivativeNames(), ", ")));
+}
+
+LatticePropagator hopped(const GaugeField& u, LatticePropagator s, int length, int mu) {
+  for (int hop = 0; hop < length; ++hop) s = u[mu] * shift(s, FORWARD, mu);
+  for (int hop = 0; hop > length; --hop) s = shift(adj(u[mu]) * s, BACKWARD, mu);
+  return s;
+}
+
+/// O_d s
+LatticePropagator differentiated(const GaugeField& u, const LatticePropagator& s, int length,
+                                 std::optional<Coupling> twoNablas, int d) {
+  const auto nabla = [&](const LatticePropagator& x, int k) -> LatticePropagator {
+    return hopped(u, x, length, k) - hopped(u, x, -length, k);
+  };
+  if (!twoNablas) return nabla(s, d);
+  LatticePropagator total(s.geometry());
+  for (int j = 0; j < kSpace; ++j) {
+    for (int k = 0; k < kSpace; ++k) {
+      const double weight = weightOf(*twoNablas, d, j, k);
+      if (weight != 0) total += weight * nabla(nabla(s, j), k);
+    }
+  }
+  return total;
+}
+
+}  // namespace
+
+std::vector<std::string_view> derivativeNames() {
+  std::vector<std::string_view> names;
+  for (const Derivative& derivative : derivatives()) names.push_back(derivative.name);
+  return names;
+}
+
+int derivativeComponents(std::string_view name) {
+  const Derivative& derivative = derivativeCalled(name);
+  const auto outermost = derivative.gammas ? derivative.gammas : derivative.twoNablas;
+  if (outermost == Coupling::Scalar) return 1;
+  return outermost == Coupling::Doublet ? 2 : kSpace;
+}
+
+LatticePropagator displaceQuark(const GaugeField& u, const LatticePropagator& s,
+                                const Displacement& displacement) {
+  const auto& [length, d, name] = displacement;
+  if (name.empty()) {
+    detail::checkDirection("the direction of a displacement", d);
+    return hopped(u, s, length, d);
+  }
+  if (d < 0 || d >= derivativeComponents(name)) {
+    throw Error(fmt::format("the direction of the derivative {} runs from 0 to {}, but it is {}",
+                            name, derivativeComponents(name) - 1, d));
+  }
+  const Derivative& derivative = derivativeCalled(name);
+  LatticePropagator total(s.geometry());
+  for (int k = 0; k < kSpace; ++k) {
+    SpinMatrix spin = !derivative.gammas && k == d ? 1 : 0;
+    for (int j = 0; derivative.gammas && j < kSpace; ++j) {
+      spin += weightOf(*derivative.gammas, d, j, k) * spinMatrix(1 << j);
+    }
+    if (toDouble(norm2(spin)) == 0) continue;
+    spin = matrixOf(derivative.prefix) * spin;
+    total += spin * differentiated(u, s, length, derivative.twoNablas, k);
+  }
+  return total;
+}
+
+}  // namespace latjit

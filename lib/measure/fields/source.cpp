@@ -1,0 +1,109 @@
+#include <latjit/measure/source.h>
+
+#include <numbers>
+#include <utility>
+
+#include "../site.h"
+
+namespace latjit {
+namespace {
+
+/// The global random state is `seed` while this lives.
+class BorrowedGenerator {
+ public:
+  explicit BorrowedGenerator(const Seed& seed) {
+    RNG::savern(saved_);
+    RNG::setrn(seed);
+  }
+  BorrowedGenerator(const BorrowedGenerator&) = delete;
+  BorrowedGenerator& operator=(const BorrowedGenerator&) = delete;
+  ~BorrowedGenerator() { RNG::setrn(saved_); }
+
+ private:
+  Seed saved_;
+};
+
+LatticeReal uniformField(const Geometry& geometry) {
+  LatticeReal field(geometry);
+  random(field);
+  return field;
+}
+
+LatticeComplex phaseOfTurns(const LatticeReal& turns) {
+  const auto angle = 2 * std::numbers::pi * turns;
+  return cmplx(cos(angle), sin(angle));
+}
+
+}  // namespace
+
+LatticeComplex pointProfile(const std::array<int, Nd>& site, const Geometry& geometry) {
+  detail::checkSourceSite(site, geometry);
+  LatticeComplex profile(geometry);
+  pokeSite(profile, Complex(1), std::vector(site.begin(), site.end()));
+  return profile;
+}
+
+LatticeComplex wallProfile(const std::vector<FixedCoordinate>& fixed, const Geometry& geometry) {
+  LatticeComplex profile(geometry);
+  profile = 1;
+  for (const auto [direction, value] : fixed) {
+    detail::checkDirection("the direction of a wall", direction);
+    std::array<int, Nd> corner{};
+    corner[direction] = value;
+    detail::checkSourceSite(corner, geometry);
+    profile = where(latticeCoordinate(geometry, direction) == value, profile, Complex(0));
+  }
+  return profile;
+}
+
+LatticeComplex planeWaveProfile(const std::array<int, Nd>& waves, const std::array<int, Nd>& origin,
+                                const Geometry& geometry) {
+  detail::checkSourceSite(origin, geometry);
+  const auto turns = [&](int mu) {
+    const int extent = geometry.extents()[mu];
+    return Real(1.0 * (waves[mu] % extent) / extent) *
+           (latticeCoordinate(geometry, mu) - origin[mu]);
+  };
+  return phaseOfTurns(turns(0) + turns(1) + turns(2) + turns(3));
+}
+
+LatticeComplex z2NoiseProfile(const Seed& seed, const Geometry& geometry) {
+  const BorrowedGenerator generator(seed);
+  const LatticeReal first = uniformField(geometry);
+  const LatticeReal second = uniformField(geometry);
+  const auto part = [](const LatticeReal& u) {
+    return where(u > 0.5, Real(std::numbers::sqrt2 / 2), Real(-std::numbers::sqrt2 / 2));
+  };
+  return cmplx(part(first), part(second));
+}
+
+LatticeComplex zNNoiseProfile(int n, const Seed& seed, const Geometry& geometry) {
+  if (n < 1) throw Error(fmt::format("Z(N) noise needs an N of at least 1, not {}", n));
+  const BorrowedGenerator generator(seed);
+  return phaseOfTurns(floor(Real(n) * uniformField(geometry)) / Real(n));
+}
+
+LatticePropagator quarkSource(const LatticeComplex& profile) {
+  LatticePropagator source(profile.geometry());
+  source = profile;
+  return source;
+}
+
+LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u,
+                              QuarkShape shape) {
+  // Smearing does not touch spin, so until a displacement comes, one colour matrix is enough.
+  LatticeColorMatrix colours(profile.geometry());
+  colours = profile;
+  if (shape.smearFirst || shape.displacement.movesNothing()) {
+    colours = smearQuark(u, colours, std::exchange(shape.smearing, {}));
+  }
+  LatticePropagator source(profile.geometry());
+  source = colours;
+  return shapeSource(u, source, shape);
+}
+
+LatticePropagator pointSource(const std::array<int, Nd>& site, const Geometry& geometry) {
+  return quarkSource(pointProfile(site, geometry));
+}
+
+}  // namespace latjit
