@@ -67,14 +67,21 @@ void writeObservables(XmlWriter& xml, const GaugeObservables& observables, std::
   xml.pop();
 }
 
-void writeOrigin(XmlWriter& xml, const QuarkObject& quark) {
-  const bool isSource = !quark.record.propagator;
-  xml.push(isSource ? "Source_file_info" : "Prop_file_info");
+void writeRecordIn(XmlWriter& xml, std::string_view group, const QuarkRecord& record) {
+  xml.push(group);
+  record.write(xml, record.root());
+  xml.pop();
+}
+
+void writeOriginAs(XmlWriter& xml, const std::string& prefix, const QuarkObject& quark) {
+  xml.push(prefix + "_file_info");
   writeInGroup(xml, quark.record.fileRoot(), "id", quark.id);
   xml.pop();
-  xml.push(isSource ? "Source_record_info" : "Prop_record_info");
-  quark.record.write(xml, quark.record.root());
-  xml.pop();
+  writeRecordIn(xml, prefix + "_record_info", quark.record);
+}
+
+void writeOrigin(XmlWriter& xml, const QuarkObject& quark) {
+  writeOriginAs(xml, quark.record.propagator ? "Prop" : "Source", quark);
 }
 
 }  // namespace latjit::detail::chroma

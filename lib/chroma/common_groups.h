@@ -32,6 +32,12 @@ void writeInput(XmlWriter& xml, const Header& header, const XmlElement& namedObj
   xml.pop();
 }
 
+/// <group>, with the record inside as a file has it.
+void writeRecordIn(XmlWriter& xml, std::string_view group, const QuarkRecord& record);
+
+/// <prefix_file_info> and <prefix_record_info>
+void writeOriginAs(XmlWriter& xml, const std::string& prefix, const QuarkObject& quark);
+
 /// <Source_file_info> and <Source_record_info> of a source; the same with Prop for a propagator.
 void writeOrigin(XmlWriter& xml, const QuarkObject& quark);
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "glue/gauge_input.h"
+
 namespace latjit::detail::chroma {
 namespace {
 
@@ -65,20 +67,6 @@ void readPeriodic(const XmlElement& group, FermionAction& action) {
           "and SIMPLE_FERMBC");
     }
   }
-}
-
-StoutState readStoutState(const XmlElement& state) {
-  StoutState stout{state.get<double>("rho"), state.child("n_smear").atLeast(0)};
-  if (state.has("version") && readVersion(state, 1, 2) == 2) {
-    std::ranges::copy(state.child("smear_in_this_dirP").list<bool>(Nd), stout.directions.begin());
-    return stout;
-  }
-  if (const auto flags = state.optionalChild("smear_in_this_dirP")) {
-    flags->fail("this needs <version> 2 beside it; add that, or use <orthog_dir>");
-  }
-  const int leftOut = state.getOr("orthog_dir", -1);
-  for (int mu = 0; mu < Nd; ++mu) stout.directions[mu] = mu != leftOut;
-  return stout;
 }
 
 /// `element` is a <FermState>, a <FermionBC> or a <boundary>.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <latjit/fermion/wilson.h>
+#include <latjit/gauge/stout.h>
 
 #include <optional>
 
@@ -9,18 +10,11 @@
 
 namespace latjit::detail::chroma {
 
-/// The stout steps of STOUT_FERM_STATE, which come before the boundary condition.
-struct StoutState {
-  double rho = 0;
-  int steps = 0;
-  std::array<bool, Nd> directions{true, true, true, true};  // that are smeared and give staples
-};
-
 struct FermionAction {
   WilsonParams params;
   Preconditioning preconditioning = Preconditioning::None;
   PerDirection statedBoundary{};  // 0 if there is no <boundary>
-  StoutState stout{};
+  StoutParams stout{.steps = 0};  // comes before the boundary condition
 };
 
 /// From <Mass> or <Kappa>.

@@ -17,6 +17,9 @@ constexpr std::array<std::string_view, 5> kQuarkDescriptions{
 std::string_view describe(ObjectKind kind) { return kQuarkDescriptions[static_cast<int>(kind)]; }
 
 ObjectKind kindOf(const QuarkRecord& record) {
+  if (record.sequential) {
+    return record.propagator ? ObjectKind::SequentialPropagator : ObjectKind::SequentialSource;
+  }
   if (record.sink) return ObjectKind::SinkPropagator;
   return record.propagator ? ObjectKind::Propagator : ObjectKind::Source;
 }

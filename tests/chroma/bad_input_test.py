@@ -102,15 +102,15 @@ class BadInput(ChromaTest):
 
     def test_unsupported_names_get_the_choices(self):
         cases = [
-            ("elem/Name", "WILSON_FLOW", "HADRON_SPECTRUM"),
+            ("elem/Name", "BUILDING_BLOCKS", "HADRON_SPECTRUM"),
             ("cfg_type", "SZIN", "WEAK_FIELD"),
-            ("SourceType", "SHELL_SOURCE", "POINT_SOURCE"),
-            ("SinkType", "WALL_SINK", "POINT_SINK"),
-            ("DisplacementType", "D-DERIV", "NONE"),
+            ("SourceType", "SF_POINT_SOURCE", "POINT_SOURCE"),
+            ("SinkType", "NORM_SHELL_SINK", "POINT_SINK"),
+            ("DisplacementType", "GAMMA_DISPLACEMENT", "D-DERIV"),
             ("FermAct", "DWF", "UNPRECONDITIONED_CLOVER"),
-            ("FermState/Name", "STOUT_FERM_STATE", "SIMPLE_FERM_STATE"),
+            ("FermState/Name", "HEX_FERM_STATE", "SIMPLE_FERM_STATE"),
             ("FermBC", "SCHROEDINGER_TRIVIAL_FERMBC", "TWISTED_FERMBC"),
-            ("GaugeState/Name", "STOUT_GAUGE_STATE", "SIMPLE_GAUGE_STATE"),
+            ("GaugeState/Name", "HEX_GAUGE_STATE", "SIMPLE_GAUGE_STATE"),
             ("GaugeBC/Name", "SIMPLE_GAUGEBC", "PERIODIC_GAUGEBC"),
             ("invType", "MR_INVERTER", "BICGSTAB_INVERTER"),
             ("quarkSpinType", "HALF", "UPPER"),
@@ -123,10 +123,6 @@ class BadInput(ChromaTest):
                 self.refused(root, f"in.xml:{line_of(root, node)}: ", value, choice)
 
     def test_nothing_that_changes_numbers_is_ignored(self):
-        moved = {"DisplacementType": "SIMPLE_DISPLACEMENT", "disp_length": 1, "disp_dir": 0}
-        self.refused(job(source(Displacement=moved)), "/Displacement/disp_length")
-        self.refused(job(source(version=1, disp_length=1)), "/Source/disp_length")
-        self.refused(job(source(), propagator(), sink(Displacement=moved)), "/Sink/Displacement")
         self.refused(job(source(), propagator(boundary="1 1 1 1")), "/Param/boundary")
         periodic = {"FermBC": "PERIODIC_FERMBC", "boundary": "1 1 1 -1"}
         for changes, word in [({"TwistedM": 0.1}, "/TwistedM"), ({"Kappa": 0.1}, "both"),

@@ -3,13 +3,18 @@
 
 namespace latjit::detail::chroma {
 
-Reader readHadronSpectrum, readMakeSource, readPropagator, readSinkSmear;
+Reader readBar3ptfn, readHadronSpectrum, readMakeSource, readMesonSpectrum, readPropagator,
+    readSequentialSource, readSequentialTest, readSinkSmear;
 
 std::vector<Kind> quarkKinds() {
   return {
+      {"BAR3PTFN", "bar3ptfn", readBar3ptfn},
       {"HADRON_SPECTRUM", "hadspec", readHadronSpectrum},
       {"MAKE_SOURCE", "make_source", readMakeSource},
+      {"MESON_SPECTRUM", "MesonSpectrum", readMesonSpectrum},
       {"PROPAGATOR", "propagator", readPropagator},
+      {"SEQPROP_TEST", "SeqPropTest", readSequentialTest},
+      {"SEQSOURCE", "seqsource", readSequentialSource},
       {"SINK_SMEAR", "sink_smear", readSinkSmear},
   };
 }

@@ -78,7 +78,6 @@ Action readPropagator(const XmlElement& input, Job& job) {
   const auto outerBoundary = readOuterBoundary(param, version);
   const FermionAction action =
       readFermionAction(param.child("FermionAction"), job.extents, outerBoundary);
-  if (action.stout.steps > 0) param.fail("STOUT_FERM_STATE is not supported in PROPAGATOR");
   const SolverParams solver = readInvertParam(param.child("InvertParam"), action);
   const PropagatorHeader header{
       .action = param.child("FermionAction"),
@@ -91,12 +90,16 @@ Action readPropagator(const XmlElement& input, Job& job) {
 
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
-  const auto source = job.objects.quark(ids.child("source_id"), ObjectKind::Source);
-  const auto propagator =
-      job.objects.declare(ids.child("prop_id"), {gauge->record, source->record.source, header});
+  const auto source =
+      job.objects.quark(ids.child("source_id"), {ObjectKind::Source, ObjectKind::SequentialSource});
+  const auto propagator = job.objects.declare(
+      ids.child("prop_id"),
+      {gauge->record, source->record.source, header, {}, source->record.sequential});
+  job.objects.reserveWork(2 * kPropagatorBytes);
 
   return [=, &job](XmlWriter& xml) {
-    const auto system = wilsonSystem(gauge->links, action.params, action.preconditioning);
+    const GaugeField links = stoutSmear(gauge->links, action.stout);
+    const auto system = wilsonSystem(links, action.params, action.preconditioning);
     const QuarkPropagator solved =
         solvePropagator(makeSolver(system, solver), *source->field, spins);
     propagator->fill(solved.field);

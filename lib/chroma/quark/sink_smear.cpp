@@ -1,14 +1,13 @@
-// SINK_SMEAR: a point sink, which adds to the propagator's record and shares its field.
+// SINK_SMEAR: point, shell and wall sinks. A plain point sink shares the propagator's memory.
 #include "common_groups.h"
 #include "measurements.h"
+#include "shapes.h"
 
 namespace latjit::detail::chroma {
 
 Action readSinkSmear(const XmlElement& input, Job& job) {
-  input.child("Param/Sink/SinkType").choiceIndex({"POINT_SINK"});
   const SinkHeader header = readSinkHeader(input.child("Param"));
-  readVersion(header.group, 1, 2);
-  if (header.displacement != "NONE") header.group.fail("displacements are not supported");
+  const auto makeSink = readSink(header, job);
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const auto propagator = job.objects.quark(ids.child("prop_id"), ObjectKind::Propagator);
@@ -17,7 +16,7 @@ Action readSinkSmear(const XmlElement& input, Job& job) {
   const auto smeared = job.objects.declare(ids.child("smeared_prop_id"), record);
 
   return [=](XmlWriter& xml) {
-    smeared->fill(*propagator->field);
+    smeared->fill(makeSink(gauge->links)(*propagator->field));
     writeInput(xml, header, ids);
     writeConfigInfo(xml, gauge->record);
     writeObservables(xml, gauge->observables);

@@ -14,25 +14,7 @@ namespace {
 MomentumParams checked(const MomentumParams& params, const Geometry& geometry) {
   detail::checkSourceSite(params.origin, geometry);
   detail::checkDirection("the decay direction", params.decayDirection);
-  if (params.maxSquared < 0 || params.maxSquared > kMaxMomentumSquared) {
-    throw Error(fmt::format("the largest squared momentum must lie between 0 and {}, but it is {}",
-                            kMaxMomentumSquared, params.maxSquared));
-  }
   return params;
-}
-
-std::vector<Momentum> listMomenta(const MomentumParams& params) {
-  const int most = static_cast<int>(std::sqrt(params.maxSquared));
-  std::vector<Momentum> momenta;
-  for (int z = -most; z <= most; ++z) {
-    for (int y = -most; y <= most; ++y) {
-      for (int x = -most; x <= most; ++x) {
-        const bool kept = !params.averageEquivalent || (x >= y && y >= z && z >= 0);
-        if (kept && x * x + y * y + z * z <= params.maxSquared) momenta.push_back({x, y, z});
-      }
-    }
-  }
-  return momenta;
 }
 
 /// The distinct permutations and changes of sign.
@@ -53,6 +35,24 @@ Momentum plusOffset(Momentum p, const MomentumParams& params) {
 }
 
 }  // namespace
+
+std::vector<Momentum> listMomenta(const MomentumParams& params) {
+  if (params.maxSquared < 0 || params.maxSquared > kMaxMomentumSquared) {
+    throw Error(fmt::format("the largest squared momentum must lie between 0 and {}, but it is {}",
+                            kMaxMomentumSquared, params.maxSquared));
+  }
+  const int most = static_cast<int>(std::sqrt(params.maxSquared));
+  std::vector<Momentum> momenta;
+  for (int z = -most; z <= most; ++z) {
+    for (int y = -most; y <= most; ++y) {
+      for (int x = -most; x <= most; ++x) {
+        const bool kept = !params.averageEquivalent || (x >= y && y >= z && z >= 0);
+        if (kept && x * x + y * y + z * z <= params.maxSquared) momenta.push_back({x, y, z});
+      }
+    }
+  }
+  return momenta;
+}
 
 MomentumProjector::MomentumProjector(const MomentumParams& params, const Geometry& geometry)
     : params_(checked(params, geometry)),

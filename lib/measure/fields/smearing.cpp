@@ -1,4 +1,5 @@
 #include <latjit/measure/smearing.h>
+#include <latjit/progress.h>
 
 #include <cmath>
 #include <optional>
@@ -30,6 +31,7 @@ Field smearQuark(const GaugeField& u, const Field& field, const QuarkSmearing& s
         "quark smearing needs a finite width and 0 or more steps, not {} and {}", width, steps));
   }
   Field x = field;
+  Progress progress("quark smearing", steps);
   for (int step = 0; step < steps; ++step) {
     if (kind == QuarkSmearing::Kind::Jacobi) {
       x = field + width * neighbourSum(u, x, excluded);
@@ -38,6 +40,7 @@ Field smearQuark(const GaugeField& u, const Field& field, const QuarkSmearing& s
       const int neighbours = 2 * (excluded < Nd ? Nd - 1 : Nd);
       x = (1 - neighbours * hopping) * x + hopping * neighbourSum(u, x, excluded);
     }
+    progress.advance();
   }
   return x;
 }

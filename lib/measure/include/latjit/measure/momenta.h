@@ -29,6 +29,9 @@ struct MomentumParams {
 
 inline constexpr int kMaxMomentumSquared = 400;
 
+/// Those of a projector, before the offset.
+std::vector<Momentum> listMomenta(const MomentumParams& params);
+
 /// Holds one field of phases for each momentum.
 class MomentumProjector {
  public:

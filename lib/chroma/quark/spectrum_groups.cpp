@@ -1,0 +1,129 @@
+#include "spectrum_groups.h"
+
+#include <fmt/format.h>
+
+#include "common_groups.h"
+
+namespace latjit::detail::chroma {
+
+int timeBoundary(const QuarkRecord& record) {
+  return record.propagator->boundary[record.source.decayDirection];
+}
+
+void checkPartners(const XmlElement& element, const QuarkObject& first, const QuarkObject& second,
+                   bool sameBoundary, Warnings& warnings) {
+  const auto requireSame = [&](std::string_view what, int inFirst, int inSecond) {
+    if (inFirst == inSecond) return;
+    element.fail(fmt::format(R"(expected quarks with the same {}, found {} in "{}" and {} in "{}")",
+                             what, inFirst, first.id, inSecond, second.id));
+  };
+  const SourceHeader& one = first.record.source;
+  const SourceHeader& other = second.record.source;
+  requireSame("j_decay", one.decayDirection, other.decayDirection);
+  requireSame("source time", one.time(), other.time());
+  if (sameBoundary) {
+    requireSame("time boundary", timeBoundary(first.record), timeBoundary(second.record));
+  }
+  if (one.site != other.site) {
+    warnings.add(element, "the sources are on different sites, which breaks gauge invariance");
+  }
+}
+
+SinkPair readSinkPair(const XmlElement& element, Job& job) {
+  return {job.objects.quark(element.child("first_id"), ObjectKind::SinkPropagator),
+          job.objects.quark(element.child("second_id"), ObjectKind::SinkPropagator)};
+}
+
+std::vector<XmlElement> readSome(const XmlElement& list, std::string_view what,
+                                 Warnings& warnings) {
+  std::vector<XmlElement> members = listMembers(list, warnings);
+  if (members.empty()) list.fail(fmt::format("expected an <elem> with {}, found none", what));
+  return members;
+}
+
+MomentumParams readMomenta(const XmlElement& param) {
+  return {.maxSquared = param.child("mom2_max").inRange(0, kMaxMomentumSquared),
+          .averageEquivalent = param.get<bool>("avg_equiv_mom")};
+}
+
+MomentumProjector projectorFrom(const SourceHeader& source, MomentumParams params) {
+  params.decayDirection = source.decayDirection;
+  params.origin = source.site;
+  return MomentumProjector(params);
+}
+
+void reserveContractions(Job& job, const MomentumParams& params, int propagators) {
+  constexpr std::int64_t kSiteFunctions = 36;
+  const auto complexFields = kSiteFunctions + std::ssize(listMomenta(params));
+  job.objects.reserveWork(propagators * kPropagatorBytes + complexFields * sizeof(Complex));
+}
+
+void writeOpening(XmlWriter& xml, const GaugeObject& gauge, int outputVersion,
+                  const std::function<void()>& input) {
+  writeProgramInfo(xml);
+  xml.push("Input");
+  input();
+  xml.pop();
+  writeConfigInfo(xml, gauge.record);
+  writeOutputVersion(xml, outputVersion);
+  writeObservables(xml, gauge.observables);
+}
+
+void writeOpening(XmlWriter& xml, const GaugeObject& gauge, int outputVersion,
+                  const XmlElement& measurement) {
+  writeOpening(xml, gauge, outputVersion, [&] {
+    xml.embed(measurement.child("Param"));
+    xml.embed(measurement.child("NamedObject"));
+    xml.write("xml_file", measurement.getOr<std::string>("xml_file", ""));
+  });
+}
+
+void writePairHeaders(XmlWriter& xml, const std::vector<SinkPair>& pairs, bool asList) {
+  xml.write("Mass_1", pairs[0].first->record.propagator->mass);
+  xml.write("Mass_2", pairs[0].second->record.propagator->mass);
+  xml.write("t0", pairs[0].first->record.source.statedTime);
+  const auto writeGroup = [&](std::string_view name, const auto& writeQuark) {
+    xml.push(name);
+    for (const SinkPair& pair : pairs) {
+      if (asList) xml.push("elem");
+      writeQuark(*pair.first, 1);
+      writeQuark(*pair.second, 2);
+      if (asList) xml.pop();
+    }
+    xml.pop();
+  };
+  writeGroup("Forward_prop_headers", [&](const QuarkObject& quark, int number) {
+    quark.record.write(xml, number == 1 ? "First_forward_prop" : "Second_forward_prop");
+  });
+  writeGroup("Forward_prop_correlator", [&](const QuarkObject& quark, int number) {
+    xml.write(fmt::format("forward_prop_corr_{}", number), quark.correlator);
+  });
+  writeGroup("SourceSinkType", [&](const QuarkObject& quark, int number) {
+    xml.write(fmt::format("source_type_{}", number), quark.record.source.type);
+    xml.write(fmt::format("source_disp_type_{}", number), quark.record.source.displacement);
+    xml.write(fmt::format("sink_type_{}", number), quark.record.sink->type);
+    xml.write(fmt::format("sink_disp_type_{}", number), quark.record.sink->displacement);
+  });
+}
+
+void writeNumbered(XmlWriter& xml, std::string_view group, std::string_view index,
+                   std::size_t count, const std::function<void(std::size_t)>& write) {
+  xml.push(group);
+  for (std::size_t i = 0; i < count; ++i) {
+    xml.push("elem");
+    xml.write(index, i);
+    write(i);
+    xml.pop();
+  }
+  xml.pop();
+}
+
+void writeByMomentum(XmlWriter& xml, std::string_view name, const Correlator& correlator,
+                     const MomentumProjector& projector) {
+  writeNumbered(xml, "momenta", "sink_mom_num", correlator.size(), [&](std::size_t p) {
+    xml.write("sink_mom", projector.momenta()[p]);
+    xml.write(name, correlator[p]);
+  });
+}
+
+}  // namespace latjit::detail::chroma
