@@ -3,7 +3,7 @@
     reference_test.py [--latjit BINARY] [--shared FOLDER] [--ranks N ...] [PATTERN ...]
 
 A case runs if one of the regular expressions occurs in its name, such as `chroma/double/link_smear`
-(program, set, case). Without --ranks each runs on one rank, and on two as well if
+(program, set, case). Without --ranks each runs on one rank, and a few on two as well; all do if
 LATJIT_FULL_TESTS is set.
 """
 
@@ -28,6 +28,8 @@ os.environ.setdefault("OPENMPI_RUN", shutil.which("mpirun.openmpi") or shutil.wh
 
 from command import LATJIT, SHARED  # noqa: E402
 from launch import mpirun  # noqa: E402
+
+ALWAYS_ON_TWO_RANKS = ("chroma/double/spectrum_clover", "chroma/double/bar3ptfn_nucleon")
 
 # Parts of the output that need not mirror Chroma's.
 FREE = re.compile(r"/(code_version|Config_info|\w*_xml)/|^/chroma/Input/")
@@ -100,9 +102,10 @@ def main():
             cases[name].append(row)
     if not cases:
         parser.error("no case matches")
-    counts = options.ranks or ([1, 2] if "LATJIT_FULL_TESTS" in os.environ else [1])
+    everything = options.ranks or "LATJIT_FULL_TESTS" in os.environ
     suite = unittest.TestSuite(Case(name, rows, ranks, options)
-                               for ranks in counts for name, rows in cases.items())
+                               for ranks in options.ranks or (1, 2) for name, rows in cases.items()
+                               if everything or ranks == 1 or name in ALWAYS_ON_TWO_RANKS)
     return 0 if unittest.TextTestRunner(verbosity=2).run(suite).wasSuccessful() else 1
 
 

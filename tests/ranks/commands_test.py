@@ -4,8 +4,7 @@ import json
 import os
 import unittest
 
-import reference_test
-from command import LATJIT, needs_shared
+from command import LATJIT
 from inputs import RUN, ChromaTest, cg, job, numbers, propagator, sink, source, spectrum
 from launch import mpirun
 
@@ -64,14 +63,6 @@ class Commands(OnRanks):
             found = json.loads(self.succeeds("info", "--json").stdout)["mpi"]
             self.assertEqual(found["ranks"], 2)
             self.assertIn(library, found["library"])
-
-
-@needs_shared
-class Reference(OnRanks):
-    check = reference_test.Reference.check
-
-    def test_clover_spectrum(self):
-        self.check("spectrum_clover")
 
 
 if __name__ == "__main__":
