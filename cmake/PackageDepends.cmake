@@ -1,5 +1,5 @@
 # Run by cpack: finds the packages that the binaries need. CPack's own search would count the MPI
-# modules too, which are opened only under mpirun.
+# and HDF5 modules too, which are opened only on demand.
 if(NOT CPACK_GENERATOR STREQUAL "DEB")
   return()
 endif()

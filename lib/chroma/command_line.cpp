@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/chroma/run.h>
+#include <latjit/io/suggestion.h>
 #include <latjit/options.h>
 #include <latjit/ranks.h>
 
@@ -28,6 +29,8 @@ Options:
   -i,--chroma-i FILE [DATA]   Input XML
   -o,--chroma-o FILE [XMLDAT] Output XML
   -l,--chroma-l FILE          XML log of times and warnings
+  --hdf5 FILE                 Also write the correlators and other results as HDF5
+  --check                     Validate the input and estimate its memory; run nothing
   -cwd,--chroma-cwd FOLDER    The folder of those names that do not start with . or /
   -geom X Y Z T               Under mpirun, the ranks along each direction
   -poolsize SIZE              The most device memory for fields, such as 4.5g
@@ -43,13 +46,24 @@ Example: {0} -i spectrum.ini.xml -o spectrum.out.xml
 }
 
 ChromaFiles parseFiles(const Words& words) {
-  std::map<std::string, std::optional<std::string>> values{
-      {"--chroma-i", {}}, {"--chroma-o", {}}, {"--chroma-l", {}}, {"--chroma-cwd", {}}};
+  std::map<std::string, std::optional<std::string>> values{{"--chroma-i", {}},
+                                                           {"--chroma-o", {}},
+                                                           {"--chroma-l", {}},
+                                                           {"--chroma-cwd", {}},
+                                                           {"--hdf5", {}}};
+  bool checkOnly = false;
   for (auto word = words.begin() + 1; word != words.end(); ++word) {
+    if (*word == "--check") {
+      checkOnly = true;
+      continue;
+    }
     const std::size_t equals = word->find('=');
     const bool isShort = word->size() == 2 && word->starts_with('-');
     const auto entry = values.find(isShort ? "--chroma" + *word : word->substr(0, equals));
-    if (entry == values.end()) refuse(fmt::format("expected an option, found '{}'", *word));
+    if (entry == values.end()) {
+      refuse(fmt::format("expected an option, found '{}'{}", *word,
+                         suggestion(*word, {"--check", "--hdf5", "--help"})));
+    }
     auto& [flag, value] = *entry;
     if (value) refuse(flag + " was given twice");
     if (equals == std::string::npos && ++word == words.end()) refuse(flag + " needs a name");
@@ -60,7 +74,8 @@ ChromaFiles parseFiles(const Words& words) {
     if (name.empty() || name.starts_with('.')) return name;
     return (std::filesystem::path(values["--chroma-cwd"].value_or("")) / name).string();
   };
-  return {placed("--chroma-i", "DATA"), placed("--chroma-o", "XMLDAT"), placed("--chroma-l", "")};
+  return {placed("--chroma-i", "DATA"), placed("--chroma-o", "XMLDAT"), placed("--chroma-l", ""),
+          checkOnly, placed("--hdf5", "")};
 }
 
 }  // namespace

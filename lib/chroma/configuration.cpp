@@ -15,8 +15,8 @@ namespace {
 
 /// The cfg_type that reads a format. SCIDAC reads every LIME file.
 std::string_view cfgTypeOf(GaugeFormat format) {
-  return format == GaugeFormat::Milc || format == GaugeFormat::Nersc ? formatName(format)
-                                                                     : "SCIDAC";
+  if (isLimeFormat(format)) return "SCIDAC";
+  return format == GaugeFormat::OpenQcd ? "CERN" : formatName(format);
 }
 
 Configuration generated(GaugeStart start, const std::string& type) {
@@ -29,7 +29,7 @@ Configuration generated(GaugeStart start, const std::string& type) {
 bool readReunit(const XmlElement& cfg, GaugeFormat format, Warnings& warnings) {
   if (!cfg.getOr("reunit", false)) return false;
   if (cfgTypeOf(format) == "SCIDAC") return true;
-  warnings.add(cfg.child("reunit"), "as in Chroma, this has no effect on a MILC or NERSC file");
+  warnings.add(cfg.child("reunit"), "as in Chroma, this has an effect only on a LIME file");
   return false;
 }
 
@@ -37,6 +37,7 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
                        JobFiles& files, Warnings& warnings) {
   const XmlElement file = cfg.child("cfg_file");
   const std::string path = readName(file);
+  cfg.getOr("parallel_io", true);  // each rank reads its own sites anyway
   const GaugeHeader header = blaming(file, [&] {
     files.addInput(path, "the gauge file");
     return shareGaugeHeader(path, extents);
@@ -86,8 +87,11 @@ Configuration readConfiguration(const XmlElement& cfg, const PerDirection& exten
       {"SCIDAC", GaugeFormat::Scidac},
       {"SZINQIO", GaugeFormat::Scidac},
       {"ILDG", GaugeFormat::Ildg},
+      {"SZIN", GaugeFormat::Szin},
+      {"CERN", GaugeFormat::OpenQcd},
   });
   if (const auto* start = std::get_if<GaugeStart>(&origin)) {
+    cfg.has("cfg_file");  // Chroma's inputs name a dummy, which is worth no warning
     return generated(*start, type.as<std::string>());
   }
   return fromFile(cfg, std::get<GaugeFormat>(origin), extents, files, warnings);

@@ -4,6 +4,7 @@
 #include <latjit/io/output_file.h>
 #include <latjit/ranks.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <ostream>
 
@@ -34,20 +35,39 @@ bool collide(const fs::path& a, const fs::path& b) {
 }  // namespace
 
 void JobFiles::addInput(const std::string& path, const std::string& role) {
-  Ranks::onFirst([&] {
-    for (const File& other : files_) {
-      if (collide(path, other.path)) {
-        throw Error(fmt::format("{}: this is both {} and {}; give each a name of its own", path,
-                                other.role, role));
-      }
-    }
-  });
-  files_.push_back({path, role});
+  add({path, role, Use::Input});
 }
 
 void JobFiles::addOutput(const std::string& path, const std::string& role) {
-  addInput(path, role);
-  Ranks::onFirst([&] { checkWritable(path); });
+  add({path, role, Use::Output});
+}
+
+void JobFiles::addObjectFile(const std::string& path, const std::string& role,
+                             const std::any& contents) {
+  add({path, role, Use::Object, contents});
+}
+
+std::any JobFiles::objectFile(const std::string& path) const {
+  const std::string index = Ranks::fromFirst([&]() -> std::string {
+    for (std::size_t i = files_.size(); i-- > 0;) {
+      if (files_[i].use == Use::Object && collide(path, files_[i].path)) return std::to_string(i);
+    }
+    return {};
+  });
+  return index.empty() ? std::any() : files_[std::stoul(index)].contents;
+}
+
+void JobFiles::add(const File& file) {
+  Ranks::onFirst([&] {
+    for (const File& other : files_) {
+      const bool mayShare = file.use == other.use && file.use != Use::Output;
+      if (mayShare || !collide(file.path, other.path)) continue;
+      throw Error(fmt::format("{}: this is both {} and {}; give each a name of its own", file.path,
+                              other.role, file.role));
+    }
+    if (file.use != Use::Input) checkWritable(file.path);
+  });
+  files_.push_back(file);
 }
 
 void Warnings::flush(std::ostream& out) {
@@ -61,10 +81,41 @@ std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings) 
     if (child.name() == "elem") {
       members.push_back(child);
     } else if (!child.children().empty()) {
+      child.select("descendant-or-self::*");  // which counts as read, so that one warning will do
       warnings.add(child, "this is not an <elem>, so it is skipped");
     }
   }
   return members;
+}
+
+void warnOfUnread(const XmlElement& root, Warnings& warnings) {
+  constexpr std::size_t kMostNames = 40, kMostLines = 4;
+  std::vector<std::vector<XmlElement>> byName;
+  for (const XmlElement& element : root.unread()) {
+    if (element.name() == "annotation") continue;
+    const auto same = std::ranges::find(byName, element.name(),
+                                        [](const auto& group) { return group.front().name(); });
+    if (same != byName.end()) {
+      same->push_back(element);
+    } else if (byName.size() <= kMostNames) {
+      byName.push_back({element});
+    }
+  }
+  if (byName.empty()) return;
+  std::vector<std::string> entries;
+  for (const std::vector<XmlElement>& group : byName) {
+    std::vector<std::string> lines;
+    for (std::size_t i = 0; i < group.size() && i <= kMostLines; ++i) {
+      lines.push_back(i < kMostLines ? std::to_string(group[i].line()) : "...");
+    }
+    const auto intended = group.front().intendedName();
+    entries.push_back(fmt::format("<{}> (line{} {}{})", group.front().name(),
+                                  lines.size() > 1 ? "s" : "", fmt::join(lines, ", "),
+                                  intended ? "; did you mean <" + *intended + ">?" : ""));
+  }
+  if (entries.size() > kMostNames) entries.back() = "and more";
+  warnings.add(fmt::format("{}: nothing reads these elements, so they have no effect: {}",
+                           root.file(), fmt::join(entries, ", ")));
 }
 
 }  // namespace latjit::detail::chroma

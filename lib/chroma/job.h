@@ -4,6 +4,7 @@
 
 #include <latjit/io/xml_element.h>
 
+#include <any>
 #include <cstdint>
 #include <iosfwd>
 #include <string>
@@ -15,7 +16,7 @@ namespace latjit::detail::chroma {
 
 class NamedObjects;
 
-/// Keeps a job from writing over its inputs, or over its own results.
+/// Keeps a job from writing over its inputs, or over its own results. All calls are collective.
 class JobFiles {
  public:
   /// `role` names the file in messages, as in "the gauge file".
@@ -23,11 +24,22 @@ class JobFiles {
   /// Also throws if the file cannot be written.
   void addOutput(const std::string& path, const std::string& role);
 
+  /// An output that later measurements may read or replace. `contents` is for them.
+  void addObjectFile(const std::string& path, const std::string& role, const std::any& contents);
+  /// The `contents` of the latest such output to `path`; empty if there is none.
+  std::any objectFile(const std::string& path) const;
+
  private:
+  enum class Use { Input, Output, Object };
+
   struct File {
     std::string path;
     std::string role;
+    Use use;
+    std::any contents{};
   };
+
+  void add(const File& file);
 
   std::vector<File> files_;
 };
@@ -51,6 +63,9 @@ class Warnings {
 
 /// The <elem>s of a list. Other groups in it, which users rename to switch off, get a warning.
 std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings);
+
+/// One warning that lists what nothing has read, apart from <annotation>. Call it after reading.
+void warnOfUnread(const XmlElement& root, Warnings& warnings);
 
 /// Outlives the actions, which may keep a reference to it.
 struct Job {

@@ -1,9 +1,12 @@
 #include "measurements.h"
 
+#include <fmt/format.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "result_files.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -36,6 +39,12 @@ Measurement readMeasurement(const XmlElement& input, Job& job,
       input, kind.name, kind.group, xmlFile, frequency, action, job.objects.finishMeasurement()};
 }
 
+std::string sizeText(double bytes) {
+  constexpr double kMebibyte = 1 << 20, kGibibyte = 1 << 30;
+  return bytes < kGibibyte ? fmt::format("{:.1f} MiB", bytes / kMebibyte)
+                           : fmt::format("{:.1f} GiB", bytes / kGibibyte);
+}
+
 }  // namespace
 
 void addKind(const Kind& kind) {
@@ -60,6 +69,26 @@ InlineMeasurements::InlineMeasurements(const XmlElement& list, const GaugeRecord
   for (const XmlElement& input : listMembers(list, warnings)) {
     measurements_.push_back(readMeasurement(input, job_, updates));
   }
+}
+
+std::string InlineMeasurements::memoryTable(std::int64_t otherBytesPerSite) const {
+  const Geometry& geometry = defaultGeometry();
+  const auto onSites = [&](std::int64_t bytesPerSite, std::int64_t sites) {
+    return sizeText(static_cast<double>(bytesPerSite + otherBytesPerSite) * sites);
+  };
+  std::string table;
+  std::int64_t peak = kGaugeBytes;
+  for (const Measurement& measurement : measurements_) {
+    table += fmt::format("  line {:<6}{:<32}{:>12}\n", measurement.input.line(), measurement.name,
+                         onSites(measurement.bytesPerSite, geometry.volume()));
+    peak = std::max(peak, measurement.bytesPerSite);
+  }
+  table += "Estimated memory for fields at the peak: " + onSites(peak, geometry.volume());
+  if (Ranks::count() > 1) {
+    table += fmt::format(", or {} on each of {} ranks", onSites(peak, geometry.localVolume()),
+                         Ranks::count());
+  }
+  return table + '\n';
 }
 
 void InlineMeasurements::run(GaugeField u, std::int64_t update, XmlWriter& xml,
@@ -90,19 +119,24 @@ std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter
   const XmlWriter::Mark before = xml.mark();
   try {
     xml.push("elem");
-    open(xml);
-    std::string summary;
-    if (measurement.xmlFile.empty()) {
-      summary = measurement.action(xml);
-    } else {
-      XmlWriter own;
-      open(own);
-      summary = measurement.action(own);
-      own.pop();
-      Ranks::onFirst([&] { own.save(measurement.xmlFile); });
-      xml.write("xml_file", measurement.xmlFile);
+    XmlWriter own;
+    XmlWriter& target = measurement.xmlFile.empty() ? xml : own;
+    const XmlWriter::Mark start = target.mark();
+    open(target);
+    std::string summary = measurement.action(target);
+    target.pop();
+    if (copies_ != nullptr) {
+      copies_->add(job_.update, &measurement - measurements_.data() + 1, measurement.group,
+                   [&] { return target.since(start); });
     }
-    xml.pop();
+    if (!measurement.xmlFile.empty()) {
+      const std::string path =
+          measurement.xmlFile + (job_.update == 0 ? "" : fmt::format(".{}", job_.update));
+      Ranks::onFirst([&] { own.save(path); });
+      open(xml);
+      xml.write("xml_file", path);
+      xml.pop();
+    }
     xml.pop();
     return summary;
   } catch (...) {

@@ -13,6 +13,8 @@
 
 namespace latjit::detail::chroma {
 
+class Hdf5Results;
+
 /// Computes, writes into the measurement's open group, and returns a few words for the terminal.
 using Action = std::function<std::string(XmlWriter& xml)>;
 
@@ -60,6 +62,11 @@ class InlineMeasurements {
   InlineMeasurements(const InlineMeasurements&) = delete;  // the actions refer to its parts
 
   const std::vector<Measurement>& all() const { return measurements_; }
+  /// For `--check`: each measurement with an estimate of the memory of all fields while it runs,
+  /// and the peak. The program itself holds `otherBytesPerSite`.
+  std::string memoryTable(std::int64_t otherBytesPerSite = 0) const;
+  /// From now on `results` gets a copy of each measurement's output. It must outlive this.
+  void copyTo(Hdf5Results& results) { copies_ = &results; }
 
   /// Adds an <elem> to the open group for each measurement whose <Frequency> divides `update`, with
   /// `u` as `default_gauge_field`. Then frees all objects. After an error `xml` has the finished
@@ -73,6 +80,7 @@ class InlineMeasurements {
   NamedObjects objects_;
   Job job_;
   std::vector<Measurement> measurements_;
+  Hdf5Results* copies_ = nullptr;
 };
 
 }  // namespace latjit::detail::chroma

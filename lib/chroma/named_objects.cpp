@@ -1,6 +1,7 @@
 #include "named_objects.h"
 
 #include <fmt/format.h>
+#include <latjit/io/suggestion.h>
 #include <latjit/measure/propagator.h>
 
 #include <algorithm>
@@ -71,6 +72,10 @@ std::shared_ptr<QuarkObject> NamedObjects::declare(const XmlElement& id,
   return hold(id, QuarkObject{readName(id), record}, describe(kindOf(record)), kPropagatorBytes);
 }
 
+bool NamedObjects::holds(const XmlElement& id, std::string_view description) const {
+  return find(id, {}).description == description;
+}
+
 std::function<void()> NamedObjects::erase(const XmlElement& id) {
   std::function<void()> release = find(id, {}).release;
   entries_.erase(readName(id));
@@ -132,9 +137,9 @@ const NamedObjects::Entry& NamedObjects::find(const XmlElement& id,
   for (const auto& [other, entry] : entries_) {
     if (fits(entry)) choices.push_back(other);
   }
-  id.fail(fmt::format("expected the id of {}, found \"{}\", which {}; {}{}",
+  id.fail(fmt::format("expected the id of {}, found \"{}\", which {}{}; {}{}",
                       wanted.empty() ? "an object" : fmt::to_string(fmt::join(wanted, " or ")),
-                      name, fault,
+                      name, fault, entries_.contains(name) ? "" : suggestion(name, choices),
                       choices.empty() ? "there is none at this point" : "the choices are ",
                       fmt::join(choices, ", ")));
 }

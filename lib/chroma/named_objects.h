@@ -97,6 +97,8 @@ class NamedObjects {
     return hold(id, std::move(object), Object::kDescription, bytesPerSite);
   }
 
+  bool holds(const XmlElement& id, std::string_view description) const;
+
   /// Frees the id now, and returns the action that frees the field.
   std::function<void()> erase(const XmlElement& id);
   /// Frees the fields of all that have not been erased.

@@ -10,6 +10,7 @@
 #include "common_groups.h"
 #include "configuration.h"
 #include "measurements.h"
+#include "result_files.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -60,7 +61,8 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   }
   JobFiles files;
   files.addInput(paths.input, "the input");
-  files.addOutput(paths.output, "the output");
+  OutputXml output(paths.output, files);
+  Hdf5Results arrays(paths.hdf5, files);
   if (!paths.log.empty()) files.addOutput(paths.log, "the log");
 
   Warnings warnings;
@@ -71,7 +73,13 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
       readConfiguration(root.child("Cfg"), extents, files, warnings);
   InlineMeasurements measurements(root.child("Param/InlineMeasurements"), configuration.record,
                                   extents, files, warnings, InlineMeasurements::Updates::One);
+  warnOfUnread(root, warnings);
   warnings.flush(warningsOut);
+  if (paths.checkOnly) {
+    if (Ranks::primary()) out << paths.input << " is valid\n" << measurements.memoryTable();
+    return;
+  }
+  measurements.copyTo(arrays);
 
   if (seed) RNG::setrn(*seed);
   XmlWriter xml;
@@ -94,13 +102,25 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   writeObservables(xml, gaugeObservables(u));
 
   xml.push("InlineObservables");
-  measurements.run(std::exchange(u, {}), 0, xml, [&](const std::string& name, const auto& work) {
-    progress.step(name, work);
-    warnings.flush(warningsOut);
-  });
+  bool hasResults = false;
+  try {
+    measurements.run(std::exchange(u, {}), 0, xml, [&](const std::string& name, const auto& work) {
+      progress.step(name, work);
+      hasResults = true;
+      warnings.flush(warningsOut);
+      output.keep(xml);
+    });
+  } catch (const std::exception& error) {
+    if (!hasResults) throw;
+    const bool noMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    const std::string cause = noMemory ? "out of host memory" : error.what();
+    const std::string kept = output.salvage(xml, cause);
+    throw Error(cause + kept + arrays.salvage());
+  }
   xml.pop();
   xml.pop();
-  Ranks::onFirst([&] { xml.save(paths.output); });
+  output.finish(xml);
+  arrays.finish();
   if (!paths.log.empty()) progress.saveLog(paths.log, warnings);
 }
 

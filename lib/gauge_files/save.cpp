@@ -1,9 +1,35 @@
+#include <fmt/core.h>
+#include <latjit/gauge/observables.h>
 #include <latjit/gauge_files/save.h>
-#include <latjit/io/parallel.h>
+
+#include <cmath>
 
 namespace latjit {
+namespace {
 
-void saveGaugeField(const std::string& path, const GaugeField& links, int precision) {
+void requireSpecialUnitary(const std::string& path, const GaugeField& links) {
+  for (const LatticeColorMatrix& link : links) {
+    const double distance = std::sqrt(toDouble(globalMax(
+        localNorm2(adj(link) * link - 1) + localNorm2(colorContract(link, link, link) / 6 - 1))));
+    if (distance < 1e-4) continue;
+    throw Error(
+        fmt::format("{}: two rows can only store SU(3) links, and one is {:.2g} away; reunitarise "
+                    "them, or store three rows (a mat_size of 18)",
+                    path, distance));
+  }
+}
+
+GaugeMeans meansForHeader(const std::string& path, const GaugeField& links, GaugeFormat format) {
+  if (format != GaugeFormat::Nersc && format != GaugeFormat::OpenQcd) return {};
+  const GaugeMeans means{plaquettes(links).mean, linkTrace(links)};
+  if (std::isfinite(means.plaquette + means.linkTrace)) return means;
+  throw Error(path + ": the links to be written are not finite; check what they were made of");
+}
+
+}  // namespace
+
+GaugeHeader saveGaugeField(const std::string& path, const GaugeField& links,
+                           const GaugeForm& form) {
   std::array<std::vector<double>, Nd> box;
   if (links.size() != Nd) {
     throw Error(path + ": the gauge field has " + std::to_string(links.size()) +
@@ -17,7 +43,13 @@ void saveGaugeField(const std::string& path, const GaugeField& links, int precis
     box[mu].resize(geometry.localVolume() * 2 * Nc * Nc);
     exportField(links[mu], box[mu]);
   }
-  writeGaugeBox(path, geometry, box, precision);
+  const GaugeMeans means = meansForHeader(path, links, form.format);
+  if (form.rows == 2) requireSpecialUnitary(path, links);
+  return writeGaugeBox(path, geometry, box, form, means);
+}
+
+void saveGaugeField(const std::string& path, const GaugeField& links, int precision) {
+  saveGaugeField(path, links, GaugeForm{.precision = precision});
 }
 
 }  // namespace latjit

@@ -1,11 +1,12 @@
-// The header parser of each gauge format, and the checks that they share.
+// The header of each gauge format, read and written, and the checks that they share.
 #pragma once
 
-#include <latjit/io/gauge_file.h>
+#include <latjit/io/parallel.h>
 
 #include <cstring>
 
 #include "input_file.h"
+#include "item_order.h"
 
 namespace latjit::detail {
 
@@ -14,8 +15,50 @@ inline constexpr int kLinkReals = 18;
 // Each gives nothing if the file is not of its format, and throws if it is but cannot be read.
 std::optional<GaugeHeader> parseMilcHeader(const InputFile& file);
 std::optional<GaugeHeader> parseNerscHeader(const InputFile& file);
+std::optional<GaugeHeader> parseOpenQcdHeader(const InputFile& file);
+std::optional<GaugeHeader> parseSzinHeader(const InputFile& file);
 std::optional<GaugeHeader> parseLimeHeader(const InputFile& file,
                                            const std::optional<GaugeDims>& lattice);
+
+std::string milcHeaderBytes(const GaugeHeader& header);
+std::string nerscHeaderBytes(const GaugeHeader& header);
+std::string openQcdHeaderBytes(const GaugeHeader& header);
+std::string szinHeaderBytes(const GaugeHeader& header);
+
+/// Empty if the key is absent.
+std::string metadataValue(const GaugeHeader& header, std::string_view key);
+
+// The formats that do not store their links site by site.
+
+inline bool isReordered(GaugeFormat format) {
+  return format == GaugeFormat::Szin || format == GaugeFormat::OpenQcd;
+}
+void checkExtentsSuit(const std::string& path, GaugeFormat format, const GaugeDims& dims);
+/// Throws if the window is off the lattice.
+GaugeDims windowDims(const std::string& path, GaugeDims lattice,
+                     const std::optional<SliceWindow>& window);
+/// For each item, the even sites and then the odd ones.
+ItemOrder szinOrder(const GaugeDims& lattice, const std::optional<SliceWindow>& window,
+                    int itemsPerSite, std::size_t itemBytes);
+std::uint64_t openQcdPlace(const GaugeDims& dims, GaugeDims site, int mu);
+ItemOrder linkOrder(const GaugeHeader& header, const GaugeDims& lattice,
+                    const std::optional<SliceWindow>& window);
+/// As readGaugeSites, for some sites of a box.
+template <class Real>
+GaugeDigest readReorderedLinks(const GaugeHeader& header, const SiteBox& box, SiteRange sites,
+                               std::array<Real*, 4> links);
+
+/// Where a real of a complex n x n matrix is in the transposed one.
+constexpr int transposedReal(int real, int n) {
+  return 2 * (real / 2 % n * n + real / 2 / n) + real % 2;
+}
+
+GaugeChecksum checksumOf(GaugeFormat format, const GaugeDigest& digest);
+/// Collective.
+GaugeDigest sumOverBoxes(const Geometry& geometry, GaugeDigest digest);
+/// Throws unless the lattice has four dimensions.
+GaugeDims dimsOf(const std::string& path, const Geometry& geometry);
+void checkSameLattice(const InputFile& file, const GaugeDims& asked, const GaugeDims& stated);
 
 /// Extents as a header claims them.
 using ClaimedDims = std::array<std::int64_t, 4>;
@@ -30,6 +73,12 @@ std::string dimsText(const GaugeDims& dims);
 template <class Real>
 void allocateLinks(const GaugeHeader& header, std::uint64_t sites,
                    std::array<std::vector<Real>, 4>& links);
+
+template <class Real>
+std::array<Real*, 4> linksFrom(std::array<Real*, 4> links, std::uint64_t site) {
+  for (Real*& direction : links) direction += site * kLinkReals;
+  return links;
+}
 
 /// Requires that the links fill the rest of the file exactly.
 void checkPayloadEndsFile(const InputFile& file, const GaugeHeader& header);
@@ -51,6 +100,20 @@ T loadNumber(const void* bytes, std::endian order) {
   std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t> word;
   std::memcpy(&word, bytes, sizeof word);
   return std::bit_cast<T>(order == std::endian::native ? word : swapBytes(word));
+}
+
+template <class T>
+void storeNumber(T number, void* bytes, std::endian order) {
+  auto word =
+      std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(number);
+  if (order != std::endian::native) word = swapBytes(word);
+  std::memcpy(bytes, &word, sizeof word);
+}
+
+template <class T>
+void appendNumber(std::string& bytes, T number, std::endian order) {
+  bytes.resize(bytes.size() + sizeof number);
+  storeNumber(number, &bytes[bytes.size() - sizeof number], order);
 }
 
 }  // namespace latjit::detail

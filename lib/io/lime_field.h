@@ -102,6 +102,15 @@ class LimeField {
   std::map<std::string, LimeRecord> records_;
 };
 
+/// Nothing if the file has no SciDAC file record.
+std::optional<GaugeDims> scidacDims(const InputFile& file, const LimeField& lime);
+
+inline void requireLime(const InputFile& file) {
+  if (file.start(kLimeMagic.size()) == kLimeMagic) return;
+  file.fail(
+      "expected a SciDAC or ILDG file, found no LIME record; check that it is the right file");
+}
+
 inline void requireSingleFile(const InputFile& file, const LimeField& lime) {
   const std::string volumes = lime.value(kScidacFile, "volfmt");
   const std::string files = lime.value(kScidacFile, "multifile");

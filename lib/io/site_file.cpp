@@ -189,6 +189,10 @@ void SiteFileWriter::appendSites(const SiteRecords& records, const SiteVisitor& 
                  [&](OpenFile& file, std::uint64_t at) { file.transferSites(at, records, fill); });
 }
 
+void SiteFileWriter::replaceStart(std::string_view bytes) {
+  state_->extend(0, [&](OpenFile& file, std::uint64_t /*at*/) { file.writeOnFirst(0, bytes); });
+}
+
 void SiteFileWriter::commit() {
   state_->extend(0, [](OpenFile& file, std::uint64_t /*at*/) { file.close(); });
   state_->file.reset();

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <mutex>
 #include <pugixml.hpp>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +24,11 @@ struct XmlDocument {
   std::string source;
   std::vector<std::ptrdiff_t> lineStarts;
   pugi::xml_document tree;  ///< Elements, text and CDATA only, with references replaced.
+
+  // For XmlElement::unread.
+  mutable std::mutex usageLock;
+  mutable std::set<pugi::xml_node> used;
+  mutable std::map<pugi::xml_node, std::set<std::string>> missedChildren;
 };
 
 std::string xmlPath(pugi::xml_node element);

@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <latjit/error.h>
+#include <latjit/io/suggestion.h>
 #include <latjit/io/xml_element.h>
 
 #include <algorithm>
@@ -65,6 +67,14 @@ XmlElement XmlElement::parse(std::string_view document, const std::string& sourc
   return {parsed, parsed->tree.document_element().internal_object()};
 }
 
+std::optional<XmlElement> XmlElement::parseIfXml(std::string_view text, const std::string& source) {
+  try {
+    return parse(text, source);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 std::string XmlElement::name() const { return xmlNode(node_).name(); }
 
 const std::string& XmlElement::file() const { return document_->source; }
@@ -84,16 +94,28 @@ XmlElement XmlElement::child(std::string_view name) const {
     return child(name.substr(0, slash)).child(name.substr(slash + 1));
   }
   if (auto found = optionalChild(name)) return *std::move(found);
-  fail(fmt::format("expected the element <{}>, found {}; add {}/{}", name, describeChildren(*this),
-                   path(), name));
+  std::string remedy = fmt::format("add {}/{}", path(), name);
+  for (const XmlElement& other : unread()) {
+    if (xmlNode(other.node_).parent() != xmlNode(node_) || !closestName(other.name(), {name}))
+      continue;
+    remedy += fmt::format(" (did you mean it by <{}> on line {}?)", other.name(), other.line());
+    break;
+  }
+  fail(fmt::format("expected the element <{}>, found {}; {}", name, describeChildren(*this),
+                   remedy));
 }
 
 std::optional<XmlElement> XmlElement::optionalChild(std::string_view name) const {
   const std::size_t slash = name.find('/');
   const std::string step(name.substr(0, slash));
   const pugi::xml_node first = xmlNode(node_).child(step.c_str());
-  if (!first || step.empty()) return {};
+  if (!first || step.empty()) {
+    const std::lock_guard lock(document_->usageLock);
+    document_->missedChildren[xmlNode(node_)].insert(step);
+    return {};
+  }
   const XmlElement found(document_, first.internal_object());
+  found.markRead();
   if (const pugi::xml_node second = first.next_sibling(step.c_str())) {
     XmlElement(document_, second.internal_object())
         .fail(fmt::format("expected one <{}>, found a second after that on line {}; keep one", step,
@@ -126,7 +148,33 @@ std::vector<XmlElement> XmlElement::select(const std::string& xpath) const {
         node == document_->tree ? node.find_child(detail::isElement) : node;
     if (detail::isElement(element)) elements.push_back({document_, element.internal_object()});
   }
+  for (const XmlElement& element : elements) element.markRead();
   return elements;
+}
+
+void XmlElement::markRead() const {
+  const std::lock_guard lock(document_->usageLock);
+  pugi::xml_node node = xmlNode(node_);
+  while (node && document_->used.insert(node).second) node = node.parent();
+}
+
+std::vector<XmlElement> XmlElement::unread() const {
+  std::vector<XmlElement> found;
+  for (const XmlElement& child : children()) {
+    std::unique_lock lock(document_->usageLock);
+    const bool wasRead = document_->used.contains(xmlNode(child.node_));
+    lock.unlock();
+    for (const XmlElement& inner : wasRead ? child.unread() : std::vector{child})
+      found.push_back(inner);
+  }
+  return found;
+}
+
+std::optional<std::string> XmlElement::intendedName() const {
+  const std::lock_guard lock(document_->usageLock);
+  const std::set<std::string>& missed = document_->missedChildren[xmlNode(node_).parent()];
+  const auto closest = closestName(name(), {missed.begin(), missed.end()});
+  return closest ? std::optional<std::string>(*closest) : std::nullopt;
 }
 
 void XmlElement::replaceContents(const XmlElement& source) {
@@ -160,6 +208,7 @@ std::optional<std::string> XmlElement::attribute(std::string_view name) const {
 }
 
 std::string XmlElement::text() const {
+  markRead();
   std::string text;
   for (const pugi::xml_node node : xmlNode(node_).children()) {
     if (detail::isElement(node)) {
@@ -217,8 +266,8 @@ std::size_t XmlElement::choiceIndex(const std::vector<std::string_view>& names) 
   const auto value = as<std::string>();
   const auto found = std::find(names.begin(), names.end(), value);
   if (found != names.end()) return found - names.begin();
-  fail(fmt::format("expected a known name, found {}; the choices are {}", excerpt(value),
-                   fmt::join(names, ", ")));
+  fail(fmt::format("expected a known name, found {}{}; the choices are {}", excerpt(value),
+                   suggestion(value, names), fmt::join(names, ", ")));
 }
 
 #define LATJIT_XML_VALUE(T)          \

@@ -118,6 +118,8 @@ void XmlWriter::embedContents(const XmlElement& element) {
 
 XmlWriter::Mark XmlWriter::mark() const { return {body_.size(), open_, last_}; }
 
+std::string XmlWriter::since(const Mark& mark) const { return body_.substr(mark.bytes); }
+
 void XmlWriter::rewind(const Mark& mark) {
   body_.resize(mark.bytes);
   if (mark.last == Last::OpeningTag) body_.back() = '\n';  // which text would have replaced

@@ -36,14 +36,19 @@ std::string asTable(const LoadedGaugeField& file) {
 
 }  // namespace
 
+LoadedGaugeField loadOnOwnLattice(const std::string& path,
+                                  const std::optional<std::string>& lattice) {
+  std::optional<GaugeDims> asked;
+  if (lattice) asked = parseLattice(*lattice);
+  const GaugeDims dims = shareGaugeHeader(path, asked).dims;
+  LoadedGaugeField file = loadGaugeField(path, Geometry(std::vector(dims.begin(), dims.end())));
+  if (file.warning && Ranks::primary()) std::cerr << "latjit: warning: " << *file.warning << '\n';
+  return file;
+}
+
 void gaugeInfo(const GaugeInfoOptions& options) {
-  std::optional<GaugeDims> lattice;
-  if (options.lattice) lattice = parseLattice(*options.lattice);
-  const GaugeDims dims = shareGaugeHeader(options.file, lattice).dims;
-  const Geometry geometry(std::vector(dims.begin(), dims.end()));
-  const LoadedGaugeField file = loadGaugeField(options.file, geometry);
+  const LoadedGaugeField file = loadOnOwnLattice(options.file, options.lattice);
   if (!Ranks::primary()) return;
-  if (file.warning) std::cerr << "latjit: warning: " << *file.warning << '\n';
   std::cout << (options.json ? asJson(file) : asTable(file)) << '\n';
 }
 

@@ -4,6 +4,10 @@
 #include <optional>
 #include <string>
 
+namespace latjit {
+struct LoadedGaugeField;
+}
+
 namespace latjit::cli {
 
 struct GaugeInfoOptions {
@@ -11,6 +15,10 @@ struct GaugeInfoOptions {
   std::optional<std::string> lattice;
   bool json = false;
 };
+
+/// Loads the file on a geometry of its own size, and prints any warning.
+LoadedGaugeField loadOnOwnLattice(const std::string& path,
+                                  const std::optional<std::string>& lattice);
 
 void gaugeInfo(const GaugeInfoOptions& options);
 

@@ -1,6 +1,8 @@
 // The `latjit` command line. Each command is a plain function in a file of its own; only this file
 // includes CLI11, which is slow to compile. The exit status is 0 on success, 1 after a command has
 // failed and 2 for a command line that cannot be used.
+#include <fmt/format.h>
+#include <latjit/io/suggestion.h>
 #include <latjit/ranks.h>
 
 #include <CLI/CLI.hpp>
@@ -9,11 +11,13 @@
 
 #include "bench/bench.h"
 #include "cache.h"
+#include "gauge_convert.h"
 #include "gauge_info.h"
 #include "info.h"
 #include "lib/chroma/command_line.h"
 #include "lib/chroma/job_flags.h"
 #include "lib/chroma/programs.h"
+#include "plot.h"
 
 namespace latjit::cli {
 namespace {
@@ -34,16 +38,35 @@ Options& attachToFirst(CLI::App& command, void (*run)(const Options&)) {
   return *options;
 }
 
+constexpr const char* kGaugeFile = "An ILDG, SciDAC, NERSC, MILC, SZIN or openQCD file";
+constexpr const char* kFileLattice =
+    "The extents, as 4x4x4x8; needed if the file does not state them";
+
+void addGaugeConvert(CLI::App& gauge) {
+  CLI::App& command = *gauge.add_subcommand("convert", "Verify a gauge file and write it anew");
+  GaugeConvertOptions& options = attach(command, gaugeConvert);
+  command.add_option("input", options.input, kGaugeFile)->required();
+  command.add_option("output", options.output, "The new file")->required();
+  command.add_option("--format", options.format, "ildg, scidac, nersc, milc, szin or openqcd")
+      ->required();
+  command.add_option("--precision", options.precision,
+                     "32 or single, 64 or double; by default the input's, if the format has it");
+  command.add_option("--rows", options.rows, "Stored rows of a link: 3, or for NERSC 2")
+      ->capture_default_str();
+  command.add_option("--lattice", options.lattice, kFileLattice);
+  command.footer("Example: latjit gauge convert config.lat config.lime --format ildg");
+}
+
 void addGauge(CLI::App& app) {
   CLI::App& gauge = *app.add_subcommand("gauge", "Work with gauge files");
   gauge.require_subcommand(1)->footer("Example: latjit gauge info config.lime");
   CLI::App& command = *gauge.add_subcommand("info", "Verify a gauge file and describe it");
   GaugeInfoOptions& options = attach(command, gaugeInfo);
-  command.add_option("file", options.file, "A MILC, ILDG, SciDAC or NERSC file")->required();
-  command.add_option("--lattice", options.lattice,
-                     "The extents, as 4x4x4x8; needed if the file does not state them");
+  command.add_option("file", options.file, kGaugeFile)->required();
+  command.add_option("--lattice", options.lattice, kFileLattice);
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Example: latjit gauge info config.lime --json");
+  addGaugeConvert(gauge);
 }
 
 void addCacheCompile(CLI::App& cache) {
@@ -128,17 +151,18 @@ void addBench(CLI::App& app) {
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
   if (!chosen.empty()) return explain(*chosen.front(), error);
-  std::string choices;
-  for (const CLI::App* command : app.get_subcommands({})) {
-    choices += (choices.empty() ? "" : ", ") + command->get_name();
-  }
+  std::vector<std::string_view> choices;
+  for (const CLI::App* command : app.get_subcommands({})) choices.push_back(command->get_name());
   if (choices.empty()) return error.what();
   const std::vector<std::string> rest = app.remaining();
-  return "expected a command (" + choices + "), found " +
-         (rest.empty() ? "none" : "'" + rest.front() + "'");
+  return fmt::format(
+      "expected a command ({}), found {}", fmt::join(choices, ", "),
+      rest.empty() ? "none" : "'" + rest.front() + "'" + suggestion(rest.front(), choices));
 }
 
 int run(const detail::Words& allWords) {
+  if (!allWords.empty() && allWords[0] == "plot")
+    return plot({allWords.begin() + 1, allWords.end()});
   detail::Words words = detail::takeJobFlags(allWords);
   if (!words.empty() && detail::findChromaProgram(words[0]) != nullptr)
     return detail::runChromaCommand("latjit " + words[0], words);
@@ -147,6 +171,7 @@ int run(const detail::Words& allWords) {
   app.set_version_flag("--version", "latjit " LATJIT_VERSION);
   for (const detail::ChromaProgram& program : detail::chromaPrograms())
     app.add_subcommand(program.name, program.summary);
+  app.add_subcommand("plot", "Draw correlators and other results from outputs");
   addGauge(app);
   addCache(app);
   addInfo(app);

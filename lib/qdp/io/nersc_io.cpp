@@ -1,13 +1,8 @@
-// NERSC archives under QDP++'s names: loadGaugeField reads them, and SiteFileWriter writes them.
+// NERSC archives under QDP++'s names: loadGaugeField reads them, and saveGaugeField writes them.
 #include <fmt/chrono.h>
-#include <latjit/gauge/observables.h>
 #include <latjit/gauge_files/load.h>
-#include <latjit/io/site_file.h>
+#include <latjit/gauge_files/save.h>
 #include <latjit/qdp/nersc_io.h>
-#include <latjit/ranks.h>
-
-#include <cmath>
-#include <cstring>
 
 #include "../../io/gauge_formats.h"
 #include "../../io/text.h"
@@ -20,8 +15,6 @@ namespace {
 using namespace latjit::detail;
 using latjit::GaugeField;
 using latjit::Nd;
-
-constexpr int kLinkReals = 18;
 
 struct TextMember {
   const char* key;
@@ -49,83 +42,22 @@ void forEachMember(Header& header, const Visit& visit) {
   visit("sequence_number", header.sequence_number);
 }
 
-void checkFormat(const ArchivGauge_t& header, const GaugeField& u, const std::string& path) {
+latjit::GaugeForm formOf(const ArchivGauge_t& header, const std::string& path) {
   if ((header.mat_size != 12 && header.mat_size != 18) ||
       (header.float_size != 4 && header.float_size != 8) || header.boundary.size() != Nd) {
     failInFile(path, fmt::format("expected a mat_size of 12 or 18, a float_size of 4 or 8 and four "
                                  "boundaries, found {}, {} and {}; correct the header",
                                  header.mat_size, header.float_size, header.boundary.size()));
   }
-  if (header.mat_size == kLinkReals) return;
-  for (const latjit::LatticeColorMatrix& link : u) {
-    const double distance = std::sqrt(toDouble(globalMax(
-        localNorm2(adj(link) * link - 1) + localNorm2(colorContract(link, link, link) / 6 - 1))));
-    if (distance < 1e-4) continue;
-    failInFile(path, fmt::format("two rows can only store SU(3) links, and one is {:.2g} away; "
-                                 "reunitarise them, or set mat_size to 18",
-                                 distance));
-  }
-}
-
-/// This rank's sites as stored.
-template <class Word>
-std::string packLinks(const GaugeField& u, std::size_t sites, std::size_t reals) {
-  const std::size_t linkBytes = reals * sizeof(Word);
-  std::string stored(sites * Nd * linkBytes, '\0');
-  std::vector<Word> links(sites * kLinkReals);
+  latjit::GaugeForm form{latjit::GaugeFormat::Nersc, static_cast<int>(8 * header.float_size),
+                         static_cast<int>(header.mat_size / 6)};
   for (int mu = 0; mu < Nd; ++mu) {
-    exportField(u[mu], links);
-    for (std::size_t site = 0; site < sites; ++site) {
-      std::memcpy(&stored[(site * Nd + mu) * linkBytes], &links[site * kLinkReals], linkBytes);
-    }
+    form.metadata.emplace_back(fmt::format("BOUNDARY_{}", mu + 1),
+                               header.boundary[mu] < 0 ? "ANTIPERIODIC" : "PERIODIC");
   }
-  swapBigEndian(stored.data(), sizeof(Word), stored.size() / sizeof(Word));
-  return stored;
-}
-
-std::uint32_t wordSum(std::string_view stored) {
-  std::uint32_t sum = 0;
-  for (std::size_t at = 0; at < stored.size(); at += sizeof sum) {
-    sum += loadNumber<std::uint32_t>(&stored[at], std::endian::big);
-  }
-  return sum;
-}
-
-std::uint32_t checksumOf(const std::string& stored, const latjit::Geometry& geometry) {
-  const std::uint32_t own = wordSum(stored);
-  if (geometry.localVolume() == geometry.volume()) return own;
-  std::uint32_t sum = 0;
-  for (const std::string& part : latjit::Ranks::gather(std::to_string(own)))
-    sum += std::stoul(part);
-  return sum;
-}
-
-std::string headerText(const ArchivGauge_t& header, const std::string& path) {
-  constexpr std::size_t kLongestLine = 127;  // Chroma's limit
-  std::string text = "BEGIN_HEADER\n";
-  const auto add = [&](const std::string& key, const auto& value) {
-    const std::string line = fmt::format("{} = {}", key, value);
-    if (line.size() > kLongestLine || line.find_first_of("\r\n") != std::string::npos) {
-      failInFile(path, fmt::format("expected a header line of at most {} characters with no line "
-                                   "break, found {}; shorten it",
-                                   kLongestLine, excerpt(line)));
-    }
-    text += line + '\n';
-  };
-  add("HDR_VERSION", "1.0");
-  add("DATATYPE", header.mat_size == kLinkReals ? "4D_SU3_GAUGE_3x3" : "4D_SU3_GAUGE");
-  add("STORAGE_FORMAT", "1.0");
-  for (int mu = 0; mu < Nd; ++mu) add(fmt::format("DIMENSION_{}", mu + 1), header.nrow[mu]);
-  add("LINK_TRACE", toDouble(header.link));
-  add("PLAQUETTE", toDouble(header.w_plaq));
-  for (int mu = 0; mu < Nd; ++mu) {
-    add(fmt::format("BOUNDARY_{}", mu + 1), header.boundary[mu] < 0 ? "ANTIPERIODIC" : "PERIODIC");
-  }
-  add("CHECKSUM", fmt::format("{:x}", header.checksum));
-  add("SEQUENCE_NUMBER", header.sequence_number);
-  for (const auto [key, member] : kTexts) add(key, header.*member);
-  add("FLOATING_POINT", header.float_size == 4 ? "IEEE32BIG" : "IEEE64BIG");
-  return text + "END_HEADER\n";
+  form.metadata.emplace_back("SEQUENCE_NUMBER", std::to_string(header.sequence_number));
+  for (const auto [key, member] : kTexts) form.metadata.emplace_back(key, header.*member);
+  return form;
 }
 
 std::string dateText() {
@@ -201,26 +133,11 @@ void readArchiv(GaugeField& u, const std::string& path) {
 }
 
 void writeArchiv(ArchivGauge_t& header, const GaugeField& u, const std::string& path) {
-  const latjit::Geometry geometry = latjit::geometryOf(u);
-  header.nrow = geometry.extents();
-  header.w_plaq = plaquettes(u).mean;
-  header.link = linkTrace(u);
-  if (!std::isfinite(toDouble(header.w_plaq + header.link))) {
-    failInFile(path, "the links to be written are not finite; check what they were made of");
-  }
-  checkFormat(header, u, path);
-  const auto pack = header.float_size == 4 ? packLinks<float> : packLinks<double>;
-  const std::string stored = pack(u, geometry.localVolume(), header.mat_size);
-  header.checksum = checksumOf(stored, geometry);
-
-  const std::string text = headerText(header, path);
-  const std::size_t siteBytes = Nd * header.mat_size * header.float_size;
-  latjit::SiteFileWriter file(path, geometry);
-  file.append(text);
-  file.appendSites({siteBytes}, [&](const latjit::SiteRun& run) {
-    std::memcpy(run.bytes.data(), &stored[run.local * siteBytes], run.bytes.size());
-  });
-  file.commit();
+  const latjit::GaugeHeader written = saveGaugeField(path, u, formOf(header, path));
+  header.nrow = std::vector(written.dims.begin(), written.dims.end());
+  header.w_plaq = *written.plaquette;
+  header.link = *written.linkTrace;
+  header.checksum = (*written.checksum)[0];
 }
 
 void writeArchiv(const XMLBufferWriter& header, const GaugeField& u, const std::string& path) {

@@ -16,10 +16,7 @@ ScidacStart readScidacStart(const std::string& path) {
   std::string dims;
   Ranks::onFirst([&] {
     const InputFile file(path);
-    if (file.start(kLimeMagic.size()) != kLimeMagic) {
-      file.fail(
-          "expected a SciDAC or ILDG file, found no LIME record; check that it is the right file");
-    }
+    requireLime(file);
     const LimeField lime(file, 0, false);
     requireSingleFile(file, lime);
     dims = lime.value(kScidacFile, "dims");
@@ -46,10 +43,8 @@ ScidacStart readScidacStart(const std::string& path) {
 namespace QDP {
 namespace {
 
+using namespace latjit;
 using namespace latjit::detail;
-using latjit::GaugeChecksum;
-using latjit::Geometry;
-namespace Ranks = latjit::Ranks;
 
 /// Where a record's data is, and what the file says of it.
 struct Found {

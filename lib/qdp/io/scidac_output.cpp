@@ -14,10 +14,8 @@
 namespace QDP {
 namespace {
 
+using namespace latjit;
 using namespace latjit::detail;
-using latjit::GaugeChecksum;
-using latjit::Geometry;
-namespace Ranks = latjit::Ranks;
 
 /// Chroma aborts on a user record that is not one well-formed document.
 std::string userDocument(const XMLBufferWriter& xml) {

@@ -10,13 +10,14 @@ struct ChromaFiles {
   std::string input;
   std::string output;
   std::string log;  ///< Times and warnings; none if empty.
-  bool checkOnly =
-      false;  ///< Validate the input and estimate its memory, but run and write nothing.
+  /// Validate the input and estimate its memory, but run and write nothing.
+  bool checkOnly = false;
+  std::string hdf5{};  ///< The measurements' numbers as arrays; none if empty.
 };
 
-/// Checks the whole input, and that the outputs can be written, before it computes anything. The
-/// output is replaced only once every measurement has succeeded. Sets the default geometry and the
-/// random state.
+/// Checks the whole input, and that the outputs can be written, before it computes anything. An old
+/// output is replaced only once every measurement has succeeded; after a failure the Error tells
+/// where the finished ones are. Sets the default geometry and the random state.
 void runChroma(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
 
 /// The whole `main` of a program that behaves as `latjit chroma` does, with its flags, under mpirun

@@ -1,14 +1,18 @@
-// Gauge fields as files that are both SciDAC and ILDG, which Chroma and loadGaugeField read.
+// Gauge fields as files, which Chroma and loadGaugeField read. A file is the same on any grid, and
+// appears whole or not at all. Links that are not finite are an Error.
 #pragma once
 
 #include <latjit/dsl.h>
+#include <latjit/io/parallel.h>
 
 #include <string>
 
 namespace latjit {
 
-/// Stores reals of 64 or 32 bits. Each rank writes its own sites; the file is the same on any grid,
-/// and appears whole or not at all. Links that are not finite are an Error.
+/// Returns the file's header. Two rows can only store links that are within 1e-4 of SU(3).
+GaugeHeader saveGaugeField(const std::string& path, const GaugeField& links, const GaugeForm& form);
+
+/// A file that is both SciDAC and ILDG, with reals of 64 or 32 bits.
 void saveGaugeField(const std::string& path, const GaugeField& links, int precision = 64);
 
 }  // namespace latjit

@@ -1,4 +1,5 @@
-// Reads SU(3) gauge configurations in the MILC, ILDG, SciDAC and NERSC formats into host arrays.
+// Reads SU(3) gauge configurations in the MILC, ILDG, SciDAC, NERSC, SZIN and openQCD formats into
+// host arrays.
 //
 //   const GaugeHeader header = readGaugeHeader(path, lattice);
 //   const GaugeLinks<double> file = readGaugeLinks<double>(header);
@@ -26,10 +27,15 @@ namespace latjit {
 class XmlWriter;
 
 /// `BareLime` is a LIME file of links that does not state its lattice.
-enum class GaugeFormat { Milc, Ildg, Scidac, BareLime, Nersc };
+enum class GaugeFormat { Milc, Ildg, Scidac, BareLime, Nersc, Szin, OpenQcd };
 
-/// "MILC", "ILDG", "SciDAC", "LIME" or "NERSC".
+/// "MILC", "ILDG", "SciDAC", "LIME", "NERSC", "SZIN" or "openQCD".
 std::string_view formatName(GaugeFormat format);
+
+inline bool isLimeFormat(GaugeFormat format) {
+  return format == GaugeFormat::Ildg || format == GaugeFormat::Scidac ||
+         format == GaugeFormat::BareLime;
+}
 
 /// The extents x, y, z, t.
 using GaugeDims = std::array<int, 4>;
@@ -45,11 +51,12 @@ struct GaugeHeader {
   int precision = 32;  ///< Bits in a stored real.
   int rows = 3;        ///< Stored rows of a link; with 2, the third is conj(row 0 x row 1).
   std::endian byteOrder = std::endian::big;
-  std::uint64_t payloadOffset = 0;  ///< Site r starts at byte payloadOffset + r * siteBytes().
+  /// Site r starts at byte payloadOffset + r * siteBytes(), but for SZIN and openQCD.
+  std::uint64_t payloadOffset = 0;
   std::optional<GaugeChecksum> checksum;
   std::optional<double> plaquette;  ///< Mean of Re tr U_P / 3; see verifyGaugeObservables.
   std::optional<double> linkTrace;  ///< Mean of Re tr U / 3.
-  /// MILC's date, the lines of a NERSC header, or ILDG's logical file name (lfn).
+  /// MILC's and SZIN's date, the lines of a NERSC header, or ILDG's logical file name (lfn).
   std::vector<std::pair<std::string, std::string>> metadata;
   std::string fileText;    ///< SciDAC's user file record, which need not be XML.
   std::string recordText;  ///< SciDAC's user record for the links, likewise.
@@ -102,11 +109,13 @@ struct GaugeDigest {
 };
 
 /// Converts the stored bytes of whole sites, from `firstSite` on, to links[mu][0], links[mu][1]...
+/// SZIN and openQCD do not store whole sites, and are refused.
 template <GaugeReal Real>
 GaugeDigest decodeGaugeSites(const GaugeHeader& header, std::uint64_t firstSite,
                              std::span<const std::byte> stored, std::array<Real*, 4> links);
 
-/// Reads and decodes `count` sites, holding at most `pieceBytes` of the file (or one site) at once.
+/// Reads and decodes `count` sites, each thread holding at most `pieceBytes` of the file (or one
+/// site) at once; for SZIN and openQCD, 256 KiB.
 template <GaugeReal Real>
 GaugeDigest readGaugeSites(const GaugeHeader& header, std::uint64_t firstSite, std::uint64_t count,
                            std::array<Real*, 4> links, std::size_t pieceBytes = 1 << 18);

@@ -15,8 +15,44 @@ GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeD
 /// As readGaugeLinks, but gives only this rank's box. The checks cover the whole file.
 GaugeLinks<double> readGaugeBox(const GaugeHeader& header, const Geometry& geometry);
 
-/// Writes the boxes of all ranks as one file that is both SciDAC and ILDG, with reals of 32 or 64
-/// bits, whole or not at all. Its bytes do not depend on the grid.
+/// The slices from `first` to `last` along a direction, which may run round the lattice's end.
+struct SliceWindow {
+  int direction, first, last;
+};
+
+/// How a gauge file is to be written.
+struct GaugeForm {
+  GaugeFormat format = GaugeFormat::Ildg;  ///< An ILDG file is SciDAC too.
+  int precision = 64;
+  int rows = 3;  ///< NERSC may store 2.
+  /// SciDAC's user records, each of which Chroma needs to be well formed.
+  std::string fileXml = "<gauge><creator>latjit</creator></gauge>";
+  std::string recordXml = "<gauge/>";
+  /// Further lines of a NERSC header; the `date` of MILC and SZIN; ILDG's `lfn`.
+  std::vector<std::pair<std::string, std::string>> metadata{};
+  std::optional<SliceWindow> window{};  ///< SZIN may store only these, as a smaller lattice.
+};
+
+/// 32 for MILC and SZIN, 64 for openQCD, and both for the others.
+std::vector<int> storablePrecisions(GaugeFormat format);
+/// Throws now the Error that writing would throw for a form that does not exist.
+void checkGaugeForm(const std::string& path, const GaugeDims& lattice, const GaugeForm& form);
+
+/// Whether Chroma can read such a line of `metadata`.
+bool fitsNerscHeader(std::string_view key, std::string_view value);
+
+/// For the headers of NERSC and openQCD.
+struct GaugeMeans {
+  double plaquette = 0;
+  double linkTrace = 0;
+};
+
+/// Writes the boxes of all ranks as one file, whole or not at all, and returns its header. Its
+/// bytes do not depend on the grid.
+GaugeHeader writeGaugeBox(const std::string& path, const Geometry& geometry,
+                          const std::array<std::vector<double>, 4>& links, const GaugeForm& form,
+                          const GaugeMeans& means);
+/// As ILDG.
 void writeGaugeBox(const std::string& path, const Geometry& geometry,
                    const std::array<std::vector<double>, 4>& links, int precision);
 

@@ -47,6 +47,8 @@ class SiteFileWriter {
   void append(std::string_view bytes);
   /// `fill` provides the bytes of this rank's sites, in order.
   void appendSites(const SiteRecords& records, const SiteVisitor& fill);
+  /// Writes over the first bytes, for a header that holds a checksum of what follows.
+  void replaceStart(std::string_view bytes);
   /// Replaces the file in one step, as writeWholeFile does. It is the last call.
   void commit();
 

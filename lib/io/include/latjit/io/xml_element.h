@@ -36,6 +36,8 @@ class XmlElement {
   static XmlElement readFile(const std::string& path);
   /// The root element of a document in memory; `source` stands for the file name in messages.
   static XmlElement parse(std::string_view document, const std::string& source);
+  /// The same, or nothing for a text that is not well formed, as a file's records may be.
+  static std::optional<XmlElement> parseIfXml(std::string_view text, const std::string& source);
 
   std::string name() const;
   const std::string& file() const;
@@ -98,6 +100,14 @@ class XmlElement {
     const auto element = optionalChild(name);
     return element ? element->as<T>() : fallback;
   }
+
+  /// An element counts as read once it, or one inside it, has been found by name or asked for its
+  /// text, or has been given to `markRead`.
+  void markRead() const;
+  /// The outermost elements inside this one that have not been read.
+  std::vector<XmlElement> unread() const;
+  /// A name close to this element's, which was looked for in its parent in vain.
+  std::optional<std::string> intendedName() const;
 
   /// Replaces all that this element holds by a copy of what `source`, of another document, holds.
   /// Elements that were inside it must not be used again.

@@ -64,6 +64,8 @@ class XmlWriter {
   /// A point to come back to, while the elements that are open there have not been closed.
   struct Mark;
   Mark mark() const;
+  /// The markup that was written since.
+  std::string since(const Mark& mark) const;
   /// Takes back all that was written since.
   void rewind(const Mark& mark);
 

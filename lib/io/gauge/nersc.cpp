@@ -1,13 +1,16 @@
 // The NERSC header: lines of KEY = value between BEGIN_HEADER and END_HEADER.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "gauge_formats.h"
-#include "text.h"
+#include <set>
+
+#include "lib/io/gauge_formats.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 namespace {
 
 constexpr std::size_t kMaxHeaderBytes = 1 << 16;
+constexpr std::size_t kLongestNerscLine = 127;  // that Chroma reads
 
 /// Fills in the metadata and the payload's offset.
 void readLines(const InputFile& file, GaugeHeader& header) {
@@ -72,6 +75,36 @@ int storedRows(const InputFile& file, std::string_view type) {
 
 }  // namespace
 
+std::string nerscHeaderBytes(const GaugeHeader& header) {
+  std::string text = "BEGIN_HEADER\n";
+  std::set<std::string> keys;
+  /// The first value of a key counts.
+  const auto add = [&](const std::string& key, const auto& value) {
+    if (!keys.insert(key).second) return;
+    const std::string line = fmt::format("{} = {}", key, value);
+    if (!fitsNerscHeader(key, fmt::to_string(value))) {
+      failInFile(header.path, fmt::format("expected a header line of at most {} characters with no "
+                                          "line break, found {}; shorten it",
+                                          kLongestNerscLine, excerpt(line)));
+    }
+    text += line + '\n';
+  };
+  add("HDR_VERSION", "1.0");
+  add("DATATYPE", header.rows == 3 ? "4D_SU3_GAUGE_3x3" : "4D_SU3_GAUGE");
+  add("STORAGE_FORMAT", "1.0");
+  for (int mu = 0; mu < 4; ++mu) add(fmt::format("DIMENSION_{}", mu + 1), header.dims[mu]);
+  add("LINK_TRACE", *header.linkTrace);
+  add("PLAQUETTE", *header.plaquette);
+  add("CHECKSUM", checksumText(header));
+  add("FLOATING_POINT", fmt::format("IEEE{}BIG", header.precision));
+  for (const auto& [key, value] : header.metadata) add(key, value);
+  for (int mu = 0; mu < 4; ++mu) add(fmt::format("BOUNDARY_{}", mu + 1), "PERIODIC");
+  add("SEQUENCE_NUMBER", 1);
+  add("ENSEMBLE_ID", "unnamed");
+  add("CREATOR", "latjit");
+  return text + "END_HEADER\n";
+}
+
 std::optional<GaugeHeader> parseNerscHeader(const InputFile& file) {
   if (!trim(file.start(64)).starts_with("BEGIN_HEADER")) return {};
   GaugeHeader header;
@@ -105,3 +138,9 @@ std::optional<GaugeHeader> parseNerscHeader(const InputFile& file) {
 }
 
 }  // namespace latjit::detail
+
+bool latjit::fitsNerscHeader(std::string_view key, std::string_view value) {
+  const std::string line = fmt::format("{} = {}", key, value);
+  return line.size() <= detail::kLongestNerscLine &&
+         line.find_first_of("\r\n") == std::string::npos;
+}

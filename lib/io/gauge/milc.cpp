@@ -1,7 +1,7 @@
 // The MILC binary header: magic number, extents, date, site order and two checksums, in the byte
 // order of the whole file. The links are 3x3 and 32-bit.
-#include "gauge_formats.h"
-#include "text.h"
+#include "lib/io/gauge_formats.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 namespace {
@@ -33,6 +33,16 @@ GaugeHeader parseFields(const InputFile& file, std::endian order) {
 }
 
 }  // namespace
+
+std::string milcHeaderBytes(const GaugeHeader& header) {
+  std::string bytes;
+  appendNumber(bytes, kMagic, header.byteOrder);
+  for (const int extent : header.dims) appendNumber(bytes, extent, header.byteOrder);
+  bytes += metadataValue(header, "date").substr(0, kOrderAt - kDateAt - 1);
+  bytes.resize(kChecksumAt);
+  for (const std::uint32_t sum : *header.checksum) appendNumber(bytes, sum, header.byteOrder);
+  return bytes;
+}
 
 std::optional<GaugeHeader> parseMilcHeader(const InputFile& file) {
   const std::string start = file.start(4);

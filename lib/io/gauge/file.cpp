@@ -3,12 +3,15 @@
 #include <latjit/error.h>
 #include <latjit/io/xml_element.h>
 #include <latjit/io/xml_writer.h>
+#include <sys/mman.h>
 
 #include <cmath>
+#include <memory>
 #include <new>
 
-#include "gauge_formats.h"
-#include "text.h"
+#include "lib/io/gauge_formats.h"
+#include "lib/io/text.h"
+#include "lib/io/threads.h"
 
 namespace latjit {
 namespace {
@@ -17,6 +20,8 @@ using detail::failInFile;
 
 /// Headers may have only six digits, and may predate the rounding of the links to 32 bits.
 constexpr double kHeaderTolerance = 1e-5;
+/// openQCD stores all digits, and has no other safeguard.
+constexpr double kOpenQcdTolerance = 1e-10;
 
 std::string hexText(GaugeFormat format, const GaugeChecksum& sums) {
   return format == GaugeFormat::Nersc ? fmt::format("{:08x}", sums[0])
@@ -25,19 +30,28 @@ std::string hexText(GaugeFormat format, const GaugeChecksum& sums) {
 
 void verifyObservable(const GaugeHeader& header, std::string_view name,
                       const std::optional<double>& stated, double measured) {
-  if (!stated || std::abs(*stated - measured) <= kHeaderTolerance) return;
+  const bool openQcd = header.format == GaugeFormat::OpenQcd;
+  const double tolerance = openQcd ? kOpenQcdTolerance : kHeaderTolerance;
+  if (!stated || std::abs(*stated - measured) <= tolerance) return;
   failInFile(header.path,
-             fmt::format("wrong {}: the header says {}, but the links give {:.10g}, which is not "
-                         "within {}; the file is damaged or mislabelled, so copy it again",
-                         name, *stated, measured, kHeaderTolerance));
+             fmt::format("wrong {}: the header says {}, but the links give {:.13g}, which is not "
+                         "within {}; the file is damaged or mislabelled, so copy it again{}",
+                         name, *stated, measured, tolerance,
+                         openQcd ? " (DDalphaAMG's files, which have openQCD's header but another "
+                                   "order of links, are not supported)"
+                                 : ""));
 }
 
-std::optional<XmlElement> parseIfXml(const std::string& text) {
-  try {
-    return XmlElement::parse(text, "record");
-  } catch (const Error&) {
-    return {};
-  }
+/// Faults on small pages would take longer than reading the file.
+template <class Real>
+void resizeOnHugePages(std::vector<Real>& reals, std::size_t size) {
+  const std::size_t page = sysconf(_SC_PAGESIZE);
+  reals.reserve(size);
+  void* start = reals.data();
+  std::size_t bytes = size * sizeof(Real);
+  if (std::align(page, page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+  reals.resize(size);
 }
 
 }  // namespace
@@ -57,7 +71,9 @@ void detail::allocateLinks(const GaugeHeader& header, std::uint64_t sites,
     noMemory();
   }
   try {
-    for (std::vector<Real>& direction : links) direction.resize(reals);
+    inThreads(links.size(), 1, [&](std::uint64_t mu, std::uint64_t /*count*/) {
+      resizeOnHugePages(links[mu], reals);
+    });
   } catch (const std::bad_alloc&) {
     noMemory();
   }
@@ -66,6 +82,10 @@ void detail::allocateLinks(const GaugeHeader& header, std::uint64_t sites,
 template void detail::allocateLinks(const GaugeHeader&, std::uint64_t,
                                     std::array<std::vector<double>, 4>&);
 
+GaugeChecksum detail::checksumOf(GaugeFormat format, const GaugeDigest& digest) {
+  return format == GaugeFormat::Nersc ? GaugeChecksum{digest.wordSum, 0} : digest.xorSums;
+}
+
 std::string_view formatName(GaugeFormat format) {
   switch (format) {
     case GaugeFormat::Milc: return "MILC";
@@ -73,6 +93,8 @@ std::string_view formatName(GaugeFormat format) {
     case GaugeFormat::Scidac: return "SciDAC";
     case GaugeFormat::BareLime: return "LIME";
     case GaugeFormat::Nersc: return "NERSC";
+    case GaugeFormat::Szin: return "SZIN";
+    case GaugeFormat::OpenQcd: return "openQCD";
   }
   throw InternalError("a gauge format has no name");
 }
@@ -96,8 +118,7 @@ std::optional<std::string> verifyGaugeDigest(const GaugeHeader& header, const Ga
     failInFile(header.path, fmt::format("expected a digest of all {} sites, found one of {}",
                                         header.sites(), digest.sites));
   }
-  const GaugeChecksum computed =
-      header.format == GaugeFormat::Nersc ? GaugeChecksum{digest.wordSum, 0} : digest.xorSums;
+  const GaugeChecksum computed = detail::checksumOf(header.format, digest);
   if (header.checksum && *header.checksum != computed) {
     failInFile(header.path,
                fmt::format("wrong checksum: the file stores {}, but its links give {}; it is "
@@ -127,7 +148,8 @@ std::string checksumText(const GaugeHeader& header) {
 }
 
 void writeGaugeRecord(XmlWriter& xml, const GaugeHeader& header) {
-  if (const auto record = parseIfXml(header.recordText)) return xml.embed(*record);
+  if (const auto record = XmlElement::parseIfXml(header.recordText, header.path))
+    return xml.embed(*record);
   xml.push(formatName(header.format));
   for (const auto& [key, value] : header.metadata) {
     // A colon would name a namespace that nothing declares.

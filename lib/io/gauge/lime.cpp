@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "gauge_formats.h"
-#include "lime_field.h"
-#include "text.h"
+#include "lib/io/gauge_formats.h"
+#include "lib/io/lime_field.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 namespace {
@@ -27,20 +27,6 @@ Shape ildgShape(const InputFile& file, const LimeField& lime) {
   if (bits != 32 && bits != 64) lime.failAt(kIldgFormat, "precision", "32 or 64");
   return {checkedDims(file, {integer("lx"), integer("ly"), integer("lz"), integer("lt")}),
           static_cast<int>(bits)};
-}
-
-std::optional<GaugeDims> scidacDims(const InputFile& file, const LimeField& lime) {
-  if (!lime.has(kScidacFile)) return {};
-  requireSingleFile(file, lime);
-  const std::string text = lime.value(kScidacFile, "dims");
-  const std::vector<std::string_view> words = splitWords(text);
-  ClaimedDims dims{};
-  for (int mu = 0; mu < 4; ++mu) {
-    const auto extent = words.size() == 4 ? parseInteger(words[mu]) : std::nullopt;
-    if (!extent) lime.failAt(kScidacFile, "dims", "four extents");
-    dims[mu] = *extent;
-  }
-  return checkedDims(file, dims);
 }
 
 std::optional<int> scidacPrecision(const InputFile& file, const LimeField& lime, int rows) {
@@ -117,6 +103,20 @@ void findLayout(const InputFile& file, const LimeField& lime,
 }
 
 }  // namespace
+
+std::optional<GaugeDims> scidacDims(const InputFile& file, const LimeField& lime) {
+  if (!lime.has(kScidacFile)) return {};
+  requireSingleFile(file, lime);
+  const std::string text = lime.value(kScidacFile, "dims");
+  const std::vector<std::string_view> words = splitWords(text);
+  ClaimedDims dims{};
+  for (int mu = 0; mu < 4; ++mu) {
+    const auto extent = words.size() == 4 ? parseInteger(words[mu]) : std::nullopt;
+    if (!extent) lime.failAt(kScidacFile, "dims", "four extents");
+    dims[mu] = *extent;
+  }
+  return checkedDims(file, dims);
+}
 
 std::optional<GaugeHeader> parseLimeHeader(const InputFile& file,
                                            const std::optional<GaugeDims>& lattice) {

@@ -4,14 +4,19 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <mutex>
 
-#include "gauge_formats.h"
-#include "scidac_text.h"
+#include "lib/io/gauge_formats.h"
+#include "lib/io/scidac_text.h"
+#include "lib/io/threads.h"
 
 namespace latjit {
 namespace {
 
 using detail::kLinkReals;
+
+/// What one thread reads in order, so that the system reads ahead.
+constexpr std::uint64_t kPiecesInTurn = 64;
 
 using detail::loadNumber;
 using Bytes = std::span<const std::byte>;
@@ -132,6 +137,9 @@ GaugeDigest& GaugeDigest::operator+=(const GaugeDigest& other) {
 template <GaugeReal Real>
 GaugeDigest decodeGaugeSites(const GaugeHeader& header, std::uint64_t firstSite, Bytes stored,
                              std::array<Real*, 4> links) {
+  if (detail::isReordered(header.format)) {
+    detail::failInFile(header.path, "this format does not store whole sites; use readGaugeSites");
+  }
   if (stored.size() % header.siteBytes() != 0) {
     detail::failInFile(header.path, fmt::format("expected whole sites of {} bytes, found {} bytes",
                                                 header.siteBytes(), stored.size()));
@@ -146,19 +154,29 @@ template <GaugeReal Real>
 GaugeDigest readGaugeSites(const GaugeHeader& header, std::uint64_t firstSite, std::uint64_t count,
                            std::array<Real*, 4> links, std::size_t pieceBytes) {
   checkRange(header, firstSite, count);
+  if (detail::isReordered(header.format)) {
+    const std::vector extents(header.dims.begin(), header.dims.end());
+    return detail::readReorderedLinks(header, {extents, extents, {0, 0, 0, 0}}, {firstSite, count},
+                                      links);
+  }
   const detail::InputFile file(header.path);
   const std::size_t siteBytes = header.siteBytes();
   const std::uint64_t pieceSites = std::max<std::size_t>(pieceBytes / siteBytes, 1);
-  std::vector<std::byte> buffer(std::min(pieceSites, count) * siteBytes);
   GaugeDigest digest;
-  while (digest.sites < count) {
-    const std::uint64_t site = firstSite + digest.sites;
-    const std::uint64_t sites = std::min(pieceSites, count - digest.sites);
-    const std::span piece(buffer.data(), sites * siteBytes);
-    file.read(header.payloadOffset + site * siteBytes, piece, "links");
-    digest += decodeGaugeSites(header, site, piece, links);
-    for (Real*& direction : links) direction += sites * kLinkReals;
-  }
+  std::mutex lock;
+  detail::inThreads(
+      count, kPiecesInTurn * pieceSites, [&](std::uint64_t first, std::uint64_t share) {
+        std::vector<std::byte> buffer(std::min(pieceSites, share) * siteBytes);
+        GaugeDigest part;
+        for (std::uint64_t site = first; site < first + share; site += pieceSites) {
+          const std::span piece(buffer.data(),
+                                std::min(pieceSites, first + share - site) * siteBytes);
+          file.read(header.payloadOffset + (firstSite + site) * siteBytes, piece, "links");
+          part += decodeGaugeSites(header, firstSite + site, piece, detail::linksFrom(links, site));
+        }
+        const std::lock_guard guard(lock);
+        digest += part;
+      });
   return digest;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gauge_formats.h"
+#include "lib/io/gauge_formats.h"
 
 namespace latjit {
 namespace detail {
@@ -24,34 +24,9 @@ bool isPossibleLattice(const ClaimedDims& dims) {
   return sites <= std::ldexp(1.0, kMaxSitesLog2);
 }
 
-/// Four little-endian extents and a plaquette, then double-precision links.
-bool isOpenQcd(const InputFile& file) {
-  constexpr std::size_t kHeaderBytes = 24, kSiteBytes = 576;
-  if (file.size() < kHeaderBytes) return false;
-  const std::string start = file.start(kHeaderBytes);
-  ClaimedDims dims{};
-  for (int mu = 0; mu < 4; ++mu) {
-    dims[mu] = loadNumber<std::int32_t>(&start[4 * mu], std::endian::little);
-  }
-  return isPossibleLattice(dims) &&
-         file.size() == kHeaderBytes + kSiteBytes * dims[0] * dims[1] * dims[2] * dims[3];
-}
-
-/// Big-endian words: the lengths of two texts, one spare, a word per character, the version.
-bool isSzin(const InputFile& file) {
-  const auto word = [&](std::uint64_t index) -> std::uint64_t {
-    if (4 * index + 4 > file.size()) return 0;
-    return loadNumber<std::uint32_t>(file.read(4 * index, 4, "header").data(), std::endian::big);
-  };
-  const std::uint64_t dateLength = word(0), version = word(3 + dateLength + word(1));
-  return dateLength >= 1 && dateLength <= 99 && version >= 1 && version <= 7;
-}
-
 [[noreturn]] void refuseOtherFormat(const InputFile& file) {
   constexpr std::pair<std::string_view, std::string_view> kCompressors[] = {
       {"\037\213", "gzip"}, {"\3757zXZ", "xz"}, {"BZh", "bzip2"}, {"\050\265\057\375", "zstd"}};
-  if (isOpenQcd(file)) failUnsupported(file, "an openQCD or DDalphaAMG configuration");
-  if (isSzin(file)) failUnsupported(file, "a SZIN configuration");
   const std::string start = file.start(8);
   for (const auto& [magic, program] : kCompressors) {
     if (start.starts_with(magic)) {
@@ -59,8 +34,8 @@ bool isSzin(const InputFile& file) {
     }
   }
   file.fail(fmt::format(
-      "unknown format: expected a MILC, ILDG, SciDAC or NERSC gauge file, found one that starts "
-      "with the bytes {:02x}; check that it is the right file",
+      "unknown format: expected an ILDG, SciDAC, NERSC, MILC, SZIN or openQCD gauge file, found "
+      "one that starts with the bytes {:02x}; check that it is the right file",
       fmt::join(std::vector<unsigned char>(start.begin(), start.end()), " ")));
 }
 
@@ -79,6 +54,21 @@ GaugeDims checkedDims(const InputFile& file, const ClaimedDims& claimed) {
 }
 
 std::string dimsText(const GaugeDims& dims) { return fmt::format("{}", fmt::join(dims, "x")); }
+
+void checkSameLattice(const InputFile& file, const GaugeDims& asked, const GaugeDims& stated) {
+  if (asked == stated) return;
+  file.fail(fmt::format(
+      "the lattice differs: {} was asked for, but the file holds {}; change the lattice size or "
+      "the file",
+      dimsText(asked), dimsText(stated)));
+}
+
+std::string metadataValue(const GaugeHeader& header, std::string_view key) {
+  for (const auto& [name, value] : header.metadata) {
+    if (name == key) return value;
+  }
+  return {};
+}
 
 void checkPayloadEndsFile(const InputFile& file, const GaugeHeader& header) {
   const std::uint64_t bytes = header.sites() * header.siteBytes();
@@ -128,13 +118,10 @@ GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDi
   std::optional<GaugeHeader> header = detail::parseLimeHeader(file, lattice);
   if (!header) header = detail::parseMilcHeader(file);
   if (!header) header = detail::parseNerscHeader(file);
+  if (!header) header = detail::parseOpenQcdHeader(file);
+  if (!header) header = detail::parseSzinHeader(file);
   if (!header) detail::refuseOtherFormat(file);
-  if (lattice && *lattice != header->dims) {
-    file.fail(fmt::format(
-        "the lattice differs: {} was asked for, but the file holds {}; change the lattice size or "
-        "the file",
-        detail::dimsText(*lattice), detail::dimsText(header->dims)));
-  }
+  if (lattice) detail::checkSameLattice(file, *lattice, header->dims);
   header->path = path;
   return *std::move(header);
 }

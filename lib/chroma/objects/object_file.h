@@ -1,0 +1,34 @@
+// What the measurements that write objects tell those that read them later in the same job.
+#pragma once
+
+#include <cmath>
+
+#include "any_object.h"
+
+namespace latjit::detail::chroma {
+
+/// The first word of the measurement's name.
+enum class FileFamily { Qio, Nersc, Szin };
+
+/// A file that does not exist yet while the input is read.
+struct PlannedFile {
+  FileFamily family;
+  FieldKind kind;
+  std::optional<QuarkRecord> quark;
+  bool wholeLattice;
+  int line;  // of its <file_name>
+};
+
+std::string_view familyName(FileFamily family);
+
+/// From the measurement's <NamedObject>. Refuses a type that the family cannot store.
+ObjectType readStoredType(const XmlElement& ids, FileFamily family);
+
+/// Throws if the field holds NaN or infinity.
+template <class T>
+void requireFiniteField(const OLattice<T>& field, const std::string& path) {
+  if (std::isfinite(toDouble(norm2(field)))) return;
+  throw Error(path + ": the field is not finite; check what it was made of");
+}
+
+}  // namespace latjit::detail::chroma

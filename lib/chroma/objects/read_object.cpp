@@ -1,0 +1,139 @@
+// QIO_, NERSC_ and SZIN_READ_NAMED_OBJECT. While the input is read, a file is checked against its
+// header, or against the plan of the earlier measurement that will write it.
+#include <fmt/core.h>
+#include <latjit/gauge_files/load.h>
+#include <latjit/gauge_files/szin_propagator.h>
+#include <latjit/io/quark_file.h>
+#include <latjit/qdp/scidac_io.h>
+
+#include "object_file.h"
+
+namespace latjit::detail::chroma {
+namespace {
+
+void checkGaugeFamily(const GaugeHeader& header, FileFamily family) {
+  const GaugeFormat format = header.format;
+  const bool fits = family == FileFamily::Nersc  ? format == GaugeFormat::Nersc
+                    : family == FileFamily::Szin ? format == GaugeFormat::Szin
+                                                 : isLimeFormat(format);
+  if (fits) return;
+  throw Error(fmt::format(
+      "{}: expected a file for {}_READ_NAMED_OBJECT, found the {} format; read it with its own "
+      "measurement, or convert it with `latjit gauge convert`",
+      header.path, familyName(family), formatName(format)));
+}
+
+/// Checks the header of an existing file, and returns its quark record, if it has one.
+std::optional<QuarkRecord> inspectFile(const std::string& path, FileFamily family, FieldKind kind,
+                                       const PerDirection& extents) {
+  if (kind == FieldKind::Gauge) {
+    checkGaugeFamily(shareGaugeHeader(path, extents), family);
+    return {};
+  }
+  if (family == FileFamily::Szin) {
+    szinPropagatorPrecision(path, extents);
+    return {};
+  }
+  const ScidacSummary summary = shareScidacSummary(path, extents);
+  const std::uint64_t reals = bytesPerSite(kind) / sizeof(double);
+  if (summary.siteReals != reals) {
+    throw Error(
+        fmt::format("{}: expected a {}, of {} reals a site, found {}; check the object_type", path,
+                    typeName(kind), reals, summary.siteReals));
+  }
+  const auto record = XmlElement::parseIfXml(summary.recordText, path + " (record)");
+  if (!record || kind != FieldKind::Propagator) return {};
+  return readQuarkRecord(*record, extents);
+}
+
+std::optional<QuarkRecord> checkFile(const XmlElement& name, FileFamily family, FieldKind kind,
+                                     Job& job) {
+  const std::string path = readName(name);
+  const std::any planned = job.files.objectFile(path);
+  if (!planned.has_value()) {
+    return blaming(name, [&] {
+      job.files.addInput(path, fmt::format("the file that is read on line {}", name.line()));
+      return inspectFile(path, family, kind, job.extents);
+    });
+  }
+  const auto& plan = std::any_cast<const PlannedFile&>(planned);
+  if (plan.family != family || plan.kind != kind || !plan.wholeLattice) {
+    name.fail(fmt::format(
+        "expected a {} in a {} file, but line {} writes {} {} with {}; make them agree",
+        typeName(kind), familyName(family), plan.line, plan.wholeLattice ? "a" : "some slices of a",
+        typeName(plan.kind), familyName(plan.family)));
+  }
+  return plan.quark;
+}
+
+/// Fills a field, and learns how to write the file's record.
+struct ObjectLoader {
+  void operator()(GaugeField& links) const {
+    const LoadedGaugeField file = loadGaugeField(path);
+    if (file.warning) warnings.add(*file.warning);
+    links = file.links;
+    record = [header = file.header](XmlWriter& xml) { writeGaugeRecord(xml, header); };
+  }
+
+  template <class T>
+  void operator()(OLattice<T>& field) const {
+    if constexpr (std::same_as<OLattice<T>, LatticePropagator>) {
+      if (family == FileFamily::Szin) {
+        field = loadSzinPropagator(path);
+        record = [](XmlWriter& xml) { xml.write("szin_prop", ""); };
+        return;
+      }
+    }
+    const std::vector<int>& extents = defaultGeometry().extents();
+    const std::string text =
+        shareScidacSummary(path, {extents[0], extents[1], extents[2], extents[3]}).recordText;
+    QDP::XMLReader fileXml, recordXml;
+    QDP::QDPFileReader(fileXml, path).read(recordXml, field);
+    requireFiniteField(field, path);
+    record = [text, root = XmlElement::parseIfXml(text, path)](XmlWriter& xml) {
+      if (root) return xml.embed(*root);
+      xml.write("record", text);
+    };
+  }
+
+  const std::string& path;
+  FileFamily family;
+  Warnings& warnings;
+  GaugeRecord& record;
+};
+
+Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
+  const XmlElement ids = input.child("NamedObject"), name = input.child("File/file_name");
+  input.child("File").getOr("parallel_io", true);  // each rank reads its own sites anyway
+  const FieldKind kind = readStoredType(ids, family).kind;
+  const XmlElement id = ids.child("object_id");
+  const auto record = std::make_shared<GaugeRecord>();
+  const auto fill = declareObject(
+      job, id, kind,
+      {[record](XmlWriter& xml) { (*record)(xml); }, checkFile(name, family, kind, job)});
+  job.objects.reserveWork(bytesPerSite(kind));
+
+  return [=, path = readName(name), &job](XmlWriter& xml) {
+    AnyField field = zeroField(kind);
+    std::visit(ObjectLoader{path, family, job.warnings, *record}, field);
+    fill(field);
+    xml.write("object_id", readName(id));
+    return fmt::format("{} from {}", readName(id), path);
+  };
+}
+
+}  // namespace
+
+Action readQioRead(const XmlElement& input, Job& job) {
+  return readReadObject(FileFamily::Qio, input, job);
+}
+
+Action readNerscRead(const XmlElement& input, Job& job) {
+  return readReadObject(FileFamily::Nersc, input, job);
+}
+
+Action readSzinRead(const XmlElement& input, Job& job) {
+  return readReadObject(FileFamily::Szin, input, job);
+}
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,117 @@
+#include "result_files.h"
+
+#include <fmt/format.h>
+#include <latjit/io/xml_to_hdf5.h>
+#include <latjit/ranks.h>
+
+#include <filesystem>
+
+namespace latjit::detail::chroma {
+namespace {
+
+constexpr std::chrono::seconds kTimeBetweenSaves(30);
+
+bool holdsEarlierResult(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) &&
+         std::filesystem::file_size(path, ignored) > 0;
+}
+
+/// /dev/stdout is one even where it leads to a file.
+bool isStream(const std::string& path) {
+  std::error_code ignored;
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/") || std::filesystem::is_other(path, ignored);
+}
+
+XmlWriter closed(XmlWriter xml) {
+  while (xml.depth() > 0) xml.pop();
+  return xml;
+}
+
+/// Echoed input and the records of objects.
+bool isEcho(std::string_view tag) {
+  return tag == "Input" || tag == "ProgramInfo" || tag == "RNG" || tag.ends_with("_info") ||
+         tag.ends_with("_headers") || tag.ends_with("_header");
+}
+
+}  // namespace
+
+OutputXml::OutputXml(std::string path, JobFiles& files)
+    : path_(std::move(path)),
+      partial_(Ranks::fromFirst([&] { return isStream(path_) ? "" : path_ + ".partial"; })),
+      nextSave_(std::chrono::steady_clock::now() + kTimeBetweenSaves) {
+  files.addOutput(path_, "the output");
+  if (!partial_.empty()) files.addOutput(partial_, "the output of a run that fails");
+}
+
+void OutputXml::keep(const XmlWriter& xml) {
+  Ranks::onFirst([&] {
+    if (partial_.empty() || std::chrono::steady_clock::now() < nextSave_) return;
+    closed(xml).save(partial_);
+    wrotePartial_ = true;
+    nextSave_ = std::chrono::steady_clock::now() + kTimeBetweenSaves;
+  });
+}
+
+void OutputXml::finish(const XmlWriter& xml) {
+  Ranks::onFirst([&] {
+    xml.save(path_);
+    dropPartial();
+  });
+}
+
+std::string OutputXml::salvage(XmlWriter xml, const std::string& cause) {
+  if (!Ranks::primary()) return {};
+  while (xml.depth() > 1) xml.pop();
+  xml.write("Failure", cause);
+  const bool beside = !partial_.empty() && holdsEarlierResult(path_);
+  const std::string& path = beside ? partial_ : path_;
+  try {
+    closed(xml).save(path);
+  } catch (const Error& error) {
+    return fmt::format("; the finished results could not be kept: {}", error.what());
+  }
+  if (!beside) dropPartial();
+  return "; the finished results are in " + path;
+}
+
+void OutputXml::dropPartial() {
+  std::error_code ignored;
+  if (wrotePartial_) std::filesystem::remove(partial_, ignored);
+}
+
+Hdf5Results::Hdf5Results(std::string path, JobFiles& files) : path_(std::move(path)) {
+  if (path_.empty()) return;
+  files.addOutput(path_, "the HDF5 output");
+  Ranks::onFirst([&] { const Hdf5Writer trial(path_); });
+}
+
+void Hdf5Results::add(std::int64_t update, std::size_t position, const std::string& group,
+                      const std::function<std::string()>& xml) {
+  if (path_.empty()) return;
+  Ranks::onFirst([&] {
+    if (!file_) file_.emplace(path_);
+    copyXmlToHdf5(xml(), *file_, fmt::format("update_{}/{:03}_{}", update, position, group),
+                  isEcho);
+  });
+}
+
+void Hdf5Results::finish() {
+  if (path_.empty()) return;
+  Ranks::onFirst([&] { (file_ ? *file_ : file_.emplace(path_)).commit(); });
+  file_.reset();
+}
+
+std::string Hdf5Results::salvage() {
+  if (!file_ || holdsEarlierResult(path_)) return {};
+  try {
+    file_->setAttribute("/", "Failure", "the run did not get to its end");
+    file_->commit();
+  } catch (const Error&) {
+    return "; " + path_ + " could not be kept";
+  }
+  return " and " + path_;
+}
+
+}  // namespace latjit::detail::chroma

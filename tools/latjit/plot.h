@@ -1,0 +1,12 @@
+// `latjit plot`: hands over to the Python package of tools/plot, which is installed with latjit.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace latjit::cli {
+
+/// Replaces this process, or throws.
+int plot(const std::vector<std::string>& arguments);
+
+}  // namespace latjit::cli
