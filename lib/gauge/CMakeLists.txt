@@ -1,1 +1,1 @@
-latjit_room(gauge USES dsl LIBRARIES fmt::fmt)
+latjit_room(gauge USES dsl tape LIBRARIES fmt::fmt)

@@ -1,0 +1,1 @@
+latjit_room(tape INTERNAL USES dsl LIBRARIES fmt::fmt)

@@ -1,0 +1,345 @@
+#include "recording.h"
+
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "runtime/recorder.h"
+#include "runtime/selections.h"
+
+namespace latjit::detail {
+namespace {
+
+/// A version that is only a few shifts and `adj`s of another is replaced by that formula.
+constexpr std::size_t kLargestRenaming = 5;
+
+bool onlyRenames(const Term* node) {
+  return node->op == Op::Field || node->op == Op::Shift || node->op == Op::Adj;
+}
+
+/// The nodes that hold shifts and arithmetic and are used at several offsets, each with the
+/// parities on which it is needed. Pushing shifts through them would repeat their work.
+std::unordered_map<const Term*, Parities> repeatedStencils(const std::vector<Term*>& nodes,
+                                                           Parities sites) {
+  NodeSet shifting;
+  NodeSet computing;
+  for (const Term* node : nodes) {
+    const auto below = [&](const NodeSet& set) {
+      return std::ranges::any_of(node->in, [&](const Term* in) { return set.contains(in); });
+    };
+    if (node->op == Op::Shift || below(shifting)) shifting.insert(node);
+    if (!onlyRenames(node) || below(computing)) computing.insert(node);
+  }
+  struct Use {
+    std::set<Offset> offsets;
+    Parities parities = 0;
+  };
+  std::unordered_map<const Term*, Use> uses{{nodes.back(), {{Offset{}}, sites}}};
+  std::unordered_map<const Term*, Parities> stencils;
+  for (const Term* node : nodes | std::views::reverse) {
+    if (!shifting.contains(node) || !computing.contains(node)) continue;
+    Use use = uses[node];
+    if (use.offsets.size() > 1) {
+      stencils[node] = use.parities;
+      use.offsets = {Offset{}};
+    }
+    if (node->op == Op::Shift && use.parities != kBothParities) use.parities ^= kBothParities;
+    for (const Term* operand : node->in) {
+      if (operand == nullptr) break;
+      uses[operand].parities |= use.parities;
+      for (const Offset& at : use.offsets) {
+        uses[operand].offsets.insert(operandOffset({.op = node->op, .imm = node->imm}, at));
+      }
+    }
+  }
+  return stencils;
+}
+
+}  // namespace
+
+Geometry geometryOfFormula(const Ref& formula) {
+  for (const Term* node : nodesBelow(formula.get(), Shifts::AreEntered)) {
+    if (node->op != Op::Field && node->op != Op::Coordinate) continue;
+    const auto& lattice = static_cast<const PlacedTerm*>(node)->lattice;
+    if (lattice) return Geometry(lattice);
+  }
+  return defaultGeometry();
+}
+
+void Recording::watch(const Ref& field) {
+  if (!isFloat(typeOfNode(field).word)) {
+    throw Error("a tape was asked to watch integers or Booleans: they have no derivative");
+  }
+  const auto same = [&](const Watched& old) { return old.field.get() == field.get(); };
+  if (follows(field.get()) || std::ranges::any_of(watched, same)) {
+    throw Error(
+        "a tape was asked to watch a field that it follows already: watch each input once, and no "
+        "result");
+  }
+  flush();
+  geometryOf(field);
+  Ref version = copyField(field);
+  if (!asField(version).buffer) {  // `forgetOverwritten` tells values apart by their memory
+    detail::assign(field, formulas.zero(typeOfNode(field)), {});
+    flush();
+    version = copyField(field);
+  }
+  steps.append({.results = {version}, .computed = true});
+  watched.push_back({field, version});
+  bindings_[field.get()] = {field, version};
+}
+
+void Recording::refuseBatchOfFollowed(const Term* node) const {
+  if (node->op != Op::Field || !node->batched) return;
+  for (const Ref& member : static_cast<const BatchTerm*>(node)->members) {
+    if (!follows(member.get())) continue;
+    throw Error("a tape follows a member of a batch, so use the members one by one");
+  }
+}
+
+bool Recording::dependsOnWatched(const Ref& formula) const {
+  const std::vector<Term*> nodes = nodesBelow(formula.get(), Shifts::AreEntered);
+  for (const Term* node : nodes) refuseBatchOfFollowed(node);
+  return activeAmong(nodes, [&](const Term* field) { return follows(field); })
+      .contains(formula.get());
+}
+
+void Recording::bind(const Ref& field, const Ref& version) {
+  const Ref empty =
+      newField(typeOfNode(field), geometryOf(version), selectionOf(asField(field).held));
+  detail::setCodec(empty, codecOf(version));
+  swapFields(field, empty);
+  bindings_[field.get()] = {field, version};
+}
+
+std::unordered_set<int> Recording::namedSteps() {
+  std::erase_if(bindings_, [](const auto& entry) { return entry.first->references == 1; });
+  std::unordered_set<int> numbers;
+  for (const auto& [term, binding] : bindings_)
+    numbers.insert(steps.numberOf(binding.version.get()));
+  return numbers;
+}
+
+void Recording::deliverFields(const Refs& fields) {
+  if (fields.empty()) return;
+  Refs versions;
+  for (const Ref& field : fields) versions.push_back(bindings_.at(field.get()).version);
+  steps.compute(versions, namedSteps());
+  flush();
+  for (std::size_t i = 0; i < fields.size(); ++i) assignField(fields[i], versions[i]);
+}
+
+void Recording::deliver(const Ref& formula) {
+  Refs fields;
+  for (Term* node : nodesBelow(formula.get(), Shifts::AreEntered)) {
+    if (follows(node)) fields.emplace_back(node);
+  }
+  deliverFields(fields);
+}
+
+void Recording::deliverAll() {
+  namedSteps();
+  Refs fields;
+  for (const auto& [term, binding] : bindings_) fields.push_back(binding.field);
+  deliverFields(fields);
+}
+
+void Recording::forgetOverwritten() {
+  flush();
+  std::erase_if(bindings_, [](const auto& entry) {
+    const auto& [field, version] = entry.second;
+    return asField(copyField(field)).buffer != asField(version).buffer;
+  });
+}
+
+void Recording::finish() {
+  deliverAll();
+  bindings_.clear();
+  constants_.clear();
+  results_.clear();
+}
+
+Ref Recording::versionOf(const Ref& field) {
+  if (follows(field.get())) return bindings_.at(field.get()).version;
+  flush();
+  Ref copy = copyField(field);
+  if (!asField(copy).buffer) return copy;
+  return constants_.try_emplace({asField(copy).buffer.get(), asField(copy).held}, copy)
+      .first->second;
+}
+
+Ref Recording::captureField(const Ref& field) {
+  Ref version = versionOf(field);
+  if (!follows(field.get())) return version;
+  const Step& step = steps[steps.numberOf(version.get())];
+  const bool whole = step.sites.partition == Partition::Whole && !asField(version).encoded();
+  if (step.formula.get() == nullptr || !whole) return version;
+  const std::vector<Term*> nodes = nodesBelow(step.formula.get(), Shifts::AreEntered);
+  const bool renames = nodes.size() <= kLargestRenaming && std::ranges::all_of(nodes, onlyRenames);
+  return renames ? step.formula : version;
+}
+
+Ref Recording::capture(const Ref& formula, const Selection& sites) {
+  if (isBatch(formula)) {
+    throw Error("a tape cannot differentiate a statement on a batch: use the members one by one");
+  }
+  const std::vector<Term*> nodes = nodesBelow(formula.get(), Shifts::AreEntered);
+  const Sites range = sitesOf(sites, *geometryOfFormula(formula).lattice());
+  const auto stencils = repeatedStencils(nodes, paritiesOf(range));
+  std::unordered_map<const Term*, Ref> images{{nullptr, Ref()}};
+  for (Term* node : nodes) {
+    Ref image(node);
+    if (node->op == Op::Field) image = captureField(image);
+    if (node->in[0] != nullptr) {
+      image = apply(node->op, node->type, node->imm, images.at(node->in[0]), images.at(node->in[1]),
+                    images.at(node->in[2]));
+    }
+    if (const auto stencil = stencils.find(node); stencil != stencils.end()) {
+      image = appendAssignment(image, selectionOf(stencil->second), stencil->second, {}, {});
+    }
+    images[node] = image;
+  }
+  return images.at(formula.get());
+}
+
+Ref Recording::appendAssignment(const Ref& formula, const Selection& sites, Parities held,
+                                Codec codec, const Ref& previous) {
+  const Ref normal = formulas.normal(formula);
+  const bool repeatable = previous.get() == nullptr && codec == Codec();
+  if (const auto known = results_.find({normal.get(), held}); repeatable && known != results_.end())
+    return known->second;
+  Ref version = newField(typeOfNode(formula),
+                         geometryOfFormula(previous.get() != nullptr ? previous : formula),
+                         selectionOf(held));
+  detail::setCodec(version, codec);
+  const auto isActive = [&](const Term* field) { return steps.isActive(field); };
+  const bool active =
+      isActive(previous.get()) ||
+      activeAmong(nodesBelow(formula.get(), Shifts::AreEntered), isActive).contains(formula.get());
+  steps.append({.results = {version},
+                .formula = formula,
+                .normal = normal,
+                .sites = sites,
+                .previous = previous,
+                .active = active});
+  if (repeatable) results_[{normal.get(), held}] = version;
+  return version;
+}
+
+void Recording::addSum(const Ref& density, const Selection& sites) {
+  if (!dependsOnWatched(density)) return;
+  const Ref formula = capture(density, sites);
+  hasSums = true;
+  steps.append({.formula = formula, .normal = formulas.normal(formula), .sites = sites});
+}
+
+bool Recording::assign(const Ref& target, const Ref& value, const Selection& sites) {
+  const Unobserved unobserved;
+  refuseBatchOfFollowed(target.get());
+  const bool partial = sites.partition != Partition::Whole;
+  if (!dependsOnWatched(value) && !(partial && follows(target.get()))) {
+    deliver(value);
+    bindings_.erase(target.get());
+    return false;
+  }
+  if (isBatch(target)) {
+    throw Error("a tape cannot differentiate a statement on a batch: use the members one by one");
+  }
+  const FieldTerm& field = asField(target);
+  if (!partial && follows(value.get()) && field.held == asField(value).held &&
+      field.codec == codecOf(value)) {
+    bind(target, versionOf(value));
+    return true;
+  }
+  const Selection written = partial ? sites : selectionOf(field.held);
+  const Ref formula = capture(value, written);
+  if (!field.lattice) asField(target).lattice = geometryOfFormula(formula).lattice();
+  bind(target, appendAssignment(formula, written, field.held, field.codec,
+                                partial ? versionOf(target) : Ref()));
+  return true;
+}
+
+bool Recording::swap(const Ref& a, const Ref& b) {
+  auto first = bindings_.extract(a.get());
+  auto second = bindings_.extract(b.get());
+  if (first) bindings_[b.get()] = {b, first.mapped().version};
+  if (second) bindings_[a.get()] = {a, second.mapped().version};
+  return false;
+}
+
+bool Recording::setCodec(const Ref& field, Codec codec) {
+  refuseBatchOfFollowed(field.get());
+  if (!follows(field.get())) return false;
+  const Unobserved unobserved;
+  const Parities held = asField(field).held;
+  bind(field, appendAssignment(versionOf(field), selectionOf(held), held, codec, {}));
+  return true;
+}
+
+Ref Recording::copy(const Ref& field) {
+  refuseBatchOfFollowed(field.get());
+  if (!follows(field.get())) return {};
+  const Unobserved unobserved;
+  Ref copy = newField(typeOfNode(field), selectionOf(asField(field).held));
+  bind(copy, versionOf(field));
+  return copy;
+}
+
+void Recording::hostUses(const Ref& value) {
+  // Several threads may come here for the sites of one field.
+  if (value.get()->op == Op::Field && !isBatch(value) && !follows(value.get())) return;
+  const Unobserved unobserved;
+  if (!dependsOnWatched(value)) return deliver(value);
+  throw Error(
+      "a value that a tape follows was reduced or used on the host, where its derivative would be "
+      "lost: give sums to Tape::add, and put checks and solves inside untaped");
+}
+
+Refs Recording::applyRule(const Refs& inputs, WrittenRule rule) {
+  if (std::ranges::none_of(inputs, [&](const Ref& input) { return follows(input.get()); })) {
+    return rule.function(inputs);
+  }
+  Step step{.rule = std::move(rule), .computed = true};
+  for (const Ref& input : inputs) step.inputs.push_back(versionOf(input));
+  steps.compute(step.inputs, namedSteps());
+  const Refs values = step.rule.function(step.inputs);
+  flush();
+  Refs results;
+  for (const Ref& value : values) {
+    step.results.push_back(copyField(value));
+    results.push_back(copyField(value));
+    bind(results.back(), step.results.back());
+  }
+  steps.append(std::move(step));
+  return results;
+}
+
+int Recording::openCheckpoint() {
+  ++openCheckpoints;
+  results_.clear();
+  return steps.size();
+}
+
+void Recording::closeCheckpoint(int begin) {
+  --openCheckpoints;
+  results_.clear();
+  checkpointBegins.insert(begin);
+  const std::unordered_set<int> named = namedSteps();
+  Refs outputs;
+  std::vector<int> holdingMemory;
+  for (int number = begin; number < steps.size(); ++number) {
+    Step& step = steps[number];
+    if (named.contains(number)) {
+      outputs.insert(outputs.end(), step.results.begin(), step.results.end());
+    } else if (step.scopeEnd == 0 && (step.formula.get() != nullptr || step.rule.function)) {
+      step.scopeBegin = begin;
+      step.scopeEnd = steps.size();
+      if (step.computed) holdingMemory.push_back(number);
+    }
+  }
+  if (!holdingMemory.empty()) steps.compute(outputs);
+  for (const int number : holdingMemory) steps.drop(number);
+}
+
+}  // namespace latjit::detail

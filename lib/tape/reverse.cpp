@@ -1,0 +1,290 @@
+#include "reverse.h"
+
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "rules.h"
+#include "runtime/field_memory.h"
+#include "runtime/selections.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr Parities kEvenSites = 1;
+constexpr Parities kOddSites = 2;
+
+/// A temporary must save this many reads of its own size: it goes to memory and back, whereas
+/// repeated reads mostly come from a cache.
+constexpr int kPriceOfTemporary = 8;
+
+/// By the parities on which the terms hold; elsewhere they are 0, and must not be evaluated.
+using Adjoint = std::map<Parities, WeightedSum>;
+
+void addAll(WeightedSum& sum, const WeightedSum& terms) {
+  for (const Weighted& term : terms) addTo(sum, term);
+}
+
+/// The terms that hold on all of these parities.
+WeightedSum termsOn(const Adjoint& adjoint, Parities sites) {
+  WeightedSum sum;
+  for (const auto& [support, terms] : adjoint) {
+    if ((support & sites) == sites) addAll(sum, terms);
+  }
+  return sum;
+}
+
+/// What evaluating a formula at one site costs, as bytes read. Two operations count as one byte.
+int priceOf(const Ref& formula) {
+  int price = 0;
+  for (const Term* node : nodesBelow(formula.get(), Shifts::AreLeaves)) {
+    if (node->op == Op::Field || node->op == Op::Shift) {
+      price += node->type.bytes();
+    } else if (isBilinear(node->op)) {
+      const int sums = std::min(node->in[0]->type.colour.size, node->in[1]->type.colour.size);
+      price += node->type.words() * sums;
+    } else if (node->op == Op::Add || node->op == Op::Sub || !isLinear(node->op)) {
+      price += node->type.words() / 2 + 1;
+    }
+  }
+  return price;
+}
+
+/// For each active node at which paths to different leaves part, the number of those leaves.
+std::unordered_map<const Term*, int> forksAmong(const std::vector<Term*>& nodes,
+                                                const NodeSet& active) {
+  std::unordered_map<const Term*, std::vector<const Term*>> leaves;
+  std::unordered_map<const Term*, int> forks;
+  for (const Term* node : nodes) {
+    if (!active.contains(node)) continue;
+    std::vector<const Term*> own;
+    std::size_t most = 0;
+    for (const Term* operand : node->in) {
+      if (node->op == Op::Shift || !active.contains(operand)) continue;
+      std::vector<const Term*> both;
+      std::ranges::set_union(own, leaves[operand], std::back_inserter(both));
+      own = std::move(both);
+      most = std::max(most, leaves[operand].size());
+    }
+    if (own.size() > most) forks[node] = static_cast<int>(own.size());
+    leaves[node] = own.empty() ? std::vector{node} : std::move(own);
+  }
+  return forks;
+}
+
+class ReversePass {
+ public:
+  explicit ReversePass(Recording& recording)
+      : recording_(recording), f_(recording.formulas), steps_(recording.steps) {}
+
+  Refs run() {
+    for (int number = steps_.size() - 1; number >= 0; --number) {
+      steps_.reverseTo(number);
+      const Step& step = steps_[number];
+      if (step.rule.function) reverseRule(step);
+      if (step.formula.get() != nullptr && step.active) reverseStatement(step);
+      if (recording_.checkpointBegins.contains(number)) settle();
+      if (std::exchange(usedMemory_, false)) release();
+    }
+    Refs gradients;
+    for (const auto& [field, version] : recording_.watched) {
+      gradients.push_back(formulaOnHeldSites(version));
+    }
+    steps_.compute(gradients);
+    return gradients;
+  }
+
+ private:
+  /// Where one statement's adjoint holds.
+  struct Region {
+    Geometry geometry;
+    Parities parities;
+    Ref guard;  // if it is masked
+  };
+
+  void release() {
+    steps_.forgetUnused();
+    f_.sweep();
+    steps_.forgetUnused();
+  }
+
+  void evaluate(const Ref& field, const Ref& formula, Parities sites) {
+    steps_.compute({formula});
+    assign(field, formula, selectionOf(sites));
+    usedMemory_ = true;
+  }
+
+  WeightedSum stored(const Weighted& term, const Geometry& geometry, Parities sites) {
+    const Ref field = newField(typeOfNode(term.formula), geometry, selectionOf(sites));
+    evaluate(field, term.formula, sites);
+    return {{term.weight, field}};
+  }
+
+  Ref formulaOf(const WeightedSum& sum, SiteType type) {
+    return sum.empty() ? f_.zero(type) : f_.scaled(f_.total(sum));
+  }
+
+  /// Adds up both parities in a field.
+  Ref wholeField(const Adjoint& adjoint, const Ref& version) {
+    Ref field = newField(typeOfNode(version), geometryOf(version));
+    for (const Parities sites : {kEvenSites, kOddSites}) {
+      evaluate(field, formulaOf(termsOn(adjoint, sites), typeOfNode(version)), sites);
+    }
+    return field;
+  }
+
+  /// Removes a version's adjoint from the table.
+  Adjoint take(const Ref& version) {
+    const auto entry = adjoints_.extract(keyOf(version.get()));
+    Adjoint adjoint = entry ? entry.mapped() : Adjoint();
+    std::erase_if(adjoint, [](const auto& part) { return part.second.empty(); });
+    return adjoint;
+  }
+
+  /// The same, as one sum and the parities on which it holds.
+  std::pair<Parities, WeightedSum> takeAsOne(const Ref& version) {
+    const Adjoint adjoint = take(version);
+    if (adjoint.empty()) return {kBothParities, {}};
+    if (adjoint.size() == 1) return *adjoint.begin();
+    return {kBothParities, {{1, wholeField(adjoint, version)}}};
+  }
+
+  Ref formulaOnHeldSites(const Ref& version) {
+    const auto [support, sum] = takeAsOne(version);
+    const Parities held = asField(version).held;
+    if ((support & held) == held) return formulaOf(sum, typeOfNode(version));
+    return wholeField({{support, sum}}, version);
+  }
+
+  /// The table is ordered by step, not by address, so that all ranks run the same statements.
+  std::pair<int, int> keyOf(const Term* version) {
+    const int number = steps_.numberOf(version);
+    const Refs& results = steps_[number].results;
+    return {number, std::ranges::find(results, version, &Ref::get) - results.begin()};
+  }
+
+  void deposit(const Term* version, Parities support, const WeightedSum& terms) {
+    if (terms.empty() || !steps_.isActive(version)) return;
+    requireParities(*static_cast<const FieldTerm*>(version), support, "read");
+    addAll(adjoints_[keyOf(version)][support], terms);
+    unsettled_.insert(keyOf(version));
+  }
+
+  /// Evaluates the adjoints that are still formulas, so that they hold no other field's memory.
+  void settle() {
+    for (const auto& [number, index] : std::exchange(unsettled_, {})) {
+      if (!adjoints_.contains({number, index})) continue;
+      const Ref version = steps_[number].results[index];
+      const auto [support, sum] = takeAsOne(version);
+      if (sum.empty()) continue;
+      const Weighted total = f_.total(sum);
+      const bool plain = total.formula.get()->op == Op::Field || priceOf(total.formula) == 0;
+      adjoints_[{number, index}][support] =
+          plain ? WeightedSum{total} : stored(total, geometryOf(version), support);
+    }
+  }
+
+  void reverseRule(const Step& step) {
+    const auto reached = [&](const Ref& result) { return adjoints_.contains(keyOf(result.get())); };
+    if (std::ranges::none_of(step.results, reached)) return;
+    Refs adjoints;
+    for (const Ref& result : step.results) adjoints.push_back(formulaOnHeldSites(result));
+    Refs operands = step.inputs;
+    operands.insert(operands.end(), adjoints.begin(), adjoints.end());
+    steps_.compute(operands);
+    const Refs pulled = step.rule.pullBack(step.inputs, adjoints);
+    usedMemory_ = true;
+    if (pulled.size() != step.inputs.size()) {
+      throw Error("a written rule must return one adjoint for each input of its function");
+    }
+    for (std::size_t i = 0; i < pulled.size(); ++i) {
+      if (!steps_.isActive(step.inputs[i].get())) continue;
+      const Parities support = storedParities(asField(step.inputs[i]));
+      deposit(step.inputs[i].get(), support, {{1, copyField(pulled[i])}});
+    }
+  }
+
+  void reverseStatement(const Step& step) {
+    const bool sums = step.results.empty();
+    const Geometry geometry = sums ? geometryOfFormula(step.formula) : geometryOf(step.results[0]);
+    const Sites sites = sitesOf(step.sites, *geometry.lattice());
+    Region region{geometry, paritiesOf(sites), {}};
+    if (sites == Sites::Masked) region.guard = f_.normal(guardOf(step.sites, geometry));
+    if (sums) return propagate(step.normal, {{1, f_.unit(typeOfNode(step.normal))}}, region);
+
+    const Ref& version = step.results[0];
+    if (region.parities != kBothParities) {
+      const Adjoint adjoint = take(version);
+      const Parities others = region.parities ^ kBothParities;
+      deposit(step.previous.get(), others, termsOn(adjoint, others));
+      return propagate(step.normal, termsOn(adjoint, region.parities), region);
+    }
+    const auto [support, sum] = takeAsOne(version);
+    if (sum.empty()) return;
+    region.parities = support;
+    if (region.guard.get() != nullptr) {
+      const auto [weight, bar] = f_.total(sum);
+      const SiteType type = typeOfNode(bar);
+      deposit(step.previous.get(), support,
+              {{weight, f_.node(Op::Where, type, 0, region.guard, f_.zero(type), bar)}});
+    }
+    propagate(step.normal, sum, region);
+  }
+
+  /// Takes an adjoint from the root of a normal formula to its leaves.
+  void propagate(const Ref& root, const WeightedSum& adjoint, const Region& region) {
+    if (adjoint.empty()) return;
+    const std::vector<Term*> nodes = nodesBelow(root.get(), Shifts::AreLeaves);
+    const NodeSet active =
+        activeAmong(nodes, [&](const Term* field) { return steps_.isActive(field); });
+    const auto forks = forksAmong(nodes, active);
+    std::unordered_map<const Term*, WeightedSum> sums{{root.get(), adjoint}};
+    for (Term* node : nodes | std::views::reverse) {
+      WeightedSum sum = std::move(sums[node]);
+      if (sum.empty() || !active.contains(node)) continue;
+      if (node->op == Op::Field || node->op == Op::Shift) {
+        reachLeaf(Leaf(node), sum, region);
+        continue;
+      }
+      if (const auto fork = forks.find(node); fork != forks.end()) {
+        const Weighted total = f_.total(sum);
+        const std::int64_t uses = fork->second;
+        if ((uses - 1) * priceOf(total.formula) > (uses + kPriceOfTemporary) * node->type.bytes()) {
+          sum = stored(total, region.geometry, region.parities);
+        }
+      }
+      for (int k = 0; k < 3; ++k) {
+        if (active.contains(node->in[k]))
+          addAll(sums[node->in[k]], pullBack(f_, Ref(node), k, sum));
+      }
+    }
+  }
+
+  /// The mask comes last, so that whatever the formula gives outside the subset does no harm.
+  void reachLeaf(const Leaf& leaf, WeightedSum sum, const Region& region) {
+    if (region.guard.get() != nullptr) {
+      const auto [weight, bar] = f_.total(sum);
+      const SiteType type = typeOfNode(bar);
+      sum = {{weight, f_.node(Op::Where, type, 0, region.guard, bar, f_.zero(type))}};
+    }
+    Offset back{};
+    std::ranges::transform(leaf.offset, back.begin(), std::negate());
+    for (Weighted& term : sum) term.formula = f_.shifted(term.formula, back);
+    const bool flips = isOdd(back) && region.parities != kBothParities;
+    deposit(leaf.base, flips ? region.parities ^ kBothParities : region.parities, sum);
+  }
+
+  Recording& recording_;
+  Formulas& f_;
+  Steps& steps_;
+  std::map<std::pair<int, int>, Adjoint> adjoints_;  // by step and result
+  std::set<std::pair<int, int>> unsettled_;
+  bool usedMemory_ = false;  // since the last release
+};
+
+}  // namespace
+
+Refs reverse(Recording& recording) { return ReversePass(recording).run(); }
+
+}  // namespace latjit::detail

@@ -1,0 +1,12 @@
+// The reverse half of a tape. Adjoints stay formulas for as long as they can, so that all the
+// contributions to a field are added in one statement.
+#pragma once
+
+#include "recording.h"
+
+namespace latjit::detail {
+
+/// A formula over computed fields for each watched field, in their order.
+Refs reverse(Recording& recording);
+
+}  // namespace latjit::detail
