@@ -20,20 +20,35 @@ HalfFermion probe() {
   return vector / sqrt(localNorm2(vector));
 }
 
-void invert(LatticeHalfPropagator& inverse, const LatticeHalfPropagator& block,
-            const Subset& sites) {
-  inverse = inverseHermitian(block);
+/// Starts counting the sites at which the inverse is wrong or not finite.
+Pending<Integer> invert(LatticeHalfPropagator& inverse,
+                        const Expr<LatticeHalfPropagator::Site>& block, const Subset& sites) {
   const HalfFermion v = probe();
   const auto miss = hermitian(block) * (hermitian(inverse) * v) - v;
-  const double error = std::sqrt(toDouble(globalMax(localNorm2(miss), sites)));
-  if (error <= kLargestInverseError) return;
-  throw Error(fmt::format(
-      "the clover term is singular or not finite at some site (A A^-1 differs from 1 by {:.1e}): "
-      "check the links, the mass and the clover coefficients, or use the unpreconditioned action",
-      error));
+  inverse = inverseHermitian(block);
+  return later::sum(!(localNorm2(miss) <= kLargestInverseError * kLargestInverseError), sites);
+}
+
+/// g_mu g_nu
+Gamma gammaOfPlane(std::size_t plane) {
+  return Gamma(1 << kPlanes[plane].mu | 1 << kPlanes[plane].nu);
 }
 
 }  // namespace
+
+std::array<double, Nd> hoppingWeights(const Anisotropy& anisotropy) {
+  const auto [time, xi0, nu] = anisotropy;
+  if (time < 0 || time >= Nd || !(xi0 > 0) || !std::isfinite(xi0) || !std::isfinite(nu)) {
+    throw Error(fmt::format(
+        "an anisotropy needs a time direction from 0 to 3, a finite xi0 > 0 and a finite nu, not "
+        "{}, {} and {}",
+        time, xi0, nu));
+  }
+  std::array<double, Nd> weights{};
+  weights.fill(nu / xi0);
+  weights[time] = 1;
+  return weights;
+}
 
 CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params, double diagonal)
     : diagonal_(diagonal) {
@@ -41,29 +56,53 @@ CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params, doub
   for (const auto& [mu, nu] : kPlanes) {
     const double k = mu == time || nu == time ? params.cloverTemporal
                                               : params.cloverSpatial / params.anisotropy.xi0;
-    spins_.emplace_back(Gamma(1 << mu | 1 << nu) * SpinMatrix(-0.5 * k));
+    weights_.push_back(-0.5 * k);
     strengths_.push_back(fieldStrength(links, mu, nu));
   }
 }
 
-ChiralBlocks<double> CloverTerm::on(const Subset& sites) const {
-  const auto block = [&](auto half) {
-    auto total = diagonal_ + half(spins_[0]) * strengths_[0];
-    for (std::size_t i = 1; i < spins_.size(); ++i) total = total + half(spins_[i]) * strengths_[i];
-    return total;
+Expr<LatticeHalfPropagator::Site> CloverTerm::block(Chirality chirality) const {
+  const auto term = [&](std::size_t plane) {
+    const SpinMatrix spin = gammaOfPlane(plane) * SpinMatrix(weights_[plane]);
+    return (chirality == Chirality::Upper ? upperSpins(spin) : lowerSpins(spin)) * strengths_[plane];
   };
+  auto total = diagonal_ + term(0);
+  for (std::size_t plane = 1; plane < kPlanes.size(); ++plane) total = total + term(plane);
+  return total;
+}
+
+ChiralBlocks<double> CloverTerm::on(const Subset& sites) const {
   ChiralBlocks<double> blocks(strengths_[0].geometry(), sites);
-  blocks.upper = block([](const SpinMatrix& spin) { return upperSpins(spin); });
-  blocks.lower = block([](const SpinMatrix& spin) { return lowerSpins(spin); });
+  fuse([&] {
+    blocks.upper = block(Chirality::Upper);
+    blocks.lower = block(Chirality::Lower);
+  });
   return blocks;
 }
 
 ChiralBlocks<double> CloverTerm::inverseOn(const Subset& sites) const {
-  const ChiralBlocks<double> blocks = on(sites);
   ChiralBlocks<double> inverse(strengths_[0].geometry(), sites);
-  invert(inverse.upper, blocks.upper, sites);
-  invert(inverse.lower, blocks.lower, sites);
-  return inverse;
+  Pending<Integer> upperFaults;
+  Pending<Integer> lowerFaults;
+  fuse([&] {
+    upperFaults = invert(inverse.upper, block(Chirality::Upper), sites);
+    lowerFaults = invert(inverse.lower, block(Chirality::Lower), sites);
+  });
+  const int faults = toInt(upperFaults.get() + lowerFaults.get());
+  if (faults == 0) return inverse;
+  throw Error(fmt::format(
+      "the clover term is singular or not finite (A A^-1 differs from 1 by more than {:.0e} in {} "
+      "blocks): check the links, the mass and the clover coefficients, or use the unpreconditioned "
+      "action",
+      kLargestInverseError, faults));
+}
+
+Expr<LatticeFermion::Site> CloverTerm::operator*(const LatticeFermion& x) const {
+  auto total = diagonal_ * x;
+  for (std::size_t plane = 0; plane < kPlanes.size(); ++plane) {
+    total = total + weights_[plane] * (gammaOfPlane(plane) * (strengths_[plane] * x));
+  }
+  return total;
 }
 
 }  // namespace latjit::detail

@@ -8,6 +8,9 @@
 
 namespace latjit::detail {
 
+/// The c_mu. Throws if the anisotropy has no meaning.
+std::array<double, Nd> hoppingWeights(const Anisotropy& anisotropy);
+
 /// A, or its inverse, in the precision W.
 template <class W>
 struct ChiralBlocks {
@@ -40,10 +43,16 @@ class CloverTerm {
   ChiralBlocks<double> on(const Subset& sites) const;
   /// Throws if a block is singular.
   ChiralBlocks<double> inverseOn(const Subset& sites) const;
+  /// A x without the blocks: slower to evaluate, but its derivative needs only the fermions.
+  Expr<LatticeFermion::Site> operator*(const LatticeFermion& x) const;
 
  private:
+  enum class Chirality : bool { Upper, Lower };
+
+  Expr<LatticeHalfPropagator::Site> block(Chirality chirality) const;
+
   double diagonal_;
-  std::vector<SpinMatrix> spins_;  // -k g_mu g_nu / 2, by plane
+  std::vector<double> weights_;  // -k / 2, by plane
   std::vector<LatticeColorMatrix> strengths_;
 };
 

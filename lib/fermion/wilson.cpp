@@ -69,21 +69,6 @@ LinearSystem<Field> evenOdd(const Links& u, const Diagonal& oddDiagonal,
           std::bind_front(&Schur::reconstruct, schur)};
 }
 
-/// c_mu
-std::array<double, Nd> hoppingWeights(const Anisotropy& anisotropy) {
-  const auto [time, xi0, nu] = anisotropy;
-  if (time < 0 || time >= Nd || !(xi0 > 0) || !std::isfinite(xi0) || !std::isfinite(nu)) {
-    throw Error(fmt::format(
-        "an anisotropy needs a time direction from 0 to 3, a finite xi0 > 0 and a finite nu, not "
-        "{}, {} and {}",
-        time, xi0, nu));
-  }
-  std::array<double, Nd> weights{};
-  weights.fill(nu / xi0);
-  weights[time] = 1;
-  return weights;
-}
-
 void checkEvenExtents(const Geometry& geometry) {
   for (const int extent : geometry.extents()) {
     if (extent % 2 == 0) continue;
@@ -112,7 +97,7 @@ LinearSystem<Field> wilsonSystem(const GaugeField& u, const WilsonParams& params
     throw Error(fmt::format("the mass and clover coefficients must be finite, not {}, {} and {}",
                             params.mass, params.cloverSpatial, params.cloverTemporal));
   }
-  const std::array<double, Nd> weights = hoppingWeights(params.anisotropy);
+  const std::array<double, Nd> weights = detail::hoppingWeights(params.anisotropy);
   const double diagonal = params.mass + std::accumulate(weights.begin(), weights.end(), 0.0);
   const GaugeField weighted = withBoundary(u, params.boundary, weights);
   multi1d<OLattice<detail::ColorMatrixSite<W>>> links(Nd);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <unordered_set>
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 namespace {
 
 /// Longer products keep their brackets, since they may share parts, as in repeated squaring.
@@ -241,4 +241,4 @@ void Formulas::sweep() {
   std::erase_if(nodes_, [](const Ref& entry) { return entry.get() == nullptr; });
 }
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

@@ -12,7 +12,7 @@
 
 #include "runtime/terms.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 
 struct Weighted {
   double weight;
@@ -89,4 +89,4 @@ class Formulas {
 inline SiteType typeOfNode(const Ref& formula) { return formula.get()->type; }
 inline Ref operandOf(const Ref& formula, int k) { return Ref(formula.get()->in[k]); }
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

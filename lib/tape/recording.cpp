@@ -8,7 +8,7 @@
 #include "runtime/recorder.h"
 #include "runtime/selections.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 namespace {
 
 /// A version that is only a few shifts and `adj`s of another is replaced by that formula.
@@ -342,4 +342,4 @@ void Recording::closeCheckpoint(int begin) {
   for (const int number : holdingMemory) steps.drop(number);
 }
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

@@ -7,7 +7,7 @@
 
 #include "steps.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 
 class Recording final : public Observer {
  public:
@@ -78,4 +78,4 @@ class Recording final : public Observer {
 /// That of the first field or coordinate in a formula that has one.
 Geometry geometryOfFormula(const Ref& formula);
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

@@ -9,7 +9,7 @@
 #include "runtime/field_memory.h"
 #include "runtime/selections.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 namespace {
 
 constexpr Parities kEvenSites = 1;
@@ -287,4 +287,4 @@ class ReversePass {
 
 Refs reverse(Recording& recording) { return ReversePass(recording).run(); }
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

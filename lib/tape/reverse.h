@@ -4,9 +4,9 @@
 
 #include "recording.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 
 /// A formula over computed fields for each watched field, in their order.
 Refs reverse(Recording& recording);
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

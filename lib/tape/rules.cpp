@@ -9,7 +9,7 @@
 #include <numbers>
 #include <optional>
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 namespace {
 
 template <class W>
@@ -316,4 +316,4 @@ WeightedSum pullBack(Formulas& formulas, const Ref& node, int k, const WeightedS
   return result;
 }
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

@@ -3,7 +3,7 @@
 
 #include "formulas.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 
 /// Whether the result can change smoothly with the operands. Comparisons and `floor` cannot.
 bool passesDerivatives(const Term& node);
@@ -16,4 +16,4 @@ bool isLinear(Op op);
 /// What the adjoint of `node` adds to that of its operand k. Throws if there is no rule.
 WeightedSum pullBack(Formulas& formulas, const Ref& node, int k, const WeightedSum& adjoint);
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

@@ -8,7 +8,7 @@
 
 #include "rules.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 namespace {
 
 void runStep(const Step& step) {
@@ -139,4 +139,4 @@ void Steps::forgetUnused() {
   }
 }
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

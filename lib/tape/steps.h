@@ -10,7 +10,7 @@
 #include "formulas.h"
 #include "runtime/observer.h"
 
-namespace latjit::detail {
+namespace latjit::detail::tape {
 
 /// A watched field, an assignment, a sum, or a function with a written rule.
 struct Step {
@@ -83,4 +83,4 @@ class Steps {
 NodeSet activeAmong(const std::vector<Term*>& nodes,
                     const std::function<bool(const Term* field)>& isActive);
 
-}  // namespace latjit::detail
+}  // namespace latjit::detail::tape

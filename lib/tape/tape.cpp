@@ -7,9 +7,11 @@
 #include "reverse.h"
 
 namespace latjit {
-namespace detail {
 
-struct Gradients {
+using detail::observer, detail::Ref, detail::Refs;
+using detail::tape::Gradients, detail::tape::Recording, detail::tape::Unobserved;
+
+struct detail::tape::Gradients {
   std::vector<Recording::Watched> watched;
   Refs formulas;
 
@@ -66,27 +68,26 @@ void runThen(const std::function<void()>& block, const std::function<void()>& af
 
 }  // namespace
 
-Refs applyWithRule(const Refs& inputs, WrittenRule rule) {
+Refs detail::applyWithRule(const Refs& inputs, WrittenRule rule) {
   Recording* const recording = currentRecording();
   if (recording == nullptr) return rule.function(inputs);
   const Unobserved unobserved;
   return recording->applyRule(inputs, std::move(rule));
 }
 
-Ref constantCopy(const Ref& field) {
+Ref detail::constantCopy(const Ref& field) {
   Recording* const recording = currentRecording();
   const Unobserved unobserved;
   if (recording != nullptr) recording->deliver(field);
   return copyField(field);
 }
 
-}  // namespace detail
 
-Tape::Tape() : recording_(std::make_unique<detail::Recording>()) {
+Tape::Tape() : recording_(std::make_unique<Recording>()) {
   if (recording()) {
     throw Error("a tape was made while another is recording: make it inside untaped");
   }
-  detail::observer = recording_.get();
+  observer = recording_.get();
 }
 
 Tape::Tape(const GaugeField& u) : Tape() {
@@ -95,8 +96,8 @@ Tape::Tape(const GaugeField& u) : Tape() {
 
 Tape::~Tape() noexcept(false) {
   if (!recording_) return;
-  if (detail::observer == recording_.get()) detail::observer = nullptr;
-  const detail::Unobserved unobserved;
+  if (observer == recording_.get()) observer = nullptr;
+  const Unobserved unobserved;
   try {
     recording_->finish();
   } catch (...) {
@@ -104,22 +105,22 @@ Tape::~Tape() noexcept(false) {
   }
 }
 
-bool Tape::recording() { return detail::currentRecording() != nullptr; }
+bool Tape::recording() { return currentRecording() != nullptr; }
 
-void Tape::watchNode(const detail::Ref& field) {
-  detail::Recording& recording = whileRecording(recording_);
-  const detail::Unobserved unobserved;
+void Tape::watchNode(const Ref& field) {
+  Recording& recording = whileRecording(recording_);
+  const Unobserved unobserved;
   recording.watch(field);
 }
 
 void Tape::add(const Expr<LatticeReal::Site>& density, const Subset& sites) {
-  detail::Recording& recording = whileRecording(recording_);
-  const detail::Unobserved unobserved;
+  Recording& recording = whileRecording(recording_);
+  const Unobserved unobserved;
   recording.addSum(density.node(), sites.selection());
 }
 
-detail::Ref Tape::gradientNode(const detail::Ref& field) {
-  const detail::Gradients& gradients = gradientsOf(recording_, gradients_);
+Ref Tape::gradientNode(const Ref& field) {
+  const Gradients& gradients = gradientsOf(recording_, gradients_);
   return gradients.formulas[gradients.indexOf(field)];
 }
 
@@ -132,19 +133,19 @@ Expr<LatticeColorMatrix::Site> Tape::force(const LatticeColorMatrix& link) {
 }
 
 void untaped(const std::function<void()>& block) {
-  detail::Recording* const recording = detail::currentRecording();
+  Recording* const recording = currentRecording();
   if (recording == nullptr) return block();
-  const detail::Unobserved unobserved;
+  const Unobserved unobserved;
   recording->deliverAll();
-  detail::runThen(block, [&] { recording->forgetOverwritten(); });
+  runThen(block, [&] { recording->forgetOverwritten(); });
 }
 
 void checkpoint(const std::function<void()>& block) {
-  detail::Recording* const recording = detail::currentRecording();
+  Recording* const recording = currentRecording();
   if (recording == nullptr) return block();
   const int begin = recording->openCheckpoint();
-  detail::runThen(block, [&] {
-    const detail::Unobserved unobserved;
+  runThen(block, [&] {
+    const Unobserved unobserved;
     recording->closeCheckpoint(begin);
   });
 }

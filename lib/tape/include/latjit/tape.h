@@ -15,8 +15,10 @@
 namespace latjit {
 namespace detail {
 
+namespace tape {
 class Recording;
 struct Gradients;
+}  // namespace tape
 
 using Refs = std::vector<Ref>;
 
@@ -92,8 +94,8 @@ class Tape {
   void watchNode(const detail::Ref& field);
   detail::Ref gradientNode(const detail::Ref& field);
 
-  std::unique_ptr<detail::Recording> recording_;
-  std::unique_ptr<detail::Gradients> gradients_;
+  std::unique_ptr<detail::tape::Recording> recording_;
+  std::unique_ptr<detail::tape::Gradients> gradients_;
 };
 
 // The functions below also work when no tape is recording: they then only run their code.

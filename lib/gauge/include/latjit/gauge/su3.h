@@ -17,6 +17,7 @@ auto tracelessAntiHermitian(const X& x) {
 
 /// exp(X) for a traceless anti-Hermitian X, in closed form. The error is that of rounding
 /// 1 + X + X^2, also near 0 and for equal eigenvalues.
+/// While a tape records, it is evaluated at once and has a written rule.
 ColorMatrixExpr exponential(const ColorMatrixExpr& x);
 
 /// Normalises column 0, makes column 1 orthonormal to it, and sets column 2 to the conjugate of

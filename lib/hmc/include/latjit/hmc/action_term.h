@@ -18,8 +18,9 @@ class ActionTerm {
 
   virtual void reset() {}
   virtual void refresh(const GaugeField& /*links*/) {}
+  virtual bool hasPseudofermions() const { return false; }
   /// Returns false if the other term is not of this one's kind.
-  virtual bool copyPseudofermions(const ActionTerm& /*from*/) { return true; }
+  virtual bool copyPseudofermions(const ActionTerm& /*from*/) { return false; }
 
   virtual double action(const GaugeField& links) = 0;
   /// Adds to the tape something that has the action's gradient at these links.

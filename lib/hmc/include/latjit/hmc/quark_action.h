@@ -7,6 +7,8 @@
 #include <latjit/hmc/rational.h>
 #include <latjit/solver/params.h>
 
+#include <string>
+
 namespace latjit {
 
 /// N at given links.
@@ -70,10 +72,13 @@ struct RationalParams {
   SolverParams forceSolver{};
   int pseudofermions = 1;
   SubtractMean subtractMean = SubtractMean::No;
+  /// If given, an eigenvalue outside the range is no error: this gets the message instead.
+  std::function<void(const std::string&)> warnOfRange{};
 };
 
-/// For each pseudofermion, phi = R^-1(N^dagger N) eta and S = |R(N^dagger N) phi|^2. The heat bath
-/// and the action throw if N^dagger N is found to have an eigenvalue outside a stated range.
+/// For each pseudofermion, phi = R^-1(N^dagger N) eta and S = |R(N^dagger N) phi|^2. Each action
+/// also takes as many Lanczos steps as a solve took, and throws if they find an eigenvalue of
+/// N^dagger N outside the range of R. The force's range affects only the acceptance.
 template <class Field>
 std::shared_ptr<ActionTerm> rationalFlavours(QuarkAction<Field> n, const RationalParams& params);
 

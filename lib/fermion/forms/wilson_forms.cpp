@@ -1,0 +1,60 @@
+#include <latjit/fermion/hopping.h>
+#include <latjit/fermion/wilson_forms.h>
+#include <latjit/tape.h>
+
+#include <numeric>
+
+#include "../clover.h"
+
+namespace latjit {
+namespace {
+
+/// m + sum_mu c_mu
+double diagonalOf(const WilsonParams& params) {
+  const std::array<double, Nd> weights = detail::hoppingWeights(params.anisotropy);
+  return params.mass + std::accumulate(weights.begin(), weights.end(), 0.0);
+}
+
+/// Of a Hermitian block [P, Q^dagger; Q, R]: det P det(R - Q P^-1 Q^dagger).
+LatticeReal blockDeterminant(const LatticeHalfPropagator& block, const Subset& sites) {
+  const auto determinant = [](const auto& m) { return real(colorContract(m, m, m)) / 6; };
+  const auto a = hermitian(block);
+  const auto p = peekSpin(a, 0, 0);
+  const auto q = peekSpin(a, 1, 0);
+  LatticeReal result(block.geometry(), sites);
+  result = determinant(p) * determinant(peekSpin(a, 1, 1) - q * inverseHermitian(p) * adj(q));
+  return result;
+}
+
+/// d det A = det A tr(A^-1 dA)
+LatticeReal differentiableDeterminant(const LatticeHalfPropagator& block, const Subset& sites) {
+  return withRule(
+      block, [sites](const LatticeHalfPropagator& a) { return blockDeterminant(a, sites); },
+      [sites](const LatticeHalfPropagator& a, const Expr<LatticeReal::Site>& adjoint) {
+        LatticeHalfPropagator result(a.geometry(), sites);
+        result = adjoint * blockDeterminant(a, sites) * inverseHermitian(a);
+        return result;
+      });
+}
+
+}  // namespace
+
+Expr<LatticeReal::Site> wilsonForm(const GaugeField& u, const WilsonParams& params,
+                                   const LatticeFermion& y, const LatticeFermion& x) {
+  const std::array<double, Nd> weights = detail::hoppingWeights(params.anisotropy);
+  const GaugeField links = withBoundary(u, params.boundary);
+  const double diagonal = diagonalOf(params);
+  const bool clover = params.cloverSpatial != 0 || params.cloverTemporal != 0;
+  auto image = clover ? detail::CloverTerm(links, params, diagonal) * x : diagonal * x;
+  for (int mu = 0; mu < Nd; ++mu) image = image - 0.5 * weights[mu] * wilsonHop(links, x, mu);
+  return localInnerProductReal(y, image);
+}
+
+Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonParams& params,
+                                             const Subset& sites) {
+  const auto blocks = detail::CloverTerm(withBoundary(u, params.boundary), params, diagonalOf(params)).on(sites);
+  return log(differentiableDeterminant(blocks.upper, sites) *
+             differentiableDeterminant(blocks.lower, sites));
+}
+
+}  // namespace latjit

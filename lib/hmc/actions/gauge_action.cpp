@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+#include <latjit/gauge/observables.h>
+#include <latjit/gauge/su3.h>
+
+#include <optional>
+
+#include "density_term.h"
+
+namespace latjit {
+namespace {
+
+/// Steps are 1 + mu forwards, and the negative of that backwards.
+struct WeightedLoop {
+  double coefficient;
+  std::vector<int> steps;
+};
+
+std::vector<WeightedLoop> loopsOf(const GaugeAction& action) {
+  const int time = 1 + action.timeDirection;
+  std::vector<WeightedLoop> loops;
+  const auto add = [&](double coefficient, std::vector<int> steps) {
+    if (coefficient != 0) loops.push_back({coefficient, std::move(steps)});
+  };
+  const auto addRectangle = [&](int along, int across) {
+    const double shortOrSpatial =
+        across == time ? action.rectangleShortInTime : action.spatialRectangle;
+    add(along == time ? action.rectangleLongInTime : shortOrSpatial,
+        {along, along, across, -along, -along, -across});
+  };
+  const auto addParallelogram = [&](int a, int b, int c) {
+    add(action.parallelogram, {a, b, c, -a, -b, -c});
+  };
+  for (int a = 1; a <= Nd; ++a) {
+    for (int b = a + 1; b <= Nd; ++b) {
+      add(a == time || b == time ? action.temporalPlaquette : action.spatialPlaquette,
+          {a, b, -a, -b});
+      addRectangle(a, b);
+      addRectangle(b, a);
+      for (int c = b + 1; c <= Nd; ++c) {  // one loop round each diagonal of the cube
+        addParallelogram(a, b, c);
+        addParallelogram(a, c, b);
+        addParallelogram(b, a, c);
+        addParallelogram(a, -b, c);
+      }
+    }
+  }
+  if (loops.empty()) loops.push_back({0, {1, 2, -1, -2}});  // infinite coupling
+  return loops;
+}
+
+/// Re tr of the loop, as the overlap of its two halves, which both start at x.
+Expr<LatticeReal::Site> realTraceOfLoop(const GaugeField& u, const std::vector<int>& steps) {
+  const auto extend = [&](std::optional<ColorMatrixExpr>& path, int step) {
+    const int mu = std::abs(step) - 1;
+    if (step > 0) {
+      path = path ? u[mu] * shift(*path, FORWARD, mu) : ColorMatrixExpr(u[mu]);
+    } else {
+      path = shift(path ? adj(u[mu]) * *path : adj(u[mu]), BACKWARD, mu);
+    }
+  };
+  const std::size_t half = steps.size() / 2;
+  std::optional<ColorMatrixExpr> out;
+  std::optional<ColorMatrixExpr> back;
+  for (std::size_t i = 0; i < half; ++i) {
+    extend(out, steps[half - 1 - i]);
+    extend(back, -steps[half + i]);
+  }
+  return localInnerProductReal(*back, *out);
+}
+
+void checkTimeDirection(int direction) {
+  if (direction >= 0 && direction < Nd) return;
+  throw Error(fmt::format("a gauge action needs a time direction from 0 to 3, not {}", direction));
+}
+
+void checkPositive(const char* name, double value) {
+  if (value > 0 && std::isfinite(value)) return;
+  throw Error(fmt::format("a gauge action needs a finite {} above 0, not {}", name, value));
+}
+
+GaugeAction isotropicAction(double plaquette, double rectangle, double parallelogram = 0) {
+  return {plaquette, plaquette, rectangle, rectangle, rectangle, parallelogram};
+}
+
+/// With the weights that keep the continuum limit's beta.
+GaugeAction renormalisationGroupAction(double beta, double c1) {
+  return isotropicAction(beta * (1 - 8 * c1), beta * c1);
+}
+
+}  // namespace
+
+GaugeAction wilsonAction(double beta) { return isotropicAction(beta, 0); }
+GaugeAction rectangleAction(double beta, double c1) { return isotropicAction(beta, beta * c1); }
+GaugeAction iwasakiAction(double beta) { return renormalisationGroupAction(beta, -0.331); }
+GaugeAction dbw2Action(double beta) { return renormalisationGroupAction(beta, -1.4088); }
+
+GaugeAction symanzikAction(double beta, double u0) {
+  checkPositive("u0", u0);
+  return isotropicAction(beta, -beta / (20 * u0 * u0));
+}
+
+GaugeAction oneLoopSymanzikAction(double beta, double u0) {
+  checkPositive("u0", u0);
+  const double alpha = -4 * std::log(u0) / 3.06839;
+  const double scale = -beta / (u0 * u0);
+  return isotropicAction(beta, scale * (1 + 0.4805 * alpha) / 20, scale * 0.03325 * alpha);
+}
+
+GaugeAction anisotropic(GaugeAction action, double xi0, int timeDirection) {
+  checkPositive("xi0", xi0);
+  checkTimeDirection(timeDirection);
+  if (action.parallelogram != 0) {
+    throw Error("a gauge action with parallelograms has no anisotropic form: leave out either");
+  }
+  return {action.spatialPlaquette / xi0,
+          action.temporalPlaquette * xi0,
+          action.spatialRectangle / xi0,
+          action.rectangleLongInTime * xi0,
+          action.rectangleShortInTime * xi0,
+          0,
+          timeDirection};
+}
+
+std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing) {
+  if (!density) throw Error("a gauge monomial was given an empty function as its action");
+  return makeMonomial({std::make_shared<detail::DensityTerm>(
+                          std::move(density), all,
+                          "a gauge action is not finite: check the links, and take shorter steps")},
+                      std::move(smearing));
+}
+
+std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smearing) {
+  checkTimeDirection(action.timeDirection);
+  const std::vector<WeightedLoop> loops = loopsOf(action);
+  for (const WeightedLoop& loop : loops) {
+    if (std::isfinite(loop.coefficient)) continue;
+    throw Error(fmt::format("a gauge action needs finite coefficients, not {}", loop.coefficient));
+  }
+  const auto density = [loops](const GaugeField& u) {
+    geometryOf(u);
+    const auto term = [&](const WeightedLoop& loop) {
+      return -loop.coefficient / Nc * realTraceOfLoop(u, loop.steps);
+    };
+    auto total = term(loops[0]);
+    for (std::size_t i = 1; i < loops.size(); ++i) total = total + term(loops[i]);
+    return total;
+  };
+  return gaugeMonomial(density, std::move(smearing));
+}
+
+}  // namespace latjit

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+#include <latjit/hmc/action_term.h>
+#include <latjit/tape.h>
+
+#include <algorithm>
+
+namespace latjit {
+namespace {
+
+class TapedMonomial final : public Monomial {
+ public:
+  TapedMonomial(std::vector<std::shared_ptr<ActionTerm>> terms, Smearing smearing)
+      : terms_(std::move(terms)), smearing_(std::move(smearing)) {}
+
+  void reset() override {
+    for (const auto& term : terms_) term->reset();
+  }
+
+  void refresh(const GaugeField& u) override {
+    const GaugeField links = smeared(u);
+    for (const auto& term : terms_) term->refresh(links);
+  }
+
+  void copyPseudofermions(const Monomial& from) override {
+    const auto* const other = dynamic_cast<const TapedMonomial*>(&from);
+    const std::vector<ActionTerm*> targets = pseudofermionTerms();
+    const auto copies = [](ActionTerm* target, const ActionTerm* source) {
+      return target->copyPseudofermions(*source);
+    };
+    if (targets.empty()) return Monomial::copyPseudofermions(from);
+    if (other != nullptr && std::ranges::equal(targets, other->pseudofermionTerms(), copies)) return;
+    throw Error(
+        "pseudofermions were to be copied between monomials of different kinds: both need the same "
+        "number of them, on the same sites");
+  }
+
+  double action(const GaugeField& u) override {
+    const GaugeField links = smeared(u);
+    double total = 0;
+    for (const auto& term : terms_) total += term->action(links);
+    return total;
+  }
+
+  void addForce(GaugeField& p, const GaugeField& u, const std::vector<double>& steps) override {
+    if (p.size() != u.size() || std::ssize(steps) != u.size()) {
+      throw Error(fmt::format("a force on {} links was to be added to {} momenta with {} steps",
+                              u.size(), p.size(), steps.size()));
+    }
+    Tape tape(u);
+    record(tape, smeared(u));
+    for (int mu = 0; mu < u.size(); ++mu) p[mu] += steps[mu] * tape.force(u[mu]);
+  }
+
+  std::int64_t iterations() const override {
+    std::int64_t total = 0;
+    for (const auto& term : terms_) total += term->iterations();
+    return total;
+  }
+
+ private:
+  GaugeField smeared(const GaugeField& u) const { return smearing_ ? smearing_(u) : u; }
+
+  void record(Tape& tape, const GaugeField& links) {
+    for (const auto& term : terms_) term->record(tape, links);
+  }
+
+  std::vector<ActionTerm*> pseudofermionTerms() const {
+    std::vector<ActionTerm*> found;
+    for (const auto& term : terms_) {
+      if (term->hasPseudofermions()) found.push_back(term.get());
+    }
+    return found;
+  }
+
+  std::vector<std::shared_ptr<ActionTerm>> terms_;
+  Smearing smearing_;
+};
+
+}  // namespace
+
+std::unique_ptr<Monomial> makeMonomial(std::vector<std::shared_ptr<ActionTerm>> terms,
+                                       Smearing smearing) {
+  if (terms.empty() || std::ranges::count(terms, nullptr) != 0) {
+    throw Error("a monomial needs one term or more, and none may be null");
+  }
+  return std::make_unique<TapedMonomial>(std::move(terms), std::move(smearing));
+}
+
+}  // namespace latjit
