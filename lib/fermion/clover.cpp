@@ -64,7 +64,8 @@ CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params, doub
 Expr<LatticeHalfPropagator::Site> CloverTerm::block(Chirality chirality) const {
   const auto term = [&](std::size_t plane) {
     const SpinMatrix spin = gammaOfPlane(plane) * SpinMatrix(weights_[plane]);
-    return (chirality == Chirality::Upper ? upperSpins(spin) : lowerSpins(spin)) * strengths_[plane];
+    return (chirality == Chirality::Upper ? upperSpins(spin) : lowerSpins(spin)) *
+           strengths_[plane];
   };
   auto total = diagonal_ + term(0);
   for (std::size_t plane = 1; plane < kPlanes.size(); ++plane) total = total + term(plane);

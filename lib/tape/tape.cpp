@@ -82,7 +82,6 @@ Ref detail::constantCopy(const Ref& field) {
   return copyField(field);
 }
 
-
 Tape::Tape() : recording_(std::make_unique<Recording>()) {
   if (recording()) {
     throw Error("a tape was made while another is recording: make it inside untaped");

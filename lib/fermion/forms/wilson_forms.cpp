@@ -52,7 +52,8 @@ Expr<LatticeReal::Site> wilsonForm(const GaugeField& u, const WilsonParams& para
 
 Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonParams& params,
                                              const Subset& sites) {
-  const auto blocks = detail::CloverTerm(withBoundary(u, params.boundary), params, diagonalOf(params)).on(sites);
+  const auto blocks =
+      detail::CloverTerm(withBoundary(u, params.boundary), params, diagonalOf(params)).on(sites);
   return log(differentiableDeterminant(blocks.upper, sites) *
              differentiableDeterminant(blocks.lower, sites));
 }

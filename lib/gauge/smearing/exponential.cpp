@@ -1,7 +1,7 @@
 // exp(iQ) = f0 + f1 Q + f2 Q^2 by the Cayley-Hamilton theorem, where the f depend on c0 = det Q and
-// c1 = tr Q^2 / 2 (Morningstar and Peardon). Q = -iX has the eigenvalues 2u and -u +- w. The sign of
-// u is that of det Q, which keeps 2u away from the other two, so the common denominator 9u^2 - w^2
-// vanishes only with Q itself.
+// c1 = tr Q^2 / 2 (Morningstar and Peardon). Q = -iX has the eigenvalues 2u and -u +- w. The sign
+// of u is that of det Q, which keeps 2u away from the other two, so the common denominator 9u^2 -
+// w^2 vanishes only with Q itself.
 #include <latjit/gauge/su3.h>
 #include <latjit/tape.h>
 
@@ -41,14 +41,16 @@ class CayleyHamilton {
     const auto byW = traced(numeratorsByWOverW());
     const auto factor = 0.5 * scale_ * scale_;
     const auto byC0 = factor * (byU - 3 * u_ * byW - 24 * u_ * value);
-    const auto byC1 = factor * (2 * u_ * byU + (3 * uu_ - ww_) * byW - 2 * (15 * uu_ + ww_) * value);
+    const auto byC1 =
+        factor * (2 * u_ * byU + (3 * uu_ - ww_) * byW - 2 * (15 * uu_ + ww_) * value);
 
     // The series goes up to Q^4 / 24.
     const auto series = [&](int j) { return (traces[j + 1] - 4 * timesI(traces[j])) * (1.0 / 24); };
     const auto f1 = cmplx(threeDeterminants_ * (1.0 / 72), 1 - halfTrace_ * (1.0 / 6));
     const auto f2 = halfTrace_ * (1.0 / 24) - 0.5;
-    return timesI(adj(where(tiny_, series(1), byC1) * q_ + where(tiny_, series(0), byC0) * qSquared_ +
-                      where(tiny_, f1, f[1]) * l + where(tiny_, f2, f[2]) * (q_ * l + l * q_)));
+    return timesI(adj(where(tiny_, series(1), byC1) * q_ +
+                      where(tiny_, series(0), byC0) * qSquared_ + where(tiny_, f1, f[1]) * l +
+                      where(tiny_, f2, f[2]) * (q_ * l + l * q_)));
   }
 
  private:
@@ -56,8 +58,8 @@ class CayleyHamilton {
   static constexpr double kSincSlopeSeriesBelow = 0.05;
 
   Coefficients coefficients() const {
-    const auto h0 = (uu_ - ww_) * single_ +
-                    pair_ * cmplx(8 * uu_ * cosW_, 2 * u_ * (3 * uu_ + ww_) * sincW_);
+    const auto h0 =
+        (uu_ - ww_) * single_ + pair_ * cmplx(8 * uu_ * cosW_, 2 * u_ * (3 * uu_ + ww_) * sincW_);
     const auto h1 = 2 * u_ * single_ - pair_ * cmplx(2 * u_ * cosW_, (ww_ - 3 * uu_) * sincW_);
     const auto h2 = single_ - pair_ * cmplx(cosW_, 3 * u_ * sincW_);
     return {scale_ * h0, scale_ * h1, scale_ * h2};

@@ -188,7 +188,8 @@ class TwoFlavourTerm final : public PseudofermionTerm<Field> {
     const Selection& sites = w.op.sites.selection();
     if (sites.partition == op.sites.selection().partition && sites.index == op.sites.color())
       return w;
-    throw Error("the two operators of a ratio act on different sites: precondition both or neither");
+    throw Error(
+        "the two operators of a ratio act on different sites: precondition both or neither");
   }
 
   Field solution(const LinearOperator<Field>& op, SolverParams params, const Field& b,

@@ -28,7 +28,8 @@ class TapedMonomial final : public Monomial {
       return target->copyPseudofermions(*source);
     };
     if (targets.empty()) return Monomial::copyPseudofermions(from);
-    if (other != nullptr && std::ranges::equal(targets, other->pseudofermionTerms(), copies)) return;
+    if (other != nullptr && std::ranges::equal(targets, other->pseudofermionTerms(), copies))
+      return;
     throw Error(
         "pseudofermions were to be copied between monomials of different kinds: both need the same "
         "number of them, on the same sites");

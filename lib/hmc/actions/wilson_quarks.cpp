@@ -16,7 +16,8 @@ QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params,
     const LinearSystem<LatticeFermion> system = wilsonSystem(u, params, preconditioning);
     const auto record = [=](Tape& tape, const GaugeField& links, const LatticeFermion& y,
                             const LatticeFermion& x) {
-      if (preconditioning == Preconditioning::None) return tape.add(wilsonForm(links, params, y, x));
+      if (preconditioning == Preconditioning::None)
+        return tape.add(wilsonForm(links, params, y, x));
       const LatticeFermion noSource(x.geometry());
       LatticeFermion flipped(x.geometry(), odd);
       LatticeFermion wholeX;
@@ -34,7 +35,8 @@ QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params,
 
 std::shared_ptr<ActionTerm> evenLogDeterminant(const WilsonParams& params, double flavours) {
   if (!std::isfinite(flavours)) {
-    throw Error(fmt::format("a log-determinant needs a finite number of flavours, not {}", flavours));
+    throw Error(
+        fmt::format("a log-determinant needs a finite number of flavours, not {}", flavours));
   }
   return std::make_shared<detail::DensityTerm>(
       [=](const GaugeField& u) { return -flavours * cloverLogDeterminant(u, params, even); }, even,

@@ -1,5 +1,5 @@
-// The real functions of the links from which Wilson and clover forces are derived. M and A are those
-// of wilson.h. A tape can differentiate both.
+// The real functions of the links from which Wilson and clover forces are derived. M and A are
+// those of wilson.h. A tape can differentiate both.
 #pragma once
 
 #include <latjit/fermion/wilson.h>
