@@ -1,0 +1,28 @@
+// The links of HISQ quarks, without staggered phases or boundary signs:
+//
+//   Y = fat7Links(U)    W = projectedOntoU3(Y)    X = hisqFatLinks(W)    N = naikLink(W)
+//
+// All of it is DSL code that a tape can differentiate.
+#pragma once
+
+#include <latjit/gauge/su3.h>
+
+namespace latjit {
+
+/// Paths of 1, 3, 5 and 7 links, with the weights 1/8, 1/16, 1/64 and 1/384.
+GaugeField fat7Links(const GaugeField& u);
+
+/// W = Y (Y^dagger Y)^(-1/2), whose determinant keeps its phase. Throws if a link is singular or
+/// not finite.
+GaugeField projectedOntoU3(const GaugeField& y);
+
+/// The same paths with 1 + epsilon / 8 for the single link, and Lepage's with -1/8. W is unitary.
+GaugeField hisqFatLinks(const GaugeField& w, double naikEpsilon = 0);
+
+/// W_mu(x) W_mu(x+mu) W_mu(x+2mu)
+ColorMatrixExpr naikLink(const GaugeField& w, int mu);
+
+/// The series through m^8 that makes a heavy quark's kinetic and rest masses equal at tree level.
+double naikEpsilonFor(double mass);
+
+}  // namespace latjit

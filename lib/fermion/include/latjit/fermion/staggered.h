@@ -1,0 +1,64 @@
+// Naive staggered and HISQ quarks, on colour vectors. M = m + D, with
+//
+//   (D psi)(x) = 1/2 sum_nu eta_nu(x) {       X_nu(x) psi(x+nu)  - X_nu(x-nu)^dagger psi(x-nu)
+//                                     + c_N [ N_nu(x) psi(x+3nu) - N_nu(x-3nu)^dagger psi(x-3nu) ]
+//                                     }
+//
+// and eta = 1, (-1)^x, (-1)^(x+y), (-1)^(x+y+z). Naive quarks have X = U and c_N = 0. HISQ has the
+// links of hisq_links.h and c_N = -(1 + epsilon) / 24. D is anti-Hermitian and joins sites of
+// opposite parity. A chemical potential mu multiplies a hop by n sites in time by exp(n mu).
+#pragma once
+
+#include <latjit/dsl.h>
+#include <latjit/fermion/boundary.h>
+#include <latjit/fermion/linear_operator.h>
+
+#include <complex>
+
+namespace latjit {
+
+enum class StaggeredAction { Naive, Hisq };
+
+struct StaggeredParams {
+  StaggeredAction action = StaggeredAction::Hisq;
+  double naikEpsilon = 0;
+  FermionBoundary boundary{.factors = {1, 1, 1, -1}};  // each factor is 1 or -1
+};
+
+/// D, in the precision W. Its results are formulas of one kernel, and `psi` is a field, a batch or
+/// a formula: `chi[even] = d(psi)`.
+template <class W = double>
+struct StaggeredHopping {
+  using Vector = Expr<detail::ColorVectorSite<W>>;
+  using Links = multi1d<OLattice<detail::ColorMatrixSite<W>>>;
+
+  /// D(mu) psi. D(mu)^dagger is -D(-conj mu).
+  Vector operator()(const Vector& psi, std::complex<double> mu = 0) const;
+  /// M_k psi, where M_k is derivative number k >= 1 of M with respect to mu.
+  Vector derivative(int k, const Vector& psi, std::complex<double> mu = 0) const;
+
+  Geometry geometry() const { return oneLink[0].geometry(); }
+
+  Links oneLink;               // X, with eta and the boundary phases
+  Links threeLink;             // N likewise, which is in U(3); none for naive quarks
+  double threeLinkWeight = 0;  // c_N
+};
+
+extern template struct StaggeredHopping<double>;
+extern template struct StaggeredHopping<float>;
+
+/// Smears the links if the action asks for it. Throws if an extent is odd.
+StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params = {});
+
+/// M(mu) on all sites.
+LinearOperator<LatticeColorVector> staggeredOperator(const StaggeredHopping<>& d, double mass,
+                                                     std::complex<double> mu = 0);
+
+/// K = m^2 - D_eo D_oe on the even sites. It is positive, and det K = det M.
+LinearOperator<LatticeColorVector> staggeredEvenOperator(const StaggeredHopping<>& d, double mass);
+
+/// M x = b as K x_e = m b_e - D_eo b_o and x_o = (b_o - D_oe x_e) / m, for m > 0. The residual of M
+/// is that of K divided by m.
+LinearSystem<LatticeColorVector> staggeredSystem(const StaggeredHopping<>& d, double mass);
+
+}  // namespace latjit

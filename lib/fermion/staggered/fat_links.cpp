@@ -1,0 +1,80 @@
+// Fat links from nested staples. With S_a[B] the two staples around B in direction a, and a, b, c
+// the three directions across the link L,
+//
+//   A_a = (c5 / c7) L + S_a[L]      B_a = c3 L + c7 (S_b[A_c] + S_c[A_b])      F = c1 L + sum
+//   S_a[B_a]
+//
+// holds all 78 paths in 12 pairs of staples. Lepage's term S_a[S_a[L]] - 2 L needs none of its own,
+// since S_a[L] is known from A_a.
+#include <fmt/format.h>
+#include <latjit/fermion/hisq_links.h>
+#include <latjit/gauge/observables.h>
+#include <latjit/gauge/staples.h>
+
+#include <array>
+#include <cmath>
+
+namespace latjit {
+namespace {
+
+constexpr int kAcross = Nd - 1;
+constexpr double kThreeLinkPath = 1.0 / 16;
+constexpr double kSevenLinkPath = 1.0 / 384;
+constexpr double kFiveToSeven = 6;  // c5 / c7
+
+/// The two levels of HISQ differ only in these weights, so they share their kernels.
+struct LevelWeights {
+  double oneLink;
+  double lepage;
+};
+
+LatticeColorMatrix fatLink(const GaugeField& links, int mu, const LevelWeights& weights) {
+  const LatticeColorMatrix& link = links[mu];
+  const auto around = [&](int a, const LatticeColorMatrix& middle) {
+    const int nu = (mu + 1 + a) % Nd;
+    return staples(middle, mu, links[nu], nu);
+  };
+  std::array<LatticeColorMatrix, kAcross> inner;
+  std::array<LatticeColorMatrix, kAcross> outer;
+  fuse([&] {
+    for (int a = 0; a < kAcross; ++a) inner[a] = kFiveToSeven * link + around(a, link);
+    for (int a = 0; a < kAcross; ++a) {
+      const int b = (a + 1) % kAcross;
+      const int c = (a + 2) % kAcross;
+      outer[a] = kSevenLinkPath * (around(b, inner[c]) + around(c, inner[b])) +
+                 (kThreeLinkPath - kFiveToSeven * weights.lepage) * link +
+                 weights.lepage * inner[a];
+    }
+  });
+  return (weights.oneLink - 2 * kAcross * weights.lepage) * link + around(0, outer[0]) +
+         around(1, outer[1]) + around(2, outer[2]);
+}
+
+GaugeField fatLinks(const GaugeField& links, const LevelWeights& weights) {
+  geometryOf(links);
+  GaugeField fat(Nd);
+  for (int mu = 0; mu < Nd; ++mu) fat[mu] = fatLink(links, mu, weights);
+  return fat;
+}
+
+}  // namespace
+
+GaugeField fat7Links(const GaugeField& u) { return fatLinks(u, {.oneLink = 1.0 / 8, .lepage = 0}); }
+
+GaugeField hisqFatLinks(const GaugeField& w, double naikEpsilon) {
+  if (!std::isfinite(naikEpsilon)) {
+    throw Error(fmt::format("the Naik epsilon must be finite, not {}", naikEpsilon));
+  }
+  return fatLinks(w, {.oneLink = 1 + naikEpsilon / 8, .lepage = -1.0 / 8});
+}
+
+ColorMatrixExpr naikLink(const GaugeField& w, int mu) {
+  return w[mu] * shift(w[mu] * shift(w[mu], FORWARD, mu), FORWARD, mu);
+}
+
+double naikEpsilonFor(double mass) {
+  const double x = mass * mass;
+  return x * (-27.0 / 40 + x * (327.0 / 1120 - x * (15607.0 / 268800 + x * 73697.0 / 3942400)));
+}
+
+}  // namespace latjit

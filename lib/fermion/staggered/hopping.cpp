@@ -1,0 +1,134 @@
+// The staggered hopping term, and the phases that its links carry.
+#include <fmt/format.h>
+#include <latjit/fermion/hisq_links.h>
+#include <latjit/fermion/staggered.h>
+#include <latjit/gauge/observables.h>
+
+#include <cmath>
+#include <numbers>
+
+namespace latjit {
+namespace {
+
+constexpr int kTime = Nd - 1;
+constexpr int kNaikLength = 3;
+
+template <class Formula>
+Formula shiftedBy(Formula x, int sign, int direction, int sites) {
+  for (int step = 0; step < sites; ++step) x = shift(x, sign, direction);
+  return x;
+}
+
+/// The hops of one length.
+template <class W>
+struct Hops {
+  using Vector = typename StaggeredHopping<W>::Vector;
+
+  Vector forward(const Vector& psi, int nu) const {
+    return links[nu] * shiftedBy(psi, FORWARD, nu, length);
+  }
+  Vector backward(const Vector& psi, int nu) const {
+    return shiftedBy<Vector>(adj(links[nu]) * psi, BACKWARD, nu, length);
+  }
+
+  /// Derivative number k of exp(length mu) forward - exp(-length mu) backward, in time.
+  Vector inTime(const Vector& psi, std::complex<double> mu, int k) const {
+    const auto factor = [&](double hop) {
+      const std::complex<double> value = std::pow(hop, k) * std::exp(hop * mu);
+      if (!std::isfinite(std::abs(value))) {
+        throw Error(fmt::format(
+            "the chemical potential ({}, {}) gives a hop that is not finite at order {}", mu.real(),
+            mu.imag(), k));
+      }
+      return OScalar<detail::ComplexSite<W>>(cmplx(value.real(), value.imag()));
+    };
+    return factor(length) * forward(psi, kTime) - factor(-length) * backward(psi, kTime);
+  }
+
+  Vector inAllDirections(const Vector& psi, std::complex<double> mu) const {
+    Vector total = forward(psi, 0) - backward(psi, 0);
+    for (int nu = 1; nu < Nd; ++nu) {
+      total = nu == kTime && mu != 0.0 ? total + inTime(psi, mu, 0)
+                                       : total + forward(psi, nu) - backward(psi, nu);
+    }
+    return total;
+  }
+
+  const typename StaggeredHopping<W>::Links& links;
+  int length;
+};
+
+template <class W, class Term>
+auto overBothLengths(const StaggeredHopping<W>& d, const Term& term) {
+  const auto near = 0.5 * term(Hops<W>{d.oneLink, 1});
+  if (d.threeLink.size() == 0) return near;
+  return near + 0.5 * d.threeLinkWeight * term(Hops<W>{d.threeLink, kNaikLength});
+}
+
+/// eta_nu times the boundary's phase, for a forward hop by `length` sites.
+Expr<LatticeComplex::Site> hopPhase(const Geometry& geometry, const FermionBoundary& boundary,
+                                    int nu, int length) {
+  const int extent = geometry.extents()[nu];
+  const auto crossings = (latticeCoordinate(geometry, nu) + length) / extent;
+  auto signs = crossings * (boundary.factors[nu] < 0 ? 1 : 0);
+  for (int rho = 0; rho < nu; ++rho) signs = signs + latticeCoordinate(geometry, rho);
+  const double angle = length * std::numbers::pi * boundary.twistsByPi[nu] / extent;
+  const Complex twist = cmplx(std::cos(angle), std::sin(angle));
+  return where((signs & 1) == 0, twist, -twist);
+}
+
+void checkStaggered(const Geometry& geometry, const StaggeredParams& params) {
+  for (int nu = 0; nu < Nd; ++nu) {
+    if (geometry.extents()[nu] % 2 != 0) {
+      throw Error(fmt::format("staggered quarks need even extents, but the lattice is {}",
+                              fmt::join(geometry.extents(), "x")));
+    }
+    const int factor = params.boundary.factors[nu];
+    const double twist = params.boundary.twistsByPi[nu];
+    if (std::abs(factor) != 1 || !std::isfinite(twist)) {
+      throw Error(fmt::format(
+          "staggered quarks need a boundary factor of 1 or -1 and a finite twist, but direction {} "
+          "has {} and {}",
+          nu, factor, twist));
+    }
+  }
+  if (params.action == StaggeredAction::Naive && params.naikEpsilon != 0) {
+    throw Error(fmt::format(
+        "naive staggered quarks have no Naik term, but its epsilon is {}: use HISQ, or leave it 0",
+        params.naikEpsilon));
+  }
+}
+
+}  // namespace
+
+template <class W>
+auto StaggeredHopping<W>::operator()(const Vector& psi, std::complex<double> mu) const -> Vector {
+  return overBothLengths(*this, [&](const Hops<W>& hops) { return hops.inAllDirections(psi, mu); });
+}
+
+template <class W>
+auto StaggeredHopping<W>::derivative(int k, const Vector& psi, std::complex<double> mu) const
+    -> Vector {
+  if (k < 1) throw Error(fmt::format("the order of a derivative is at least 1, not {}", k));
+  return overBothLengths(*this, [&](const Hops<W>& hops) { return hops.inTime(psi, mu, k); });
+}
+
+template struct StaggeredHopping<double>;
+template struct StaggeredHopping<float>;
+
+StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params) {
+  const Geometry geometry = geometryOf(u);
+  checkStaggered(geometry, params);
+  StaggeredHopping<> d{u, {}};
+  if (params.action == StaggeredAction::Hisq) {
+    const GaugeField w = projectedOntoU3(fat7Links(u));
+    d = {hisqFatLinks(w, params.naikEpsilon), GaugeField(Nd), -(1 + params.naikEpsilon) / 24};
+    for (int nu = 0; nu < Nd; ++nu) {
+      d.threeLink[nu] = hopPhase(geometry, params.boundary, nu, kNaikLength) * naikLink(w, nu);
+    }
+  }
+  for (int nu = 0; nu < Nd; ++nu) d.oneLink[nu] *= hopPhase(geometry, params.boundary, nu, 1);
+  return d;
+}
+
+}  // namespace latjit

@@ -1,0 +1,110 @@
+#include <latjit/solver/solve.h>
+
+#include <numbers>
+
+#include "support.h"
+
+using namespace latjit;
+using namespace latjit::test;
+using Quark = LatticeColorVector;
+
+namespace {
+
+constexpr StaggeredParams kNaive{.action = StaggeredAction::Naive};
+constexpr StaggeredParams kHeavy{.naikEpsilon = -0.15};
+
+Quark applied(const LinearOperator<Quark>& op, const Quark& in, Dagger dagger = Dagger::No) {
+  Quark out;
+  op.apply(out, in, dagger);
+  return out;
+}
+
+}  // namespace
+
+TEST_CASE("free staggered quarks have the known dispersion") {
+  onEachBackend(kStaggeredExtents, [] {
+    const std::array<double, Nd> waves{1, 0.25, 0, 1.5};  // twisted in y, antiperiodic in t
+    for (StaggeredParams params : {kNaive, kHeavy}) {
+      params.boundary.twistsByPi[1] = 2 * waves[1];
+      const auto d = staggeredHopping(startingField(GaugeStart::Unit), params);
+      const double naik =
+          params.action == StaggeredAction::Hisq ? (1 + params.naikEpsilon) / 24 : 0;
+      LatticeReal phase;
+      double eigenvalue = 0;
+      for (int nu = 0; nu < Nd; ++nu) {
+        const double p = 2 * std::numbers::pi * waves[nu] / kStaggeredExtents[nu];
+        if (nu != 1) phase += p * LatticeReal(Layout::latticeCoordinate(nu));
+        eigenvalue -= std::pow((1 + 3 * naik) * std::sin(p) - naik * std::sin(3 * p), 2);
+      }
+      Quark wave;
+      pokeColor(wave, cmplx(cos(phase), sin(phase)), 1);
+      CHECK(distance(Quark(d(Quark(d(wave)))), Quark(eigenvalue * wave)) < 1e-14);
+    }
+  });
+}
+
+TEST_CASE("the staggered operator is gauge covariant, and D is anti-Hermitian") {
+  onEachBackend(kStaggeredExtents, [] {
+    const GaugeField u = scatteredLinks();
+    const Rotation rotate;
+    const auto [a, b] = std::array{noise<Quark>(), noise<Quark>()};
+    for (const StaggeredParams& params : {kNaive, kHeavy}) {
+      const auto d = staggeredHopping(u, params);
+      const Quark image = d(a);
+      const Quark rotated = staggeredHopping(rotate(u), params)(Quark(rotate.g * a));
+      CHECK(distance(rotated, Quark(rotate.g * image)) < 1e-13);
+      CHECK(toDouble(norm2(innerProduct(b, image) + innerProduct(Quark(d(b)), a))) < 1e-22);
+    }
+  });
+}
+
+TEST_CASE("a chemical potential weights the hops in time") {
+  onEachBackend(kStaggeredExtents, [] {
+    const GaugeField u = scatteredLinks();
+    const auto d = staggeredHopping(u, kHeavy);
+    const auto [a, b] = std::array{noise<Quark>(), noise<Quark>()};
+
+    const double theta = 0.2;
+    GaugeField turned = u;
+    turned[3] *= cmplx(std::cos(theta), std::sin(theta));
+    CHECK(distance(Quark(d(a, {0, theta})), Quark(staggeredHopping(turned, kHeavy)(a))) < 1e-13);
+
+    const std::complex<double> mu(0.1, 0.05);
+    Quark series = d(a);
+    std::complex<double> weight = 1;
+    for (int k = 1; k <= 14; ++k) {
+      weight *= mu / static_cast<double>(k);
+      series += cmplx(weight.real(), weight.imag()) * Quark(d.derivative(k, a));
+    }
+    CHECK(distance(series, Quark(d(a, mu))) < 1e-14);
+
+    const auto m = staggeredOperator(d, 0.1, mu);
+    const Complex defect =
+        innerProduct(b, applied(m, a)) - innerProduct(applied(m, b, Dagger::Yes), a);
+    CHECK(toDouble(norm2(defect)) < 1e-22);
+  });
+}
+
+TEST_CASE("the even-odd system solves M x = b") {
+  onEachBackend(kStaggeredExtents, [] {
+    const auto d = staggeredHopping(scatteredLinks());
+    const double mass = 0.2;
+    const auto b = noise<Quark>();
+    Quark x;
+    makeSolver(staggeredSystem(d, mass), {.tolerance = 1e-12})(x, b);
+    CHECK(distance(Quark(mass * x + Quark(d(x))), b) < 1e-9);
+  });
+}
+
+TEST_CASE("staggered quarks refuse what they cannot do") {
+  const GaugeField uneven = startingField(GaugeStart::Unit, Geometry({4, 4, 3, 4}));
+  CHECK_THROWS_WITH_AS(staggeredHopping(uneven), doctest::Contains("even extents"), Error);
+  const GaugeField u = startingField(GaugeStart::Unit, Geometry(kStaggeredExtents));
+  CHECK_THROWS_WITH_AS(staggeredHopping(u, {.boundary = {.factors = {1, 1, 1, 0}}}),
+                       doctest::Contains("1 or -1"), Error);
+  CHECK_THROWS_WITH_AS(staggeredHopping(u, {StaggeredAction::Naive, 0.1}),
+                       doctest::Contains("no Naik term"), Error);
+  const auto d = staggeredHopping(u, kNaive);
+  CHECK_THROWS_WITH_AS(staggeredSystem(d, 0), doctest::Contains("above 0"), Error);
+  CHECK_THROWS_WITH_AS(d.derivative(0, Quark()), doctest::Contains("at least 1"), Error);
+}
