@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "codegen/elementary.h"
+
 namespace latjit::detail {
 namespace {
 
@@ -22,6 +24,34 @@ constexpr int kLastBin = (kNotFiniteExponent - 1) / kSliceBits;
 constexpr int kNotFiniteBin = kLastBin + 1;
 constexpr std::int64_t kSignBit = std::numeric_limits<std::int64_t>::min();
 static_assert(1 + kSlices + kNotFiniteBin <= kAccumulatorWords);
+
+using State = std::vector<Value>;
+
+/// Calls `visit(copy, exists, state)` for each copy. A few at a time are unrolled, so that their
+/// loads overlap; one that does not exist has the address of the first.
+template <class Visit>
+State forEachCopy(SiteWalk& walk, const AccumulatorCopies& copies, State state,
+                  const Visit& visit) {
+  const auto visitFew = [&](Value first, State& now) {
+    for (int k = 0; k < kGpuTableCopies; ++k) {
+      const Value exists = first + k < copies.count;
+      const Value index = convert(select(exists, first + k, ir::i32(0)), Type::I64);
+      visit(walk.builder().advance(copies.first, index * copies.stride), exists, now);
+    }
+  };
+  if (!walk.manyCopies()) {
+    visitFew(ir::i32(0), state);
+    return state;
+  }
+  state.push_back(ir::i32(0));
+  state = walk.builder().loop(state, static_cast<int>(state.size()), 1, [&](State& now) {
+    visitFew(now.back(), now);
+    now.back() = now.back() + kGpuTableCopies;
+    return now.back() < copies.count;
+  });
+  state.pop_back();
+  return state;
+}
 
 }  // namespace
 
@@ -65,6 +95,44 @@ void emitMax(SiteWalk& walk, Value accumulator, Value term, Value active) {
   walk.update(ir::Op::RaiseTo, accumulator, {&unsignedKey, 1});
 }
 
+Value AccumulatorCopies::total(SiteWalk& walk) const {
+  const auto word = [&](Value pointer, int index) {
+    return walk.builder().load(Type::I64, {pointer, 8 * index}, 1, 0, false, ir::kNone);
+  };
+  const Value top = forEachCopy(walk, *this, {ir::i64(0)}, [&](Value copy, Value, State& most) {
+    most[0] = select(word(copy, 0) > most[0], word(copy, 0), most[0]);
+  })[0];
+  State bins = forEachCopy(walk, *this, State(kSlices, ir::i64(0)),
+                           [&](Value copy, Value exists, State& sums) {
+                             const Value lowest = walk.builder().advance(copy, (top + 1) * 8);
+                             for (int k = 0; k < kSlices; ++k)
+                               sums[k] = sums[k] + select(exists, word(lowest, k), ir::i64(0));
+                           });
+  // With the carries made, terms that cancel do so exactly.
+  for (int k = 0; k + 1 < kSlices; ++k) {
+    bins[k + 1] = bins[k + 1] + (bins[k] >> kSliceBits);
+    bins[k] = bins[k] & ((1 << kSliceBits) - 1);
+  }
+  const Value middle = convert((bins[2] << kSliceBits) + bins[1], Type::F64);
+  const Value high = fma(convert(bins[3], Type::F64), ir::f64(0x1p52), middle);
+  const Value sum = fma(high, ir::f64(1 << kSliceBits), convert(bins[0], Type::F64));
+  const Value exponent = (convert(top, Type::I32) - (kSlices - 1)) * kSliceBits - kBias;
+  return select(top == kNotFiniteBin, ir::f64(std::numeric_limits<double>::quiet_NaN()),
+                ldexp(sum, exponent));
+}
+
+void AccumulatorCopies::clear(SiteWalk& walk) const {
+  ir::Builder& builder = walk.builder();
+  const State zeros(walk.manyCopies() ? 1 : 2, ir::i64(0));
+  forEachCopy(walk, *this, {}, [&](Value copy, Value exists, State& /*state*/) {
+    builder.when(exists, [&] {
+      for (int word = 0; word < kAccumulatorWords; word += static_cast<int>(zeros.size())) {
+        builder.store({copy, 8 * word}, zeros);
+      }
+    });
+  });
+}
+
 PartialResult::PartialResult(Action action, const std::int64_t* accumulator)
     : top(static_cast<std::uint64_t>(accumulator[0])) {
   if (action == Action::Sum) std::copy_n(accumulator + 1 + top, kSlices, bins.begin());
@@ -74,6 +142,11 @@ void PartialResult::merge(const PartialResult& other) {
   const PartialResult lower = other.top > top ? std::exchange(*this, other) : other;
   const std::uint64_t gap = top - lower.top;
   for (std::uint64_t k = gap; k < kSlices; ++k) bins[k - gap] += lower.bins[k];
+}
+
+void PartialResult::store(std::int64_t* accumulator) const {
+  accumulator[0] = static_cast<std::int64_t>(top);
+  std::ranges::copy(bins, accumulator + 1 + top);
 }
 
 double PartialResult::value(Action action) const {

@@ -26,12 +26,27 @@ void emitSum(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value ac
 /// Likewise for the maximum. NaN is the largest value.
 void emitMax(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value active);
 
+inline constexpr int kGpuTableCopies = 4;
+
+/// The copies of one accumulator, in a kernel with one lane.
+struct AccumulatorCopies {
+  ir::Value first;
+  ir::Value count;
+  ir::Value stride;  // in bytes
+
+  /// Emits code for their sum, which is within one unit in the last place of the host's.
+  ir::Value total(SiteWalk& walk) const;
+  void clear(SiteWalk& walk) const;
+};
+
 /// What counts of an accumulator. Those of any two sets of terms merge into that of their union.
 struct PartialResult {
   explicit PartialResult(Action action, const std::int64_t* accumulator);
 
   void merge(const PartialResult& other);
   double value(Action action) const;
+  /// Makes a cleared accumulator hold this sum.
+  void store(std::int64_t* accumulator) const;
 
   std::uint64_t top;
   std::array<std::int64_t, 4> bins{};  // lowest first

@@ -30,7 +30,7 @@ struct Divisor {
 /// Work is counted in groups: a warp, or one vector of lanes. The batch member varies fastest from
 /// group to group, then the parity, then the position. Positions run through a tile of one slice of
 /// the last direction, through that tile of every other slice, and on to the next tile.
-struct Frame {
+struct alignas(8) Frame {
   Extents extent{};
   Extents stride{};
   Extents origin{};                          // of this rank
@@ -43,13 +43,14 @@ struct Frame {
   Divisor slices;
   std::int32_t sliceSites = 0;
   std::int32_t streaming = 0;  // CPU: fields that are only written bypass the caches
-  std::int32_t copyMask = 0;   // accumulators come in copies; the GPU has a power of two
-  std::int64_t copyBytes = 0;
 };
 
+/// Warps or threads spread over several copies of the accumulators, so that they seldom meet.
 struct ReductionArgument {
-  std::uint64_t accumulators;  // [member][group][word]
-  std::int32_t groupCount;
+  std::uint64_t accumulators;  // [copy][member][group][word]
+  std::int64_t copyBytes;
+  std::int32_t copyMask;      // the GPU has a power of two
+  std::int32_t memberGroups;  // 0 if the members share their groups
 };
 
 /// In the coordinates of the lanes that run together: a halved direction has twice the extent.

@@ -1,6 +1,7 @@
 #include "codegen/builder.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "codegen/passes.h"
@@ -175,6 +176,20 @@ Value Builder::load(Type type, const Address& address, int width, int index, boo
   return valueOf(pure(extract));
 }
 
+Value Builder::gather(Type type, const Address& address, Value bytes) {
+  Instruction instruction{.op = Op::Load, .type = type, .imm = address.offset};
+  if (isVarying(bytes)) {
+    instruction.op = Op::Gather;
+    instruction.varying = true;
+    instruction.in[0] = address.pointer.id();
+    instruction.in[1] = bytes.id();
+  } else {
+    instruction.readOnly = function_.lanes == 1;  // beside vectors it is loaded just once
+    instruction.in[0] = advance(address.pointer, bytes).id();
+  }
+  return valueOf(pure(instruction));
+}
+
 int Builder::store(const Address& address, std::span<const Value> words, bool streams) {
   Instruction instruction{.op = Op::Store,
                           .type = words[0].type,
@@ -226,6 +241,47 @@ void Builder::when(Value condition, const std::function<void()>& body) {
   closeRegion(Op::If);
 }
 
+std::vector<Value> Builder::rarely(Value condition, std::vector<Value> otherwise,
+                                   const std::function<std::vector<Value>()>& body) {
+  if (condition.isConstant()) return condition.bits != 0 ? body() : otherwise;
+  const bool varying = function_.lanes > 1;
+  std::vector<int> starts;
+  for (const Value& value : otherwise)
+    starts.push_back(operand(value.negated ? -value : value, varying));
+  std::vector<int> carries;
+  when(condition, [&] {
+    const int region = open_.back();
+    function_.regions[region].trips = 0;
+    // Words that are equal up to their sign stay so.
+    std::map<std::pair<int, int>, int> known;
+    const std::vector<Value> values = body();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const int next = operand(otherwise[i].negated ? -values[i] : values[i], varying);
+      const auto [entry, isNew] = known.try_emplace({starts[i], next}, kNone);
+      if (isNew) {
+        Instruction carry{.op = Op::Carry, .type = values[i].type, .varying = varying};
+        carry.in[0] = starts[i];
+        entry->second = define(carry, region);
+        function_.regions[region].carried.push_back({entry->second, next});
+      }
+      carries.push_back(entry->second);
+    }
+  });
+  std::map<int, Value> results;
+  for (std::size_t i = 0; i < carries.size(); ++i) {
+    if (!results.contains(carries[i])) results[carries[i]] = resultOf(carries[i]);
+    otherwise[i] = otherwise[i].negated ? -results[carries[i]] : results[carries[i]];
+  }
+  return otherwise;
+}
+
+Value Builder::resultOf(int carry) {
+  Instruction result = function_[carry];
+  result.op = Op::Result;
+  result.in[0] = carry;
+  return valueOf(append(result, open_.back()));
+}
+
 std::vector<Value> Builder::loop(std::vector<Value> state, int uniform, int trips,
                                  const std::function<Value(std::vector<Value>&)>& body) {
   const int region = openRegion();
@@ -246,12 +302,7 @@ std::vector<Value> Builder::loop(std::vector<Value> state, int uniform, int trip
   finished.trips = trips;
   finished.carried = carried;
   closeRegion(Op::Loop);
-  for (std::size_t i = 0; i < state.size(); ++i) {
-    Instruction result = function_[carried[i].carry];
-    result.op = Op::Result;
-    result.in[0] = carried[i].carry;
-    state[i] = valueOf(append(result, open_.back()));
-  }
+  for (std::size_t i = 0; i < state.size(); ++i) state[i] = resultOf(carried[i].carry);
   return state;
 }
 

@@ -47,6 +47,8 @@ class Builder {
   Value advance(Value pointer, Value bytes);
   /// Word `index` of `width` adjacent words, read at once. `after` is the last store to the field.
   Value load(Type type, const Address& address, int width, int index, bool readOnly, int after);
+  /// The word `bytes` after the address, in memory that the kernel does not write.
+  Value gather(Type type, const Address& address, Value bytes);
   /// Returns the store's id.
   int store(const Address& address, std::span<const Value> words, bool streams = false);
   /// Writes the given lanes to consecutive words.
@@ -55,6 +57,9 @@ class Builder {
   void update(Op op, Value pointer, Value operand);
 
   void when(Value condition, const std::function<void()>& body);
+  /// What `body` returns if the condition holds, and else `otherwise`. Its flops are not counted.
+  std::vector<Value> rarely(Value condition, std::vector<Value> otherwise,
+                            const std::function<std::vector<Value>()>& body);
 
   /// Runs `body` at least once. It updates the state, and returns whether to go on. The first
   /// `uniform` members of the state are the same in all lanes. Returns the final state.
@@ -89,6 +94,7 @@ class Builder {
   int pure(const Instruction& instruction);
   int define(const Instruction& instruction, int region);
   int append(const Instruction& instruction, int region);
+  Value resultOf(int carry);
   int openRegion();
   void closeRegion(Op op);
 

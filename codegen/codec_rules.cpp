@@ -16,7 +16,8 @@ using ir::Value;
 using Reals = std::vector<Value>;
 
 constexpr int kMaxStoredWords = 255;
-constexpr int kLargestFraction = 32767;  // in units of 2^-15
+constexpr double kLargestFraction = 1 - 0x1p-15;
+constexpr int kOffsets = static_cast<int>(0x80008000);
 constexpr SiteType kLink{Word::F64, true, {}, {Rank::Matrix, 3}};
 
 int packedReals(SiteType type, Packing packing) {
@@ -24,11 +25,20 @@ int packedReals(SiteType type, Packing packing) {
     case Packing::TwoRows: return 12;
     case Packing::EightReals: return 8;
     case Packing::Hermitian: return type.words() / 2;
+    case Packing::Clover: return 3 * type.colour.count() + 1;
     default: return type.words();
   }
 }
 
-bool hasScale(Packing packing) { return packing == Packing::Full || packing == Packing::Hermitian; }
+bool isHermitian(Packing packing) {
+  return packing == Packing::Hermitian || packing == Packing::Clover;
+}
+bool hasScale(Packing packing) { return packing == Packing::Full || isHermitian(packing); }
+
+/// Where the last colour block of a site starts, if the packing leaves it out.
+int impliedBlock(SiteType type, Packing packing) {
+  return (type.spin.count() - (packing == Packing::Clover ? 1 : 0)) * type.colour.count();
+}
 
 /// Calls `visit(lower, upper)` for each entry of the lower triangle: its place among a site's
 /// entries, and that of its mirror image.
@@ -47,13 +57,17 @@ void forLowerTriangle(SiteType type, const Visit& visit) {
 Reals pack(const Block& site, SiteType type, Packing packing) {
   if (packing == Packing::EightReals) return su3Coordinates(site);
   Reals reals;
-  if (packing != Packing::Hermitian) {
+  if (!isHermitian(packing)) {
     reals = wordsOf(site, type.complex);
     reals.resize(packedReals(type, packing));
     return reals;
   }
+  const int implied = impliedBlock(type, packing);
+  Value mean = ir::constant(site[0].re.type, 0);
+  if (packing == Packing::Clover) reals.push_back(mean = (site[0].re + site[implied].re) * 0.5);
   forLowerTriangle(type, [&](int lower, int upper) {
-    reals.push_back(site[lower].re);
+    if (lower >= implied) return;
+    reals.push_back(lower == upper ? site[lower].re - mean : site[lower].re);
     if (lower != upper) reals.push_back(site[lower].im);
   });
   return reals;
@@ -63,12 +77,21 @@ Block unpack(const Reals& reals, SiteType type, Packing packing) {
   const Value zero = ir::constant(irType(type.word), 0);
   auto next = reals.begin();
   Block site;
-  if (packing == Packing::Hermitian) {
+  if (isHermitian(packing)) {
     site.resize(type.words() / 2);
+    const int implied = impliedBlock(type, packing);
+    const Value mean = packing == Packing::Clover ? *next++ : zero;
     forLowerTriangle(type, [&](int lower, int upper) {
-      site[lower].re = *next++;
-      site[lower].im = lower != upper ? *next++ : zero;
+      if (lower >= implied) {
+        site[lower] = -site[lower - implied];
+      } else {
+        site[lower].re = *next++;
+        site[lower].im = lower != upper ? *next++ : zero;
+      }
       site[upper] = conjugate(site[lower]);
+    });
+    forLowerTriangle(type, [&](int lower, int upper) {
+      if (lower == upper) site[lower].re = site[lower].re + mean;
     });
     return site;
   }
@@ -85,39 +108,57 @@ Block unpack(const Reals& reals, SiteType type, Packing packing) {
   return site;
 }
 
-/// Two fractions in each integer, and then the bits of the scale, if there is one.
-Reals toFractions(Reals reals, bool scales) {
-  Value largest = ir::i32(0);  // as bits, so that NaN wins
+/// The low 16 bits of the float 257 + f are the fraction f, offset by 1. That is cheaper than
+/// converting, in both directions.
+constexpr int kBitsOf256 = 0x43800000;
+
+/// At least the largest of the reals, with 9 bits to spare so that 257 times it is exact. It is
+/// infinite if any real is not finite.
+Value scaleOf(const Reals& reals) {
+  constexpr int kLeastBits = 0x0d800000;  // 2^-100
+  constexpr int kInfinityBits = 0x7f800000;
+  constexpr int kSpare = 0x1ff;
+  Value largest = ir::i32(kLeastBits);  // as bits, so that NaN wins
   for (const Value& x : reals) {
-    const Value size = bitcast(abs(x), Type::I32);
+    const Value size = bitcast(x.negated ? -x : x, Type::I32) & 0x7fffffff;
     largest = select(size > largest, size, largest);
   }
-  const Value size = bitcast(largest, Type::F32);
-  const Value factor = scales ? kLargestFraction / size : ir::constant(Type::F32, 1 << 15);
+  largest = select(largest > kInfinityBits, ir::i32(kInfinityBits), largest);
+  return bitcast(
+      (bitcast(bitcast(largest, Type::F32) * (1 / kLargestFraction), Type::I32) + kSpare) & ~kSpare,
+      Type::F32);
+}
+
+/// Two fractions in each integer, and then the bits of the scale, if there is one. Without one they
+/// have no offset, so that cleared memory reads as zero.
+Reals toFractions(Reals reals, bool scales) {
+  const auto number = [](double x) { return ir::constant(Type::F32, x); };
+  const Value scale = scales ? scaleOf(reals) : number(1);
+  const Value factor = 1 / scale;
   const auto fraction = [&](Value x) {
-    const Value rounded =
-        convertWord(floor(fma(x, factor, ir::constant(Type::F32, 0.5))), Word::I32);
-    return select(rounded > kLargestFraction, ir::i32(kLargestFraction), rounded) & 0xffff;
+    if (!scales)
+      x = select(x > -1, select(x < kLargestFraction, x, number(kLargestFraction)), number(-1));
+    return bitcast(fma(x, factor, number(257)), Type::I32);
   };
-  if (reals.size() % 2 != 0) reals.push_back(ir::constant(Type::F32, 0));
+  if (reals.size() % 2 != 0) reals.push_back(number(0));
   Reals words;
   for (std::size_t i = 0; i < reals.size(); i += 2) {
-    const Value low = fraction(reals[i]);
-    words.push_back(low | (fraction(reals[i + 1]) << 16));
+    const Value low = fraction(reals[i]) & 0xffff;
+    const Value pair = low | (fraction(reals[i + 1]) << 16);
+    words.push_back(scales ? pair : pair ^ kOffsets);
   }
-  if (scales) words.push_back(bitcast(size * (0x1p15 / kLargestFraction), Type::I32));
+  if (scales) words.push_back(bitcast(scale, Type::I32));
   return words;
 }
 
-/// A fraction f in the low bits of 257.0 makes the float 257 + f, which is cheaper than converting.
 Reals fromFractions(const Reals& words, int count, bool scales) {
-  constexpr int kBitsOf257 = 0x43808000;
   const Value scale = scales ? bitcast(words.back(), Type::F32) : ir::constant(Type::F32, 1);
+  const Value bias = scale * -257;
   Reals reals;
   for (int i = 0; i < count; ++i) {
-    const Value bits =
-        i % 2 == 0 ? words[i / 2] & 0xffff : shiftRightUnsigned(words[i / 2], ir::i32(16));
-    reals.push_back((bitcast(bits ^ kBitsOf257, Type::F32) - 257) * scale);
+    const Value pair = scales ? words[i / 2] : words[i / 2] ^ kOffsets;
+    const Value bits = withHalf(ir::i32(kBitsOf256), pair, i % 2);
+    reals.push_back(fma(bitcast(bits, Type::F32), scale, bias));
   }
   return reals;
 }
@@ -139,7 +180,8 @@ const char* objection(SiteType type, Codec codec) {
     return "integers, Booleans and propagators have no codecs";
   if (su3 && type.withWord(Word::F64) != kLink)
     return "TwoRows and EightReals need a 3 x 3 colour matrix";
-  if (codec.packing == Packing::Hermitian && !square) return "Hermitian needs a complex matrix";
+  if (isHermitian(codec.packing) && !square) return "Hermitian and Clover need a complex matrix";
+  if (codec.packing == Packing::Clover && type.spin.size != 2) return "Clover needs two spins";
   if (codec.sixteenBits && type.word != Word::F32) return "16 bits need a single-precision type";
   if (codec.sixteenBits && codec.packing == Packing::EightReals) {
     return "EightReals are unbounded, so they have no 16-bit form; use TwoRows";

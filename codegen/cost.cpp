@@ -32,9 +32,10 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::Inner: return 2 * emittedWords(first);
     case Op::Trace: return emittedWords(first);
     case Op::Outer: return 2 * words;
-    case Op::Decode:
+    case Op::Decode: return words + 2 * first.words();
+    case Op::Total: return kFunctionOperations * words;
     case Op::Div: return 4 * words;
-    case Op::Encode: return 8 * emittedWords(first);
+    case Op::Encode: return 4 * emittedWords(first);
     case Op::QuarkContract:
     case Op::ColourContract:
     case Op::ColourCross: return 10 * emittedWords(first);
@@ -74,6 +75,8 @@ class Estimate {
       return;
     }
     cost.operations += copies * ownOperations(nodes_, node);
+    if (hasFieldSlot(node.op) && passed_.insert(id).second)
+      cost.argumentBytes += fieldArgumentBytes(false);
     if (node.op == Op::Shift && passed_.insert(id).second)
       cost.argumentBytes += sizeof(HaloArgument);
     if (!node.type.looped()) copies = node.type.spin.count();

@@ -60,7 +60,8 @@ class CpuWalk : public SiteWalk {
     builder_.when(!streaming, [&] { storeAll(false); });
   }
 
-  Value accumulatorCopy() override { return builder_.input(ir::Input::Worker); }
+  Value accumulatorCopy(Value /*copyMask*/) override { return builder_.input(ir::Input::Worker); }
+  bool manyCopies() const override { return true; }
 
   void update(ir::Op op, Value pointer, std::span<const Value> operands) override {
     for (int k = 0; k < std::ssize(operands); ++k) {

@@ -17,6 +17,7 @@ constexpr std::array kOps{LATJIT_OPS(LATJIT_OP_TEXT)};
 constexpr std::array<std::string_view, 5> kWords{"bool", "i32", "i64", "f32", "f64"};
 constexpr std::array<std::string_view, 3> kRanks{"scalar", "vector", "matrix"};
 constexpr std::array<std::string_view, 3> kActions{"assign", "sum", "max"};
+constexpr std::array<std::string_view, 2> kLifetimes{"kept", "transient"};
 constexpr std::array<std::string_view, 2> kReality{"real", "complex"};
 constexpr std::array<std::string_view, 2> kBatching{"single", "batched"};
 
@@ -55,6 +56,7 @@ Statement readStatement(std::istream& in) {
   readName(in, kActions, statement.action);
   in >> statement.target >> statement.root >> statement.guard >> statement.groups;
   readName(in, kBatching, statement.batched);
+  readName(in, kLifetimes, statement.transient);
   if (statement.guard != kAbsent) statement.sites = Sites::Masked;
   return statement;
 }
@@ -75,6 +77,10 @@ void appendFormula(const Program& kernel, int id, std::size_t limit, std::string
   const Node& node = kernel.nodes[id];
   if (node.op == Op::Field || node.op == Op::Scalar) {
     text += fmt::format("{}{}", node.op == Op::Field ? 'f' : 's', node.imm);
+    return;
+  }
+  if (node.op == Op::Lookup || node.op == Op::Total) {
+    text += fmt::format("{}{}", node.op == Op::Lookup ? "table" : "total", node.imm);
     return;
   }
   const char* const infix = infixOf(node.op);
@@ -111,9 +117,10 @@ std::string describe(const Program& kernel) {
                         nameOf(kBatching, node.batched));
   }
   for (const Statement& statement : kernel.statements) {
-    text += fmt::format("statement {} {} {} {} {} {}\n", nameOf(kActions, statement.action),
-                        statement.target, statement.root, statement.guard, statement.groups,
-                        nameOf(kBatching, statement.batched));
+    text +=
+        fmt::format("statement {} {} {} {} {} {} {}\n", nameOf(kActions, statement.action),
+                    statement.target, statement.root, statement.guard, statement.groups,
+                    nameOf(kBatching, statement.batched), nameOf(kLifetimes, statement.transient));
   }
   return text;
 }
@@ -139,6 +146,7 @@ std::string formula(const Program& kernel, std::size_t limit) {
   for (const Statement& statement : kernel.statements) {
     if (!text.empty()) text += "; ";
     const bool assigns = statement.action == Action::Assign;
+    if (statement.transient) text += "let ";
     text += assigns ? fmt::format("f{}", statement.target) : nameOf(kActions, statement.action);
     if (statement.groups != kAbsent) text += "Multi";
     if (statement.guard != kAbsent) text += "[subset]";

@@ -87,10 +87,7 @@ class CudaPrinter {
       case ir::Op::Shifted:
       case ir::Op::Extract: return;
       case ir::Op::Loop: return printLoop(function_.regions[instruction.imm]);
-      case ir::Op::If:
-        line("if ({}) {{", name(function_.regions[instruction.imm].condition));
-        printBody(function_.regions[instruction.imm]);
-        return line("}}");
+      case ir::Op::If: return printIf(function_.regions[instruction.imm]);
       case ir::Op::Store: {
         std::string words = in(1);
         for (int k = 2; k <= instruction.width; ++k) words += ", " + in(k);
@@ -111,10 +108,22 @@ class CudaPrinter {
     }
   }
 
-  void printLoop(const ir::Region& loop) {
-    for (const auto& [carry, next] : loop.carried) {
+  void declareCarries(const ir::Region& region) {
+    for (const auto& [carry, next] : region.carried) {
       line("{} n{} = {};", typeName(function_[carry].type), carry, name(function_[carry].in[0]));
     }
+  }
+
+  void printIf(const ir::Region& branch) {
+    declareCarries(branch);
+    line("if ({}) {{", name(branch.condition));
+    printBody(branch);
+    for (const auto& [carry, next] : branch.carried) line("  n{} = {};", carry, name(next));
+    line("}}");
+  }
+
+  void printLoop(const ir::Region& loop) {
+    declareCarries(loop);
     line("#pragma unroll 1");
     line("for (bool again = true; again;) {{");
     for (const auto& [carry, next] : loop.carried) {
@@ -176,6 +185,8 @@ class CudaPrinter {
       case ir::Op::Shl: return wrapping("<<");
       case ir::Op::Shr: return infix(">>");
       case ir::Op::ShrUnsigned: return wrapping(">>");
+      case ir::Op::LowHalf: return fmt::format("__byte_perm({}, {}, 0x7610)", in(1), in(0));
+      case ir::Op::HighHalf: return fmt::format("__byte_perm({}, {}, 0x7632)", in(1), in(0));
       case ir::Op::Equal: return infix("==");
       case ir::Op::NotEqual: return infix("!=");
       case ir::Op::Less: return infix("<");

@@ -36,6 +36,13 @@ class NvptxPrinter : public LlvmPrinter {
         line("%v{} = {}", id, call("i32", fmt::format("nvvm.read.ptx.sreg.{}.x", source), {}));
         break;
       }
+      case ir::Op::LowHalf:
+      case ir::Op::HighHalf:
+        line("%v{} = {}", id,
+             call("i32", "nvvm.prmt",
+                  {typed(instruction.in[1]), typed(instruction.in[0]),
+                   fmt::format("i32 {}", instruction.op == ir::Op::LowHalf ? 0x7610 : 0x7632)}));
+        break;
       case ir::Op::LaneMax:
       case ir::Op::LaneSum: printAcrossLanes(id); break;
       case ir::Op::Accumulate:

@@ -37,6 +37,9 @@ class SimdPrinter : public LlvmPrinter {
         line("%v{0} = shufflevector {1} %v{0}.one, {1} poison, <{2} x i32> zeroinitializer", id,
              typeOf(id), function_.lanes);
         break;
+      case ir::Op::LowHalf:
+      case ir::Op::HighHalf: printHalf(id); break;
+      case ir::Op::Gather: printGather(id); break;
       case ir::Op::LaneMax:
       case ir::Op::LaneSum: printAcrossLanes(id); break;
       case ir::Op::Accumulate:
@@ -48,6 +51,32 @@ class SimdPrinter : public LlvmPrinter {
       }
       default: throw InternalError("an IR instruction has no SIMD form");
     }
+  }
+
+  void printHalf(int id) {
+    const ir::Instruction& join = function_[id];
+    const auto number = [&](int n) {
+      return join.varying ? fmt::format("splat (i32 {})", n) : std::to_string(n);
+    };
+    const bool low = join.op == ir::Op::LowHalf;
+    line("%v{}.low = {} {}, {}", id, low ? "and" : "lshr", typed(join.in[1]),
+         number(low ? 0xffff : 16));
+    line("%v{}.high = and {}, {}", id, typed(join.in[0]), number(~0xffff));
+    line("%v{0} = or {1} %v{0}.low, %v{0}.high", id, typeOf(id));
+  }
+
+  void printGather(int id) {
+    const ir::Instruction& gather = function_[id];
+    const std::string start = address(id);
+    line("%v{}.each = getelementptr i8, {}, {}", id, start, typed(gather.in[1]));
+    const int lanes = function_.lanes;
+    const std::string intrinsic =
+        fmt::format("masked.gather.v{0}{1}{2}.v{0}p0", lanes, isFloat(gather.type) ? 'f' : 'i',
+                    8 * bytesOf(gather.type));
+    line("%v{} = {}", id,
+         call(typeOf(id), intrinsic,
+              {fmt::format("<{} x ptr> %v{}.each", lanes, id), "i32 4",
+               fmt::format("<{} x i1> splat (i1 true)", lanes), typeOf(id) + " poison"}));
   }
 
   void printAcrossLanes(int id) {

@@ -59,9 +59,11 @@ class GpuWalk : public SiteWalk {
     });
   }
 
-  Value accumulatorCopy() override {
-    return builder_.input(ir::Input::Block) & frame(offsetof(Frame, copyMask));
+  Value accumulatorCopy(Value copyMask) override {
+    return builder_.input(ir::Input::Block) & copyMask;
   }
+  bool manyCopies() const override { return false; }
+  Value branchFor(Value mask) override { return needs_.lockstep ? anyLane(mask) : mask; }
 
   /// Lane k takes operand k, so that the warp sends one request.
   void update(ir::Op op, Value pointer, std::span<const Value> operands) override {

@@ -35,6 +35,11 @@ HaloPlan planHalos(const Program& kernel) {
     }
     if (node.op != Op::Shift) continue;
     const int mu = shiftDirection(node);
+    if ((node.imm & kWithinRank) != 0) {
+      plan.halos.push_back({id, mu, shiftSign(node), 0, node.batched, storedBytes(node.type.word)});
+      plan.halos.back().words.resize(node.type.words());
+      continue;
+    }
     Halo halo{
         id, mu, shiftSign(node), phasesBelow[id]++, node.batched, storedBytes(node.type.word)};
     const TracedWords& words = trace.shifts[id];

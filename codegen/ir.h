@@ -39,6 +39,8 @@ enum class Op : std::uint8_t {
   Shl,  // shifts are by less than the width
   Shr,
   ShrUnsigned,
+  LowHalf,  // of 32-bit integers: the upper half of a, above this half of b
+  HighHalf,
   Equal,
   NotEqual,
   Less,
@@ -52,12 +54,13 @@ enum class Op : std::uint8_t {
   LaneSum,     // likewise
   Offset,      // pointer a advanced by b bytes
   Load,        // `width` words at a + imm, ordered after the store b, if any
+  Gather,      // for each lane, the word at a + imm + b bytes
   Extract,     // word imm of the load a
   Store,       // `width` words b, c, ... to a + imm; with a `table`, only those lanes, packed
   Prefetch,    // the line at a + imm
   Accumulate,  // adds b to the 64-bit integer at a; atomic on the GPU
   RaiseTo,     // likewise, but takes the unsigned maximum
-  Carry,       // a loop variable that starts as a
+  Carry,       // a variable of a loop or conditional that starts as a
   Result,      // the last value given to the carry a
   Loop,        // runs regions[imm], and again while its condition holds
   If,          // runs regions[imm] if its condition holds

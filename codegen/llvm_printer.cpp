@@ -55,13 +55,7 @@ std::string LlvmPrinter::name(int id) const {
   if (instruction.op == ir::Op::Shifted && instruction.in[1] == ir::kNone) {
     return name(instruction.in[0]);
   }
-  if (instruction.op == ir::Op::Result) {
-    for (const ir::Region& region : function_.regions) {
-      for (const auto& [carry, next] : region.carried) {
-        if (carry == instruction.in[0]) return name(next);
-      }
-    }
-  }
+  if (instruction.op == ir::Op::Result) return fmt::format("%v{}.last", instruction.in[0]);
   return fmt::format("%v{}", id);
 }
 
@@ -221,15 +215,24 @@ void LlvmPrinter::printLoop(int id) {
   startBlock(fmt::format("latch{}", id));
   line("br {0}, label %loop{1}, label %after{1}", typed(loop.condition), id);
   startBlock(fmt::format("after{}", id));
+  for (const auto& [carry, next] : loop.carried) {
+    line("%v{}.last = phi {} [{}, %latch{}]", carry, typeOf(carry), name(next), id);
+  }
 }
 
 void LlvmPrinter::printIf(int id) {
   const ir::Region& region = function_.regions[function_[id].imm];
+  const std::string before = block_;
   line("br {0}, label %then{1}, label %after{1}", typed(region.condition), id);
   startBlock(fmt::format("then{}", id));
   printBody(region);
+  const std::string inside = block_;
   line("br label %after{}", id);
   startBlock(fmt::format("after{}", id));
+  for (const auto& [carry, next] : region.carried) {
+    line("%v{}.last = phi {} [{}, %{}], [{}, %{}]", carry, typeOf(carry),
+         name(function_[carry].in[0]), before, name(next), inside);
+  }
 }
 
 void LlvmPrinter::printStore(int id) {

@@ -98,11 +98,73 @@ class Lowering {
   void emitStatements() {
     bindFields();
     siteDepth_ = builder_.depth();
+    takeTotals();
     const int guard = kernel_.statements[0].guard;
     walk_.where(guard == kAbsent ? ir::boolean(true) : scalarAt(guard), [&] {
       siteDepth_ = builder_.depth();
       for (const Statement& statement : kernel_.statements) emit(statement);
     });
+  }
+
+  /// Reads all accumulators before it clears any, so that the loads overlap.
+  void takeTotals() {
+    std::vector<AccumulatorCopies> taken;
+    for (int id = 0; id < std::ssize(kernel_.nodes); ++id) {
+      const Node& node = kernel_.nodes[id];
+      if (node.op != Op::Total) continue;
+      const int entryBytes = node.type.words() * kAccumulatorBytes;
+      const Value stride = convert(scalarAt(node.in[0]), Type::I64) * entryBytes;
+      const Value entry = convert(walk_.coordinate({}, 0), Type::I64) * entryBytes;
+      std::vector<Value> words;
+      for (int i = 0; i < node.type.words(); ++i) {
+        taken.push_back({builder_.advance(fields_[node.imm].base, entry + i * kAccumulatorBytes),
+                         scalarAt(node.in[1]), stride});
+        builder_.uncounted([&] { words.push_back(taken.back().total(walk_)); });
+      }
+      totals_[id] = blockOf(words, node.type);
+    }
+    for (const AccumulatorCopies& copies : taken) copies.clear(walk_);
+  }
+
+  Block lookUp(const Node& node, const Offset& at) {
+    const Value entry = node.in[0] == kAbsent ? ir::i32(0) : scalarAt(node.in[0], at);
+    std::vector<Value> words(node.type.words());
+    for (int i = 0; i < std::ssize(words); ++i) {
+      words[i] = builder_.gather(storedType(node.type.word),
+                                 {fields_[node.imm].base, i * storedBytes(node.type.word)},
+                                 entry * node.type.bytes());
+    }
+    return blockOf(words, node.type);
+  }
+
+  /// The blocks of a `where` whose first value is computed under a branch.
+  std::vector<Block> rarelyTaken(const Node& node, const Offset& at) {
+    const std::vector<Value> usual = allWords(node.in[2], at);
+    const Value mask = scalarAt(node.in[0], at);
+    const auto known = wholes_;
+    const std::vector<Value> words = builder_.rarely(walk_.branchFor(mask), usual, [&] {
+      const int outerDepth = std::exchange(siteDepth_, builder_.depth());
+      ++rareBranches_;
+      std::vector<Value> rare = allWords(node.in[1], at);
+      --rareBranches_;
+      siteDepth_ = outerDepth;
+      for (std::size_t i = 0; i < rare.size(); ++i) rare[i] = select(mask, rare[i], usual[i]);
+      return rare;
+    });
+    std::erase_if(wholes_, [&](const auto& value) { return !known.contains(value.first); });
+    blocks_.clear();
+    std::vector<Block> blocks;
+    for (int index = 0; index < node.type.spin.count(); ++index) {
+      blocks.push_back(
+          blockOf(std::span(words).subspan(index * node.type.blockWords()), node.type));
+    }
+    return blocks;
+  }
+
+  std::vector<Value> allWords(int id, const Offset& at) {
+    Block all;
+    for (const Block& part : whole(id, at)) all.insert(all.end(), part.begin(), part.end());
+    return wordsOf(all, kernel_.nodes[id].type.complex);
   }
 
   Value scalarAt(int id, const Offset& at = {}) { return block(id, at, {})[0].re; }
@@ -130,6 +192,10 @@ class Lowering {
     const Node& node = kernel_.nodes[id];
     blocks_.clear();
     builder_.outside(siteDepth_, [&] {
+      if (node.op == Op::Where && node.imm == kRarely) {
+        blocks = rarelyTaken(node, at);
+        return;
+      }
       // Fields are loaded last, so that they are not live while the other operands are computed.
       for (const int operand : node.in) {
         if (operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
@@ -148,6 +214,8 @@ class Lowering {
     switch (node.op) {
       case Op::Field: return field(node, at, spin.index(node.type.spin));
       case Op::Scalar: return hostValue(node, spin.index(node.type.spin));
+      case Op::Lookup: return lookUp(node, at);
+      case Op::Total: return totals_.at(id);
       case Op::Zero: return zeroBlock(node.type);
       case Op::Coordinate: return {{walk_.coordinate(at, node.imm), ir::i32(0)}};
       case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
@@ -177,8 +245,10 @@ class Lowering {
       return blockOf(std::span(stored).subspan(index.bits * node.type.blockWords()), node.type);
     }
     const std::vector<Value> words = walk_.load(fields_[node.imm], at, index);
-    trace.fields[node.imm].add(statementsBegun_, at, node.type, index * node.type.blockWords(),
-                               words);
+    if (rareBranches_ == 0) {
+      trace.fields[node.imm].add(statementsBegun_, at, node.type, index * node.type.blockWords(),
+                                 words);
+    }
     return blockOf(words, node.type);
   }
 
@@ -202,7 +272,7 @@ class Lowering {
     trace.shifts[id].add(statementsBegun_, at, node.type, firstWord, words);
 
     const auto halo = std::ranges::find(halos_, id, &Halo::node);
-    if (halo != halos_.end())
+    if (halo != halos_.end() && halo->slots != 0)
       receive(static_cast<int>(halo - halos_.begin()), at, firstWord, words);
     return blockOf(words, node.type);
   }
@@ -252,11 +322,7 @@ class Lowering {
   /// Hands `use` the words of a node: all at once, or in loops one block at a time.
   void forEachPiece(int id, const std::function<void(Value, const std::vector<Value>&)>& use) {
     const SiteType type = kernel_.nodes[id].type;
-    if (!type.looped()) {
-      Block all;
-      for (const Block& part : whole(id, {})) all.insert(all.end(), part.begin(), part.end());
-      return use(ir::i32(0), wordsOf(all, type.complex));
-    }
+    if (!type.looped()) return use(ir::i32(0), allWords(id, {}));
     builder_.repeat(type.spin.rows(), {}, [&](Value row, auto&) {
       builder_.repeat(type.spin.columns(), {}, [&](Value column, auto&) {
         const Spin spin{row, column};
@@ -290,16 +356,19 @@ class Lowering {
   void assign(const Statement& statement, Value firstBlock, std::vector<Value> words) {
     FieldAccess& target = fields_[statement.target];
     for (Value& word : words) word = asStored(word, storedType(target.type.word));
-    walk_.store(target, firstBlock, words);
+    if (!statement.transient) walk_.store(target, firstBlock, words);
     if (!target.type.looped()) stored_[statement.target] = words;
   }
 
   void reduce(const Statement& statement, Value firstWord, const std::vector<Value>& words) {
     const int argument = arguments_.reductions[statement.target];
-    const Value groupCount = walk_.frame(argument + offsetof(ReductionArgument, groupCount));
-    const Value copy = convert(walk_.accumulatorCopy(), Type::I64);
+    const Value groupCount = walk_.frame(argument + offsetof(ReductionArgument, memberGroups));
+    const Value copy =
+        walk_.accumulatorCopy(walk_.frame(argument + offsetof(ReductionArgument, copyMask)));
+    const Value copyBytes =
+        walk_.frame(argument + offsetof(ReductionArgument, copyBytes), Type::I64);
     const Value start = builder_.advance(walk_.frame(argument, Type::Pointer),
-                                         copy * walk_.frame(offsetof(Frame, copyBytes), Type::I64));
+                                         convert(copy, Type::I64) * copyBytes);
     const int wordCount = kernel_.nodes[statement.root].type.words();
     const auto add = [&](Value group, Value active) {
       const Value first = (walk_.member() * groupCount + group) * wordCount + firstWord;
@@ -332,6 +401,8 @@ class Lowering {
   ir::Builder& builder_;
   int siteDepth_ = 0;
   int statementsBegun_ = 0;
+  int rareBranches_ = 0;  // that are open; their loads count as no traffic
+  std::map<int, Block> totals_;
   std::vector<Halo> halos_;  // empty unless this part uses messages
   std::vector<FieldAccess> fields_;
   std::vector<std::vector<Value>> stored_;  // what earlier statements wrote to each field

@@ -70,14 +70,15 @@ class Group {
       }
       auto& targets = statement.action == Action::Assign ? fields : step.reductions;
       statement.target = renumber(targets, statement.target);
-      if (statement.sites != Sites::Masked) statement.sites = Sites::All;
+      statement.sites = statement.guard != kAbsent ? Sites::Masked : Sites::All;
       step.kernel.statements.push_back(statement);
     }
     for (const int slot : fields) step.fields.push_back({slot});
     noteUses(step);
     const Node& only = step.kernel.nodes[0];
     step.plainCopy = statements_.size() == 1 && step.kernel.nodes.size() == 1 &&
-                     only.op == Op::Field && fields.size() == 2 && only.batched == step.batched;
+                     only.op == Op::Field && fields.size() == 2 && only.batched == step.batched &&
+                     statements_[0].action == Action::Assign;
     statements_.clear();
     cost_ = {};
     written_.clear();
@@ -87,8 +88,8 @@ class Group {
 
  private:
   bool sameSites(const Statement& a, const Statement& b) const {
-    if (a.sites != b.sites) return false;
-    if (a.sites != Sites::Masked) return true;
+    if (a.sites != b.sites || (a.guard == kAbsent) != (b.guard == kAbsent)) return false;
+    if (a.guard == kAbsent) return true;
     const auto slot = [&](const Statement& statement, int operand) {
       return nodes_[nodes_[statement.guard].in[operand]].imm;
     };
@@ -107,7 +108,7 @@ class Group {
     if (const auto known = copies.find(id); known != copies.end()) return known->second;
     Node node = nodes_[id];
     for (int& operand : node.in) operand = copy(operand, step, fields, copies);
-    if (node.op == Op::Field) node.imm = renumber(fields, node.imm);
+    if (hasFieldSlot(node.op)) node.imm = renumber(fields, node.imm);
     if (node.op == Op::Scalar) node.imm = renumber(step.scalars, node.imm);
     // Statements share equal nodes, so that a shift that two of them use is sent once.
     return copies[id] = renumber(step.kernel.nodes, node);
@@ -122,9 +123,10 @@ class Group {
         use.read |= (isOdd(access.offset) ? other : here) & ~use.written;
       }
       if (statement.action != Action::Assign) continue;
-      FieldUse& target = step.fields[statement.target];
-      target.written = here;
-      if (step.sites == Sites::Masked) target.read = here;  // the other sites keep their values
+      step.fields[statement.target].written = here;
+    }
+    for (const Node& node : step.kernel.nodes) {
+      if (node.op == Op::Total) step.fields[node.imm].written = here;  // it clears them
     }
   }
 
@@ -137,11 +139,29 @@ class Group {
   std::set<int> readElsewhere_;
 };
 
+/// A field that dies in the kernel that makes it stays in registers.
+void settleStores(Step& step, const std::set<int>& usedLater) {
+  const bool loops =
+      std::ranges::any_of(step.kernel.nodes, [](const Node& node) { return node.type.looped(); });
+  for (Statement& statement : step.kernel.statements) {
+    if (statement.action != Action::Assign) continue;
+    const FieldUse& target = step.fields[statement.target];
+    statement.transient &= !loops && target.read == 0 && !usedLater.contains(target.slot);
+  }
+  for (const Statement& statement : step.kernel.statements) {
+    if (statement.action != Action::Assign) continue;
+    FieldUse& target = step.fields[statement.target];
+    if (statement.transient) target.written = 0;
+    if (statement.guard != kAbsent) target.read |= target.written;  // other sites keep their values
+  }
+}
+
 void markLastUses(Plan& plan) {
   std::set<int> usedLater;
   for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
+    settleStores(*step, usedLater);
     for (FieldUse& use : step->fields) {
-      use.lastUse = use.slot >= plan.firstTemporary && usedLater.insert(use.slot).second;
+      use.lastUse = usedLater.insert(use.slot).second && use.slot >= plan.firstTemporary;
     }
   }
 }

@@ -24,6 +24,8 @@ struct FieldUse {
   Parities read = 0;  // only where the value from before the kernel is needed
   Parities written = 0;
   bool lastUse = false;  // of a temporary
+
+  bool inMemory() const { return (read | written) != 0; }
 };
 
 struct Step {

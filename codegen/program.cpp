@@ -16,14 +16,18 @@ Slot& declare(std::vector<Slot>& slots, int index, SiteType type, bool batched) 
 
 Signature::Signature(const Program& program) {
   for (const Node& node : program.nodes) {
-    if (node.op == Op::Field) declare(fields, node.imm, node.type, node.batched).read = true;
+    if (node.op == Op::Field) declare(fields, node.imm, node.type, node.batched).bySite = true;
+    if (node.op == Op::Lookup || node.op == Op::Total) declare(fields, node.imm, node.type, false);
+    if (hasFieldSlot(node.op)) fields[node.imm].read = true;
     if (node.op == Op::Shift) ++shifts;
     if (node.op == Op::Scalar) declare(scalars, node.imm, node.type, node.batched);
   }
   for (const Statement& statement : program.statements) {
     auto& slots = statement.action == Action::Assign ? fields : reductions;
     const SiteType type = program.nodes[statement.root].type;
-    declare(slots, statement.target, type, statement.batched).written = true;
+    Slot& target = declare(slots, statement.target, type, statement.batched);
+    target.written = true;
+    target.bySite |= !statement.transient;
   }
 }
 

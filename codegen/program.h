@@ -31,18 +31,20 @@ struct Node {
 
 enum class Action : std::uint8_t { Assign, Sum, Max };
 
-/// Even and Odd arise only where memory is ordered by parity; any other subset is Masked.
+/// Even and Odd arise only where memory is ordered by parity; any other subset is Masked. A
+/// Masked statement has a guard, and one on a parity may have one too.
 enum class Sites : std::uint8_t { All, Even, Odd, Masked };
 
 struct Statement {
   std::int32_t root = kAbsent;
   std::int32_t target = 0;        // a field slot of the root's type, or a reduction slot
-  std::int32_t guard = kAbsent;   // with Masked: the node Equal(Field, Scalar)
+  std::int32_t guard = kAbsent;   // the node Equal(Field, Scalar)
   std::int32_t groups = kAbsent;  // with Sum: an integer node that picks each site's sum
   Action action = Action::Assign;
   Sites sites = Sites::All;
   bool batched = false;
-  bool padding = false;
+  /// Nothing reads the target after the program. In a kernel, that means that it is not stored.
+  bool transient = false;
 };
 
 static_assert(std::has_unique_object_representations_v<Node>);
@@ -59,6 +61,7 @@ struct Slot {
   bool batched = false;
   bool read = false;
   bool written = false;
+  bool bySite = false;  // and not only as a table
 };
 
 /// The operands and results of a program, by slot.
@@ -71,7 +74,11 @@ struct Signature {
   int shifts = 0;
 };
 
-constexpr int shiftDirection(const Node& shift) { return shift.imm >> 1; }
+constexpr bool hasFieldSlot(Op op) {
+  return op == Op::Field || op == Op::Lookup || op == Op::Total;
+}
+
+constexpr int shiftDirection(const Node& shift) { return directionOfShiftCode(shift.imm); }
 constexpr int shiftSign(const Node& shift) { return (shift.imm & 1) != 0 ? -1 : 1; }
 
 /// Where `node`, evaluated at `at`, reads its operands.

@@ -11,7 +11,7 @@ using ir::Value;
 WalkNeeds walkNeeds(const Program& kernel) {
   WalkNeeds needs;
   for (const Slot& field : Signature(kernel).fields) {
-    needs.wideWords |= storedBytes(field.type.word) == 8;
+    needs.wideWords |= field.bySite && storedBytes(field.type.word) == 8;
   }
   for (const Node& node : kernel.nodes) {
     needs.shifts |= node.op == Op::Shift;

@@ -50,6 +50,12 @@ class SiteWalk {
   ir::Value active() const { return active_; }
   ir::Value member() const { return member_; }
   ir::Value anyLane(ir::Value condition);
+  /// The condition of a branch that must be taken wherever `mask` holds, and may be elsewhere.
+  virtual ir::Value branchFor(ir::Value mask) {
+    return builder_.isVarying(mask) ? anyLane(mask) : mask;
+  }
+  /// Whether a table's accumulators may have more than kGpuTableCopies copies.
+  virtual bool manyCopies() const = 0;
 
   ir::Value coordinate(const Offset& at, int direction);
   /// The value of a shift at `at`, given its operand's value one step further.
@@ -72,7 +78,7 @@ class SiteWalk {
   virtual void store(FieldAccess& field, ir::Value block, std::span<const ir::Value> words) = 0;
 
   /// The copy of the accumulators that this group adds to.
-  virtual ir::Value accumulatorCopy() = 0;
+  virtual ir::Value accumulatorCopy(ir::Value copyMask) = 0;
   /// Once for the group, applies Accumulate or RaiseTo to consecutive 64-bit words.
   virtual void update(ir::Op op, ir::Value pointer, std::span<const ir::Value> operands) = 0;
   /// Op::LaneMax or Op::LaneSum.

@@ -29,6 +29,9 @@ int needOneStepAway(int need) {
   return need == kOnEven || need == kOnOdd ? need ^ kEverywhere : kEverywhere;
 }
 
+/// A table is read as if at some other site.
+constexpr Offset kAnyEntry{2};
+
 /// Operations that move words about and compute nothing.
 bool onlyMoves(Op op) {
   constexpr std::array kMoves{Op::Field,     Op::Scalar,      Op::Zero,
@@ -36,7 +39,7 @@ bool onlyMoves(Op op) {
                               Op::Adj,       Op::Conj,        Op::TransposeSpin,
                               Op::TimesI,    Op::TimesMinusI, Op::TransposeColour,
                               Op::GammaLeft, Op::GammaRight,  Op::RealPart,
-                              Op::ImagPart,  Op::Coordinate};
+                              Op::ImagPart,  Op::Coordinate,  Op::Lookup};
   return std::ranges::find(kMoves, op) != kMoves.end();
 }
 
@@ -188,6 +191,7 @@ class Splitter {
       for (const auto& [at, otherBlock] : reads[id]) {
         const bool isTarget = node.op == Op::Field && node.imm == statement_.target;
         if (isTarget && (otherBlock || meetsOtherSite(statement_.sites, at))) return true;
+        if (node.op == Op::Lookup && node.imm == statement_.target) return true;
         for (const int operand : operands(id)) {
           // A spin scalar is complete before the loops begin, whatever it reads.
           const bool moves =
@@ -275,7 +279,8 @@ std::vector<Access> accessesOf(const std::vector<Node>& nodes, const Statement& 
     pending.pop_back();
     if (id == kAbsent || !seen.emplace(id, at, shifted).second) continue;
     const Node& node = nodes[id];
-    if (node.op == Op::Field) accesses.insert({node.imm, at, shifted});
+    if (node.op == Op::Field || node.op == Op::Total) accesses.insert({node.imm, at, shifted});
+    if (node.op == Op::Lookup) accesses.insert({node.imm, kAnyEntry, false});
     for (const int operand : node.in) {
       pending.emplace_back(operand, operandOffset(node, at), shifted || node.op == Op::Shift);
     }

@@ -216,6 +216,11 @@ Value trunc(Value a) {
   return unary(Op::Trunc, a, [](double x) { return std::trunc(x); });
 }
 
+Value withHalf(Value upper, Value pair, int half) {
+  if (pair.isConstant()) return (upper & ~0xffff) | ((pair >> (16 * half)) & 0xffff);
+  return emit(half == 0 ? Op::LowHalf : Op::HighHalf, Type::I32, {upper, pair});
+}
+
 Value select(Value condition, Value ifTrue, Value ifFalse) {
   requireSameType(ifTrue, ifFalse);
   if (condition.isConstant()) return condition.bits != 0 ? ifTrue : ifFalse;
@@ -223,6 +228,9 @@ Value select(Value condition, Value ifTrue, Value ifFalse) {
       ifTrue.negated == ifFalse.negated) {
     return ifTrue;
   }
+  if (ifTrue.negated && ifFalse.isConstant() && ifFalse.bits == 0)
+    return -select(condition, -ifTrue, ifFalse);
+  if (ifTrue.negated && ifFalse.negated) return -select(condition, -ifTrue, -ifFalse);
   return emit(Op::Select, ifTrue.type, {condition, ifTrue, ifFalse});
 }
 

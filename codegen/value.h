@@ -80,6 +80,8 @@ Value abs(Value a);
 Value floor(Value a);
 Value trunc(Value a);
 Value shiftRightUnsigned(Value a, Value count);
+/// The upper 16 bits of `upper`, above the lower (0) or upper (1) half of `pair`.
+Value withHalf(Value upper, Value pair, int half);
 Value select(Value condition, Value ifTrue, Value ifFalse);
 /// As a C++ cast. A floating-point value must be within the range of an integer type.
 Value convert(Value a, Type type);

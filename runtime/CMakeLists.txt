@@ -8,7 +8,8 @@ latjit_room(runtime INTERNAL
     lattice.cpp launcher.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
     ranks/placement.cpp ranks/posix_file.cpp
-    recorder.cpp selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
+    recorder.cpp replay.cpp survey.cpp tables.cpp
+    selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
     tuning_space.cpp progress.cpp
     cache_miss.cpp cache_sharing.cpp precompile.cpp variants.cpp
   USES codegen cache

@@ -1,4 +1,5 @@
-// The device memory in which all reductions of one program collect, and their one copy to the host.
+// The device memory in which all reductions of one program collect, and their one copy to the
+// host. Sums into tables bring their own memory, and stay on the device.
 #pragma once
 
 #include <optional>
@@ -14,10 +15,10 @@ class Accumulators {
  public:
   Accumulators(Lattice& lattice, const BoundProgram& bound);
 
-  std::size_t bytes() const { return copies_ * copyBytes_; }
-  /// Warps or threads spread over the copies, so that they seldom meet.
-  int copies() const { return copies_; }
-  std::size_t copyBytes() const { return copyBytes_; }
+  /// The device memory that these reductions take.
+  std::size_t bytes(const std::vector<int>& slots) const;
+  /// How many CPU threads can add to them at once.
+  int mostWorkers(const std::vector<int>& slots) const;
 
   /// For a launch that starts with the `first` of the active members. Part of a pool operation.
   ReductionArgument argument(int slot, int first);
@@ -28,6 +29,9 @@ class Accumulators {
  private:
   /// Over all copies and all ranks.
   std::vector<PartialResult> collect();
+  /// Leaves each sum into a table with the total over all ranks.
+  void mergeTablesOverRanks();
+  void mergeOverRanks(std::vector<PartialResult>& partials) const;
   /// The number of accumulators before those of this reduction.
   std::size_t startOf(std::size_t slot) const;
 

@@ -31,7 +31,8 @@ struct BoundProgram {
   std::vector<Ref> fields;
   std::vector<Ref> scalars;
   std::vector<Ref> reductions;
-  int batchSize = 0;  // 0 if nothing is batched
+  bool recorded = false;  // it runs again and again, so its fields keep their memory
+  int batchSize = 0;      // 0 if nothing is batched
   std::vector<int> active;
 };
 

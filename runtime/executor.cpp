@@ -38,7 +38,7 @@ void checkParities(const Step& step, const BoundProgram& bound) {
 
 /// A copy of everything that two fields hold needs no kernel: they share the memory.
 bool shareInsteadOfCopying(const Step& step, const BoundProgram& bound) {
-  if (!step.plainCopy) return false;
+  if (!step.plainCopy || bound.recorded) return false;
   const Ref& source = bound.fields[step.fields[0].slot];
   const Ref& target = bound.fields[step.fields[1].slot];
   for (const int member : bound.membersFor(step.batched)) {
@@ -74,6 +74,7 @@ const Executor::Prepared& Executor::prepare(const Program& program, bool fused) 
 }
 
 void Executor::addTemporaries(const Plan& plan, BoundProgram& bound) const {
+  if (std::ssize(bound.fields) > plan.firstTemporary) return;  // from an earlier run
   for (const Temporary& temporary : plan.temporaries) {
     const Selection held = selectionOf(temporary.sites);
     const Ref& field = bound.fields.emplace_back(
@@ -94,14 +95,26 @@ bool Executor::fusionFits(const Plan& plan, const BoundProgram& bound) const {
   for (const Step& step : plan.steps) {
     if (step.kernel.statements.size() == 1) continue;
     std::size_t bytes = 0;
-    for (const FieldUse& use : step.fields)
-      bytes += storedBytes(memberOf(bound.fields[use.slot], 0));
+    for (const FieldUse& use : step.fields) {
+      if (use.inMemory()) bytes += storedBytes(memberOf(bound.fields[use.slot], 0));
+    }
     if (bytes > room - room / 8) return false;
   }
   return true;
 }
 
-void Executor::run(BoundProgram& bound) {
+void Executor::declare(const BoundProgram& bound) {
+  const Prepared& prepared = prepare(bound.program, true);
+  for (Launcher* launcher : prepared.launchers) launcher->declare();
+  for (const Ref& reduction : bound.reductions) {
+    auto& term = static_cast<ReductionTerm&>(*reduction.get());
+    term.result.assign(static_cast<std::size_t>(term.groups) * term.type.words() *
+                           (term.batched ? bound.batchSize : 1),
+                       1);
+  }
+}
+
+void Executor::run(BoundProgram& bound, LaunchLog* log) {
   const Prepared& fused = prepare(bound.program, true);
   addTemporaries(fused.plan, bound);
   for (const Step& step : fused.plan.steps) checkParities(step, bound);
@@ -111,10 +124,10 @@ void Executor::run(BoundProgram& bound) {
   const std::vector<Step>& steps = prepared.plan.steps;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (!shareInsteadOfCopying(steps[i], bound)) {
-      prepared.launchers[i]->run(steps[i], bound, accumulators);
+      prepared.launchers[i]->run(steps[i], bound, accumulators, log);
     }
     for (const FieldUse& use : steps[i].fields) {
-      if (use.lastUse) bound.fields[use.slot] = {};
+      if (use.lastUse && !bound.recorded) bound.fields[use.slot] = {};
     }
   }
   accumulators.deliver();

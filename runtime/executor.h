@@ -17,8 +17,10 @@ class Executor {
  public:
   explicit Executor(Lattice& lattice) : lattice_(lattice) {}
 
-  /// Adds the temporaries to `bound.fields`. Waits only if there are reductions.
-  void run(BoundProgram& bound);
+  /// Adds the temporaries to `bound.fields`. Waits only if there are reductions to the host.
+  void run(BoundProgram& bound, LaunchLog* log = nullptr);
+  /// Only tells the cache of its kernels, and makes every result 1.
+  void declare(const BoundProgram& bound);
 
  private:
   struct Prepared {

@@ -30,12 +30,20 @@ Ref fieldLike(const FieldTerm& field) {
   asField(like).lattice = field.lattice;
   asField(like).codec = field.codec;
   asField(like).stored = field.stored;
+  asField(like).madeInRecording = recording();
   return like;
+}
+
+/// Its codec can then change without waiting for collected statements.
+bool isUnused(const FieldTerm& field) {
+  return !field.buffer && field.block == 0 && field.mirror == nullptr && !inPendingBatch(field);
 }
 
 Ref batchOf(SiteType type, std::vector<Ref> members) {
   Ref batch(new BatchTerm(type));
-  for (const Ref& member : members) asField(member).isMember = true;
+  static std::uint64_t lastSerial = 0;
+  asBatch(batch).serial = ++lastSerial;
+  for (const Ref& member : members) asField(member).batch = lastSerial;
   asBatch(batch).active.resize(members.size());
   std::iota(asBatch(batch).active.begin(), asBatch(batch).active.end(), 0);
   asBatch(batch).members = std::move(members);
@@ -55,7 +63,9 @@ Ref copyBatch(const BatchTerm& batch) {
 }  // namespace
 
 Ref newField(SiteType type, const Selection& held) {
-  return Ref(new FieldTerm(type, heldParities(held)));
+  Ref field(new FieldTerm(type, heldParities(held)));
+  asField(field).madeInRecording = recording();
+  return field;
 }
 
 Ref newField(SiteType type, const Geometry& geometry, const Selection& held) {
@@ -78,7 +88,7 @@ Ref copyField(const Ref& field) {
   if (isBatch(field)) return copyBatch(asBatch(field));
   FieldTerm& source = asField(field);
   if (!isPending(source)) return snapshot(source);
-  if (source.encoded()) {
+  if (source.encoded() && !recording()) {
     flush();  // encoding it again would round it again
     return snapshot(source);
   }
@@ -95,7 +105,7 @@ void assignField(const Ref& target, const Ref& source) {
   beforeWriting(to);
   const bool alike = to.held == from.held && to.codec == from.codec;
   const bool moves = to.lattice && from.lattice && to.lattice != from.lattice;
-  if (moves || (alike && to.encoded())) flush();
+  if (moves || (alike && to.encoded() && !recording())) flush();
   if (!alike || isPending(to) || isPending(from)) return assign(target, source, {});
   if (from.lattice) to.lattice = from.lattice;
   to.buffer = from.buffer;
@@ -123,6 +133,11 @@ void setCodec(const Ref& field, Codec codec) {
   if (observer != nullptr && observer->setCodec(field, codec)) return;
   const SiteType stored = encodedType(field.get()->type, codec);
   for (const Ref& member : isBatch(field) ? membersOf(field) : std::vector{field}) {
+    if (isUnused(asField(member))) {
+      asField(member).codec = isPlain(codec) ? Codec() : codec;
+      asField(member).stored = stored;
+      continue;
+    }
     flush();
     const Ref old = snapshot(asField(member));
     const Ref recoded = fieldLike(asField(member));

@@ -148,6 +148,7 @@ double HaloExchange::run(char* arguments, char* memory, int members,
     const bool last = k + 1 == phases_.size();
     prepareRequests(phase, wire + start, wire + half + start, members);
 
+    ++counters().haloExchanges;
     device.forkSideQueue();
     if (staged) device.copyBeside(wire + start, memory + start, length);
     if (last && gpu) interior();  // it runs by itself, whereas the CPU must start MPI first

@@ -77,6 +77,7 @@ void uploadMirror(FieldTerm& field) {
 
 void* mirroredSite(const Ref& field, int number, bool forWriting) {
   if (observer != nullptr) observer->hostUses(field);
+  if (recording()) flush();  // which refuses
   HostMirror& mirror = mirrorOf(field, forWriting ? State::Ahead : State::Equal);
   if (number >= mirror.first && number <= mirror.last) {
     return &mirror.bytes[number * mirror.siteBytes];

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/terms.h"
+#include "runtime/recorder.h"
 
 namespace latjit::detail {
 
@@ -28,13 +28,13 @@ std::mutex& hostLoopMutex();
 void uploadMirror(FieldTerm& field);
 
 inline void beforeReading(FieldTerm& field) {
-  if (field.mirror != nullptr) [[unlikely]] {
+  if (field.mirror != nullptr && !recording()) [[unlikely]] {
     uploadMirror(field);
   }
 }
 
 inline void beforeWriting(FieldTerm& field) {
-  if (field.mirror != nullptr) [[unlikely]] {
+  if (field.mirror != nullptr && !recording()) [[unlikely]] {
     uploadMirror(field);
     field.mirror.load()->state = HostMirror::State::Stale;
   }

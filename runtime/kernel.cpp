@@ -105,12 +105,14 @@ Variant Kernel::compileOrAwait(const Target& target, Device& device) {
   return build();
 }
 
+void Kernel::declare(const Target& target) const {
+  if (Ranks::primary()) kernelStore().record(description, requestFor(target));
+}
+
 const Variant* Kernel::findVariant(const Target& target, Device& device) {
   const std::string name = target.name();
   if (const auto known = variants_.find(name); known != variants_.end()) return &known->second;
-  if (target.registerCap == 0 && Ranks::primary()) {
-    kernelStore().record(description, requestFor(target));
-  }
+  if (target.registerCap == 0) declare(target);
   refusal_.clear();
   std::optional<Variant> found = loadCached(target, device);
   if (!found && obstacleToCompiling(target).empty()) found = compileOrAwait(target, device);

@@ -31,6 +31,9 @@ class Kernel {
   /// Null in that case.
   const Variant* findVariant(const Target& target, Device& device);
 
+  /// Records its description, so that `latjit cache compile` builds it.
+  void declare(const Target& target) const;
+
   const HaloPlan& haloPlan();
 
   const Program program;

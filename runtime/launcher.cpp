@@ -99,6 +99,7 @@ std::size_t Launcher::residentBytes(const Step& step, const BoundProgram& bound,
   for (const FieldUse& use : step.fields) {
     const Ref& field = bound.fields[use.slot];
     const bool batched = isBatch(field);
+    if (!use.inMemory()) continue;
     bytes += storedBytes(memberOf(field, bound.membersFor(batched)[0])) * (batched ? members : 1);
   }
   return bytes;
@@ -113,14 +114,14 @@ int Launcher::membersPerLaunch(int total, const std::function<std::size_t(int)>&
   return entry->second;
 }
 
-void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& accumulators) {
+void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& accumulators,
+                   LaunchLog* log) {
   const std::span<const int> all = bound.membersFor(step.batched);
   if (all.empty()) return;
   if (plain_ == nullptr) prepare(step);
   Pool& pool = lattice_.pool();
-  const bool reduces = !step.reductions.empty();
   const auto bytesFor = [&](int members) {
-    return residentBytes(step, bound, members) + (reduces ? accumulators.bytes() : 0) +
+    return residentBytes(step, bound, members) + accumulators.bytes(step.reductions) +
            (halos_ ? halos_->bytes(members) : 0);
   };
   const int total = static_cast<int>(all.size());
@@ -141,8 +142,6 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
 
     alignas(8) char arguments[kMaxArgumentBytes];
     if (count != frame_.members.value) frame_.members = Divisor(count);
-    frame_.copyMask = accumulators.copies() - 1;
-    frame_.copyBytes = static_cast<std::int64_t>(accumulators.copyBytes());
     std::memcpy(arguments, &frame_, sizeof frame_);
     bindFields(step, bound, members, arguments);
     bindScalars(step, bound, members, arguments);
@@ -150,7 +149,7 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
       const ReductionArgument argument = accumulators.argument(step.reductions[i], first);
       std::memcpy(arguments + kernel_.arguments.reductions[i], &argument, sizeof argument);
     }
-    launch(arguments, count, reduces ? accumulators.copies() : lattice_.device().workers());
+    launch(arguments, count, accumulators.mostWorkers(step.reductions), log);
   }
 }
 
@@ -163,7 +162,9 @@ void Launcher::bindFields(const Step& step, const BoundProgram& bound, std::span
     for (const int member : members.first(isBatch(operand) ? members.size() : 1)) {
       FieldTerm& field = memberOf(operand, member);
       const Use writing = keepsValues(use, field) ? Use::Modify : Use::Overwrite;
-      const std::uint64_t base = residentBase(field, use.written != 0 ? writing : Use::Read);
+      const Use how = use.written != 0 ? writing : Use::Read;
+      field.startedAsZero |= use.inMemory() && !field.buffer && how != Use::Overwrite;
+      const std::uint64_t base = use.inMemory() ? residentBase(field, how) : 0;
       std::memcpy(next, &base, sizeof base);
       next += sizeof base;
     }
@@ -183,10 +184,31 @@ void Launcher::bindScalars(const Step& step, const BoundProgram& bound,
   }
 }
 
-void Launcher::launch(char* arguments, int members, int mostWorkers) {
+void Launcher::declare() {
+  if (!std::exchange(declared_, true)) kernel_.declare(lattice_.target());
+}
+
+void Launcher::countRepeat(int members) {
+  const double bytes = sharedBytes_ + members * memberBytes_;
+  countLaunch(kernel_.totals, lattice_.backend, 0, bytes,
+              static_cast<double>(plain_->flops) * siteCount_ * members);
+  if (tuner_.value().finished()) return;
+  ++counters().untunedLaunches;
+  if (mayRepeat()) tuner_->report(bytes, 0);
+}
+
+void Launcher::launch(char* arguments, int members, int mostWorkers, LaunchLog* log) {
   const double bytes = sharedBytes_ + members * memberBytes_;
   const double flops = static_cast<double>(plain_->flops) * siteCount_ * members;
   LaunchShape shape{groups_ * members, blockSize_, workersFor(bytes + flops, mostWorkers), chunks_};
+  if (log != nullptr) {
+    log->complete &= !halos_ && mayRepeat();
+    log->launches.push_back({this,
+                             (tuned_ != nullptr ? tuned_ : plain_)->code.get(),
+                             {arguments, arguments + kernel_.arguments.bytes},
+                             shape,
+                             members});
+  }
   double seconds = 0;
   if (!halos_) {
     if (lattice_.stages.interior) seconds = launchMain(arguments, shape, members);

@@ -13,13 +13,33 @@
 namespace latjit::detail {
 
 class HaloExchange;
+class Launcher;
+
+/// What a run did, so that it can be repeated without looking anything up.
+struct LaunchLog {
+  struct Launch {
+    Launcher* launcher;
+    const Code* code;
+    std::vector<char> arguments;
+    LaunchShape shape;
+    int members;
+  };
+
+  std::vector<Launch> launches;
+  bool complete = true;  // there were no messages and no timings
+};
 
 class Launcher {
  public:
   Launcher(Lattice& lattice, Kernel& kernel, Sites sites);
   ~Launcher();
 
-  void run(const Step& step, const BoundProgram& bound, Accumulators& accumulators);
+  void run(const Step& step, const BoundProgram& bound, Accumulators& accumulators, LaunchLog* log);
+  void declare();
+
+  /// Whether a logged launch may be repeated, which it may not if the tuner wants to time the next.
+  bool mayRepeat() const { return !tuner_.value().wantsTime(); }
+  void countRepeat(int members);
 
  private:
   /// Loads the kernel. That waits until the first launch, since a plain copy may never need it.
@@ -34,7 +54,7 @@ class Launcher {
                   char* arguments) const;
   void bindScalars(const Step& step, const BoundProgram& bound, std::span<const int> members,
                    char* arguments) const;
-  void launch(char* arguments, int members, int mostWorkers);
+  void launch(char* arguments, int members, int mostWorkers, LaunchLog* log);
   /// Launches the whole kernel or its interior, which is what the tuner watches. Returns its
   /// seconds if it was timed.
   double launchMain(const char* arguments, const LaunchShape& shape, int members);
@@ -53,6 +73,7 @@ class Launcher {
   std::unique_ptr<HaloExchange> halos_;  // null if nothing crosses ranks
   const Variant* boundary_ = nullptr;
   std::map<std::pair<int, std::size_t>, int> agreedMembers_;  // by batch size and pool size
+  bool declared_ = false;
   int blockSize_ = 0;
   int chunks_ = 1;
 };

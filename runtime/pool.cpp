@@ -121,6 +121,7 @@ char* Pool::use(Buffer& buffer, Use use) {
   buffers_.splice(buffers_.end(), buffers_, buffer.place_);
   if (buffer.device_ == nullptr) {
     buffer.device_ = allocate(buffer.bytes_);
+    ++arrivals_;
     residentBytes_ += buffer.bytes_;
     mostResidentBytes_ = std::max(mostResidentBytes_, residentBytes_);
     if (use != Use::Overwrite && buffer.host_ == nullptr) {
@@ -145,6 +146,15 @@ const void* Pool::readOnHost(Buffer& buffer) {
   }
   device_.synchronize();
   return buffer.host_;
+}
+
+std::shared_ptr<const void> Pool::startCopyToHost(Buffer& buffer, std::size_t bytes) {
+  begin(buffer.bytes_);
+  const char* const onDevice = use(buffer, Use::Read);
+  std::shared_ptr<void> copy(allocateHost(bytes),
+                             [this, bytes](void* block) { freeOnHost_.put(block, bytes); });
+  device_.copy(copy.get(), onDevice, bytes);
+  return copy;
 }
 
 void* Pool::allocate(std::size_t bytes) {

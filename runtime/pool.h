@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,8 @@ class Buffer {
   ~Buffer();
 
   std::size_t bytes() const { return bytes_; }
+  /// Null unless it is on the device.
+  const void* address() const { return device_; }
 
  private:
   friend class Pool;
@@ -78,6 +81,10 @@ class Pool {
   char* use(Buffer& buffer, Use use);
   /// Waits, and returns a host address of the contents, which holds until the pool is next used.
   const void* readOnHost(Buffer& buffer);
+  /// Host memory that holds the first bytes of the buffer once the device has got so far.
+  std::shared_ptr<const void> startCopyToHost(Buffer& buffer, std::size_t bytes);
+  /// How often a buffer has come onto the device. While this stands still, no address changes.
+  std::uint64_t arrivals() const { return arrivals_; }
 
  private:
   friend class Buffer;
@@ -99,6 +106,7 @@ class Pool {
   std::size_t residentBytes_ = 0;
   std::size_t mostResidentBytes_ = 0;
   std::uint64_t operation_ = 1;
+  std::uint64_t arrivals_ = 0;
   std::list<Buffer*> buffers_;  // least recently used first
   FreeBlocks freeOnDevice_;
   FreeBlocks freeOnHost_;

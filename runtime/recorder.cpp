@@ -1,10 +1,9 @@
 #include "runtime/recorder.h"
 
-#include <fmt/format.h>
+#include <latjit/detail/device_graph.h>
 #include <latjit/error.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "codegen/codec_rules.h"
 #include "runtime/executor.h"
@@ -12,148 +11,61 @@
 #include "runtime/lattice.h"
 #include "runtime/observer.h"
 #include "runtime/selections.h"
+#include "runtime/settings.h"
+#include "runtime/survey.h"
 
 namespace latjit::detail {
 namespace {
-
-/// The terms of one statement, operands first, and what they have in common.
-class Survey {
- public:
-  void start() {
-    terms.clear();
-    lattice = nullptr;
-    batchSize = 0;
-    usesMembers = false;
-    lastShift_ = 0;
-    unplaced_.clear();
-    pending_.clear();
-    ++visit_;
-  }
-
-  /// Returns the root's place in `terms`.
-  int add(Term* root) {
-    if (root->visit != visit_) pending_.push_back(root);
-    while (!pending_.empty()) {
-      Term* const term = pending_.back();
-      const auto next = std::ranges::find_if(term->in, [&](const Term* operand) {
-        return operand != nullptr && operand->visit != visit_;
-      });
-      if (next != term->in.end()) {
-        pending_.push_back(*next);
-        continue;
-      }
-      pending_.pop_back();
-      term->visit = visit_;
-      term->index = static_cast<int>(terms.size());
-      terms.push_back(term);
-      note(*term);
-    }
-    return root->index;
-  }
-
-  void note(Term& term) {
-    if (term.op == Op::Shift) lastShift_ = std::max(lastShift_, term.imm >> 1);
-    if (term.op == Op::Coordinate) place(static_cast<PlacedTerm&>(term));
-    if (term.op == Op::Scalar && term.batched) noteBatch(static_cast<ValueTerm&>(term).members);
-    if (term.op != Op::Field) return;
-    if (!term.batched) {
-      usesMembers |= static_cast<FieldTerm&>(term).isMember;
-      return noteField(static_cast<FieldTerm&>(term));
-    }
-    const auto& batch = static_cast<BatchTerm&>(term);
-    noteBatch(static_cast<int>(batch.members.size()));
-    std::erase_if(active, [&](int i) { return !std::ranges::binary_search(batch.active, i); });
-    for (const Ref& member : batch.members) {
-      noteField(asField(member));
-      if (asField(member).codec == asField(batch.members[0]).codec) continue;
-      throw Error("the members of a batch have different codecs: call storeAs on the whole batch");
-    }
-  }
-
-  /// Settles the geometry, and gives it to the fields that have none.
-  void finish() {
-    if (lattice == nullptr) lattice = &defaultGeometry().lattice();
-    if (lastShift_ >= std::ssize((*lattice)->extents)) {
-      throw Error(
-          fmt::format("a shift along direction {} was asked for on a {} lattice: "
-                      "directions count from 0",
-                      lastShift_, (*lattice)->name()));
-    }
-    for (PlacedTerm* term : unplaced_) term->lattice = *lattice;
-  }
-
-  std::vector<Term*> terms;
-  const std::shared_ptr<Lattice>* lattice = nullptr;
-  int batchSize = 0;
-  std::vector<int> active;
-  bool usesMembers = false;  // of a batch, as plain fields
-
- private:
-  void noteField(FieldTerm& field) {
-    beforeReading(field);
-    place(field);
-  }
-
-  void place(PlacedTerm& term) {
-    if (!term.lattice) return unplaced_.push_back(&term);
-    if (lattice == nullptr) lattice = &term.lattice;
-    if (*lattice == term.lattice) return;
-    throw Error(
-        fmt::format("a statement mixes two geometries, {} on {} and {} on {}: make its "
-                    "fields and sets from one Geometry object",
-                    (*lattice)->name(), nameOf((*lattice)->backend), term.lattice->name(),
-                    nameOf(term.lattice->backend)));
-  }
-
-  void noteBatch(int size) {
-    if (batchSize == 0) {
-      batchSize = size;
-      active.resize(size);
-      std::iota(active.begin(), active.end(), 0);
-    }
-    if (size == batchSize) return;
-    throw Error(fmt::format("a statement mixes batches of {} and {} members: give them one size",
-                            batchSize, size));
-  }
-
-  std::uint64_t visit_ = 0;
-  int lastShift_ = 0;
-  std::vector<PlacedTerm*> unplaced_;
-  std::vector<Term*> pending_;
-};
 
 const FieldTerm& firstMember(const Term& field) {
   if (field.batched) return asField(static_cast<const BatchTerm&>(field).members[0]);
   return static_cast<const FieldTerm&>(field);
 }
 
+/// Whether only the block still knows the field or batch.
+bool diesWithBlock(const Ref& field) {
+  const auto alone = [](const Ref& term) { return term.get()->references == 1; };
+  return alone(field) && (!isBatch(field) || std::ranges::all_of(membersOf(field), alone));
+}
+
+bool meet(const std::vector<std::uint64_t>& a, const std::vector<std::uint64_t>& b) {
+  return std::ranges::find_first_of(a, b) != a.end();
+}
+
+/// What is asked of the recorder. `result` is the target field, or a ReductionTerm.
+struct Order {
+  Action action;
+  const Ref& result;
+  const Ref& value;
+  const Selection& sites;
+  bool eachSubset = false;
+  Term* groups = nullptr;
+};
+
 class Recorder {
  public:
-  /// `result` is the target field, or a ReductionTerm.
-  void record(Action action, const Ref& result, const Ref& value, const Selection& sites,
-              bool grouped) {
-    Statement statement{.action = action};
-    survey_.start();
-    statement.root = survey_.add(value.get());
-    if (action == Action::Assign) survey_.note(*result.get());
-    if (sites.colours.get() != nullptr) survey_.note(*sites.colours.get());
-    survey_.finish();
-
-    const Geometry geometry(*survey_.lattice);
-    statement.sites = grouped ? Sites::All : sitesOf(sites, *geometry.lattice());
-    statement.batched = survey_.batchSize != 0;
-    if (grouped) statement.groups = survey_.add(coloursOf(sites, geometry).get());
-    if (statement.sites == Sites::Masked)
-      statement.guard = survey_.add(guardOf(sites, geometry).get());
-
-    if (!canJoin(geometry)) flush();
-    if (!lattice_) lattice_ = geometry.lattice();
-    usesMembers_ |= survey_.usesMembers;
+  void record(const Order& order) {
+    Statement statement = survey(order);
+    if (!canJoin()) {
+      const bool surveyIsLost = !awaited_.empty();
+      endBlock();
+      if (surveyIsLost) statement = survey(order);
+      if (!canJoin()) endBlock();
+    }
+    if (!lattice_) lattice_ = *survey_.lattice;
+    batches_.insert(batches_.end(), survey_.batches.begin(), survey_.batches.end());
+    batchesOfMembers_.insert(batchesOfMembers_.end(), survey_.batchesOfMembers.begin(),
+                             survey_.batchesOfMembers.end());
     if (statement.batched) {
       block_.batchSize = survey_.batchSize;
       block_.active = survey_.active;
     }
-    append(statement, result);
+    append(statement, order.result);
+  }
+
+  void assignAfterBlock(const Ref& table, const Ref& total) {
+    asField(table).awaited = true;
+    awaited_.emplace_back(table, total);
   }
 
   /// Drops the collected statements instead of running them.
@@ -168,27 +80,92 @@ class Recorder {
   }
 
   void flush() {
-    if (!lattice_) return;
-    // Whether it runs or throws, the block is gone.
-    const std::unique_ptr<Recorder, void (*)(Recorder*)> done(this,
-                                                              [](Recorder* r) { r->reset(); });
-    lattice_->executor().run(block_);
+    while (lattice_) endBlock();
+  }
+
+  void reset() {
+    for (const auto& [table, total] : awaited_) asField(table).awaited = false;
+    awaited_.clear();
+    block_.clear();
+    lattice_.reset();
+    batches_.clear();
+    batchesOfMembers_.clear();
+    ++blockNumber_;
   }
 
   bool isPending(const FieldTerm& field) const {
-    return field.block == blockNumber_ || (field.isMember && block_.batchSize != 0);
+    return recorded != nullptr || field.block == blockNumber_ || inPendingBatch(field);
+  }
+
+  bool inPendingBatch(const FieldTerm& field) const {
+    const auto holds = [&](const RecordedBlock& block) {
+      return std::ranges::any_of(block.bound.fields, [&](const Ref& operand) {
+        return isBatch(operand) && asBatch(operand).serial == field.batch;
+      });
+    };
+    return std::ranges::count(batches_, field.batch) != 0 ||
+           (recorded != nullptr && std::ranges::any_of(*recorded, holds));
   }
 
   int fusionDepth = 0;
+  std::vector<RecordedBlock>* recorded = nullptr;  // takes the blocks, instead of the executor
+  bool rehearses = false;
 
  private:
+  Statement survey(const Order& order) {
+    Statement statement{.action = order.action};
+    survey_.start();
+    statement.root = survey_.add(order.value.get());
+    if (order.groups != nullptr) statement.groups = survey_.add(order.groups);
+    if (order.action == Action::Assign) survey_.note(*order.result.get());
+    const Selection& sites = order.sites;
+    if (sites.colours.get() != nullptr) survey_.note(*sites.colours.get());
+    survey_.finish();
+
+    const Geometry geometry(*survey_.lattice);
+    statement.sites = order.eachSubset ? Sites::All : sitesOf(sites, *geometry.lattice());
+    statement.batched = survey_.batchSize != 0;
+    if (order.eachSubset) {
+      statement.groups = survey_.add(coloursOf(sites, geometry).get());
+    } else if (statement.sites == Sites::Masked || sites.partition == Partition::Custom) {
+      statement.guard = survey_.add(guardOf(sites, geometry).get());
+    }
+    return statement;
+  }
+
+  /// Hands the block on. The totals of its sums into tables start the next.
+  void endBlock() {
+    if (!lattice_) return;
+    const auto awaited = awaited_;
+    {
+      // Whether it runs or throws, the block is gone.
+      const std::unique_ptr<Recorder, void (*)(Recorder*)> done(this,
+                                                                [](Recorder* r) { r->reset(); });
+      for (Statement& statement : block_.program.statements) {
+        statement.transient =
+            statement.action == Action::Assign && diesWithBlock(block_.fields[statement.target]);
+      }
+      if (rehearses) {
+        lattice_->executor().declare(block_);
+      } else if (recorded != nullptr) {
+        recorded->push_back({lattice_, block_});
+        recorded->back().bound.recorded = true;
+      } else {
+        lattice_->executor().run(block_);
+      }
+    }
+    for (const auto& [table, total] : awaited) record({Action::Assign, table, total, {}});
+  }
+
   /// Slots tell fields apart, so a batch and its members as plain fields cannot share a block.
-  bool canJoin(const Geometry& geometry) const {
-    const bool batches = block_.batchSize != 0;
-    if (lattice_ != geometry.lattice() || (batches && survey_.usesMembers)) return false;
-    if (survey_.batchSize == 0) return true;
-    return !usesMembers_ &&
-           (!batches || (block_.batchSize == survey_.batchSize && block_.active == survey_.active));
+  bool canJoin() const {
+    if (!lattice_) return true;
+    if (lattice_ != *survey_.lattice || survey_.awaitsSums ||
+        meet(batches_, survey_.batchesOfMembers) || meet(batchesOfMembers_, survey_.batches)) {
+      return false;
+    }
+    return survey_.batchSize == 0 || block_.batchSize == 0 ||
+           (block_.batchSize == survey_.batchSize && block_.active == survey_.active);
   }
 
   int slotOf(Term& term, std::vector<Ref>& slots) const {
@@ -214,8 +191,11 @@ class Recorder {
       Node node{term->op, term->type, term->batched, term->imm};
       for (int k = 0; k < 3 && term->in[k] != nullptr; ++k) node.in[k] = term->in[k]->index;
       if (term->op == Op::Scalar) node.imm = slotOf(*term, block_.scalars);
+      if (term->op == Op::Lookup || term->op == Op::Total) {
+        node.imm = slotOf(*static_cast<TableTerm*>(term)->table.get(), block_.fields);
+      }
       const FieldTerm* const field = term->op == Op::Field ? &firstMember(*term) : nullptr;
-      if (field != nullptr) node.imm = fieldSlot(*term, statement);
+      if (field != nullptr) node.imm = fieldSlot(*term, result);
       if (field != nullptr) node.type = field->stored;
       term->index = add(node);
       if (node.type != term->type)
@@ -234,24 +214,25 @@ class Recorder {
   }
 
   /// In `batch = batch[0] * x`, the operand is the member as it was before the statement.
-  int fieldSlot(Term& term, const Statement& statement) {
-    if (!statement.batched || term.batched || !static_cast<FieldTerm&>(term).isMember) {
+  int fieldSlot(Term& term, const Ref& result) {
+    const bool toBatch = result.get()->op == Op::Field && isBatch(result);
+    if (term.batched || !toBatch || static_cast<FieldTerm&>(term).batch != asBatch(result).serial) {
       return slotOf(term, block_.fields);
     }
+    if (recorded != nullptr) {
+      throw Error(
+          "a recording assigns to a batch from one of its own members: copy the member to a field "
+          "first");
+    }
     return slotOf(*snapshot(static_cast<FieldTerm&>(term)).get(), block_.fields);
-  }
-
-  void reset() {
-    block_.clear();
-    lattice_.reset();
-    usesMembers_ = false;
-    ++blockNumber_;
   }
 
   Survey survey_;
   BoundProgram block_;
   std::shared_ptr<Lattice> lattice_;  // null if the block is empty
-  bool usesMembers_ = false;
+  std::vector<std::uint64_t> batches_;
+  std::vector<std::uint64_t> batchesOfMembers_;
+  std::vector<std::pair<Ref, Ref>> awaited_;  // tables, and their totals
   std::uint64_t blockNumber_ = 1;
 };
 
@@ -269,8 +250,56 @@ Selection heldSites(const Ref& target) {
 
 }  // namespace
 
-void flush() { recorder().flush(); }
+void flush() {
+  if (recording()) {
+    throw Error(
+        "a recording reads a result on the host, or swaps, recodes or imports a field, which a "
+        "replay cannot repeat: keep coefficients on the device, as a DeviceScalar, and do the rest "
+        "outside");
+  }
+  recorder().flush();
+}
+
 bool isPending(const FieldTerm& field) { return recorder().isPending(field); }
+bool inPendingBatch(const FieldTerm& field) { return recorder().inPendingBatch(field); }
+bool recording() { return recorder().recorded != nullptr; }
+bool rehearsing() { return recorder().rehearses; }
+
+std::vector<RecordedBlock> collectBlocks(const std::function<void()>& statements) {
+  if (observer != nullptr) throw Error("a recording was made on a tape: make it before or after");
+  flush();
+  std::vector<RecordedBlock> blocks;
+  const std::unique_ptr<Recorder, void (*)(Recorder*)> collecting(&recorder(), [](Recorder* r) {
+    r->reset();
+    r->recorded = nullptr;
+    --r->fusionDepth;
+  });
+  collecting->recorded = &blocks;
+  ++collecting->fusionDepth;
+  statements();
+  collecting->flush();
+  return blocks;
+}
+
+void rehearse(const std::function<void()>& block) {
+  if (!mayCompile() || rehearsing()) return;
+  flush();
+  const std::unique_ptr<Recorder, void (*)(Recorder*)> rehearsal(&recorder(), [](Recorder* r) {
+    r->reset();
+    r->rehearses = false;
+  });
+  rehearsal->rehearses = true;
+  block();
+  rehearsal->flush();
+}
+
+void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const Selection& sites,
+               const Ref& table, const Ref& total) {
+  if (observer != nullptr) observer->hostUses(value);
+  recorder().record({Action::Sum, reduction, value, sites, false, index.get()});
+  recorder().assignAfterBlock(table, total);
+  recorder().flushUnlessFusing();
+}
 
 void beginFusion() { ++recorder().fusionDepth; }
 
@@ -281,7 +310,7 @@ void endFusion() {
 
 std::pair<Program, Geometry> rehearseAssignment(const Ref& value) {
   flush();
-  recorder().record(Action::Assign, newField(value.get()->type), value, {}, false);
+  recorder().record({Action::Assign, newField(value.get()->type), value, {}});
   return recorder().take();
 }
 
@@ -291,7 +320,7 @@ void assign(const Ref& target, const Ref& value, const Selection& sites) {
   }
   if (observer != nullptr && observer->assign(target, value, sites)) return;
   const bool whole = sites.partition == Partition::Whole;
-  recorder().record(Action::Assign, target, value, whole ? heldSites(target) : sites, false);
+  recorder().record({Action::Assign, target, value, whole ? heldSites(target) : sites});
   if (isBatch(target)) {
     for (const Ref& member : membersOf(target)) beforeWriting(asField(member));
   } else {
@@ -313,13 +342,15 @@ Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batche
   term->action = kind == Reduction::Max ? Action::Max : Action::Sum;
   term->batched = batched;
   term->groups = grouped ? sites.count : 1;
-  recorder().record(term->action, reduction, value, sites, grouped);
+  if (recording()) flush();  // which refuses
+  recorder().record({term->action, reduction, value, sites, grouped});
   recorder().flushUnlessFusing();
   return reduction;
 }
 
 const std::vector<double>& resultOf(const Ref& reduction) {
-  const auto* const term = static_cast<const ReductionTerm*>(reduction.get());
+  auto* const term = static_cast<ReductionTerm*>(reduction.get());
+  if (term != nullptr && term->fetch) term->result = std::exchange(term->fetch, {})();
   if (term != nullptr && term->result.empty()) flush();
   if (term != nullptr && !term->result.empty()) return term->result;
   throw Error("the result of a reduction was read, but none was started or its statement failed");

@@ -4,13 +4,21 @@
 
 #include <latjit/detail/graph.h>
 
+#include <functional>
 #include <utility>
 
+#include "runtime/bound_program.h"
 #include "runtime/terms.h"
 
 namespace latjit::detail {
 
-/// Runs the statements that have been collected.
+struct RecordedBlock {
+  std::shared_ptr<Lattice> lattice;
+  BoundProgram bound;
+};
+
+/// Runs the statements that have been collected, before the host touches fields. Throws inside a
+/// recording.
 void flush();
 
 /// The program that would assign `value` to a new field, and its geometry. It flushes first.
@@ -18,6 +26,16 @@ std::pair<Program, Geometry> rehearseAssignment(const Ref& value);
 
 /// Whether a collected statement may use the field.
 bool isPending(const FieldTerm& field);
+
+bool inPendingBatch(const FieldTerm& field);
+
+bool recording();
+/// The blocks that the statements make, none of which runs.
+std::vector<RecordedBlock> collectBlocks(const std::function<void()>& statements);
+
+/// Collects a sum into a table. `total` is assigned to the table once the sum's kernel has ended.
+void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const Selection& sites,
+               const Ref& table, const Ref& total);
 
 /// A copy that shares the field's memory as it is now.
 Ref snapshot(FieldTerm& field);

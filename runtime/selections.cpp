@@ -40,6 +40,8 @@ Ref makeColours(const Geometry& geometry) {
 
 Sites sitesOf(const Selection& selection, const Lattice& lattice) {
   if (selection.partition == Partition::Whole) return Sites::All;
+  if (selection.parity >= 0 && lattice.map.order().evenOdd)
+    return selection.parity == 0 ? Sites::Even : Sites::Odd;
   if (selection.partition != Partition::Parity || !lattice.map.order().evenOdd)
     return Sites::Masked;
   return selection.index == 0 ? Sites::Even : Sites::Odd;

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -62,8 +63,12 @@ struct FieldTerm : PlacedTerm {
 
   Parities held;
   Codec codec;
-  SiteType stored;                            // the type of the words in memory
-  bool isMember = false;                      // of a batch
+  SiteType stored;          // the type of the words in memory
+  std::uint64_t batch = 0;  // the serial number of its batch, if it is a member
+  int entries = 0;          // if it is a table
+  bool awaited = false;     // a table whose sum has been collected, but not yet its assignment
+  bool madeInRecording = false;
+  bool startedAsZero = false;                 // a kernel needed its value when it had no buffer
   std::shared_ptr<Buffer> buffer;             // shared by copies; null means zero
   std::atomic<HostMirror*> mirror = nullptr;  // owned; made by the first `elem`
   std::shared_ptr<void> siteTables;           // if it holds the subset numbers of a set
@@ -73,8 +78,17 @@ struct FieldTerm : PlacedTerm {
 struct BatchTerm : Term {
   explicit BatchTerm(SiteType type) : Term(Op::Field, type) { batched = true; }
 
+  std::uint64_t serial = 0;
   std::vector<Ref> members;
   std::vector<int> active;
+};
+
+/// Op::Lookup and Op::Total. A table is a field on a short lattice of its own (tables.cpp).
+struct TableTerm : Term {
+  using Term::Term;
+
+  Ref table;
+  bool ownEntry = false;
 };
 
 struct ReductionTerm : Term {
@@ -82,7 +96,15 @@ struct ReductionTerm : Term {
 
   Action action = Action::Sum;
   int groups = 1;
-  std::vector<double> result;  // empty until it has run
+  std::vector<double> result;                  // empty until it has run
+  std::function<std::vector<double>()> fetch;  // waits for a result that is on its way
+
+  // A sum into a table stays on the device, in this field: [copy][group][word].
+  Ref accumulators;
+  int copies = 0;
+  bool overRanks = true;
+
+  bool onDevice() const { return accumulators.get() != nullptr; }
 };
 
 inline FieldTerm& asField(const Ref& field) { return static_cast<FieldTerm&>(*field.get()); }

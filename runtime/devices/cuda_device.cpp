@@ -101,6 +101,34 @@ class CudaDevice : public Device {
   }
   void joinSideQueue() override { order(side_, stream_); }
 
+  std::function<void()> mark() override {
+    Handle made = nullptr;
+    check(driver().eventCreate(&made, CudaDriver::kUntimedEvent), "marking its queue");
+    const std::shared_ptr<void> event(made, cuda_.eventDestroy);
+    check(cuda_.eventRecord(made, stream_), "marking its queue");
+    return [this, event] { check(driver().eventSynchronize(event.get()), "waiting for results"); };
+  }
+
+  std::function<void()> bundle(std::function<void()> launches) override {
+    if (synchronous_) return launches;
+    Handle graph = nullptr;
+    check(driver().streamBeginCapture(stream_, CudaDriver::kCaptureThisThread), "making a graph");
+    try {
+      launches();
+    } catch (...) {
+      cuda_.streamEndCapture(stream_, &graph);
+      throw;
+    }
+    check(cuda_.streamEndCapture(stream_, &graph), "making a graph");
+    Handle made = nullptr;
+    const int status = cuda_.graphInstantiate(&made, graph, 0);
+    cuda_.graphDestroy(graph);
+    check(status, "making a graph");
+    return [this, runnable = std::shared_ptr<void>(made, cuda_.graphExecDestroy)] {
+      check(driver().graphLaunch(runnable.get(), stream_), "launching a graph");
+    };
+  }
+
   double time(const std::function<void()>& issue) override {
     check(driver().eventRecord(start_, stream_), "timing");
     issue();

@@ -33,6 +33,14 @@ CudaDriver::CudaDriver() {
   library.bind(eventCreate, "cuEventCreate");
   library.bind(eventRecord, "cuEventRecord");
   library.bind(eventElapsedTime, "cuEventElapsedTime");
+  library.bind(eventSynchronize, "cuEventSynchronize");
+  library.bind(eventDestroy, "cuEventDestroy_v2");
+  library.bind(streamBeginCapture, "cuStreamBeginCapture_v2");
+  library.bind(streamEndCapture, "cuStreamEndCapture");
+  library.bind(graphInstantiate, "cuGraphInstantiateWithFlags");
+  library.bind(graphLaunch, "cuGraphLaunch");
+  library.bind(graphDestroy, "cuGraphDestroy");
+  library.bind(graphExecDestroy, "cuGraphExecDestroy");
   library.bind(moduleLoadData, "cuModuleLoadData");
   library.bind(moduleGetFunction, "cuModuleGetFunction");
   library.bind(launchKernel, "cuLaunchKernel");

@@ -16,6 +16,7 @@ struct CudaDriver {
   static constexpr int kCapabilityMinor = 76;
   static constexpr unsigned kNonBlockingStream = 1;
   static constexpr unsigned kUntimedEvent = 2;
+  static constexpr int kCaptureThisThread = 1;
 
   CudaDriver();
 
@@ -46,6 +47,14 @@ struct CudaDriver {
   int (*eventCreate)(Handle*, unsigned) = nullptr;
   int (*eventRecord)(Handle, Handle) = nullptr;
   int (*eventElapsedTime)(float*, Handle, Handle) = nullptr;
+  int (*eventSynchronize)(Handle) = nullptr;
+  int (*eventDestroy)(Handle) = nullptr;
+  int (*streamBeginCapture)(Handle, int) = nullptr;
+  int (*streamEndCapture)(Handle, Handle*) = nullptr;
+  int (*graphInstantiate)(Handle*, Handle, unsigned long long) = nullptr;
+  int (*graphLaunch)(Handle, Handle) = nullptr;
+  int (*graphDestroy)(Handle) = nullptr;
+  int (*graphExecDestroy)(Handle) = nullptr;
   int (*moduleLoadData)(Handle*, const void*) = nullptr;
   int (*moduleGetFunction)(Handle*, Handle, const char*) = nullptr;
   int (*launchKernel)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,

@@ -69,6 +69,13 @@ class Device {
   virtual void waitForSideQueue() {}
   virtual void joinSideQueue() {}
 
+  /// A function that waits for what has been issued by now, but not for later work.
+  virtual std::function<void()> mark() {
+    return [] {};
+  }
+  /// A function that does what `launches` does, at less cost. That must only launch kernels.
+  virtual std::function<void()> bundle(std::function<void()> launches) { return launches; }
+
   /// Waits for the work that `issue` starts, and returns the seconds that the device spent on it.
   virtual double time(const std::function<void()>& issue) = 0;
 

@@ -13,6 +13,9 @@ enum class Packing : std::uint8_t {
   TwoRows,     // 12 of an SU(3) matrix; the third row is the conjugate of their cross product
   EightReals,  // coordinates of an SU(3) matrix, as accurate near the unit matrix as elsewhere
   Hermitian,   // the lower triangle, taking spin and colour as one index
+  /// Hermitian with two spins, whose diagonal colour blocks add up to a multiple of the unit
+  /// matrix: 28 reals for a chiral block of the clover term.
+  Clover,
 };
 
 struct Codec {

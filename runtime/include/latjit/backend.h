@@ -39,9 +39,11 @@ struct Statistics {
   std::int64_t spills = 0;  // fields that had to leave the device
   double spilledBytes = 0;
   double restoredBytes = 0;
-  double transferSeconds = 0;      // for those two, when profiling
-  std::int64_t workingSet = 0;     // the most bytes in fields at once, spilled or not
-  std::int64_t poolHighWater = 0;  // the most device memory held at once
+  double transferSeconds = 0;       // for those two, when profiling
+  std::int64_t workingSet = 0;      // the most bytes in fields at once, spilled or not
+  std::int64_t poolHighWater = 0;   // the most device memory held at once
+  std::int64_t bundledReplays = 0;  // of recordings; on a GPU, as one CUDA graph each
+  std::int64_t haloExchanges = 0;   // rounds of messages that a kernel had to wait for
 };
 
 const Statistics& statistics();

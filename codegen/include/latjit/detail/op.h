@@ -9,13 +9,16 @@ namespace latjit::detail {
 #define LATJIT_OPS(X)                                                                              \
   X(Field)        /* imm: field slot */                                                            \
   X(Scalar)       /* imm: scalar slot */                                                           \
+  X(Lookup)       /* imm: the field slot of a table; the entry, or else the first */               \
+  X(Total)        /* imm: the field slot of accumulators; their entries and copies */              \
   X(Zero)                                                                                          \
   X(Coordinate)   /* imm: direction */                                                             \
-  X(Shift)        /* imm: 2 direction + (1 if backward) */                                         \
   X(Uniform)      /* imm: the generator, whose operands random_rules.h names */                    \
   X(Gaussian)     /* likewise */                                                                   \
+  X(Shift)        /* imm: a shift code */                                                          \
   X(Convert)      /* as assignment does: word, real to complex, scalar to unit matrix */           \
-  X(Neg) X(Add) X(Sub) X(Mul) X(Div) X(Where)                                                      \
+  X(Neg) X(Add) X(Sub) X(Mul) X(Div)                                                               \
+  X(Where)        /* imm: kRarely, to skip the first value where it can */                         \
   X(Adj) X(Conj) X(TransposeSpin) X(TransposeColour)                                               \
   X(Trace)        /* over the levels that the result lacks */                                      \
   X(Inner)        /* sum conj(a) b over colour, and over spin if the result has none */            \
@@ -45,6 +48,10 @@ enum class Op : std::uint8_t {
 
 constexpr int indexCode(int row, int column) { return row << 8 | column; }
 constexpr int shiftCode(int direction, int sign) { return 2 * direction + (sign < 0 ? 1 : 0); }
+/// Added to a shift code: the value is not used where it would come from another rank.
+inline constexpr int kWithinRank = 16;
+constexpr int directionOfShiftCode(int code) { return code % kWithinRank / 2; }
+inline constexpr int kRarely = 1;
 
 /// A product of gamma matrices has one entry in each row, a power of i. Bits 4r and 4r+1 of its
 /// code give the column of row r's entry, and the next two bits the power. `transposed` encodes the

@@ -37,8 +37,9 @@ struct Selection {
   Partition partition = Partition::Whole;
   int index = 0;
   int count = 1;
-  Ref colours{};  // Custom: the integer field of subset numbers
-  Ref guard{};    // Custom: colours == index
+  Ref colours{};    // Custom: the integer field of subset numbers
+  Ref guard{};      // Custom: colours == index
+  int parity = -1;  // Custom: if not negative, the subset lies within this parity
 };
 
 // Promising not to throw spares every formula its clean-up code, and so compile time.

@@ -128,6 +128,16 @@ auto where(const M& mask, const A& a, const B& b) {
   }
 }
 
+/// The same for a mask that is seldom true: where whole runs of sites do not need `a`, its loads
+/// and arithmetic are skipped. Not for propagators.
+template <LatticeValue M, LatticeValue A, LatticeValue B>
+auto whereRarely(const M& mask, const A& a, const B& b) {
+  using T = typename decltype(where(mask, a, b))::Site;
+  static_assert(!detail::kSite<T>.looped(), "use `where` for propagators");
+  return Expr<T>(apply(detail::Op::Where, detail::kSite<T>, detail::kRarely, mask.node(),
+                       detail::nodeAs<T>(a), detail::nodeAs<T>(b)));
+}
+
 /// Copies `source` where the mask holds.
 template <class Target, Operand M, class X>
 void copymask(Target& target, const M& mask, const X& source) {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <latjit/detail/device_graph.h>
+
+namespace latjit {
+
+/// The statements of a block, fused, to be run many times without building them again; on a GPU as
+/// one CUDA graph. Host values and the active members of batches are those of the time when it was
+/// made, whereas fields and tables are read at each replay. A field that the block makes is new
+/// each time. Reading anything on the host inside the block is an error.
+class Recording {
+ public:
+  /// Runs nothing.
+  explicit Recording(const std::function<void()>& block) : blocks_(detail::record(block)) {}
+
+  void replay() const { detail::replay(*blocks_); }
+
+ private:
+  std::shared_ptr<detail::RecordedBlocks> blocks_;
+};
+
+}  // namespace latjit
