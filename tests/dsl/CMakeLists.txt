@@ -2,6 +2,8 @@ file(GLOB random_programs CONFIGURE_DEPENDS random_programs/*.cpp)
 latjit_test(random_programs ${random_programs})
 latjit_test(dsl algebra.cpp codecs.cpp errors.cpp fields.cpp functions.cpp random.cpp reductions.cpp types.cpp)
 latjit_test(dsl_philox philox.cpp)
+latjit_test(dsl_device device.cpp)
+latjit_test_on_two_ranks(dsl_device)
 latjit_test(dsl_sizes sizes.cpp)
 latjit_test(dsl_explain explain.cpp)
 

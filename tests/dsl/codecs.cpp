@@ -89,6 +89,12 @@ TEST_CASE("packed Hermitian blocks") {
     CHECK(same(stored(block, {Packing::Hermitian}), hermitian(block)));
     const LatticeHalfPropagatorF single = hermitian(block);
     CHECK(distance(stored(single, {Packing::Hermitian, true}), single) < 30 * kFraction);
+
+    LatticeHalfPropagator clover = hermitian(block);
+    pokeSpin(clover, 9 - peekSpin(clover, 0, 0), 1, 1);
+    CHECK(distance(stored(clover, {Packing::Clover}), clover) < 1e-14);
+    CHECK(distance(stored(LatticeHalfPropagatorF(clover), {Packing::Clover, true}), clover) <
+          50 * kFraction);
   });
 }
 
