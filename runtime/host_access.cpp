@@ -10,6 +10,7 @@
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/observer.h"
+#include "runtime/profile.h"
 #include "runtime/ranks/grid.h"
 #include "runtime/recorder.h"
 
@@ -61,11 +62,13 @@ class Mirror {
       : field_(field), lattice_(*field.lattice), start_(start), bytes_(bytes) {}
 
   void download() {
+    counters().hostBytes += static_cast<double>(bytes_);
     lattice_.device().copy(data(), onDevice(Use::Read), bytes_);
     lattice_.device().synchronize();
   }
 
   void upload() {
+    counters().hostBytes += static_cast<double>(bytes_);
     beforeWriting(field_);
     const bool whole = bytes_ == storedBytes(field_);
     lattice_.pool().begin(storedBytes(field_));  // so that a refusal loses nothing

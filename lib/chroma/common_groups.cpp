@@ -35,14 +35,26 @@ void writeProgramInfo(XmlWriter& xml) {
   xml.pop();
 }
 
+void writeSeed(XmlWriter& xml, const Seed& seed) {
+  const Seed number(seed.state());
+  if (number.state() != seed.state()) {
+    throw Error("a <Seed> cannot hold this key of Philox: choose one below 2^47");
+  }
+  xml.push("RNG");
+  xml.push("Seed");
+  for (const int limb : number.limbs()) xml.write("elem", limb);
+  xml.pop();
+  if (seed.generator() == Generator::Philox) {
+    xml.write("Generator", "PHILOX");
+    xml.write("Draws", seed.draws());
+  }
+  xml.pop();
+}
+
 void writeRandomState(XmlWriter& xml) {
   Seed seed;
   RNG::savern(seed);
-  xml.push("RNG");
-  xml.push("Seed");
-  for (const int limb : seed.limbs()) xml.write("elem", limb);
-  xml.pop();
-  xml.pop();
+  writeSeed(xml, seed);
 }
 
 void writeOutputVersion(XmlWriter& xml, int version) {

@@ -10,7 +10,9 @@ namespace latjit::detail::chroma {
 /// <ProgramInfo>: the version, the date and the default geometry.
 void writeProgramInfo(XmlWriter& xml);
 
-/// <RNG>: the generator's present state.
+/// <RNG>
+void writeSeed(XmlWriter& xml, const Seed& seed);
+/// The same for the generator's present state.
 void writeRandomState(XmlWriter& xml);
 
 /// <Output_version>

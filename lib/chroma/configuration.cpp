@@ -71,6 +71,11 @@ PerDirection createLattice(const XmlElement& nrow) {
 Seed readSeed(const XmlElement& rng) {
   const XmlElement element = rng.child("Seed");
   const Seed seed = Seed::fromLimbs(readFour(element, 0, {4095, 4095, 4095, 2047}));
+  const auto generator = rng.optionalChild("Generator");
+  if (generator && generator->choiceIndex({"QDP", "PHILOX"}) == 1) {
+    const auto draws = rng.optionalChild("Draws");
+    return Seed::philox(seed.state(), draws ? draws->atLeast<std::int64_t>(0) : 0);
+  }
   if (seed.state() == 0) element.fail("the generator never leaves the seed 0; choose another");
   return seed;
 }

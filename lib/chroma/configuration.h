@@ -14,7 +14,7 @@ namespace latjit::detail::chroma {
 /// Makes the default geometry, and returns its extents.
 PerDirection createLattice(const XmlElement& nrow);
 
-/// The <Seed> in an <RNG>.
+/// An <RNG>. With the <Generator> PHILOX its <Seed> is the key, and <Draws> have been made.
 Seed readSeed(const XmlElement& rng);
 
 struct Configuration {

@@ -27,4 +27,14 @@ StoutParams readStoutState(const XmlElement& state) {
           .steps = state.child("n_smear").atLeast(0)};
 }
 
+std::optional<StoutParams> readGaugeState(const XmlElement& state) {
+  enum class Name { Periodic, Simple, Stout };
+  const auto name = state.child("Name").choice<Name>({{"SIMPLE_GAUGE_STATE", Name::Simple},
+                                                      {"PERIODIC_GAUGE_STATE", Name::Periodic},
+                                                      {"STOUT_GAUGE_STATE", Name::Stout}});
+  if (name != Name::Periodic) state.child("GaugeBC/Name").choiceIndex({"PERIODIC_GAUGEBC"});
+  if (name != Name::Stout) return {};
+  return readStoutState(state);
+}
+
 }  // namespace latjit::detail::chroma

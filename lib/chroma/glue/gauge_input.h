@@ -12,4 +12,7 @@ Directions readDirectionFlags(const XmlElement& element);
 /// The smearing of a STOUT_GAUGE_STATE or a STOUT_FERM_STATE.
 StoutParams readStoutState(const XmlElement& state);
 
+/// A <GaugeState>, which must be periodic. Returns its smearing, if it has any.
+std::optional<StoutParams> readGaugeState(const XmlElement& state);
+
 }  // namespace latjit::detail::chroma

@@ -15,14 +15,7 @@ class GaugeState {
  public:
   GaugeState(const XmlElement& input, Job& job)
       : gauge_(job.objects.gauge(input.child("NamedObject/gauge_id"))) {
-    enum class Name { Periodic, Simple, Stout };
-    const auto state = input.optionalChild("Param/GaugeState");
-    if (!state) return;
-    const auto name = state->child("Name").choice<Name>({{"SIMPLE_GAUGE_STATE", Name::Simple},
-                                                         {"PERIODIC_GAUGE_STATE", Name::Periodic},
-                                                         {"STOUT_GAUGE_STATE", Name::Stout}});
-    if (name != Name::Periodic) state->child("GaugeBC/Name").choiceIndex({"PERIODIC_GAUGEBC"});
-    if (name == Name::Stout) stout_ = readStoutState(*state);
+    if (const auto state = input.optionalChild("Param/GaugeState")) stout_ = readGaugeState(*state);
   }
 
   /// Of the smeared links, which a measurement holds while it runs.

@@ -36,6 +36,7 @@ struct Statistics {
   double bytes = 0;               // each word that a launch reads or writes, once
   std::int64_t haloMessages = 0;  // sent by this rank
   double haloBytes = 0;
+  double hostBytes = 0;     // of fields, that the program moved to or from the host
   std::int64_t spills = 0;  // fields that had to leave the device
   double spilledBytes = 0;
   double restoredBytes = 0;
