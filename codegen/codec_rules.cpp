@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <latjit/error.h>
 
+#include <algorithm>
 #include <span>
 
 #include "codegen/colour_algebra.h"
 #include "codegen/su3_coordinates.h"
+#include "codegen/u3_coordinates.h"
 
 namespace latjit::detail {
 namespace {
@@ -15,6 +17,7 @@ using ir::Type;
 using ir::Value;
 using Reals = std::vector<Value>;
 
+constexpr int kTwoRows = 12;
 constexpr int kMaxStoredWords = 255;
 constexpr double kLargestFraction = 1 - 0x1p-15;
 constexpr int kOffsets = static_cast<int>(0x80008000);
@@ -22,7 +25,9 @@ constexpr SiteType kLink{Word::F64, true, {}, {Rank::Matrix, 3}};
 
 int packedReals(SiteType type, Packing packing) {
   switch (packing) {
-    case Packing::TwoRows: return 12;
+    case Packing::TwoRows: return kTwoRows;
+    case Packing::TwoRowsAndPhase: return kTwoRows + 1;
+    case Packing::TwoRowsAndFactor: return kTwoRows + 2;
     case Packing::EightReals: return 8;
     case Packing::Hermitian: return type.words() / 2;
     case Packing::Clover: return 3 * type.colour.count() + 1;
@@ -33,7 +38,19 @@ int packedReals(SiteType type, Packing packing) {
 bool isHermitian(Packing packing) {
   return packing == Packing::Hermitian || packing == Packing::Clover;
 }
+bool holdsU3(Packing packing) {
+  return packing == Packing::TwoRowsAndPhase || packing == Packing::TwoRowsAndFactor;
+}
+bool impliesThirdRow(Packing packing) {
+  return packing == Packing::TwoRows || packing == Packing::EightReals || holdsU3(packing);
+}
 bool hasScale(Packing packing) { return packing == Packing::Full || isHermitian(packing); }
+
+/// Fractions come in pairs, so 13 of them leave room for the phase as a complex number.
+Packing storedPacking(Codec codec) {
+  const bool spare = codec.sixteenBits && codec.packing == Packing::TwoRowsAndPhase;
+  return spare ? Packing::TwoRowsAndFactor : codec.packing;
+}
 
 /// Where the last colour block of a site starts, if the packing leaves it out.
 int impliedBlock(SiteType type, Packing packing) {
@@ -60,6 +77,12 @@ Reals pack(const Block& site, SiteType type, Packing packing) {
   if (!isHermitian(packing)) {
     reals = wordsOf(site, type.complex);
     reals.resize(packedReals(type, packing));
+    if (packing == Packing::TwoRowsAndPhase) reals[kTwoRows] = halfTurnsOf(thirdRowFactor(site));
+    if (packing == Packing::TwoRowsAndFactor) {
+      const Entry factor = thirdRowFactor(site);
+      reals[kTwoRows] = factor.re;
+      reals[kTwoRows + 1] = factor.im;
+    }
     return reals;
   }
   const int implied = impliedBlock(type, packing);
@@ -71,6 +94,19 @@ Reals pack(const Block& site, SiteType type, Packing packing) {
     if (lower != upper) reals.push_back(site[lower].im);
   });
   return reals;
+}
+
+/// `site` has two rows, and `reals` are all that the packing stores.
+void appendThirdRow(Block& site, const Reals& reals, Packing packing) {
+  Block third = crossProduct({site.begin(), site.begin() + 3}, {site.begin() + 3, site.end()});
+  std::ranges::transform(third, third.begin(), conjugate);
+  if (holdsU3(packing)) {
+    const Entry factor = packing == Packing::TwoRowsAndPhase
+                             ? phaseOfHalfTurns(reals[kTwoRows])
+                             : Entry{reals[kTwoRows], reals[kTwoRows + 1]};
+    for (Entry& entry : third) entry = multiplyAdd(factor, entry, zeroLike(entry));
+  }
+  site.insert(site.end(), third.begin(), third.end());
 }
 
 Block unpack(const Reals& reals, SiteType type, Packing packing) {
@@ -96,15 +132,12 @@ Block unpack(const Reals& reals, SiteType type, Packing packing) {
     return site;
   }
   if (packing == Packing::EightReals) site = su3Rows(reals);
-  while (packing != Packing::EightReals && next != reals.end()) {
+  const auto end = holdsU3(packing) ? next + kTwoRows : reals.end();
+  while (packing != Packing::EightReals && next != end) {
     const Value re = *next++;
     site.push_back({re, type.complex ? *next++ : zero});
   }
-  if (packing == Packing::TwoRows || packing == Packing::EightReals) {
-    const Block third =
-        crossProduct({site.begin(), site.begin() + 3}, {site.begin() + 3, site.end()});
-    for (const Entry& entry : third) site.push_back(conjugate(entry));
-  }
+  if (impliesThirdRow(packing)) appendThirdRow(site, reals, packing);
   return site;
 }
 
@@ -174,17 +207,19 @@ Block wholeSite(Operands& operands) {
 }
 
 const char* objection(SiteType type, Codec codec) {
-  const bool su3 = codec.packing == Packing::TwoRows || codec.packing == Packing::EightReals;
   const bool square = type.complex && !type.spin.vector() && !type.colour.vector();
   if (!isFloat(type.word) || type.looped())
     return "integers, Booleans and propagators have no codecs";
-  if (su3 && type.withWord(Word::F64) != kLink)
-    return "TwoRows and EightReals need a 3 x 3 colour matrix";
+  if (impliesThirdRow(codec.packing) && type.withWord(Word::F64) != kLink)
+    return "packings that leave out a row need a 3 x 3 colour matrix";
   if (isHermitian(codec.packing) && !square) return "Hermitian and Clover need a complex matrix";
   if (codec.packing == Packing::Clover && type.spin.size != 2) return "Clover needs two spins";
   if (codec.sixteenBits && type.word != Word::F32) return "16 bits need a single-precision type";
   if (codec.sixteenBits && codec.packing == Packing::EightReals) {
     return "EightReals are unbounded, so they have no 16-bit form; use TwoRows";
+  }
+  if (codec.sixteenBits && codec.packing == Packing::TwoRowsAndFactor) {
+    return "TwoRowsAndFactor is unbounded, so it has no 16-bit form; use TwoRowsAndPhase";
   }
   return packedReals(type, codec.packing) > kMaxStoredWords ? "a codec stores at most 255 reals"
                                                             : nullptr;
@@ -208,14 +243,14 @@ SiteType encodedType(SiteType type, Codec codec) {
 Block applyCodecRule(const Node& node, Operands& operands, const Spin& at) {
   const Codec codec{static_cast<Packing>(node.imm / 2), node.imm % 2 != 0};
   const bool scales = hasScale(codec.packing);
+  const Packing packing = storedPacking(codec);
   if (node.op == Op::Encode) {
-    const Reals reals = pack(wholeSite(operands), operands.type(0), codec.packing);
+    const Reals reals = pack(wholeSite(operands), operands.type(0), packing);
     return blockOf(codec.sixteenBits ? toFractions(reals, scales) : reals, node.type);
   }
   Reals reals = wordsOf(wholeSite(operands), false);
-  if (codec.sixteenBits)
-    reals = fromFractions(reals, packedReals(node.type, codec.packing), scales);
-  const Block site = unpack(reals, node.type, codec.packing);
+  if (codec.sixteenBits) reals = fromFractions(reals, packedReals(node.type, packing), scales);
+  const Block site = unpack(reals, node.type, packing);
   const auto first = site.begin() + at.index(node.type.spin).bits * node.type.colour.count();
   return {first, first + node.type.colour.count()};
 }

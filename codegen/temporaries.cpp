@@ -95,7 +95,8 @@ class Splitter {
 
   void storeRepeatedStencils() {
     const auto shifts = holds([](const Node& node) { return node.op == Op::Shift; });
-    const auto computes = holds([](const Node& node) { return !onlyMoves(node.op); });
+    const auto computes =
+        holds([](const Node& node) { return !onlyMoves(node.op) && node.op != Op::Decode; });
     std::vector<std::set<Offset>> offsets(nodes_.size());
     offsets[statement_.root] = {Offset{}};
     for (int id = statement_.root; id >= 0; --id) {

@@ -35,9 +35,9 @@ Polynomial::Polynomial(int terms, double from, double to,
 }
 
 Value Polynomial::operator()(Value x) const {
-  Value sum = f64(coefficients_.back());
+  Value sum = constant(x.type, coefficients_.back());
   for (auto next = coefficients_.rbegin() + 1; next != coefficients_.rend(); ++next) {
-    sum = fma(sum, x, f64(*next));
+    sum = fma(sum, x, constant(x.type, *next));
   }
   return sum;
 }

@@ -63,6 +63,28 @@ TEST_CASE("compressed links equal plain ones, unit and nearly unit links too") {
   });
 }
 
+TEST_CASE("U(3) links keep their phase, and in 14 reals any factor") {
+  onEachBackend([] {
+    LatticeReal angle = 4 * gaussianOf<LatticeReal>();
+    angle = where(Layout::latticeCoordinate(1) == 0, 0.0, angle);
+    const auto sign = where(Layout::latticeCoordinate(2) == 0, -1.0, 1.0);
+    const LatticeColorMatrix u = sign * cmplx(cos(angle), sin(angle)) * awkwardLinks();
+    const LatticeColorMatrixF single = u;
+    for (const Packing packing : {Packing::TwoRowsAndPhase, Packing::TwoRowsAndFactor}) {
+      CAPTURE(static_cast<int>(packing));
+      CHECK(distance(stored(u, {packing}), u) < 20 * 0x1p-53);
+      CHECK(distance(stored(single, {packing}), single) < 20 * 0x1p-24);
+    }
+    CHECK(distance(stored(single, {Packing::TwoRowsAndPhase, true}), single) < 4 * kFraction);
+    for (const double factor : {0.0, -1.0 / 24, 300.0}) {
+      const LatticeColorMatrix scaled = factor * u;
+      CHECK(distance(stored(scaled, {Packing::TwoRowsAndFactor}), scaled) <=
+            20 * 0x1p-53 * std::abs(factor));
+    }
+    CHECK_THROWS_AS(stored(single, {Packing::TwoRowsAndFactor, true}), Error);
+  });
+}
+
 TEST_CASE("16-bit fields keep their relative accuracy at every site") {
   onEachBackend([] {
     const LatticeRealF size = ldexp(LatticeRealF(1), 20 * Layout::latticeCoordinate(3) - 70);

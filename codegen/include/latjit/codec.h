@@ -16,12 +16,15 @@ enum class Packing : std::uint8_t {
   /// Hermitian with two spins, whose diagonal colour blocks add up to a multiple of the unit
   /// matrix: 28 reals for a chiral block of the clover term.
   Clover,
+  TwoRowsAndPhase,   // 13 of a U(3) matrix: the last is the angle of its determinant
+  TwoRowsAndFactor,  // 14 of a multiple of a U(3) matrix: the complex factor of its third row
 };
 
 struct Codec {
   Packing packing = Packing::Full;
-  /// Each real is a 16-bit fraction: of 1 for Unitary and TwoRows, and otherwise of the site's
-  /// largest. For single-precision fields, and not with EightReals.
+  /// Each real is a 16-bit fraction: of 1 for Unitary, TwoRows and TwoRowsAndPhase, and otherwise
+  /// of the site's largest. For single-precision fields, and not with EightReals or
+  /// TwoRowsAndFactor.
   bool sixteenBits = false;
 
   constexpr bool operator==(const Codec&) const = default;
