@@ -25,4 +25,7 @@ class Observer {
 
 inline Observer* observer = nullptr;
 
+/// Whether a `fuse` block is open.
+bool fusing();
+
 }  // namespace latjit::detail

@@ -301,6 +301,8 @@ void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const S
   recorder().flushUnlessFusing();
 }
 
+bool fusing() { return recorder().fusionDepth > 0; }
+
 void beginFusion() { ++recorder().fusionDepth; }
 
 void endFusion() {

@@ -222,7 +222,8 @@ Ref Recording::appendAssignment(const Ref& formula, const Selection& sites, Pari
                 .normal = normal,
                 .sites = sites,
                 .previous = previous,
-                .active = active});
+                .active = active,
+                .fused = fusing()});
   if (repeatable) results_[{normal.get(), held}] = version;
   return version;
 }

@@ -105,7 +105,13 @@ void Steps::compute(const Refs& formulas, const std::unordered_set<int>& alsoKep
     std::ranges::for_each(steps_[number].reads, want);
   }
   for (const int number : readers | std::views::keys) {
-    runStep(steps_[number]);
+    const auto joins = [&](int step) { return readers.contains(step) && steps_[step].fused; };
+    if (joins(number) && !joins(number - 1)) {
+      fuse([&] {
+        for (int step = number; joins(step); ++step) runStep(steps_[step]);
+      });
+    }
+    if (!joins(number)) runStep(steps_[number]);
     steps_[number].computed = true;
     for (const int input : steps_[number].reads) {
       const auto entry = readers.find(input);

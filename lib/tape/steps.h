@@ -24,6 +24,7 @@ struct Step {
 
   std::vector<int> reads{};  // earlier steps
   bool active = true;        // it has a derivative; else it is a constant stencil
+  bool fused = false;        // it was in a `fuse` block, and runs in one with such neighbours
   bool computed = false;
   bool needed = false;  // the reverse pass is expected to read its value
   /// The steps of the innermost checkpoint outside which its value is not kept.
