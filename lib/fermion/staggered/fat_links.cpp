@@ -5,11 +5,13 @@
 //   S_a[B_a]
 //
 // holds all 78 paths in 12 pairs of staples. Lepage's term S_a[S_a[L]] - 2 L needs none of its own,
-// since S_a[L] is known from A_a.
+// since S_a[L] is known from A_a. A tape keeps neither A nor B, and computes them again for one
+// direction at a time.
 #include <fmt/format.h>
 #include <latjit/fermion/hisq_links.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/staples.h>
+#include <latjit/tape.h>
 
 #include <array>
 #include <cmath>
@@ -53,7 +55,7 @@ LatticeColorMatrix fatLink(const GaugeField& links, int mu, const LevelWeights& 
 GaugeField fatLinks(const GaugeField& links, const LevelWeights& weights) {
   geometryOf(links);
   GaugeField fat(Nd);
-  for (int mu = 0; mu < Nd; ++mu) fat[mu] = fatLink(links, mu, weights);
+  for (int mu = 0; mu < Nd; ++mu) checkpoint([&] { fat[mu] = fatLink(links, mu, weights); });
   return fat;
 }
 

@@ -1,8 +1,8 @@
 // The staggered hopping term, and the phases that its links carry.
 #include <fmt/format.h>
-#include <latjit/fermion/hisq_links.h>
 #include <latjit/fermion/staggered.h>
 #include <latjit/gauge/observables.h>
+#include <latjit/tape.h>
 
 #include <cmath>
 #include <numbers>
@@ -66,8 +66,8 @@ auto overBothLengths(const StaggeredHopping<W>& d, const Term& term) {
 }
 
 /// eta_nu times the boundary's phase, for a forward hop by `length` sites.
-Expr<LatticeComplex::Site> hopPhase(const Geometry& geometry, const FermionBoundary& boundary,
-                                    int nu, int length) {
+LatticeComplex hopPhase(const Geometry& geometry, const FermionBoundary& boundary, int nu,
+                        int length) {
   const int extent = geometry.extents()[nu];
   const auto crossings = (latticeCoordinate(geometry, nu) + length) / extent;
   auto signs = crossings * (boundary.factors[nu] < 0 ? 1 : 0);
@@ -116,15 +116,21 @@ auto StaggeredHopping<W>::derivative(int k, const Vector& psi, std::complex<doub
 template struct StaggeredHopping<double>;
 template struct StaggeredHopping<float>;
 
-StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params) {
+double threeLinkWeight(const StaggeredParams& params) {
+  return params.action == StaggeredAction::Hisq ? -(1 + params.naikEpsilon) / 24 : 0;
+}
+
+StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params,
+                                    const ForceFilter& filter) {
   const Geometry geometry = geometryOf(u);
   checkStaggered(geometry, params);
   StaggeredHopping<> d{u, {}};
   if (params.action == StaggeredAction::Hisq) {
-    const GaugeField w = projectedOntoU3(fat7Links(u));
-    d = {hisqFatLinks(w, params.naikEpsilon), GaugeField(Nd), -(1 + params.naikEpsilon) / 24};
+    const GaugeField w = projectedOntoU3(fat7Links(u), filter);
+    d = {hisqFatLinks(w, params.naikEpsilon), GaugeField(Nd), threeLinkWeight(params)};
     for (int nu = 0; nu < Nd; ++nu) {
-      d.threeLink[nu] = hopPhase(geometry, params.boundary, nu, kNaikLength) * naikLink(w, nu);
+      const LatticeComplex phase = hopPhase(geometry, params.boundary, nu, kNaikLength);
+      checkpoint([&] { d.threeLink[nu] = phase * naikLink(w, nu); });
     }
   }
   for (int nu = 0; nu < Nd; ++nu) d.oneLink[nu] *= hopPhase(geometry, params.boundary, nu, 1);

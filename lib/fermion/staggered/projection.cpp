@@ -7,8 +7,9 @@
 // from the adjugate. So W is as accurate as from an SVD, also for equal or small singular values.
 #include <fmt/format.h>
 #include <latjit/fermion/hisq_links.h>
-#include <latjit/gauge/observables.h>
+#include <latjit/tape.h>
 
+#include <array>
 #include <cmath>
 
 namespace latjit {
@@ -75,11 +76,70 @@ LatticeColorMatrix checkedUnitaryFactor(const LatticeColorMatrix& y) {
       "gauge field");
 }
 
+/// Those of Q + shift.
+Invariants shiftedInvariants(const Invariants& q, const RealExpr& shift) {
+  return {q.sum + 3 * shift, q.pairs + shift * (2 * q.sum + 3 * shift),
+          q.product + shift * (q.pairs + shift * (q.sum + shift))};
+}
+
+/// The threshold where Q has an eigenvalue below it, which is where Q less the threshold has an
+/// invariant that is negative. Elsewhere 0.
+RealExpr filterShift(const Invariants& q, double threshold) {
+  const auto none = 0 * q.sum;
+  const auto [sum, pairs, product] = shiftedInvariants(q, none - threshold);
+  return where(sum < 0 || pairs < 0 || product < 0, threshold, none);
+}
+
+/// The Z with H Z + Z H = M, for H = Q^(1/2) with the invariants u, v, w. For eigenvalues a and b,
+/// 2 (u a^2 + w) / (a + b) = a^2 - a b + b^2 + u (a - b) + v.
+ColorMatrixExpr solveSylvester(const ColorMatrixExpr& q, const ColorMatrixExpr& h,
+                               const Invariants& ofH, const ColorMatrixExpr& m) {
+  const auto [u, v, w] = ofH;
+  const auto hm = h * m;  // the adjoint of M H, since M is Hermitian
+  const auto hhm = h * hm;
+  return 0.5 * inverseHermitian(u * q + w) * (hhm + adj(hhm) - hm * h + u * (hm - adj(hm)) + v * m);
+}
+
+/// From the adjoint G of W, that of Y: (G - Y H^-1 Z) H^-1, with H Z + Z H = Y^dagger G + G^dagger
+/// Y.
+LatticeColorMatrix pullBackToY(const LatticeColorMatrix& y, const LatticeColorMatrix& g,
+                               const ForceFilter& filter) {
+  const Invariants unfiltered = invariantsOfSquare(y);
+  LatticeReal shift;
+  std::array<LatticeReal, 3> invariants;
+  auto& [u, v, w] = invariants;
+  Pending<Integer> filtered;
+  fuse([&] {
+    shift = filterShift(unfiltered, filter.threshold);
+    const Invariants ofH = invariantsOfRoot(shiftedInvariants(unfiltered, shift));
+    u = ofH.sum;
+    v = ofH.pairs;
+    w = ofH.product;
+    filtered = later::sum(shift > 0);
+  });
+  const auto q = adj(y) * y + shift;
+  const auto h = ((u * u - v) * q - q * q + u * w) * (1 / (u * v - w));
+  const auto inverse = (q - u * h + v) * (1 / w);
+  const auto overlap = adj(y) * g;
+  LatticeColorMatrix pulled =
+      (g - y * (inverse * solveSylvester(q, h, {u, v, w}, overlap + adj(overlap)))) * inverse;
+  if (filter.count) filter.count(toInt(filtered.get()));
+  return pulled;
+}
+
 }  // namespace
 
-GaugeField projectedOntoU3(const GaugeField& y) {
+GaugeField projectedOntoU3(const GaugeField& y, const ForceFilter& filter) {
+  if (!(filter.threshold >= 0) || !std::isfinite(filter.threshold)) {
+    throw Error(fmt::format(
+        "the threshold of the force filter must be 0 or a finite positive number, not {}",
+        filter.threshold));
+  }
+  const auto pullBack = [filter](const LatticeColorMatrix& link, const ColorMatrixExpr& adjoint) {
+    return pullBackToY(link, adjoint, filter);
+  };
   GaugeField w(y.size());
-  for (int mu = 0; mu < y.size(); ++mu) w[mu] = checkedUnitaryFactor(y[mu]);
+  for (int mu = 0; mu < y.size(); ++mu) w[mu] = withRule(y[mu], checkedUnitaryFactor, pullBack);
   return w;
 }
 

@@ -7,14 +7,23 @@
 
 #include <latjit/gauge/su3.h>
 
+#include <functional>
+
 namespace latjit {
+
+/// Keeps the force finite. On a link where Y^dagger Y has an eigenvalue below the threshold, the
+/// derivative of the projection, and nothing else, takes Y^dagger Y + threshold in its place.
+struct ForceFilter {
+  double threshold = 5e-5;                 // 0 gives the exact derivative
+  std::function<void(int links)> count{};  // is told of the links that were filtered
+};
 
 /// Paths of 1, 3, 5 and 7 links, with the weights 1/8, 1/16, 1/64 and 1/384.
 GaugeField fat7Links(const GaugeField& u);
 
 /// W = Y (Y^dagger Y)^(-1/2), whose determinant keeps its phase. Throws if a link is singular or
 /// not finite.
-GaugeField projectedOntoU3(const GaugeField& y);
+GaugeField projectedOntoU3(const GaugeField& y, const ForceFilter& filter = {});
 
 /// The same paths with 1 + epsilon / 8 for the single link, and Lepage's with -1/8. W is unitary.
 GaugeField hisqFatLinks(const GaugeField& w, double naikEpsilon = 0);

@@ -11,6 +11,7 @@
 
 #include <latjit/dsl.h>
 #include <latjit/fermion/boundary.h>
+#include <latjit/fermion/hisq_links.h>
 #include <latjit/fermion/linear_operator.h>
 
 #include <complex>
@@ -24,6 +25,9 @@ struct StaggeredParams {
   double naikEpsilon = 0;
   FermionBoundary boundary{.factors = {1, 1, 1, -1}};  // each factor is 1 or -1
 };
+
+/// c_N
+double threeLinkWeight(const StaggeredParams& params);
 
 /// D, in the precision W. Its results are formulas of one kernel, and `psi` is a field, a batch or
 /// a formula: `chi[even] = d(psi)`.
@@ -47,8 +51,10 @@ struct StaggeredHopping {
 extern template struct StaggeredHopping<double>;
 extern template struct StaggeredHopping<float>;
 
-/// Smears the links if the action asks for it. Throws if an extent is odd.
-StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params = {});
+/// Smears the links if the action asks for it. A tape can differentiate it. Throws if an extent is
+/// odd.
+StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params = {},
+                                    const ForceFilter& filter = {});
 
 /// M(mu) on all sites.
 LinearOperator<LatticeColorVector> staggeredOperator(const StaggeredHopping<>& d, double mass,
