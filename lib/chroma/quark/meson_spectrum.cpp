@@ -56,6 +56,7 @@ MesonSum readMesonSum(const XmlElement& element, Job& job) {
 
 void measureMesonSum(XmlWriter& xml, const MesonSum& sum, const MomentumParams& momenta) {
   std::vector<MesonTerm> terms;
+  terms.reserve(sum.pairs.size());
   for (std::size_t i = 0; i < sum.pairs.size(); ++i) {
     terms.push_back({*sum.pairs[i].first->field, *sum.pairs[i].second->field, sum.matrices[i].first,
                      sum.matrices[i].second});
