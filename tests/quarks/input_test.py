@@ -103,6 +103,22 @@ class Quarks(ChromaTest):
             self.assertNotEqual(numbers(test, "twopt_sink"), [0, 0])
             self.assertClose(numbers(test, "source_value"), numbers(test, "twopt_sink"))
 
+    def test_a_later_job_measures_stored_propagators(self):
+        def files(verb):
+            return [{"Name": f"QIO_{verb}_NAMED_OBJECT",
+                     "NamedObject": {"object_id": name, "object_type": "LatticePropagatorD"},
+                     "File": {"file_name": name, "file_volfmt": "SINGLEFILE"}}
+                    for name in ("prop", "sink", "seqprop")]
+
+        last = [spectrum(BaryonP="true"), loop_back()]
+        first = self.output(job(shell(), propagator(), sink(), *sequential("NUCL_D_POL"),
+                                *files("WRITE"), *last, three_point("a")))
+        second = self.output(job(*files("READ"), *last, three_point("b")))
+        self.assertEqual((self.folder / "a").read_bytes(), (self.folder / "b").read_bytes())
+        for path in (".//Shell_Point_Wilson_Baryons", ".//Mass_1", ".//LoopBackTest//re"):
+            self.assertTrue(numbers(first, path))
+            self.assertEqual(numbers(second, path), numbers(first, path))
+
     def test_both_spectra_give_the_same_meson(self):
         root = self.output(job(shell(), propagator(), sink(), spectrum(), mesons(6)))
         meson = numbers(root, ".//Shell_Point_Wilson_Mesons/elem[gamma_value='6']//mesprop")

@@ -130,6 +130,9 @@ Action readWilsonFlow(const XmlElement& input, Job& job) {
     fields.to->fill(flowed.links);
     writeProgramInfo(xml);
     fields.writeStart(xml, "GaugeObservables");
+    xml.push("GaugeFieldInfo");
+    writeConfigInfo(xml, fields.from->record);
+    xml.pop();
     writeFlowHistory(xml, flowed.history, timeDirection);
     writeObservables(xml, fields.to->observables, "WilsonFlowGaugeObservables");
     const auto& [time, last] = flowed.history.back();
