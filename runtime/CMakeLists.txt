@@ -5,7 +5,7 @@ latjit_room(runtime INTERNAL
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp halo_exchange.cpp
     host_access.cpp host_mirror.cpp kernel.cpp
-    lattice.cpp launcher.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
+    lattice.cpp launcher.cpp memory.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
     ranks/placement.cpp ranks/posix_file.cpp
     recorder.cpp replay.cpp survey.cpp tables.cpp

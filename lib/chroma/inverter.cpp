@@ -1,33 +1,207 @@
 #include "inverter.h"
 
 #include <fmt/format.h>
+#include <latjit/solver/detail/convergence.h>
+
+#include <algorithm>
+#include <cmath>
 
 namespace latjit::detail::chroma {
 namespace {
 
+/// A mass may be repeated as a kappa of a few digits.
+constexpr double kCopyTolerance = 1e-6;
+
+/// A multi-shift solver may give one for each shift.
 double readTolerance(const XmlElement& element) {
-  const auto tolerance = element.positive<double>();
-  if (tolerance >= 1) {
-    element.fail(fmt::format("expected a relative residual below 1, found {}", tolerance));
+  const std::vector<double> given = element.list<double>();
+  const bool sound =
+      !given.empty() && std::ranges::all_of(given, [](double x) { return x > 0 && x < 1; });
+  if (!sound)
+    element.fail(fmt::format("expected a positive relative residual below 1, found {}",
+                             fmt::join(given, " ")));
+  return std::ranges::min(given);
+}
+
+void checkCopy(const XmlElement& element, const char* what, double copy, double original) {
+  if (std::abs(copy - original) <= kCopyTolerance * std::max(1.0, std::abs(original))) return;
+  element.fail(
+      fmt::format("this gives {} {}, but the action has {}; correct it, or remove it, since the "
+                  "solver takes its operator from the action",
+                  what, copy, original));
+}
+
+/// <CloverParams> or <WilsonParams>, of which each element is optional.
+void checkActionCopy(const XmlElement& copy, const WilsonParams& action) {
+  const auto check = [&](const char* path, const char* what, double original) {
+    if (const auto element = copy.optionalChild(path))
+      checkCopy(*element, what, element->as<double>(), original);
+  };
+  check("Mass", "the mass", action.mass);
+  check("Kappa", "kappa", 1 / (2 * (action.mass + Nd)));
+  const bool anisotropic = copy.getOr("AnisoParam/anisoP", false);
+  if (anisotropic) {
+    check("AnisoParam/xi_0", "xi_0", action.anisotropy.xi0);
+    check("AnisoParam/nu", "nu", action.anisotropy.nu);
+    check("AnisoParam/t_dir", "the time direction", action.anisotropy.timeDirection);
+  } else if (const auto flag = copy.optionalChild("AnisoParam/anisoP")) {
+    checkCopy(*flag, "xi_0", 1, action.anisotropy.xi0);
+    checkCopy(*flag, "nu", 1, action.anisotropy.nu);
   }
-  return tolerance;
+  if (anisotropic || !copy.has("clovCoeff")) {
+    check("clovCoeffR", "the spatial clover coefficient", action.cloverSpatial);
+    check("clovCoeffT", "the temporal clover coefficient", action.cloverTemporal);
+  } else {
+    check("clovCoeff", "the clover coefficient", action.cloverSpatial);
+    check("clovCoeff", "the clover coefficient", action.cloverTemporal);
+  }
+}
+
+void checkRepeatedParams(const XmlElement& inverter, const WilsonParams& action) {
+  for (const char* name : {"CloverParams", "WilsonParams"}) {
+    if (const auto copy = inverter.optionalChild(name)) checkActionCopy(*copy, action);
+  }
+  const auto flag = inverter.optionalChild("AntiPeriodicT");
+  const int factor = action.boundary.factors[action.anisotropy.timeDirection];
+  if (!flag || flag->as<bool>() == (factor == -1)) return;
+  flag->fail(
+      fmt::format("this is {}, but the action's boundary in time is {}; correct it, or remove it",
+                  flag->as<bool>(), factor));
+}
+
+/// The first of these children that is there.
+std::optional<XmlElement> anyChild(const XmlElement& group,
+                                   std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (auto child = group.optionalChild(name)) return child;
+  }
+  return {};
+}
+
+Precision readPrecision(const std::optional<XmlElement>& element, Precision fallback) {
+  if (!element) return fallback;
+  return element->choice<Precision>({{"DEFAULT", fallback},
+                                     {"DOUBLE", Precision::Double},
+                                     {"SINGLE", Precision::Single},
+                                     {"HALF", Precision::Half},
+                                     {"QUARTER", Precision::Half}});
+}
+
+int readLinkReals(const std::optional<XmlElement>& element, int fallback) {
+  return element ? element->choice<int>({{"RECONS_NONE", 18}, {"RECONS_12", 12}, {"RECONS_8", 8}})
+                 : fallback;
+}
+
+SolverMethod readQudaMethod(const XmlElement& element) {
+  return element.choice<SolverMethod>({{"CG", SolverMethod::CG},
+                                       {"BICGSTAB", SolverMethod::BiCGStab},
+                                       {"GCR", SolverMethod::GCR},
+                                       {"CA_GCR", SolverMethod::GCR},
+                                       {"MR", SolverMethod::MR}});
+}
+
+/// Blocks are always solved by a fixed number of MR steps, so their method and residual are hints.
+SchwarzParams readSchwarz(const XmlElement& inner) {
+  SchwarzParams schwarz;
+  if (const auto hint = anyChild(inner, {"RsdPrecondition", "RsdSloppy"})) hint->as<double>();
+  if (const auto hint = anyChild(inner, {"InvTypePrecondition", "InvTypeSloppy"}))
+    readQudaMethod(*hint);
+  if (const auto steps = anyChild(inner, {"MaxIterPrecondition", "MaxIterSloppy"}))
+    schwarz.steps = steps->positive<int>();
+  if (const auto cycles = inner.optionalChild("PreconditionCycle"))
+    schwarz.cycles = cycles->positive<int>();
+  if (const auto type = inner.optionalChild("SchwarzType")) {
+    schwarz.multiplicative = type->choice<bool>({{"ADDITIVE_SCHWARZ", false},
+                                                 {"MULTIPLICATIVE_SCHWARZ", true},
+                                                 {"INVALID_SCHWARZ", false}});
+  }
+  if (const auto block = inner.optionalChild("BlockSize")) schwarz.block = block->list<int>(Nd);
+  schwarz.precision = readPrecision(inner.optionalChild("PrecPrecondition"), schwarz.precision);
+  schwarz.linkReals =
+      readLinkReals(inner.optionalChild("ReconstructPrecondition"), schwarz.linkReals);
+  return schwarz;
+}
+
+void readDelta(const XmlElement& inverter, SolverParams& params) {
+  // A drop of 0 asks for no updates and one of 1 for updates all the time; the default serves both.
+  const auto delta = inverter.optionalChild("Delta");
+  if (delta && delta->inRange(0.0, 1.0) < 1) params.reliableDelta = delta->as<double>();
+}
+
+void readQuda(const XmlElement& inverter, const FermionAction& action, SolverParams& params) {
+  if (const auto type = inverter.optionalChild("SolverType")) params.method = readQudaMethod(*type);
+  readDelta(inverter, params);
+  // Corrections always add up in double precision, on the links as given.
+  const Precision outer = readPrecision(inverter.optionalChild("CudaPrecision"), Precision::Double);
+  params.precision = readPrecision(inverter.optionalChild("CudaSloppyPrecision"), outer);
+  const int outerReals = readLinkReals(inverter.optionalChild("CudaReconstruct"), params.linkReals);
+  params.linkReals = readLinkReals(inverter.optionalChild("CudaSloppyReconstruct"), outerReals);
+  params.symmetric = !inverter.getOr("AsymmetricLinop", false);
+  params.temporalGauge = inverter.getOr("AxialGaugeFix", false);
+  params.verbose = inverter.getOr("Verbose", false);
+  inverter.getOr("AutotuneDslash", true);  // tuning costs nothing, so it is always on
+  const auto factor = inverter.optionalChild("RsdToleranceFactor");
+  params.residualFactor = factor ? factor->atLeast(1.0) : 10;
+  if (const auto backup = inverter.optionalChild("BackupSolverParam")) {
+    params.backup = std::make_shared<const SolverParams>(readInvertParam(*backup, action));
+  }
+  const auto inner =
+      params.method == SolverMethod::GCR ? inverter.optionalChild("GCRInnerParams") : std::nullopt;
+  if (!inner) return;
+  params.schwarz = readSchwarz(*inner);
+  params.krylovVectors = inner->getOr("NKrylov", params.krylovVectors);
+  params.verbose |= inner->getOr("VerboseP", false);
+}
+
+void readReliable(const XmlElement& inverter, const FermionAction& /*action*/,
+                  SolverParams& params) {
+  readDelta(inverter, params);
+  params.precision = Precision::Single;
+}
+
+void readMr(const XmlElement& inverter, const FermionAction& /*action*/, SolverParams& params) {
+  params.relaxation = inverter.getOr("MROver", 1.0);
+}
+
+/// Whatever preconditioner is named, that of Schwarz stands in for it.
+void readFgmres(const XmlElement& inverter, const FermionAction& /*action*/, SolverParams& params) {
+  params.krylovVectors = inverter.child("NKrylov").positive<int>();
+  params.deflatedVectors = inverter.child("NDefl").atLeast(0);
+  const auto inner = inverter.optionalChild("PrecondParams");
+  if (inner && inner->getOr<std::string>("invType", "NULL") != "NULL")
+    params.schwarz = readSchwarz(*inner);
 }
 
 }  // namespace
 
-SolverParams readInvertParam(const XmlElement& inverter, const FermionAction& /*action*/) {
+SolverParams readInvertParam(const XmlElement& inverter, const FermionAction& action) {
   struct Kind {
     SolverMethod method;
-    const char* tolerance;
-    const char* limit;
+    void (*readRest)(const XmlElement&, const FermionAction&, SolverParams&) = nullptr;
+    const char* tolerance = "RsdTarget";
+    const char* limit = "MaxIter";
   };
+  using enum SolverMethod;
   const Kind kind = inverter.child("invType").choice<Kind>({
-      {"CG_INVERTER", {SolverMethod::CG, "RsdCG", "MaxCG"}},
-      {"BICGSTAB_INVERTER", {SolverMethod::BiCGStab, "RsdBiCGStab", "MaxBiCGStab"}},
+      {"CG_INVERTER", {CG, nullptr, "RsdCG", "MaxCG"}},
+      {"BICGSTAB_INVERTER", {BiCGStab, nullptr, "RsdBiCGStab", "MaxBiCGStab"}},
+      {"IBICGSTAB_INVERTER", {BiCGStab, nullptr, "RsdBiCGStab", "MaxBiCGStab"}},
+      {"MR_INVERTER", {MR, readMr, "RsdMR", "MaxMR"}},
+      {"RELIABLE_CG_MP_CLOVER_INVERTER", {CG, readReliable}},
+      {"RELIABLE_BICGSTAB_MP_CLOVER_INVERTER", {BiCGStab, readReliable}},
+      {"RELIABLE_IBICGSTAB_MP_CLOVER_INVERTER", {BiCGStab, readReliable}},
+      {"FGMRESDR_INVERTER", {FGMRES, readFgmres}},
+      {"QUDA_CLOVER_INVERTER", {CG, readQuda}},
+      {"QUDA_WILSON_INVERTER", {CG, readQuda}},
+      {"MULTI_CG_QUDA_CLOVER_INVERTER", {CG, readQuda}},
   });
-  return {.method = kind.method,
-          .tolerance = readTolerance(inverter.child(kind.tolerance)),
-          .maxIterations = inverter.child(kind.limit).positive<int>()};
+  SolverParams params{.method = kind.method,
+                      .tolerance = readTolerance(inverter.child(kind.tolerance)),
+                      .maxIterations = inverter.child(kind.limit).positive<int>()};
+  checkRepeatedParams(inverter, action.params);
+  if (kind.readRest != nullptr) kind.readRest(inverter, action, params);
+  blaming(inverter, [&] { checkParams(params); });
+  return params;
 }
 
 }  // namespace latjit::detail::chroma

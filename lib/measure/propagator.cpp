@@ -1,5 +1,8 @@
-#include <fmt/format.h>
 #include <latjit/measure/propagator.h>
+#include <latjit/memory.h>
+
+#include <span>
+#include <utility>
 
 namespace latjit {
 namespace {
@@ -19,6 +22,16 @@ Fermion destinations(int colour, int spin, QuarkSpins spins) {
   return spins == QuarkSpins::Upper ? own - partner : own + partner;
 }
 
+/// As many as leave half of the memory free. Each has the same bits in any company.
+int columnsAtOnce(const Geometry& geometry, int count) {
+  constexpr int kFermionsForAColumn = 9;
+  const std::size_t fitting =
+      deviceMemory(geometry) / 2 / (kFermionsForAColumn * sizeof(Fermion) * geometry.localVolume());
+  int together = count;
+  while (together > 1 && (count % together != 0 || std::cmp_greater(together, fitting))) --together;
+  return together;
+}
+
 }  // namespace
 
 QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
@@ -27,17 +40,21 @@ QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
   const int endSpin = spins == QuarkSpins::Upper ? Ns / 2 : Ns;
   QuarkPropagator result{LatticePropagator(source.geometry()), {}};
   for (int colour = 0; colour < Nc; ++colour) {
-    for (int spin = firstSpin; spin < endSpin; ++spin) {
-      const LatticeFermion b = source * unitFermion(colour, spin);
-      LatticeFermion x(source.geometry());
-      try {
-        result.columns.push_back({colour, spin, solver(x, b)});
-      } catch (const InternalError&) {
-        throw;
-      } catch (const Error& error) {
-        throw Error(fmt::format("source colour {}, spin {}: {}", colour, spin, error.what()));
-      }
-      result.field += outerProduct(x, destinations(colour, spin, spins));
+    for (int spin = firstSpin; spin < endSpin; ++spin) result.columns.push_back({colour, spin, {}});
+  }
+  const BatchSolver<LatticeFermion> solveAll = batchSolverOf(solver);
+  const int count = static_cast<int>(result.columns.size());
+  const int together = columnsAtOnce(source.geometry(), count);
+  for (int first = 0; first < count; first += together) {
+    const auto columns = std::span(result.columns).subspan(first, together);
+    Batch<LatticeFermion> b(together);
+    Batch<LatticeFermion> x(together);
+    for (int i = 0; i < together; ++i)
+      b[i] = source * unitFermion(columns[i].colour, columns[i].spin);
+    const std::vector<SolveResult> solves = solveAll(x, b);
+    for (int i = 0; i < together; ++i) {
+      columns[i].result = solves[i];
+      result.field += outerProduct(x[i], destinations(columns[i].colour, columns[i].spin, spins));
     }
   }
   return result;

@@ -97,6 +97,16 @@ TEST_CASE("failures are errors that leave the solution alone") {
   });
 }
 
+TEST_CASE("a backup solver takes over") {
+  withEachMethod([](SolverMethod method, const GaugeField& u) {
+    const auto system = wilsonSystem(u, kWilson, Preconditioning::EvenOdd);
+    LatticeFermion x;
+    const SolverParams params{
+        .method = method, .maxIterations = 3, .backup = std::make_shared<SolverParams>()};
+    CHECK(makeSolver(system, params)(x, noise<LatticeFermion>()).methodResidual <= 1e-12);
+  });
+}
+
 TEST_CASE("an operator that is less accurate than its fields stagnates") {
   withEachMethod([](SolverMethod method, const GaugeField& /*u*/) {
     const auto rounded = [](LatticeFermion& out, const LatticeFermion& in, Dagger /*dagger*/) {

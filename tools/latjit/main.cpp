@@ -142,6 +142,8 @@ void addBench(CLI::App& app) {
   command.add_option("--reconstruct", options.reconstruct, "Reals stored for a link: 18, 12 or 8")
       ->capture_default_str();
   command.add_option("--rhs", options.rightHandSides, "Right-hand sides")->capture_default_str();
+  command.add_option("--delta", options.delta, "For solvers: the drop between reliable updates");
+  command.add_flag("--temporal-gauge", options.temporalGauge, "For solvers: iterate in that gauge");
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Benchmarks:\n" + benchmarkList() +
                  "\n\nExample: latjit bench dslash --lattice 32x32x32x32 --precision single");

@@ -11,6 +11,8 @@ struct BenchOptions {
   std::string precision = "double";
   int reconstruct = 18;
   int rightHandSides = 1;
+  double delta = 0;
+  bool temporalGauge = false;
   bool json = false;
 };
 

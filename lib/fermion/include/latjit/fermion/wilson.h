@@ -33,8 +33,9 @@ struct WilsonParams {
 double massFromKappa(double kappa);
 
 enum class Preconditioning {
-  None,     // N = M on all sites
-  EvenOdd,  // N = A_oo - H_oe A_ee^-1 H_eo / 4 on the odd sites
+  None,              // N = M on all sites
+  EvenOdd,           // N = A_oo - H_oe A_ee^-1 H_eo / 4 on the odd sites
+  SymmetricEvenOdd,  // A_oo^-1 times that
 };
 
 /// For LatticeFermion and LatticeFermionF. EvenOdd throws if an extent is odd or A_ee is singular.

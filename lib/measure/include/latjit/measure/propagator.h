@@ -1,4 +1,4 @@
-// Quark propagators: S = M^-1 source, column by column.
+// Quark propagators: S = M^-1 source, with the columns as one batch if they fit.
 #pragma once
 
 #include <latjit/dsl.h>
