@@ -97,8 +97,13 @@ Ref Formulas::normalLeaf(Term* leaf) {
 }
 
 Ref Formulas::normal(const Ref& formula) {
+  const std::vector<Term*> terms = nodesBelow(formula.get(), Shifts::AreEntered);
+  std::unordered_map<const Term*, int> uses;
+  for (const Term* term : terms) {
+    for (const Term* operand : term->in) ++uses[operand];
+  }
   Images images;
-  for (Term* term : nodesBelow(formula.get(), Shifts::AreEntered)) {
+  for (Term* term : terms) {
     const auto [a, b, c] = imagesOfOperands(term, images);
     Ref& image = images[term];
     switch (term->op) {
@@ -106,7 +111,9 @@ Ref Formulas::normal(const Ref& formula) {
       case Op::Scalar:
       case Op::Coordinate: image = normalLeaf(term); break;
       case Op::Mul: image = times(a, b); break;
-      case Op::Adj: image = adjoint(a); break;
+      case Op::Adj:  // x - adj(x) must remain one product
+        image = isChain(a.get()) && uses[term->in[0]] > 1 ? unary(Op::Adj, a) : adjoint(a);
+        break;
       case Op::Shift: {
         Offset offset{};
         step(offset, term);

@@ -7,6 +7,7 @@
 
 #include "rules.h"
 #include "runtime/field_memory.h"
+#include "runtime/recorder.h"
 #include "runtime/selections.h"
 
 namespace latjit::detail::tape {
@@ -18,6 +19,9 @@ constexpr Parities kOddSites = 2;
 /// A temporary must save this many reads of its own size: it goes to memory and back, whereas
 /// repeated reads mostly come from a cache.
 constexpr int kPriceOfTemporary = 8;
+
+/// So many statements may wait to share a kernel. Until they run, they keep their operands alive.
+constexpr int kMostWaiting = 8;
 
 /// By the parities on which the terms hold; elsewhere they are 0, and must not be evaluated.
 using Adjoint = std::map<Parities, WeightedSum>;
@@ -112,7 +116,17 @@ class ReversePass {
   void evaluate(const Ref& field, const Ref& formula, Parities sites) {
     steps_.compute({formula});
     assign(field, formula, selectionOf(sites));
+    noteStatement();
+  }
+
+  void noteStatement() {
     usedMemory_ = true;
+    if (++waiting_ == kMostWaiting) runWaiting();
+  }
+
+  void runWaiting() {
+    flush();
+    waiting_ = 0;
   }
 
   WeightedSum stored(const Weighted& term, const Geometry& geometry, Parities sites) {
@@ -183,6 +197,7 @@ class ReversePass {
       adjoints_[{number, index}][support] =
           plain ? WeightedSum{total} : stored(total, geometryOf(version), support);
     }
+    runWaiting();
   }
 
   void reverseRule(const Step& step) {
@@ -193,15 +208,16 @@ class ReversePass {
     Refs operands = step.inputs;
     operands.insert(operands.end(), adjoints.begin(), adjoints.end());
     steps_.compute(operands);
+    runWaiting();
     const Refs pulled = step.rule.pullBack(step.inputs, adjoints);
-    usedMemory_ = true;
+    noteStatement();
     if (pulled.size() != step.inputs.size()) {
       throw Error("a written rule must return one adjoint for each input of its function");
     }
     for (std::size_t i = 0; i < pulled.size(); ++i) {
       if (!steps_.isActive(step.inputs[i].get())) continue;
       const Parities support = storedParities(asField(step.inputs[i]));
-      deposit(step.inputs[i].get(), support, {{1, copyField(pulled[i])}});
+      deposit(step.inputs[i].get(), support, {{1, pulled[i]}});
     }
   }
 
@@ -280,11 +296,16 @@ class ReversePass {
   Steps& steps_;
   std::map<std::pair<int, int>, Adjoint> adjoints_;  // by step and result
   std::set<std::pair<int, int>> unsettled_;
+  int waiting_ = 0;
   bool usedMemory_ = false;  // since the last release
 };
 
 }  // namespace
 
-Refs reverse(Recording& recording) { return ReversePass(recording).run(); }
+Refs reverse(Recording& recording) {
+  Refs gradients;
+  fuse([&] { gradients = ReversePass(recording).run(); });
+  return gradients;
+}
 
 }  // namespace latjit::detail::tape

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/stout.h>
+#include <latjit/tape.h>
 
 #include <cmath>
 
@@ -12,8 +13,11 @@ GaugeField stoutStep(const GaugeField& u, const StoutParams& params) {
   GaugeField smeared = u;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu]) continue;
-    const auto loops = stapleSum(u, mu, params.directions) * adj(u[mu]);
-    smeared[mu] = exponential(params.rho * tracelessAntiHermitian(loops)) * u[mu];
+    fuse([&] {
+      ColorMatrixExpr sum = stapleSum(u, mu, params.directions);
+      if (Tape::recording()) sum = LatticeColorMatrix(sum);  // the derivative needs it again
+      smeared[mu] = exponential(params.rho * tracelessAntiHermitian(sum * adj(u[mu]))) * u[mu];
+    });
   }
   return smeared;
 }
