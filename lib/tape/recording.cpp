@@ -79,12 +79,7 @@ void Recording::watch(const Ref& field) {
   }
   flush();
   geometryOf(field);
-  Ref version = copyField(field);
-  if (!asField(version).buffer) {  // `forgetOverwritten` tells values apart by their memory
-    detail::assign(field, formulas.zero(typeOfNode(field)), {});
-    flush();
-    version = copyField(field);
-  }
+  const Ref version = copyField(field);
   steps.append({.results = {version}, .computed = true});
   watched.push_back({field, version});
   bindings_[field.get()] = {field, version};
@@ -127,7 +122,14 @@ void Recording::deliverFields(const Refs& fields) {
   for (const Ref& field : fields) versions.push_back(bindings_.at(field.get()).version);
   steps.compute(versions, namedSteps());
   flush();
-  for (std::size_t i = 0; i < fields.size(); ++i) assignField(fields[i], versions[i]);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    // `forgetOverwritten` tells values apart by their memory, which a zero field may lack.
+    if (!asField(versions[i]).buffer) {
+      detail::assign(versions[i], formulas.zero(typeOfNode(versions[i])), {});
+      flush();
+    }
+    assignField(fields[i], versions[i]);
+  }
 }
 
 void Recording::deliver(const Ref& formula) {
