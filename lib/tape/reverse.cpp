@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 
 #include "rules.h"
 #include "runtime/field_memory.h"
@@ -79,8 +80,8 @@ std::unordered_map<const Term*, int> forksAmong(const std::vector<Term*>& nodes,
 
 class ReversePass {
  public:
-  explicit ReversePass(Recording& recording)
-      : recording_(recording), f_(recording.formulas), steps_(recording.steps) {}
+  explicit ReversePass(Journal& journal)
+      : journal_(journal), f_(journal.formulas), steps_(journal.steps) {}
 
   Refs run() {
     for (int number = steps_.size() - 1; number >= 0; --number) {
@@ -88,11 +89,11 @@ class ReversePass {
       const Step& step = steps_[number];
       if (step.rule.function) reverseRule(step);
       if (step.formula.get() != nullptr && step.active) reverseStatement(step);
-      if (recording_.checkpointBegins.contains(number)) settle();
+      if (journal_.checkpointBegins.contains(number)) settle();
       if (std::exchange(usedMemory_, false)) release();
     }
     Refs gradients;
-    for (const auto& [field, version] : recording_.watched) {
+    for (const auto& [field, version] : journal_.watched) {
       gradients.push_back(formulaOnHeldSites(version));
     }
     steps_.compute(gradients);
@@ -226,23 +227,26 @@ class ReversePass {
     const Geometry geometry = sums ? geometryOfFormula(step.formula) : geometryOf(step.results[0]);
     const Sites sites = sitesOf(step.sites, *geometry.lattice());
     Region region{geometry, paritiesOf(sites), {}};
-    if (sites == Sites::Masked) region.guard = f_.normal(guardOf(step.sites, geometry));
+    if (sites == Sites::Masked || step.sites.partition == Partition::Custom) {
+      region.guard = f_.normal(guardOf(step.sites, geometry));
+    }
     if (sums) return propagate(step.normal, {{1, f_.unit(typeOfNode(step.normal))}}, region);
 
     const Ref& version = step.results[0];
-    if (region.parities != kBothParities) {
+    WeightedSum sum;
+    if (region.parities == kBothParities) {
+      std::tie(region.parities, sum) = takeAsOne(version);
+    } else {
       const Adjoint adjoint = take(version);
       const Parities others = region.parities ^ kBothParities;
       deposit(step.previous.get(), others, termsOn(adjoint, others));
-      return propagate(step.normal, termsOn(adjoint, region.parities), region);
+      sum = termsOn(adjoint, region.parities);
     }
-    const auto [support, sum] = takeAsOne(version);
     if (sum.empty()) return;
-    region.parities = support;
     if (region.guard.get() != nullptr) {
       const auto [weight, bar] = f_.total(sum);
       const SiteType type = typeOfNode(bar);
-      deposit(step.previous.get(), support,
+      deposit(step.previous.get(), region.parities,
               {{weight, f_.node(Op::Where, type, 0, region.guard, f_.zero(type), bar)}});
     }
     propagate(step.normal, sum, region);
@@ -291,7 +295,7 @@ class ReversePass {
     deposit(leaf.base, flips ? region.parities ^ kBothParities : region.parities, sum);
   }
 
-  Recording& recording_;
+  Journal& journal_;
   Formulas& f_;
   Steps& steps_;
   std::map<std::pair<int, int>, Adjoint> adjoints_;  // by step and result
@@ -302,9 +306,9 @@ class ReversePass {
 
 }  // namespace
 
-Refs reverse(Recording& recording) {
+Refs reverse(Journal& journal) {
   Refs gradients;
-  fuse([&] { gradients = ReversePass(recording).run(); });
+  fuse([&] { gradients = ReversePass(journal).run(); });
   return gradients;
 }
 

@@ -2,11 +2,11 @@
 // contributions to a field are added in one statement.
 #pragma once
 
-#include "recording.h"
+#include "journal.h"
 
 namespace latjit::detail::tape {
 
 /// A formula over computed fields for each watched field, in their order.
-Refs reverse(Recording& recording);
+Refs reverse(Journal& journal);
 
 }  // namespace latjit::detail::tape

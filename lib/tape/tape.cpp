@@ -9,10 +9,10 @@
 namespace latjit {
 
 using detail::observer, detail::Ref, detail::Refs;
-using detail::tape::Gradients, detail::tape::Recording, detail::tape::Unobserved;
+using detail::tape::Gradients, detail::tape::Journal, detail::tape::Unobserved;
 
 struct detail::tape::Gradients {
-  std::vector<Recording::Watched> watched;
+  std::vector<Journal::Watched> watched;
   Refs formulas;
 
   std::size_t indexOf(const Ref& field) const {
@@ -27,23 +27,23 @@ struct detail::tape::Gradients {
 
 namespace {
 
-Recording* currentRecording() { return dynamic_cast<Recording*>(observer); }
+Journal* currentJournal() { return dynamic_cast<Journal*>(observer); }
 
-Recording& whileRecording(const std::unique_ptr<Recording>& recording) {
-  if (recording && recording.get() == observer) return *recording;
+Journal& whileRecording(const std::unique_ptr<Journal>& journal) {
+  if (journal && journal.get() == observer) return *journal;
   throw Error(
       "a tape was used while it is not recording: that is inside untaped or a written rule, or "
       "after its first gradient");
 }
 
 /// Those of a finished tape, which this finishes if need be.
-const Gradients& gradientsOf(std::unique_ptr<Recording>& recording,
+const Gradients& gradientsOf(std::unique_ptr<Journal>& journal,
                              std::unique_ptr<Gradients>& gradients) {
   if (gradients) return *gradients;
-  if (whileRecording(recording).openCheckpoints != 0) {
+  if (whileRecording(journal).openCheckpoints != 0) {
     throw Error("a gradient was asked for inside a checkpoint: ask after its block");
   }
-  const std::unique_ptr<Recording> finished = std::move(recording);
+  const std::unique_ptr<Journal> finished = std::move(journal);
   observer = nullptr;
   finished->finish();
   if (!finished->hasSums) {
@@ -69,24 +69,24 @@ void runThen(const std::function<void()>& block, const std::function<void()>& af
 }  // namespace
 
 Refs detail::applyWithRule(const Refs& inputs, WrittenRule rule) {
-  Recording* const recording = currentRecording();
-  if (recording == nullptr) return rule.function(inputs);
+  Journal* const journal = currentJournal();
+  if (journal == nullptr) return rule.function(inputs);
   const Unobserved unobserved;
-  return recording->applyRule(inputs, std::move(rule));
+  return journal->applyRule(inputs, std::move(rule));
 }
 
 Ref detail::constantCopy(const Ref& field) {
-  Recording* const recording = currentRecording();
+  Journal* const journal = currentJournal();
   const Unobserved unobserved;
-  if (recording != nullptr) recording->deliver(field);
+  if (journal != nullptr) journal->deliver(field);
   return copyField(field);
 }
 
-Tape::Tape() : recording_(std::make_unique<Recording>()) {
+Tape::Tape() : journal_(std::make_unique<Journal>()) {
   if (recording()) {
     throw Error("a tape was made while another is recording: make it inside untaped");
   }
-  observer = recording_.get();
+  observer = journal_.get();
 }
 
 Tape::Tape(const GaugeField& u) : Tape() {
@@ -94,32 +94,32 @@ Tape::Tape(const GaugeField& u) : Tape() {
 }
 
 Tape::~Tape() noexcept(false) {
-  if (!recording_) return;
-  if (observer == recording_.get()) observer = nullptr;
+  if (!journal_) return;
+  if (observer == journal_.get()) observer = nullptr;
   const Unobserved unobserved;
   try {
-    recording_->finish();
+    journal_->finish();
   } catch (...) {
     if (std::uncaught_exceptions() == 0) throw;  // else the first error is the one to report
   }
 }
 
-bool Tape::recording() { return currentRecording() != nullptr; }
+bool Tape::recording() { return currentJournal() != nullptr; }
 
 void Tape::watchNode(const Ref& field) {
-  Recording& recording = whileRecording(recording_);
+  Journal& journal = whileRecording(journal_);
   const Unobserved unobserved;
-  recording.watch(field);
+  journal.watch(field);
 }
 
 void Tape::add(const Expr<LatticeReal::Site>& density, const Subset& sites) {
-  Recording& recording = whileRecording(recording_);
+  Journal& journal = whileRecording(journal_);
   const Unobserved unobserved;
-  recording.addSum(density.node(), sites.selection());
+  journal.addSum(density.node(), sites.selection());
 }
 
 Ref Tape::gradientNode(const Ref& field) {
-  const Gradients& gradients = gradientsOf(recording_, gradients_);
+  const Gradients& gradients = gradientsOf(journal_, gradients_);
   return gradients.formulas[gradients.indexOf(field)];
 }
 
@@ -132,20 +132,20 @@ Expr<LatticeColorMatrix::Site> Tape::force(const LatticeColorMatrix& link) {
 }
 
 void untaped(const std::function<void()>& block) {
-  Recording* const recording = currentRecording();
-  if (recording == nullptr) return block();
+  Journal* const journal = currentJournal();
+  if (journal == nullptr) return block();
   const Unobserved unobserved;
-  recording->deliverAll();
-  runThen(block, [&] { recording->forgetOverwritten(); });
+  journal->deliverAll();
+  runThen(block, [&] { journal->forgetOverwritten(); });
 }
 
 void checkpoint(const std::function<void()>& block) {
-  Recording* const recording = currentRecording();
-  if (recording == nullptr) return block();
-  const int begin = recording->openCheckpoint();
+  Journal* const journal = currentJournal();
+  if (journal == nullptr) return block();
+  const int begin = journal->openCheckpoint();
   runThen(block, [&] {
     const Unobserved unobserved;
-    recording->closeCheckpoint(begin);
+    journal->closeCheckpoint(begin);
   });
 }
 

@@ -1,4 +1,5 @@
 #include <latjit/backend.h>
+#include <latjit/dsl/blocks.h>
 #include <latjit/gauge/staples.h>
 
 #include "differences.h"
@@ -55,6 +56,17 @@ TEST_CASE("a subset assignment consumes the adjoint on its subset") {
       for (const Subset& sites : {all, odd}) checkGradient(x, density, sites);
     });
   }
+}
+
+TEST_CASE("subsets and shifts of blocks are differentiated too") {
+  onEachBackend(kSmallLattice, [] {
+    const Blocks blocks(defaultGeometry(), {2, 2, 2, 2});
+    checkDerivative(noise<LatticeReal>(), [&](const LatticeReal& x) {
+      LatticeReal y = x;
+      y[blocks.sites(1, 0)] = x * blocks.shift(x, FORWARD, 3);
+      return y;
+    });
+  });
 }
 
 TEST_CASE("what a formula gives outside its subset does no harm") {
@@ -201,6 +213,7 @@ TEST_CASE("a derivative is never lost silently") {
     CHECK_THROWS_WITH_AS(peekSite(y, {0, 0, 0, 0}), Contains("on the host"), Error);
     CHECK_THROWS_WITH_AS(y.elem(0), Contains("on the host"), Error);
     CHECK_THROWS_WITH_AS(batch = batch * y, Contains("batch"), Error);
+    CHECK_THROWS_WITH_AS(y *= Table<Real>(), Contains("table"), Error);
     CHECK_THROWS_WITH_AS(Tape(), Contains("another is recording"), Error);
     CHECK_THROWS_WITH_AS(tape.watch(y), Contains("follows already"), Error);
     CHECK_THROWS_WITH_AS(untaped([&] { tape.add(y); }), Contains("not recording"), Error);

@@ -21,7 +21,7 @@ void checkFractions(const char* name, const PartialFractions& r) {
 }  // namespace
 
 void checkRational(const RationalParams& params) {
-  constexpr int kMostPseudofermions = 1000;
+  constexpr int kMostPseudofermions = 1024;
   if (params.pseudofermions < 1 || params.pseudofermions > kMostPseudofermions) {
     throw Error(fmt::format("a rational monomial has from 1 to {} pseudofermions, not {}",
                             kMostPseudofermions, params.pseudofermions));

@@ -16,7 +16,7 @@ namespace latjit {
 namespace detail {
 
 namespace tape {
-class Recording;
+class Journal;
 struct Gradients;
 }  // namespace tape
 
@@ -94,7 +94,7 @@ class Tape {
   void watchNode(const detail::Ref& field);
   detail::Ref gradientNode(const detail::Ref& field);
 
-  std::unique_ptr<detail::tape::Recording> recording_;
+  std::unique_ptr<detail::tape::Journal> journal_;
   std::unique_ptr<detail::tape::Gradients> gradients_;
 };
 

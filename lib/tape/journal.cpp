@@ -1,4 +1,4 @@
-#include "recording.h"
+#include "journal.h"
 
 #include <latjit/error.h>
 
@@ -67,7 +67,7 @@ Geometry geometryOfFormula(const Ref& formula) {
   return defaultGeometry();
 }
 
-void Recording::watch(const Ref& field) {
+void Journal::watch(const Ref& field) {
   if (!isFloat(typeOfNode(field).word)) {
     throw Error("a tape was asked to watch integers or Booleans: they have no derivative");
   }
@@ -85,7 +85,7 @@ void Recording::watch(const Ref& field) {
   bindings_[field.get()] = {field, version};
 }
 
-void Recording::refuseBatchOfFollowed(const Term* node) const {
+void Journal::refuseBatchOfFollowed(const Term* node) const {
   if (node->op != Op::Field || !node->batched) return;
   for (const Ref& member : static_cast<const BatchTerm*>(node)->members) {
     if (!follows(member.get())) continue;
@@ -93,14 +93,14 @@ void Recording::refuseBatchOfFollowed(const Term* node) const {
   }
 }
 
-bool Recording::dependsOnWatched(const Ref& formula) const {
+bool Journal::dependsOnWatched(const Ref& formula) const {
   const std::vector<Term*> nodes = nodesBelow(formula.get(), Shifts::AreEntered);
   for (const Term* node : nodes) refuseBatchOfFollowed(node);
   return activeAmong(nodes, [&](const Term* field) { return follows(field); })
       .contains(formula.get());
 }
 
-void Recording::bind(const Ref& field, const Ref& version) {
+void Journal::bind(const Ref& field, const Ref& version) {
   const Ref empty =
       newField(typeOfNode(field), geometryOf(version), selectionOf(asField(field).held));
   detail::setCodec(empty, codecOf(version));
@@ -108,7 +108,7 @@ void Recording::bind(const Ref& field, const Ref& version) {
   bindings_[field.get()] = {field, version};
 }
 
-std::unordered_set<int> Recording::namedSteps() {
+std::unordered_set<int> Journal::namedSteps() {
   std::erase_if(bindings_, [](const auto& entry) { return entry.first->references == 1; });
   std::unordered_set<int> numbers;
   for (const auto& [term, binding] : bindings_)
@@ -116,7 +116,7 @@ std::unordered_set<int> Recording::namedSteps() {
   return numbers;
 }
 
-void Recording::deliverFields(const Refs& fields) {
+void Journal::deliverFields(const Refs& fields) {
   if (fields.empty()) return;
   Refs versions;
   for (const Ref& field : fields) versions.push_back(bindings_.at(field.get()).version);
@@ -132,7 +132,7 @@ void Recording::deliverFields(const Refs& fields) {
   }
 }
 
-void Recording::deliver(const Ref& formula) {
+void Journal::deliver(const Ref& formula) {
   Refs fields;
   for (Term* node : nodesBelow(formula.get(), Shifts::AreEntered)) {
     if (follows(node)) fields.emplace_back(node);
@@ -140,14 +140,14 @@ void Recording::deliver(const Ref& formula) {
   deliverFields(fields);
 }
 
-void Recording::deliverAll() {
+void Journal::deliverAll() {
   namedSteps();
   Refs fields;
   for (const auto& [term, binding] : bindings_) fields.push_back(binding.field);
   deliverFields(fields);
 }
 
-void Recording::forgetOverwritten() {
+void Journal::forgetOverwritten() {
   flush();
   std::erase_if(bindings_, [](const auto& entry) {
     const auto& [field, version] = entry.second;
@@ -155,14 +155,14 @@ void Recording::forgetOverwritten() {
   });
 }
 
-void Recording::finish() {
+void Journal::finish() {
   deliverAll();
   bindings_.clear();
   constants_.clear();
   results_.clear();
 }
 
-Ref Recording::versionOf(const Ref& field) {
+Ref Journal::versionOf(const Ref& field) {
   if (follows(field.get())) return bindings_.at(field.get()).version;
   flush();
   Ref copy = copyField(field);
@@ -171,7 +171,7 @@ Ref Recording::versionOf(const Ref& field) {
       .first->second;
 }
 
-Ref Recording::captureField(const Ref& field) {
+Ref Journal::captureField(const Ref& field) {
   Ref version = versionOf(field);
   if (!follows(field.get())) return version;
   const Step& step = steps[steps.numberOf(version.get())];
@@ -182,7 +182,7 @@ Ref Recording::captureField(const Ref& field) {
   return renames ? step.formula : version;
 }
 
-Ref Recording::capture(const Ref& formula, const Selection& sites) {
+Ref Journal::capture(const Ref& formula, const Selection& sites) {
   if (isBatch(formula)) {
     throw Error("a tape cannot differentiate a statement on a batch: use the members one by one");
   }
@@ -191,6 +191,9 @@ Ref Recording::capture(const Ref& formula, const Selection& sites) {
   const auto stencils = repeatedStencils(nodes, paritiesOf(range));
   std::unordered_map<const Term*, Ref> images{{nullptr, Ref()}};
   for (Term* node : nodes) {
+    if (node->op == Op::Lookup) {
+      throw Error("a statement on a tape reads a table: assign its entries to a field first");
+    }
     Ref image(node);
     if (node->op == Op::Field) image = captureField(image);
     if (node->in[0] != nullptr) {
@@ -205,8 +208,8 @@ Ref Recording::capture(const Ref& formula, const Selection& sites) {
   return images.at(formula.get());
 }
 
-Ref Recording::appendAssignment(const Ref& formula, const Selection& sites, Parities held,
-                                Codec codec, const Ref& previous) {
+Ref Journal::appendAssignment(const Ref& formula, const Selection& sites, Parities held,
+                              Codec codec, const Ref& previous) {
   const Ref normal = formulas.normal(formula);
   const bool repeatable = previous.get() == nullptr && codec == Codec();
   if (const auto known = results_.find({normal.get(), held}); repeatable && known != results_.end())
@@ -230,14 +233,14 @@ Ref Recording::appendAssignment(const Ref& formula, const Selection& sites, Pari
   return version;
 }
 
-void Recording::addSum(const Ref& density, const Selection& sites) {
+void Journal::addSum(const Ref& density, const Selection& sites) {
   if (!dependsOnWatched(density)) return;
   const Ref formula = capture(density, sites);
   hasSums = true;
   steps.append({.formula = formula, .normal = formulas.normal(formula), .sites = sites});
 }
 
-bool Recording::assign(const Ref& target, const Ref& value, const Selection& sites) {
+bool Journal::assign(const Ref& target, const Ref& value, const Selection& sites) {
   const Unobserved unobserved;
   refuseBatchOfFollowed(target.get());
   const bool partial = sites.partition != Partition::Whole;
@@ -263,7 +266,7 @@ bool Recording::assign(const Ref& target, const Ref& value, const Selection& sit
   return true;
 }
 
-bool Recording::swap(const Ref& a, const Ref& b) {
+bool Journal::swap(const Ref& a, const Ref& b) {
   auto first = bindings_.extract(a.get());
   auto second = bindings_.extract(b.get());
   if (first) bindings_[b.get()] = {b, first.mapped().version};
@@ -271,7 +274,7 @@ bool Recording::swap(const Ref& a, const Ref& b) {
   return false;
 }
 
-bool Recording::setCodec(const Ref& field, Codec codec) {
+bool Journal::setCodec(const Ref& field, Codec codec) {
   refuseBatchOfFollowed(field.get());
   if (!follows(field.get())) return false;
   const Unobserved unobserved;
@@ -280,7 +283,7 @@ bool Recording::setCodec(const Ref& field, Codec codec) {
   return true;
 }
 
-Ref Recording::copy(const Ref& field) {
+Ref Journal::copy(const Ref& field) {
   refuseBatchOfFollowed(field.get());
   if (!follows(field.get())) return {};
   const Unobserved unobserved;
@@ -289,7 +292,7 @@ Ref Recording::copy(const Ref& field) {
   return copy;
 }
 
-void Recording::hostUses(const Ref& value) {
+void Journal::hostUses(const Ref& value) {
   // Several threads may come here for the sites of one field.
   if (value.get()->op == Op::Field && !isBatch(value) && !follows(value.get())) return;
   const Unobserved unobserved;
@@ -299,7 +302,7 @@ void Recording::hostUses(const Ref& value) {
       "lost: give sums to Tape::add, and put checks and solves inside untaped");
 }
 
-Refs Recording::applyRule(const Refs& inputs, WrittenRule rule) {
+Refs Journal::applyRule(const Refs& inputs, WrittenRule rule) {
   if (std::ranges::none_of(inputs, [&](const Ref& input) { return follows(input.get()); })) {
     return rule.function(inputs);
   }
@@ -318,13 +321,13 @@ Refs Recording::applyRule(const Refs& inputs, WrittenRule rule) {
   return results;
 }
 
-int Recording::openCheckpoint() {
+int Journal::openCheckpoint() {
   ++openCheckpoints;
   results_.clear();
   return steps.size();
 }
 
-void Recording::closeCheckpoint(int begin) {
+void Journal::closeCheckpoint(int begin) {
   --openCheckpoints;
   results_.clear();
   checkpointBegins.insert(begin);

@@ -9,7 +9,7 @@
 
 namespace latjit::detail::tape {
 
-class Recording final : public Observer {
+class Journal final : public Observer {
  public:
   struct Watched {
     Ref field;
