@@ -95,6 +95,18 @@ void emitMax(SiteWalk& walk, Value accumulator, Value term, Value active) {
   walk.update(ir::Op::RaiseTo, accumulator, {&unsignedKey, 1});
 }
 
+Value RoundedSum::offset(Value bound) {
+  constexpr double kLeast = 0x1p-1000;
+  const Value bits = bitcast(select(bound < kLeast, ir::f64(kLeast), bound) * 4, Type::I64);
+  const Value exponent = bits & (std::int64_t{kNotFiniteExponent} << 52);
+  return bitcast(exponent | (std::int64_t{1} << 51), Type::F64);  // 1.5 times a power of two
+}
+
+// With its last bit set a term is never a tie, whose rounding would depend on the sum so far.
+Value RoundedSum::add(Value offsetSum, Value term) {
+  return offsetSum + bitcast(bitcast(convert(term, Type::F64), Type::I64) | 1, Type::F64);
+}
+
 Value AccumulatorCopies::total(SiteWalk& walk) const {
   const auto word = [&](Value pointer, int index) {
     return walk.builder().load(Type::I64, {pointer, 8 * index}, 1, 0, false, ir::kNone);

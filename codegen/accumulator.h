@@ -26,6 +26,14 @@ void emitSum(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value ac
 /// Likewise for the maximum. NaN is the largest value.
 void emitMax(SiteWalk& walk, ir::Value accumulator, ir::Value term, ir::Value active);
 
+/// Sums in a register that do not depend on the order of their terms either, given a bound on the
+/// sum of the terms' sizes. They are kept beside a large offset, so that each addition rounds its
+/// term to the same multiple of at most 2^-50 bound, and does nothing else.
+struct RoundedSum {
+  static ir::Value offset(ir::Value bound);
+  static ir::Value add(ir::Value offsetSum, ir::Value term);
+};
+
 inline constexpr int kGpuTableCopies = 4;
 
 /// The copies of one accumulator, in a kernel with one lane.

@@ -17,11 +17,12 @@ class GpuWalk : public SiteWalk {
   }
 
   void forEachPosition(Value group, Value count, const std::function<void(Value)>& body) override {
-    const Value position = group * kWarpSites + lane();
+    const Value position = positionIn(group);
     where(position < count, [&] { body(select(active_, position, ir::i32(0))); });
   }
 
   int messageBlock() const override { return kWarpSites; }
+  Value positionIn(Value group) override { return group * kWarpSites + lane(); }
 
   void where(Value guard, const std::function<void()>& body) override {
     if (needs_.lockstep) return SiteWalk::where(guard, body);

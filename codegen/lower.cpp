@@ -34,6 +34,8 @@ class Lowering {
     if (part == Part::Face) {
       walk_.forEachFaceSite(halos_[face], arguments_.bytes, arguments_.halo(face),
                             [&] { send(face); });
+    } else if (walkNeeds(kernel_).runs) {
+      walk_.forEachRun([&](Value first, Value end) { sumRun(first, end); });
     } else {
       walk_.forEachSite([&] {
         const Value interior = walk_.inInterior(arguments_.bytes);
@@ -221,6 +223,7 @@ class Lowering {
       case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
       case Op::Uniform:
       case Op::Gaussian: return applyRandomRule(node, operands, spin);
+      case Op::Rounded: return rounded(node, operands, spin);
       case Op::Decode:
       case Op::Encode: return coded(node, operands, spin);
       default: break;
@@ -230,6 +233,59 @@ class Lowering {
     const Value b = node.in[1] == kAbsent ? a : scalarAt(node.in[1], at);
     const Value result = applyScalarRule(node, a, b);
     return blockOf({&result, 1}, node.type);
+  }
+
+  static Block rounded(const Node& node, Operands& operands, const Spin& spin) {
+    const Block bounds = operands.block(1, {});
+    std::vector<Value> words = wordsOf(operands.block(0, spin), node.type.complex);
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const Value offset = RoundedSum::offset(bounds[node.type.complex ? i / 2 : i].re);
+      words[i] = RoundedSum::add(offset, words[i]) - offset;
+    }
+    return blockOf(words, node.type);
+  }
+
+  /// Goes to a group of a run, and returns what each lane's site is summed into, or -1.
+  Value enterGroup(Value group) {
+    const Statement& statement = kernel_.statements[0];
+    Value counts = walk_.enterGroup(group);
+    siteDepth_ = builder_.depth();
+    wholes_.clear();
+    blocks_.clear();
+    if (statement.guard != kAbsent) counts = counts & scalarAt(statement.guard);
+    return select(counts, scalarAt(statement.groups), ir::i32(-1));
+  }
+
+  /// Rounded terms add up exactly in registers, so the accumulators are needed only when a lane
+  /// comes to another sum. The bounds are the same for all terms of one.
+  void sumRun(Value first, Value end) {
+    bindFields();
+    ++statementsBegun_;
+    const Statement& statement = kernel_.statements[0];
+    const Node& root = kernel_.nodes[statement.root];
+    builder_.loop({first}, 1, 1, [&](std::vector<Value>& start) {
+      const Value mine = enterGroup(start[0]);
+      const Block bounds = block(root.in[1], {}, {});
+      std::vector<Value> offsets{start[0]};  // after the group, as in the loop's state
+      for (int i = 0; i < root.type.words(); ++i) {
+        const int colour = i % root.type.blockWords() / (root.type.complex ? 2 : 1);
+        offsets.push_back(RoundedSum::offset(bounds[colour].re));
+      }
+      const auto sums = builder_.loop(offsets, 1, 1, [&](std::vector<Value>& state) {
+        enterGroup(state[0]);
+        const std::vector<Value> terms = allWords(root.in[0], {});
+        for (std::size_t i = 0; i < terms.size(); ++i) {
+          state[i + 1] = RoundedSum::add(state[i + 1], terms[i]);
+        }
+        state[0] = state[0] + 1;
+        return (state[0] < end) & !walk_.anyLane(enterGroup(state[0]) != mine);
+      });
+      std::vector<Value> words;
+      for (std::size_t i = 1; i < sums.size(); ++i) words.push_back(sums[i] - offsets[i]);
+      builder_.when(walk_.anyLane(mine >= 0), [&] { reduce(statement, ir::i32(0), words, mine); });
+      start[0] = sums[0];
+      return start[0] < end;
+    });
   }
 
   /// A codec is a way of loading and storing, so its arithmetic counts as no flops.
@@ -338,7 +394,8 @@ class Lowering {
     blocks_.clear();
     forEachPiece(statement.root, [&](Value firstBlock, const std::vector<Value>& words) {
       if (statement.action == Action::Assign) return assign(statement, firstBlock, words);
-      reduce(statement, firstBlock * kernel_.nodes[statement.root].type.blockWords(), words);
+      const Value group = statement.groups == kAbsent ? ir::i32(0) : scalarAt(statement.groups);
+      reduce(statement, firstBlock * kernel_.nodes[statement.root].type.blockWords(), words, group);
     });
   }
 
@@ -360,7 +417,8 @@ class Lowering {
     if (!target.type.looped()) stored_[statement.target] = words;
   }
 
-  void reduce(const Statement& statement, Value firstWord, const std::vector<Value>& words) {
+  void reduce(const Statement& statement, Value firstWord, const std::vector<Value>& words,
+              Value ownGroup) {
     const int argument = arguments_.reductions[statement.target];
     const Value groupCount = walk_.frame(argument + offsetof(ReductionArgument, memberGroups));
     const Value copy =
@@ -381,7 +439,7 @@ class Lowering {
     if (statement.groups == kAbsent) return add(ir::i32(0), walk_.active());
 
     // The lanes may belong to several groups: serve one after another, the highest first.
-    const Value mine = select(walk_.active(), scalarAt(statement.groups), ir::i32(-1));
+    const Value mine = select(walk_.active(), ownGroup, ir::i32(-1));
     const Value highest = walk_.acrossLanes(ir::Op::LaneMax, mine);
     builder_.loop({highest}, 1, 1, [&](std::vector<Value>& state) {
       const Value group = state[0];

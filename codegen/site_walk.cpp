@@ -1,5 +1,6 @@
 #include "codegen/site_walk.h"
 
+#include <bit>
 #include <cstdlib>
 #include <utility>
 
@@ -21,6 +22,11 @@ WalkNeeds walkNeeds(const Program& kernel) {
     needs.batched |= statement.batched;
     needs.lockstep |= statement.action != Action::Assign;
   }
+  const Statement& first = kernel.statements[0];
+  const Node& root = kernel.nodes[first.root];
+  needs.runs = kernel.statements.size() == 1 && first.action == Action::Sum &&
+               first.groups != kAbsent && root.op == Op::Rounded && !root.type.looped() &&
+               !needs.shifts;
   return needs;
 }
 
@@ -60,14 +66,37 @@ Value SiteWalk::enterMember(Value group) {
   return split.quotient;
 }
 
+Value SiteWalk::enterParity(Value group) {
+  if (!order_.evenOdd) return group;
+  const Value both = frame(offsetof(Frame, bothParities));
+  here_.parity = frame(offsetof(Frame, firstParity)) + (group & both);
+  return group >> both;
+}
+
+Value SiteWalk::positionCount() {
+  return frame(offsetof(Frame, paritySites)) * (halvedDirection_ != kAbsent ? 2 : 1);
+}
+
+void SiteWalk::forEachRun(const std::function<void(Value, Value)>& body) {
+  forEachGroup([&](Value run) {
+    const Value first = enterParity(enterMember(run)) * kRunGroups;
+    const int perGroup = std::countr_zero(static_cast<unsigned>(messageBlock()));
+    const Value groups = (positionCount() + (messageBlock() - 1)) >> perGroup;
+    const Value end = select(first + kRunGroups < groups, first + kRunGroups, groups);
+    builder_.when(first < end, [&] { body(first, end); });
+  });
+}
+
+Value SiteWalk::enterGroup(Value group) {
+  const Value exists = positionIn(group) < positionCount();
+  coordinates_.clear();
+  enterPosition(select(exists, positionIn(group), ir::i32(0)));
+  return exists;
+}
+
 void SiteWalk::forEachSite(const std::function<void()>& body) {
   forEachGroup([&](Value group) {
-    group = enterMember(group);
-    if (order_.evenOdd) {
-      const Value both = frame(offsetof(Frame, bothParities));
-      here_.parity = frame(offsetof(Frame, firstParity)) + (group & both);
-      group = group >> both;
-    }
+    group = enterParity(enterMember(group));
     forEachPosition(group, frame(offsetof(Frame, paritySites)), [&](Value position) {
       enterPosition(position);
       body();

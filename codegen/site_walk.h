@@ -29,7 +29,11 @@ struct WalkNeeds {
   bool shifts = false;
   bool batched = false;
   bool lockstep = false;  // it works across lanes, so none may leave early
+  bool runs = false;      // its one statement is a grouped sum of rounded terms, taken in runs
 };
+
+/// A run is so many consecutive groups of one member and parity, which one warp or vector visits.
+inline constexpr int kRunGroups = 64;
 
 WalkNeeds walkNeeds(const Program& kernel);
 
@@ -41,7 +45,12 @@ class SiteWalk {
 
   /// Emits `body` for every site of the launch.
   void forEachSite(const std::function<void()>& body);
-  /// The same for the sites that a halo sends. `argument` is the offset of its HaloArgument.
+  /// Emits `body` for every run of the launch, given its first group and the one after its last.
+  void forEachRun(const std::function<void(ir::Value, ir::Value)>& body);
+  /// Goes to the sites of a group in the present run. Returns whether a lane has one.
+  ir::Value enterGroup(ir::Value group);
+  /// The same as forEachSite for the sites that a halo sends. `argument` is the offset of its
+  /// HaloArgument.
   void forEachFaceSite(const Halo& halo, int haloFrame, int argument,
                        const std::function<void()>& body);
   /// Emits `body` for the present sites where `guard` holds.
@@ -102,6 +111,8 @@ class SiteWalk {
                                const std::function<void(ir::Value)>& body) = 0;
   /// How many sites of a message are stored together for each slot, beside the lanes.
   virtual int messageBlock() const = 0;
+  /// A group has `messageBlock()` positions. This is the thread's own.
+  virtual ir::Value positionIn(ir::Value group) { return group; }
 
   Place place(const Offset& at);
 
@@ -119,6 +130,9 @@ class SiteWalk {
   Division divide(ir::Value number, std::size_t divisorOffset);
   /// Takes the member from a group's number, and returns the rest.
   ir::Value enterMember(ir::Value group);
+  /// Likewise the parity.
+  ir::Value enterParity(ir::Value group);
+  ir::Value positionCount();
   void enterPosition(ir::Value position);
   void enterFacePosition(const Halo& halo, int haloFrame, ir::Value position);
   ir::Value extent(int direction);

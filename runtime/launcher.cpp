@@ -38,7 +38,8 @@ Launcher::Launcher(Lattice& lattice, Kernel& kernel, Sites sites)
     siteCount_ /= 2;
   }
   frame_.slices = Divisor(frame_.paritySites / frame_.sliceSites * (halves ? 2 : 1));
-  groups_ = lattice.map.parityGroups(halves) << frame_.bothParities;
+  const int run = kernel.needs.runs ? kRunGroups : 1;
+  groups_ = ((lattice.map.parityGroups(halves) + run - 1) / run) << frame_.bothParities;
 }
 
 Launcher::~Launcher() = default;

@@ -125,13 +125,15 @@ Ref sumIntoTable(const Ref& value, const Ref& index, int entries, const Selectio
   survey.finish();
   const Lattice& lattice = **survey.lattice;
   if (index.get() == nullptr) entries = std::max(survey.batchSize, 1);
-  if (entries > kMaxSummedEntries) {
-    throw Error(fmt::format("a sum into {} entries was asked for, and the limit is {}", entries,
+  const SiteType summed = value.get()->type;
+  const std::int64_t numbers = std::int64_t{entries} * summed.spin.count() * summed.colour.count();
+  if (numbers > kMaxSummedEntries) {
+    throw Error(fmt::format("a sum into {} entries was asked for, and the limit is {}", numbers,
                             kMaxSummedEntries));
   }
 
-  const SiteType type = value.get()->type.withWord(Word::F64);
-  Ref table = newTable(type, entries, lattice.backend);
+  const SiteType type = SiteType{Word::F64, summed.complex};
+  Ref table = newTable(type, static_cast<int>(numbers), lattice.backend);
   const Geometry geometry = geometryOf(table);
   auto* const term = new ReductionTerm(type);
   const Ref reduction(term);

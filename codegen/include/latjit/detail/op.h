@@ -37,7 +37,8 @@ namespace latjit::detail {
   X(Exp) X(Log) X(Log10) X(Sin) X(Cos) X(Tan) X(Asin) X(Acos) X(Atan) X(Sinh) X(Cosh) X(Tanh)      \
   X(Pow) X(Atan2) X(Fmod) X(Ldexp)                                                                 \
   /* Made by the recorder, round a compressed field. imm: the codec. */                            \
-  X(Decode) X(Encode)
+  X(Decode) X(Encode)                                                                              \
+  X(Rounded)      /* terms, and a bound for each colour: see RoundedSum in accumulator.h */
 // clang-format on
 
 enum class Op : std::uint8_t {

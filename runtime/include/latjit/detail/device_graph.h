@@ -23,7 +23,8 @@ Ref memberNumbers(int members);
 void assignTable(const Ref& table, const Ref& value);
 
 /// A table in which each site's value is added to the entry that `index` gives, from 0 to
-/// `entries`; the last is dropped. Without an index, the entry is the batch member.
+/// `entries`; the last is dropped. Without an index, the entry is the batch member. A tensor takes
+/// consecutive entries of the table for its numbers, and none of its values may be dropped.
 Ref sumIntoTable(const Ref& value, const Ref& index, int entries, const Selection& sites,
                  bool overRanks);
 
