@@ -103,6 +103,12 @@ void Steps::compute(const Refs& formulas, const std::unordered_set<int>& alsoKep
     const int number = unexplored.back();
     unexplored.pop_back();
     std::ranges::for_each(steps_[number].reads, want);
+    // What shares its kernel, and will be needed soon, costs less now than on its own.
+    for (const int beside : {number - 1, number + 1}) {
+      const bool joined =
+          steps_[number].fused && beside >= 0 && beside < size() && steps_[beside].fused;
+      if (joined && keeps(steps_[beside])) want(beside);
+    }
   }
   for (const int number : readers | std::views::keys) {
     const auto joins = [&](int step) { return readers.contains(step) && steps_[step].fused; };

@@ -1,6 +1,8 @@
+#include <latjit/ranks.h>
 #include <latjit/solver/solve.h>
 
 #include <numbers>
+#include <sstream>
 
 #include "support.h"
 
@@ -85,15 +87,35 @@ TEST_CASE("a chemical potential weights the hops in time") {
   });
 }
 
-TEST_CASE("the even-odd system solves M x = b") {
+TEST_CASE("the even-odd system solves M x = b for a batch, in every precision") {
   onEachBackend(kStaggeredExtents, [] {
     const auto d = staggeredHopping(scatteredLinks());
     const double mass = 0.2;
-    const auto b = noise<Quark>();
-    Quark x;
-    makeSolver(staggeredSystem(d, mass), {.tolerance = 1e-12})(x, b);
-    CHECK(distance(Quark(mass * x + Quark(d(x))), b) < 1e-9);
+    Batch<Quark> b(2);
+    gaussian(b[0], even);
+    gaussian(b[1], odd);
+    for (const Precision precision : {Precision::Double, Precision::Single, Precision::Half}) {
+      // Each precision compiles a solver of its own.
+      if (!fullTests() && Ranks::count() > 1 && precision != Precision::Double) continue;
+      Batch<Quark> x(2);
+      const auto results = makeBatchSolver(staggeredSystem(d, mass),
+                                           {.tolerance = 1e-12, .precision = precision})(x, b);
+      for (int i = 0; i < b.size(); ++i) {
+        CHECK(distance(Quark(mass * x[i] + Quark(d(x[i]))), b[i]) < 1e-11);
+        CHECK_FALSE(results[i].precisionRaised);
+      }
+    }
   });
+}
+
+TEST_CASE("the hopping term is one kernel, on compressed fields too") {
+  setDefaultGeometry(Geometry(kStaggeredExtents));
+  const auto d = storedHopping<float>(staggeredHopping(scatteredLinks()), {13, true});
+  LatticeColorVectorF psi = noise<Quark>();
+  psi.storeAs({.sixteenBits = true});
+  std::ostringstream text;
+  explain(d(psi), text);
+  CHECK(text.str().starts_with("kernel 1 of 1\n"));
 }
 
 TEST_CASE("staggered quarks refuse what they cannot do") {

@@ -77,6 +77,18 @@ LatticeComplex hopPhase(const Geometry& geometry, const FermionBoundary& boundar
   return where((signs & 1) == 0, twist, -twist);
 }
 
+/// In 16 bits, 13 reals take the room of 14.
+Packing threeLinkPacking(const HoppingStorage& storage) {
+  switch (storage.threeLinkReals) {
+    case 18: return Packing::Unitary;
+    case 14: return storage.sixteenBits ? Packing::TwoRowsAndPhase : Packing::TwoRowsAndFactor;
+    case 13: return Packing::TwoRowsAndPhase;
+    default:
+      throw Error(fmt::format("a three-link field is stored in 18, 14 or 13 reals, not {}",
+                              storage.threeLinkReals));
+  }
+}
+
 void checkStaggered(const Geometry& geometry, const StaggeredParams& params) {
   for (int nu = 0; nu < Nd; ++nu) {
     if (geometry.extents()[nu] % 2 != 0) {
@@ -115,6 +127,24 @@ auto StaggeredHopping<W>::derivative(int k, const Vector& psi, std::complex<doub
 
 template struct StaggeredHopping<double>;
 template struct StaggeredHopping<float>;
+
+template <class W>
+StaggeredHopping<W> storedHopping(const StaggeredHopping<>& d, const HoppingStorage& storage) {
+  using Links = typename StaggeredHopping<W>::Links;
+  const auto stored = [&](const GaugeField& links, Packing packing) {
+    Links copy(links.size());
+    for (int nu = 0; nu < links.size(); ++nu) {
+      copy[nu].storeAs({packing, storage.sixteenBits});
+      copy[nu] = links[nu];
+    }
+    return copy;
+  };
+  return {stored(d.oneLink, Packing::Full), stored(d.threeLink, threeLinkPacking(storage)),
+          d.threeLinkWeight};
+}
+
+template StaggeredHopping<double> storedHopping(const StaggeredHopping<>&, const HoppingStorage&);
+template StaggeredHopping<float> storedHopping(const StaggeredHopping<>&, const HoppingStorage&);
 
 double threeLinkWeight(const StaggeredParams& params) {
   return params.action == StaggeredAction::Hisq ? -(1 + params.naikEpsilon) / 24 : 0;

@@ -11,25 +11,52 @@ void checkFiniteMass(double mass) {
   if (!std::isfinite(mass)) throw Error(fmt::format("the mass must be finite, not {}", mass));
 }
 
+/// An operator from a function of (D in any precision, out, in, dagger).
+template <class Apply>
+LinearOperator<LatticeColorVector> inEveryForm(const StaggeredHopping<>& d, const Apply& apply) {
+  const auto boundTo = [apply]<class W>(const StaggeredHopping<W>& hopping) {
+    return std::bind_front(apply, hopping);
+  };
+  const auto fastForm = [d, boundTo](const FormRequest& request) {
+    if (request.schwarz) {
+      throw Error("staggered quarks have no Schwarz preconditioner: use CG without one");
+    }
+    const HoppingStorage storage{request.linkReals == 18 ? 18 : 13,
+                                 request.precision == Precision::Half};
+    FastForm<LatticeColorVector> form;
+    if (request.precision == Precision::Double) {
+      form.full.apply = boundTo(storedHopping<double>(d, storage));
+    } else {
+      form.reduced.apply = boundTo(storedHopping<float>(d, storage));
+    }
+    return form;
+  };
+  return {.apply = boundTo(d), .applyToBatch = boundTo(d), .fastForm = fastForm};
+}
+
 }  // namespace
 
 LinearOperator<LatticeColorVector> staggeredOperator(const StaggeredHopping<>& d, double mass,
                                                      std::complex<double> mu) {
   checkFiniteMass(mass);
-  return {[d, mass, mu](LatticeColorVector& out, const LatticeColorVector& in, Dagger dagger) {
-            out = dagger == Dagger::No ? mass * in + d(in, mu) : mass * in - d(in, -std::conj(mu));
-          },
-          all};
+  return inEveryForm(d, [mass, mu](const auto& hopping, auto& out, const auto& in, Dagger dagger) {
+    out = dagger == Dagger::No ? mass * in + hopping(in, mu)
+                               : mass * in - hopping(in, -std::conj(mu));
+  });
 }
 
 LinearOperator<LatticeColorVector> staggeredEvenOperator(const StaggeredHopping<>& d, double mass) {
   checkFiniteMass(mass);
-  return {[d, mass](LatticeColorVector& out, const LatticeColorVector& in, Dagger /*dagger*/) {
-            LatticeColorVector onOdd(d.geometry(), odd);
-            onOdd = d(in);
-            out[even] = mass * mass * in - d(onOdd);
-          },
-          even};
+  auto toOdd = inEveryForm(d, [](const auto& hopping, auto& out, const auto& in, Dagger dagger) {
+    if (dagger == Dagger::No) {
+      out[odd] = hopping(in);
+    } else {
+      out[even] = -hopping(in);
+    }
+  });
+  toOdd.sites = even;
+  toOdd.imageSites = odd;
+  return normalOperator(toOdd, mass * mass);
 }
 
 LinearSystem<LatticeColorVector> staggeredSystem(const StaggeredHopping<>& d, double mass) {

@@ -116,12 +116,9 @@ class StaggeredTerm final : public ActionTerm {
 
   std::vector<Quark> solutions(const PartialFractions& f, const SolverParams& solver,
                                const StaggeredHopping<>& d, double mass, const Quark& b) {
-    std::vector<Quark> x(f.poles.size(), Quark(d.geometry(), even));
-    for (std::size_t j = 0; j < x.size(); ++j) {
-      iterations_ +=
-          makeSolver(staggeredEvenOperator(d, std::sqrt(mass * mass + f.poles[j])), solver)(x[j], b)
-              .iterations;
-    }
+    std::vector<Quark> x;
+    iterations_ +=
+        makeShiftedSolver(staggeredEvenOperator(d, mass), solver, f.poles)(x, b).iterations;
     return x;
   }
 

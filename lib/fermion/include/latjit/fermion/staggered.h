@@ -56,6 +56,15 @@ extern template struct StaggeredHopping<float>;
 StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params = {},
                                     const ForceFilter& filter = {});
 
+struct HoppingStorage {
+  int threeLinkReals = 13;   // 18, 14 or 13; X always has 18
+  bool sixteenBits = false;  // for single precision
+};
+
+/// The same D in the precision W, which is double or float, with compressed links.
+template <class W>
+StaggeredHopping<W> storedHopping(const StaggeredHopping<>& d, const HoppingStorage& storage = {});
+
 /// M(mu) on all sites.
 LinearOperator<LatticeColorVector> staggeredOperator(const StaggeredHopping<>& d, double mass,
                                                      std::complex<double> mu = 0);
