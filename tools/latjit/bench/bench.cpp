@@ -35,11 +35,14 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
     throw Error(
         fmt::format("bench {} was given {} {}: it takes {}", options.name, option, value, choices));
   };
-  const bool anyStorage = found->options == Benchmark::kAnyStorage;
+  const bool staggered = found->options == Benchmark::kStaggeredStorage;
+  const bool anyStorage = staggered || found->options == Benchmark::kAnyStorage;
   std::vector<std::string> precisions{"double"};
   if (found->options != Benchmark::kDoubleOnly) precisions.emplace_back("single");
   if (anyStorage) precisions.emplace_back("half");
-  const std::vector<int> reals = anyStorage ? std::vector{18, 12, 8} : std::vector{18};
+  const std::vector<int> reals = staggered    ? std::vector{18, 14, 13}
+                                 : anyStorage ? std::vector{18, 12, 8}
+                                              : std::vector{18};
   const auto require = [&](const char* option, const auto& value, const auto& choices) {
     if (std::ranges::count(choices, value) == 0)
       refuse(option, value, fmt::format("{}", fmt::join(choices, " or ")));

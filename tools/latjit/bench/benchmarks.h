@@ -18,7 +18,8 @@ struct Benchmark {
   enum Options {
     kDoubleOnly,
     kDoubleOrSingle,
-    kAnyStorage,  // half precision, compressed links and several right-hand sides too
+    kAnyStorage,        // half precision, compressed links and several right-hand sides too
+    kStaggeredStorage,  // the same, with the packings of U(3) links
   };
   using Run = void (*)(const BenchOptions&, Report&);
   Benchmark(const char* name, Run run, Options options, const char* summary) noexcept;
