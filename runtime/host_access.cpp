@@ -18,6 +18,7 @@ namespace latjit::detail {
 namespace {
 
 constexpr std::int64_t kParallelWords = 1 << 16;
+constexpr std::size_t kLargeMirrorBytes = 1 << 20;
 
 template <class Use>
 void withWordType(Word word, const Use& use) {
@@ -41,6 +42,23 @@ Extents localSite(const Lattice& lattice, std::int64_t index) {
   return site;
 }
 
+/// The sites of a rank's box, with those that share a CPU's vectors one after another, so that each
+/// cache line is visited once. Returns the `step`th of them and its index.
+std::pair<Extents, std::int64_t> siteByLanes(const Lattice& lattice, std::int64_t step) {
+  const SiteOrder& order = lattice.map.order();
+  const auto lane = static_cast<int>(step) % order.laneCount();
+  auto rest = static_cast<int>(step) / order.laneCount();
+  Extents site{};
+  std::int64_t index = 0, stride = 1;
+  for (int mu = 0; mu < order.dimensions; stride *= lattice.localExtents[mu++]) {
+    const int extent = lattice.map.frame().extent[mu];
+    site[mu] = rest % extent + extent * order.laneCoordinate(lane, mu);
+    rest /= extent;
+    index += stride * site[mu];
+  }
+  return {site, index};
+}
+
 /// Calls `use(local, whole)` with the indices of the first site of each row in a rank's box.
 template <class Use>
 void forEachRow(const Lattice& lattice, int rank, const Use& use) {
@@ -59,7 +77,15 @@ void forEachRow(const Lattice& lattice, int rank, const Use& use) {
 class Mirror {
  public:
   Mirror(FieldTerm& field, std::size_t start, std::size_t bytes)
-      : field_(field), lattice_(*field.lattice), start_(start), bytes_(bytes) {}
+      : field_(field), lattice_(*field.lattice), start_(start), bytes_(bytes) {
+    // Pages come zeroed, and the threads that fill them take the faults.
+    if (bytes >= kLargeMirrorBytes) pages_ = allocatePages(bytes);
+    if (pages_ == nullptr) memory_.resize((bytes + 7) / 8);
+  }
+  Mirror(const Mirror&) = delete;
+  ~Mirror() {
+    if (pages_ != nullptr) releasePages(pages_, bytes_);
+  }
 
   void download() {
     counters().hostBytes += static_cast<double>(bytes_);
@@ -85,9 +111,11 @@ class Mirror {
       const std::vector<SiteMap::WordPlace> words = lattice_.map.wordPlaces(field_.type);
       char* const memory = data();
 #pragma omp parallel for if (count * std::ssize(words) > kParallelWords)
-      for (std::int64_t i = 0; i < count; ++i) {
-        const SiteMap::Place site =
-            lattice_.map.locate(field_.type, localSite(lattice_, first + i));
+      for (std::int64_t step = 0; step < count; ++step) {
+        const auto [coordinates, i] = count == lattice_.localVolume
+                                          ? siteByLanes(lattice_, step)
+                                          : std::pair(localSite(lattice_, first + step), step);
+        const SiteMap::Place site = lattice_.map.locate(field_.type, coordinates);
         if ((storedParities(field_) >> site.parity & 1) == 0) continue;
         char* const block = memory + (blockOffset(field_, site) - start_);
         Host* value = host + i * words.size();
@@ -110,10 +138,7 @@ class Mirror {
   }
 
  private:
-  char* data() {
-    memory_.resize((bytes_ + 7) / 8);
-    return reinterpret_cast<char*>(memory_.data());
-  }
+  char* data() { return static_cast<char*>(pages_ != nullptr ? pages_ : memory_.data()); }
 
   char* onDevice(Use use) {
     lattice_.pool().begin(storedBytes(field_));
@@ -125,7 +150,8 @@ class Mirror {
   Lattice& lattice_;
   std::size_t start_;
   std::size_t bytes_;
-  std::vector<std::int64_t> memory_;
+  void* pages_ = nullptr;
+  std::vector<std::int64_t> memory_;  // if there are no pages
 };
 
 FieldTerm& settledField(const Ref& field) {

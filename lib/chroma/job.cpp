@@ -80,7 +80,7 @@ std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings) 
   for (const XmlElement& child : list.children()) {
     if (child.name() == "elem") {
       members.push_back(child);
-    } else if (!child.children().empty()) {
+    } else if (child.name() != "annotation" && !child.children().empty()) {
       child.select("descendant-or-self::*");  // which counts as read, so that one warning will do
       warnings.add(child, "this is not an <elem>, so it is skipped");
     }

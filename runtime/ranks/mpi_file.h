@@ -18,7 +18,8 @@ class MpiFile : public SharedFile {
   std::string open(const std::string& path, FileAccess access) override {
     reading_ = access == FileAccess::Read;
 #if defined(OPEN_MPI)
-    const std::string& name = path;
+    // Open MPI fails on a name of one character.
+    const std::string name = path.size() == 1 ? "./" + path : path;
 #else
     // ROMIO takes what precedes a colon for the name of a file system.
     const std::string name = path.find(':') == std::string::npos ? path : "ufs:" + path;

@@ -103,7 +103,7 @@ class BadInput(ChromaTest):
     def test_unsupported_names_get_the_choices(self):
         cases = [
             ("elem/Name", "BUILDING_BLOCKS", "HADRON_SPECTRUM"),
-            ("cfg_type", "SZIN", "WEAK_FIELD"),
+            ("cfg_type", "CPPACS", "WEAK_FIELD"),
             ("SourceType", "SF_POINT_SOURCE", "POINT_SOURCE"),
             ("SinkType", "NORM_SHELL_SINK", "POINT_SINK"),
             ("DisplacementType", "GAMMA_DISPLACEMENT", "D-DERIV"),
@@ -198,7 +198,10 @@ class BadInput(ChromaTest):
         for changes in ({"InvertParam": cg(limit=3)}, {"FermionAction": action(Mass=-4)},
                         {"FermionAction": action(Mass=1e150)}):
             self.write(job(source(), propagator(**changes)))
-            self.fails(RUN, "in.xml:", "/InlineMeasurements/elem[2]: ")
+            result = self.latjit(*RUN)
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, r"\Alatjit: in.xml:.*/InlineMeasurements/elem\[2\]: ")
+            self.assertEqual((self.folder / "out.xml").read_text(), "an earlier result")
 
 
 if __name__ == "__main__":

@@ -8,13 +8,17 @@ LINK_TRACE = (3 + 1 / 3) / 4
 
 
 def links(scale=1):
-    reals = []
+    words = []
     for site in range(DIMS[0] * DIMS[1] * DIMS[2] * DIMS[3]):
         for mu in range(4):
             phase = 1j ** (site % 4) if mu == 1 else 1
             for entry in (phase, 0, 0, 0, phase.conjugate(), 0, 0, 0, 1):
-                reals += [scale * entry.real, scale * entry.imag]
-    return struct.pack(f">{len(reals)}d", *reals)
+                words += [scale * entry.real, scale * entry.imag]
+    return struct.pack(f">{len(words)}d", *words)
+
+
+def reals(data):
+    return struct.unpack(f">{len(data) // 8}d", data)
 
 
 def checksum():

@@ -49,7 +49,7 @@ class GaugeInfo(CommandTest):
         for row in rows:
             path = SHARED / "gauge" / row["file"]
             with self.subTest(path.name):
-                if path.suffix in (".szin", ".cnfg") or "FAILS" in row["verified_by"]:
+                if row["format"] == "DDalphaAMG" or "FAILS" in row["verified_by"]:
                     self.fails(["gauge", "info", path], path.name)
                     continue
                 info = self.info(path, *["--lattice", row["dims"]] * (row["format"] == "bare LIME"))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <complex>
 #include <random>
+#include <utility>
 
 namespace latjit::test {
 namespace {
@@ -131,6 +132,53 @@ std::string GaugeBuilder::nersc() const {
          payload();
 }
 
+std::string GaugeBuilder::szin(int version) const {
+  std::vector<int> words{2, 3, 0, 'd', 0, 'b', '<', 0, version};
+  if (version >= 5) words.push_back(1);
+  words.insert(words.end(), {4, 3});
+  words.resize(9 + std::array{7, 9, 10, 12, 13, 17, 25}[version - 1]);
+  words.insert(words.end(), dims.begin(), dims.end());
+  words.resize(words.size() + 4 + 820);
+  std::string file;
+  for (const int word : words) file += bytesOf(word, order);
+  for (int block = 0; block < 8; ++block) {
+    for (int site = 0; site < dims[0] * dims[1] * dims[2] * dims[3]; ++site) {
+      int sum = 0;
+      for (int mu = 0, rest = site; mu < 4; rest /= dims[mu++]) sum += rest % dims[mu];
+      if (sum % 2 != block % 2) continue;
+      for (const int entry : {0, 3, 6, 1, 4, 7, 2, 5, 8}) {
+        for (const int part : {0, 1})
+          file +=
+              bytesOf(static_cast<float>(links[block / 2][18 * site + 2 * entry + part]), order);
+      }
+    }
+  }
+  return file;
+}
+
+std::string GaugeBuilder::openQcd() const {
+  std::string file;
+  for (const int mu : {3, 0, 1, 2}) file += bytesOf(dims[mu], order);
+  file += bytesOf(3 * meanPlaquette(dims, links), order);
+  const auto add = [&](const GaugeDims& x, int mu) {
+    const int site = x[0] + dims[0] * (x[1] + dims[1] * (x[2] + dims[2] * x[3]));
+    for (int i = 0; i < 18; ++i) file += bytesOf(links[mu][18 * site + i], order);
+  };
+  for (int rank = 0; rank < dims[0] * dims[1] * dims[2] * dims[3]; ++rank) {
+    GaugeDims x{};
+    int rest = rank;
+    for (const int mu : {2, 1, 0, 3}) x[mu] = std::exchange(rest, rest / dims[mu]) % dims[mu];
+    if ((x[0] + x[1] + x[2] + x[3]) % 2 == 0) continue;
+    for (const int mu : {3, 0, 1, 2}) {
+      GaugeDims behind = x;
+      behind[mu] = (x[mu] + dims[mu] - 1) % dims[mu];
+      add(x, mu);
+      add(behind, mu);
+    }
+  }
+  return file;
+}
+
 std::vector<LimeRecord> GaugeBuilder::records(bool ildg) const {
   const std::string data = payload();
   const std::size_t siteBytes = 3 * rows * precision;
@@ -162,6 +210,8 @@ std::vector<LimeRecord> GaugeBuilder::records(bool ildg) const {
 std::string GaugeBuilder::file(GaugeFormat format) const {
   if (format == GaugeFormat::Milc) return milc();
   if (format == GaugeFormat::Nersc) return nersc();
+  if (format == GaugeFormat::Szin) return szin();
+  if (format == GaugeFormat::OpenQcd) return openQcd();
   if (format == GaugeFormat::BareLime) return limeFile({{"ildg-binary-data", payload()}});
   return limeFile(records(format == GaugeFormat::Ildg));
 }

@@ -26,6 +26,8 @@ struct GaugeBuilder {
   std::string payload() const;
   std::string milc() const;
   std::string nersc() const;
+  std::string szin(int version = 7) const;
+  std::string openQcd() const;
   /// Private file, user file, private record, user record, [ildg-format], data, checksum.
   std::vector<LimeRecord> records(bool ildg) const;
   std::string file(GaugeFormat format) const;

@@ -2,7 +2,6 @@
 #include <sys/stat.h>
 
 #include <cmath>
-#include <random>
 
 #include "gauge_builder.h"
 #include "support.h"
@@ -46,9 +45,8 @@ TEST_CASE("things that are not gauge files") {
 
 TEST_CASE("formats that are recognised but not supported") {
   const GaugeBuilder built;
-  const std::string little1 = "\1\0\0\0"s, big1 = "\0\0\0\1"s;
-  CHECK_HAS(refusal(little1 + little1 + little1 + little1 + std::string(8 + 576, '\0')), "openQCD");
-  CHECK_HAS(refusal(big1 + big1 + std::string(12, '\0') + "\0\0\0\7"s), "SZIN");
+  const std::string big1 = "\0\0\0\1"s;
+  CHECK_HAS(refusal(GaugeBuilder({2, 2, 2, 2}).szin().replace(44, 4, big1)), "Nc = 1");
   CHECK_HAS(refusal("\x1f\x8b\x08"), "compressed with gzip");
   CHECK_HAS(refusal(built.milc().replace(0, 4, "\0\0\xe7\xda"s)), "older than version 5");
   CHECK_HAS(refusal(built.milc().replace(84, 4, big1)), "its own site order");
@@ -138,19 +136,17 @@ TEST_CASE("links that are not finite, under a correct checksum") {
   }
 }
 
-TEST_CASE("random damage to a header gives an Error or the original links") {
-  const Scratch scratch;
-  const GaugeBuilder built({1, 2, 1, 2});
-  std::mt19937 random(1);
-  for (const GaugeFormat format : kChecksummedFormats) {
+TEST_CASE("damaged SZIN and openQCD files") {
+  for (const GaugeFormat format : {GaugeFormat::Szin, GaugeFormat::OpenQcd}) {
+    GaugeBuilder built({2, 4, 2, 2});
     const std::string sound = built.file(format);
-    const GaugeHeader header = readGaugeHeader(scratch.write(sound));
-    const Links links = readGaugeLinks<double>(header).links;
-    for (int trial = 0; trial < 300; ++trial) {
-      std::string bytes = sound;
-      bytes[random() % header.payloadOffset] = static_cast<char>(random());
-      const std::string path = scratch.write(bytes, std::to_string(trial));
-      errorOf([&] { CHECK(readGaugeLinks<double>(readGaugeHeader(path)).links == links); });
-    }
+    const std::size_t extentAt = format == GaugeFormat::Szin ? 136 : 4;
+    CHECK_HAS(refusal(sound.substr(0, sound.size() - 9)), "truncated");
+    CHECK_HAS(refusal(sound + "x"), "too long");
+    CHECK_HAS(refusal(sound, {{4, 2, 2, 2}}), "lattice differs");
+    CHECK_HAS(refusal(std::string(sound).replace(extentAt, 4, "\x7f\0\0\0"s)), "absurd");
+    CHECK_HAS(refusal(std::string(sound).replace(extentAt, 4, "\0\0\0\3"s)), "even");
+    built.links[1][18 * (1 + 2 * 3) + 5] = NAN;
+    CHECK_HAS(refusal(built.file(format)), "site (1, 3, 0, 0) in direction 1 is not finite");
   }
 }

@@ -38,7 +38,8 @@ void checkRoundTrip(const GaugeBuilder& built, GaugeFormat format) {
   CHECK(header.precision == built.precision);
   CHECK(header.byteOrder == built.order);
   const auto file = readGaugeLinks<double>(header);
-  CHECK(file.warning.has_value() == bare);
+  CHECK(file.warning.has_value() ==
+        (bare || format == GaugeFormat::Szin || format == GaugeFormat::OpenQcd));
   const double rebuildError = built.rows == 2 ? 1e-15 : 0;
   CHECK(largestDifference(file.links, built.links) <=
         (built.precision == 32 ? 2e-7 : rebuildError));
@@ -173,4 +174,28 @@ TEST_CASE("the record for Config_info is well formed whatever the file holds") {
   CHECK_HAS(recordOf(limeFile(records)), "<run>\n  <beta>6</beta>\n</run>");
   records[3].payload = "a < b";
   CHECK_HAS(recordOf(limeFile(records)), "<ILDG>\n  <record>a &lt; b</record>");
+}
+
+TEST_CASE("SZIN and openQCD, whole and in parts") {
+  GaugeBuilder built({4, 2, 6, 8});
+  const Scratch scratch;
+  for (const GaugeFormat format : {GaugeFormat::Szin, GaugeFormat::OpenQcd}) {
+    built.precision = format == GaugeFormat::Szin ? 32 : 64;
+    for (const std::endian order : {std::endian::big, std::endian::little}) {
+      built.order = order;
+      checkRoundTrip(built, format);
+    }
+    const GaugeHeader header = readGaugeHeader(scratch.write(built.file(format)));
+    const Links whole = readGaugeLinks<double>(header).links;
+    Links parts;
+    parts.fill(std::vector<double>(whole[0].size()));
+    GaugeDigest digest = readGaugeSites(header, 101, header.sites() - 101, pointersTo(parts, 101));
+    digest += readGaugeSites(header, 0, 101, pointersTo(parts, 0));
+    CHECK(verifyGaugeDigest(header, digest));
+    CHECK(parts == whole);
+  }
+  for (int version = 1; version < 7; ++version) {
+    const GaugeHeader header = readGaugeHeader(scratch.write(built.szin(version)));
+    CHECK(largestDifference(readGaugeLinks<double>(header).links, built.links) < 1e-7);
+  }
 }

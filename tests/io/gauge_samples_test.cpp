@@ -63,8 +63,10 @@ TEST_CASE("the shared gauge samples") {
   for (const Row& row : rows) {
     const std::string path = folder + row.at("file"), &format = row.at("format");
     INFO(path);
-    if (format.starts_with("SZIN") || format.starts_with("openQCD") || format == "DDalphaAMG") {
-      CHECK_HAS(ERROR_OF(readGaugeHeader(path)), format.substr(0, format.find(' ')));
+    if (format == "DDalphaAMG") {
+      const GaugeHeader header = readGaugeHeader(path);
+      const double plaquette = meanPlaquette(header.dims, readGaugeLinks<double>(header).links);
+      CHECK_HAS(ERROR_OF(verifyGaugeObservables(header, plaquette, 0)), "DDalphaAMG");
     } else {
       checkSample(path, row);
     }

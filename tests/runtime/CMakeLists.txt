@@ -1,1 +1,1 @@
-latjit_test(kernels kernel_lookup.cpp tuner.cpp)
+latjit_test(kernels kernel_lookup.cpp progress.cpp tuner.cpp)

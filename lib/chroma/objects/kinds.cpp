@@ -1,10 +1,10 @@
-// The measurements that read, write and erase named objects.
+// The measurements that read, write and erase named objects, and the one that sets the seed.
 #include "measurements.h"
 
 namespace latjit::detail::chroma {
 
 Reader readEraseObject, readGaussianObject, readListObjects, readNerscRead, readNerscWrite,
-    readQioRead, readQioWrite, readQioWriteErase, readSzinRead, readSzinWrite;
+    readQioRead, readQioWrite, readQioWriteErase, readSetRandomState, readSzinRead, readSzinWrite;
 
 std::vector<Kind> objectKinds() {
   return {
@@ -16,6 +16,7 @@ std::vector<Kind> objectKinds() {
       {"QIO_READ_NAMED_OBJECT", "qio_read_named_obj", readQioRead},
       {"QIO_WRITE_ERASE_NAMED_OBJECT", "qio_write_erase_named_obj", readQioWriteErase},
       {"QIO_WRITE_NAMED_OBJECT", "qio_write_named_obj", readQioWrite},
+      {"SET_RNG", "SetRNG", readSetRandomState},
       {"SZIN_READ_NAMED_OBJECT", "szin_read_named_obj", readSzinRead},
       {"SZIN_WRITE_NAMED_OBJECT", "szin_write_named_obj", readSzinWrite},
   };

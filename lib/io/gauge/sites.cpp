@@ -21,25 +21,28 @@ constexpr std::uint64_t kPiecesInTurn = 64;
 using detail::loadNumber;
 using Bytes = std::span<const std::byte>;
 
-/// The step of MILC's and SciDAC's checksums: XOR in the word rotated by index mod 29 and mod 31.
-void mixIn(GaugeChecksum& sums, std::uint32_t word, std::uint64_t index) {
-  sums[0] ^= std::rotl(word, static_cast<int>(index % 29));
-  sums[1] ^= std::rotl(word, static_cast<int>(index % 31));
+/// The XOR of the pieces of `period` bytes; no longer than `stored`.
+std::vector<std::byte> fold(Bytes stored, std::size_t period) {
+  std::vector folded(stored.begin(), stored.begin() + std::min(stored.size(), period));
+  std::byte* const into = folded.data();
+  for (std::size_t at = period; at < stored.size(); at += period) {
+    const std::byte* const from = &stored[at];
+    const std::size_t count = std::min(period, stored.size() - at);
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i) into[i] ^= from[i];
+  }
+  return folded;
 }
 
-/// Mixes in every 32-bit word. The rotations repeat after 29 * 31 words and commute with XOR, so
-/// the data is first folded onto a few such periods, in a loop that the compiler vectorises.
+/// XORs every 32-bit word, rotated by its index mod 29 and mod 31. The rotations repeat after
+/// 29 * 31 words and commute with XOR, so the data is first folded onto that period.
 GaugeChecksum milcSums(Bytes stored, std::uint64_t firstWord, std::endian order) {
-  constexpr std::size_t kFoldBytes = 4 * 29 * 31 * sizeof(std::uint32_t);
-  std::array<std::byte, kFoldBytes> folded{};
-  const std::size_t used = std::min(stored.size(), kFoldBytes);
-  for (; stored.size() >= kFoldBytes; stored = stored.subspan(kFoldBytes)) {
-    for (std::size_t i = 0; i < kFoldBytes; ++i) folded[i] ^= stored[i];
-  }
-  for (std::size_t i = 0; i < stored.size(); ++i) folded[i] ^= stored[i];
+  const std::vector<std::byte> folded = fold(stored, 29 * 31 * sizeof(std::uint32_t));
   GaugeChecksum sums{};
-  for (std::size_t i = 0; i < used / 4; ++i) {
-    mixIn(sums, loadNumber<std::uint32_t>(&folded[4 * i], order), firstWord + i);
+  for (std::size_t i = 0; i < folded.size() / 4; ++i) {
+    const auto word = loadNumber<std::uint32_t>(&folded[4 * i], order);
+    sums[0] ^= std::rotl(word, static_cast<int>((firstWord + i) % 29));
+    sums[1] ^= std::rotl(word, static_cast<int>((firstWord + i) % 31));
   }
   return sums;
 }
@@ -116,12 +119,23 @@ void checkRange(const GaugeHeader& header, std::uint64_t firstSite, std::uint64_
 
 }  // namespace
 
-/// Mixes in the CRC-32 of every site.
+/// Mixes in the CRC-32 of every site. crc(a) ^ crc(b) = crc(a ^ b) ^ crc(0), so the sites that get
+/// the same rotation are first folded into one, which is several times faster than their CRCs.
 GaugeChecksum detail::scidacSums(Bytes stored, std::uint64_t firstSite, std::size_t siteBytes) {
+  const auto crc = [&](const std::byte* site) {
+    return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(site), siteBytes));
+  };
+  const std::size_t sites = stored.size() / siteBytes;
+  const std::uint32_t ofZeros = sites > 29 ? crc(std::vector<std::byte>(siteBytes).data()) : 0;
   GaugeChecksum sums{};
-  for (std::size_t site = 0; site < stored.size() / siteBytes; ++site) {
-    const auto* bytes = reinterpret_cast<const Bytef*>(&stored[site * siteBytes]);
-    mixIn(sums, static_cast<std::uint32_t>(crc32_z(0, bytes, siteBytes)), firstSite + site);
+  for (int which = 0; which < 2; ++which) {
+    const std::size_t period = which == 0 ? 29 : 31;
+    const std::vector<std::byte> folded = fold(stored.first(sites * siteBytes), period * siteBytes);
+    for (std::size_t site = 0; site < std::min(sites, period); ++site) {
+      const std::size_t further = (sites - 1 - site) / period;
+      sums[which] ^= std::rotl(crc(&folded[site * siteBytes]) ^ (further % 2 == 1 ? ofZeros : 0),
+                               static_cast<int>((firstSite + site) % period));
+    }
   }
   return sums;
 }

@@ -1,0 +1,16 @@
+// SET_RNG: gives the generator a seed.
+#include "common_groups.h"
+#include "configuration.h"
+#include "measurements.h"
+
+namespace latjit::detail::chroma {
+
+Action readSetRandomState(const XmlElement& input, Job& /*job*/) {
+  return [seed = readSeed(input.child("RNG"))](XmlWriter& xml) {
+    RNG::setrn(seed);
+    writeRandomState(xml);
+    return "done";
+  };
+}
+
+}  // namespace latjit::detail::chroma
