@@ -5,6 +5,7 @@
 #include <latjit/ranks.h>
 
 #include <cstring>
+#include <optional>
 
 #include "runtime/field_memory.h"
 #include "runtime/host_mirror.h"
@@ -42,22 +43,39 @@ Extents localSite(const Lattice& lattice, std::int64_t index) {
   return site;
 }
 
-/// The sites of a rank's box, with those that share a CPU's vectors one after another, so that each
-/// cache line is visited once. Returns the `step`th of them and its index.
-std::pair<Extents, std::int64_t> siteByLanes(const Lattice& lattice, std::int64_t step) {
-  const SiteOrder& order = lattice.map.order();
-  const auto lane = static_cast<int>(step) % order.laneCount();
-  auto rest = static_cast<int>(step) / order.laneCount();
-  Extents site{};
-  std::int64_t index = 0, stride = 1;
-  for (int mu = 0; mu < order.dimensions; stride *= lattice.localExtents[mu++]) {
-    const int extent = lattice.map.frame().extent[mu];
-    site[mu] = rest % extent + extent * order.laneCoordinate(lane, mu);
-    rest /= extent;
-    index += stride * site[mu];
+/// Goes through a rank's box so that the sites which share a CPU's vectors come one after another,
+/// and each cache line is visited once.
+class LaneWalk {
+ public:
+  explicit LaneWalk(const Lattice& lattice)
+      : lattice_(lattice), origins_(lattice.map.order().laneCount()) {
+    for (int lane = 0; lane < std::ssize(origins_); ++lane) {
+      for (int mu = 0; mu < lattice.map.order().dimensions; ++mu) {
+        origins_[lane][mu] =
+            lattice.map.frame().extent[mu] * lattice.map.order().laneCoordinate(lane, mu);
+      }
+    }
   }
-  return {site, index};
-}
+
+  /// The site, and its index in the box.
+  std::pair<Extents, std::int64_t> at(std::int64_t step) const {
+    const auto lanes = static_cast<int>(origins_.size());
+    auto rest = static_cast<int>(step) / lanes;
+    Extents site = origins_[static_cast<int>(step) % lanes];
+    std::int64_t index = 0, stride = 1;
+    for (int mu = 0; mu < lattice_.map.order().dimensions; stride *= lattice_.localExtents[mu++]) {
+      const int extent = lattice_.map.frame().extent[mu];
+      site[mu] += rest % extent;
+      rest /= extent;
+      index += stride * site[mu];
+    }
+    return {site, index};
+  }
+
+ private:
+  const Lattice& lattice_;
+  std::vector<Extents> origins_;
+};
 
 /// Calls `use(local, whole)` with the indices of the first site of each row in a rank's box.
 template <class Use>
@@ -110,11 +128,12 @@ class Mirror {
       using Stored = std::conditional_t<std::is_same_v<W, bool>, std::int32_t, W>;
       const std::vector<SiteMap::WordPlace> words = lattice_.map.wordPlaces(field_.type);
       char* const memory = data();
+      std::optional<LaneWalk> whole;
+      if (count == lattice_.localVolume) whole.emplace(lattice_);
 #pragma omp parallel for if (count * std::ssize(words) > kParallelWords)
       for (std::int64_t step = 0; step < count; ++step) {
-        const auto [coordinates, i] = count == lattice_.localVolume
-                                          ? siteByLanes(lattice_, step)
-                                          : std::pair(localSite(lattice_, first + step), step);
+        const auto [coordinates, i] =
+            whole ? whole->at(step) : std::pair(localSite(lattice_, first + step), step);
         const SiteMap::Place site = lattice_.map.locate(field_.type, coordinates);
         if ((storedParities(field_) >> site.parity & 1) == 0) continue;
         char* const block = memory + (blockOffset(field_, site) - start_);

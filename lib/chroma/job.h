@@ -6,6 +6,7 @@
 
 #include <any>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <string>
 #include <vector>
@@ -74,6 +75,10 @@ struct Job {
   JobFiles& files;
   Warnings& warnings;
   std::int64_t update = 0;  // of the field that is being measured
+  /// For results that an action does not put into its XML. If there is an HDF5 output, the numbers
+  /// that `write` gives go into the measurement's group there, under `name`.
+  std::function<void(const std::string& name, const std::function<void(XmlWriter&)>& write)>
+      keepArrays{};
 };
 
 }  // namespace latjit::detail::chroma

@@ -111,7 +111,20 @@ void InlineMeasurements::run(GaugeField u, std::int64_t update, XmlWriter& xml,
   objects_.releaseAll();
 }
 
-std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter& xml) const {
+std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter& xml) {
+  const auto copy = [this, &measurement](const std::string& path, const auto& markup) {
+    if (copies_ == nullptr) return;
+    copies_->add(job_.update, &measurement - measurements_.data() + 1, measurement.group + path,
+                 markup);
+  };
+  job_.keepArrays = [copy](const std::string& name, const auto& write) {
+    copy('/' + name, [&] {
+      XmlWriter numbers;
+      numbers.push(name);
+      write(numbers);
+      return numbers.snapshot();
+    });
+  };
   const auto open = [&](XmlWriter& target) {
     target.push(measurement.group);
     target.write("update_no", job_.update);
@@ -125,10 +138,7 @@ std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter
     open(target);
     std::string summary = measurement.action(target);
     target.pop();
-    if (copies_ != nullptr) {
-      copies_->add(job_.update, &measurement - measurements_.data() + 1, measurement.group,
-                   [&] { return target.since(start); });
-    }
+    copy("", [&] { return target.since(start); });
     if (!measurement.xmlFile.empty()) {
       const std::string path =
           measurement.xmlFile + (job_.update == 0 ? "" : fmt::format(".{}", job_.update));

@@ -74,7 +74,7 @@ class InlineMeasurements {
   void run(GaugeField u, std::int64_t update, XmlWriter& xml, const Watcher& watcher = {});
 
  private:
-  std::string runOne(const Measurement& measurement, XmlWriter& xml) const;
+  std::string runOne(const Measurement& measurement, XmlWriter& xml);
 
   std::shared_ptr<GaugeObject> gauge_;
   NamedObjects objects_;

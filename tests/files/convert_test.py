@@ -42,9 +42,10 @@ class Convert(CommandTest):
                 ("conf old --format ildq", "did you mean ILDG"), ("conf old", "--format"),
                 ("conf old --format milc --precision 64", "give 32"),
                 ("conf old --format ildg --precision half", "--precision"),
-                ("conf old --format ildg --rows 2", "2 rows"), ("cut old --format ildg", "truncated"),
-                ("conf ./conf --format milc", "the input"), ("conf no/new --format milc", "folder"),
-                ("large old --format milc", "not finite"), ("large old --format szin", "not finite"),
+                ("conf old --format ildg --rows 2", "2 rows"),
+                ("cut old --format ildg", "truncated"), ("conf ./conf --format milc", "the input"),
+                ("conf no/new --format milc", "folder"), ("large old --format milc", "not finite"),
+                ("large old --format szin", "not finite"),
                 ("large old --format nersc --rows 2", "SU(3)")]:
             with self.subTest(words):
                 before = self.files()
@@ -98,7 +99,8 @@ class Convert(CommandTest):
             result = mpirun(2, LATJIT, "gauge", "convert", source, "split", "--format", form,
                             "-geom", *grid.split(), cwd=self.folder)
             self.assertEqual(result.returncode, 0, result.stderr)
-            self.assertTrue(self.convert(source, form, form) == (self.folder / "split").read_bytes())
+            alone = self.convert(source, form, form)
+            self.assertTrue(alone == (self.folder / "split").read_bytes())
             source = form
 
 

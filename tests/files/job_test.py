@@ -21,7 +21,8 @@ print(json.dumps([mesons.shape, list(mesons.view(float).flat),
 
 def python_with_h5py():
     for python in (sys.executable, "/usr/bin/python3"):
-        if subprocess.run(["env", python, "-c", "import h5py"], capture_output=True).returncode == 0:
+        trial = subprocess.run(["env", python, "-c", "import h5py"], capture_output=True)
+        if trial.returncode == 0:
             return python
     raise unittest.SkipTest("h5py is not installed")
 
@@ -54,8 +55,8 @@ class Job(ChromaTest):
         extra = {"Frequncy": 2, "annotation": "no warning", "old": {"inner": 1}}
         self.output(job(plaquette() | extra, plaquette() | extra, cfg_file="dummy"))
         self.assertRegex(self.result.stderr,
-                         r"\Alatjit: warning: in.xml: [^<]*<Frequncy> \(lines \d+, \d+; did you mean "
-                         r"<Frequency>\?\), <old> \(lines \d+, \d+\)\n\Z")
+                         r"\Alatjit: warning: in.xml: [^<]*<Frequncy> \(lines \d+, \d+; "
+                         r"did you mean <Frequency>\?\), <old> \(lines \d+, \d+\)\n\Z")
         self.output(job(plaquette(), source(), propagator(), sink(), spectrum()))
         self.assertEqual(self.result.stderr, "")
 

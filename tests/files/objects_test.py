@@ -48,7 +48,8 @@ class Objects(ChromaTest):
                  "LatticeStaggeredPropagator": 18}
         for kind, reals in sizes.items():
             self.output(job(task("GAUSSIAN_INIT", "a", kind), task("QIO_WRITE", "a", kind, "64"),
-                            task("QIO_WRITE", "a", kind + "F", "32"), task("QIO_READ", "b", kind, "32"),
+                            task("QIO_WRITE", "a", kind + "F", "32"),
+                            task("QIO_READ", "b", kind, "32"),
                             task("QIO_WRITE", "b", kind + "D", "back")))
             data = "ildg-binary-data" if kind == LINKS else "scidac-binary-data"
             double, single, back = (lime_records(self.read(name))[data]
@@ -63,7 +64,8 @@ class Objects(ChromaTest):
                         task("SZIN_WRITE", "a", file="szin"), task("SZIN_READ", "b", file="szin"),
                         task("SZIN_WRITE", "a", file="cut", **window),
                         task("QIO_WRITE", "b", file="back")))
-        data, back = (lime_records(self.read(name))["scidac-binary-data"] for name in ("lime", "back"))
+        data, back = (lime_records(self.read(name))["scidac-binary-data"]
+                      for name in ("lime", "back"))
         self.assertEqual(data, back)
         reals = gauge_files.reals(data)
         for name, times in ("szin", [0, 1, 2, 3]), ("cut", [3, 0, 1]):
@@ -129,7 +131,8 @@ class Objects(ChromaTest):
                     task("GAUSSIAN_INIT", name), task("SZIN_WRITE", name, file=name)]
 
         root = self.output(job(*noise("a"), *noise("b"), erase("a"), {"Name": "LIST_NAMED_OBJECT"}))
-        self.assertEqual([node.text for node in root.find(".//list_named_obj/objects")], ["b", GAUGE])
+        self.assertEqual([node.text for node in root.find(".//list_named_obj/objects")],
+                         ["b", GAUGE])
         self.assertEqual(self.read("a"), self.read("b"))
 
 

@@ -54,14 +54,16 @@ class Plot(CommandTest):
         self.assertTrue((self.folder / "plot.png").read_bytes().startswith(b"\x89PNG"))
 
     def test_refusals(self):
-        for name, content in [("a", output(1)), ("long", output(1, slices=16)), ("cut", output(1)[:99]),
-                              ("other", "<chroma/>"), ("nan", output(math.nan))]:
+        for name, content in [("a", output(1)), ("long", output(1, slices=16)),
+                              ("cut", output(1)[:99]), ("other", "<chroma/>"),
+                              ("nan", output(math.nan))]:
             (self.folder / name).write_text(content)
         self.assertEqual(len(self.succeeds("plot", "a", "--list").stdout.split()), 2)
-        for words, fragment in [("absent", "absent"), ("a cut", "cut: expected"), ("a long", "slices"),
-                                ("a other", "other: expected"), ("a nan", "finite"), ("a ./a", "twice"),
-                                ("a -o a", "twice"), ("a --select x", "--list"), ("a --bin 2", "--bin"),
-                                ("a --select (", "regular expression"), ("", "FILE")]:
+        for words, fragment in [
+                ("absent", "absent"), ("a cut", "cut: expected"), ("a long", "slices"),
+                ("a other", "other: expected"), ("a nan", "finite"), ("a ./a", "twice"),
+                ("a -o a", "twice"), ("a --select x", "--list"), ("a --bin 2", "--bin"),
+                ("a --select (", "regular expression"), ("", "FILE")]:
             with self.subTest(words):
                 self.fails(["plot", *words.split()], fragment)
 

@@ -87,7 +87,8 @@ TEST_CASE("ranges and choices") {
   CHECK_HAS(ERROR_OF(value("1").atLeast(2)), "at least 2");
   CHECK_HAS(ERROR_OF(value("0").positive<int>()), "above 0");
   CHECK(value(" MR ").choice<int>({{"CG", 5}, {"MR", 7}}) == 7);
-  CHECK_HAS(ERROR_OF(value("cg").choiceIndex({"CG", "MR"})), "found 'cg'; the choices are CG, MR");
+  CHECK_HAS(ERROR_OF(value("cg").choiceIndex({"CG", "MR"})),
+            "found 'cg' (did you mean CG?); the choices are CG, MR");
 }
 
 TEST_CASE("children appear exactly once, and know their place") {

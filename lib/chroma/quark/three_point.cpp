@@ -72,7 +72,7 @@ void addCurrents(BinaryWords& file, const ThreePointFunctions& functions,
 
 void measureInsertion(XmlWriter& xml, BinaryWords& file, const GaugeField& u,
                       const QuarkObject& forward, const Insertion& insertion,
-                      MomentumParams momenta) {
+                      MomentumParams momenta, const Job& job, std::size_t index) {
   const QuarkObject& sequential = *insertion.sequential;
   const SequentialHeader& header = sequential.record.sequential->header;
   const auto type = header.type.as<std::string>();
@@ -94,9 +94,14 @@ void measureInsertion(XmlWriter& xml, BinaryWords& file, const GaugeField& u,
   file.add(0);  // a word that Chroma never sets
   std::ranges::copy(header.momentum, momenta.offset.begin());
   const MomentumProjector projector = projectorFrom(forward.record.source, momenta);
-  addCurrents(file,
-              threePointFunctions(u, *forward.field, *sequential.field, insertion.gamma, projector),
-              projector.momenta());
+  const ThreePointFunctions functions =
+      threePointFunctions(u, *forward.field, *sequential.field, insertion.gamma, projector);
+  addCurrents(file, functions, projector.momenta());
+  job.keepArrays(fmt::format("currents_{}", index), [&](XmlWriter& arrays) {
+    arrays.write("momenta", projector.momenta());
+    arrays.write("local", functions.local);
+    arrays.write("point_split", functions.pointSplit);
+  });
 }
 
 }  // namespace
@@ -138,7 +143,7 @@ Action readBar3ptfn(const XmlElement& input, Job& job) {
     file.addCount(insertions.size());
     xml.push("Wilson_3Pt_fn_measurements");
     writeNumbered(xml, "Sequential_source", "seq_src_ctr", insertions.size(), [&](std::size_t i) {
-      measureInsertion(xml, file, gauge->links, *forward, insertions[i], momenta);
+      measureInsertion(xml, file, gauge->links, *forward, insertions[i], momenta, job, i);
     });
     xml.pop();
     std::string target = job.update == 0 ? path : fmt::format("{}.{}", path, job.update);
