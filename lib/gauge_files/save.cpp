@@ -14,7 +14,7 @@ void requireSpecialUnitary(const std::string& path, const GaugeField& links) {
     if (distance < 1e-4) continue;
     throw Error(
         fmt::format("{}: two rows can only store SU(3) links, and one is {:.2g} away; reunitarise "
-                    "them, or store three rows (a mat_size of 18)",
+                    "them, or store three rows (in QDP++, set mat_size to 18)",
                     path, distance));
   }
 }

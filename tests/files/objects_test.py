@@ -1,6 +1,9 @@
 """Named objects in files: what the files hold, that they read back, and what is refused."""
 
 import itertools
+import os
+import random
+import re
 import struct
 import unittest
 
@@ -124,6 +127,22 @@ class Objects(ChromaTest):
         (self.folder / "lime").write_bytes(data)
         self.write(job(task("QIO_READ", "a", file="lime")))
         self.fails(RUN, "lime", "checksum")
+
+    def test_fuzzed_records_are_read_or_refused(self):
+        self.output(job(source(), propagator(), task("QIO_WRITE", "prop", file="lime")))
+        sound = self.read("lime")
+        values = list(re.finditer(rb">([^<>\n]+)</", sound[:sound.index(b"scidac-binary-data")]))
+        self.write(job(task("QIO_READ", "prop", file="lime"), sink(), spectrum()))
+        for seed in range(int(os.environ.get("LATJIT_FUZZ_COUNT", 60))):
+            dice, data = random.Random(seed), bytearray(sound)
+            start, end = dice.choice(values).span(1)
+            word = dice.choice([b"", b"0", b"-1", b"7", b"x", b"<", b"9" * 30, b"1 1", b"\xff"])
+            data[start:end] = word.ljust(end - start)[:end - start]
+            (self.folder / "lime").write_bytes(data)
+            result = self.latjit(*RUN)
+            self.assertIn(result.returncode, (0, 1), seed)
+            if result.returncode == 1:
+                self.assertRegex(result.stderr, r"(?m)^latjit: in.xml:\d+: ", seed)
 
     def test_list_and_seed(self):
         def noise(name):

@@ -1,5 +1,6 @@
 // Seeded damage to files of every format. A reader must refuse with an Error that names the file,
-// or give links that are finite; where a checksum survives, they must be the original ones.
+// or give links that are finite. After one change, a surviving checksum vouches for the original
+// links; two changes can cancel in NERSC's sum.
 // LATJIT_FUZZ_SEED and LATJIT_FUZZ_COUNT widen the search.
 #include <latjit/io/quark_file.h>
 #include <latjit/io/xml_element.h>
@@ -86,14 +87,17 @@ class Fuzzer {
     const Sound& sound = sound_[random() % sound_.size()];
     INFO("seed ", seed, ", ", std::string(formatName(sound.header.format)));
     std::string bytes = sound.bytes;
-    for (auto count = 1 + random() % 3; count > 0; --count)
+    const auto changes = 1 + random() % 3;
+    for (auto count = changes; count > 0; --count)
       mutate(bytes, sound.header.payloadOffset, random);
     std::filesystem::remove(scratch_.path("file"));  // some file systems sync what is overwritten
     const std::string path = scratch_.write(bytes);
     const auto lattice = random() % 2 == 0 ? std::optional(kFuzzDims) : std::nullopt;
 
     requireCleanOutcome(path, [&] { shareScidacSummary(path, kFuzzDims); });
-    requireCleanOutcome(path, [&] { check(readGaugeHeader(path, lattice), sound, bytes.size()); });
+    requireCleanOutcome(path, [&] {
+      check(readGaugeHeader(path, lattice), changes == 1 ? &sound : nullptr, bytes.size());
+    });
   }
 
  private:
@@ -103,7 +107,7 @@ class Fuzzer {
     Links links;
   };
 
-  static void check(const GaugeHeader& header, const Sound& sound, std::size_t fileBytes) {
+  static void check(const GaugeHeader& header, const Sound* original, std::size_t fileBytes) {
     REQUIRE(header.payloadOffset + header.sites() * header.siteBytes() <= fileBytes);
     XmlWriter record;
     writeGaugeRecord(record, header);
@@ -112,7 +116,7 @@ class Fuzzer {
     for (const std::vector<double>& direction : links) {
       REQUIRE(std::ranges::all_of(direction, [](double real) { return std::isfinite(real); }));
     }
-    if (header.checksum) REQUIRE(links == sound.links);
+    if (header.checksum && original != nullptr) REQUIRE(links == original->links);
   }
 
   Scratch scratch_;
