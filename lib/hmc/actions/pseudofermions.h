@@ -2,6 +2,7 @@
 // X = (N^dagger N + c)^-1 b, the derivative of b^dagger X at fixed b is -2 Re <N X, dN X>.
 #pragma once
 
+#include <latjit/solver/solve.h>
 #include <latjit/tape.h>
 
 #include <numbers>
@@ -17,35 +18,6 @@ Field appliedTo(const LinearOperator<Field>& op, const Field& x, Dagger dagger =
   Field image(x.geometry(), op.sites);
   op.apply(image, x, dagger);
   return image;
-}
-
-/// Conjugate gradients on (N^dagger N + shift) x = b, from the guess in x.
-template <class Field>
-SolveResult solveNormal(const LinearOperator<Field>& op, const SolverParams& params, double shift,
-                        Field& x, const Field& b) {
-  const auto apply = [&](Field& out, const Field& in) {
-    out = appliedTo(op, appliedTo(op, in), Dagger::Yes) + shift * in;
-  };
-  const double goal = params.tolerance * params.tolerance * toDouble(norm2(b, op.sites));
-  Field r(b.geometry(), op.sites);
-  apply(r, x);
-  r = b - r;
-  Field p = r;
-  Field q = r;
-  double squared = toDouble(norm2(r, op.sites));
-  SolveResult result;
-  for (; !(squared <= goal); ++result.iterations) {
-    if (result.iterations == params.maxIterations || !std::isfinite(squared)) {
-      throw Error(fmt::format("a solve had not converged after {} iterations", result.iterations));
-    }
-    apply(q, p);
-    const double alpha = squared / toDouble(innerProductReal(p, q, op.sites));
-    x += alpha * p;
-    r -= alpha * q;
-    const double before = std::exchange(squared, toDouble(norm2(r, op.sites)));
-    p = r + squared / before * p;
-  }
-  return result;
 }
 
 /// What all terms with pseudofermions share.
@@ -195,8 +167,8 @@ class TwoFlavourTerm final : public PseudofermionTerm<Field> {
   Field solution(const LinearOperator<Field>& op, SolverParams params, const Field& b,
                  const Guesses<Field>* guesses = nullptr) {
     Field x(b.geometry(), op.sites);
-    if (guesses != nullptr) guesses->guess(x, op, b);
-    this->counted(solveNormal(op, params, 0, x, b));
+    params.useGuess = guesses != nullptr && guesses->guess(x, op, b);
+    this->counted(makeSolver(normalOperator(op), params)(x, b));
     return x;
   }
 
@@ -257,11 +229,8 @@ class RationalTerm final : public PseudofermionTerm<Field> {
   std::vector<Field> solutions(const PartialFractions& r, SolverParams solver,
                                const LinearOperator<Field>& op, const Field& b) {
     std::vector<Field> x(r.poles.size(), Field(b.geometry(), op.sites));
-    lastIterations_ = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      const int iterations = this->counted(solveNormal(op, solver, r.poles[i], x[i], b));
-      lastIterations_ = std::max(lastIterations_, iterations);
-    }
+    solver.useGuess = false;
+    lastIterations_ = this->counted(makeShiftedSolver(normalOperator(op), solver, r.poles)(x, b));
     return x;
   }
 

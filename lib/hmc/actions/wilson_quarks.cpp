@@ -12,6 +12,9 @@ namespace latjit {
 // no source, and those of Y follow from M^dagger = g5 M g5.
 QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params,
                                          Preconditioning preconditioning) {
+  if (preconditioning == Preconditioning::SymmetricEvenOdd) {
+    throw Error("the symmetric even-odd operator has no force: use the plain even-odd form");
+  }
   return [=](const GaugeField& u) -> DifferentiableOperator<LatticeFermion> {
     const LinearSystem<LatticeFermion> system = wilsonSystem(u, params, preconditioning);
     const auto record = [=](Tape& tape, const GaugeField& links, const LatticeFermion& y,

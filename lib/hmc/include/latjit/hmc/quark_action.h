@@ -23,7 +23,8 @@ struct DifferentiableOperator {
 template <class Field>
 using QuarkAction = std::function<DifferentiableOperator<Field>(const GaugeField& links)>;
 
-/// The operator of `wilsonSystem`. With EvenOdd, the determinant of A_ee is left out.
+/// The operator of `wilsonSystem`. With EvenOdd, the determinant of A_ee is left out. The
+/// symmetric form is refused.
 QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params, Preconditioning);
 
 /// S = -flavours sum over the even sites of ln det A. Throws when it meets a determinant that is
