@@ -7,6 +7,7 @@
 #include <latjit/ranks.h>
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <iostream>
 #include <map>
@@ -31,6 +32,7 @@ Options:
   -l,--chroma-l FILE          XML log of times and warnings
   --hdf5 FILE                 Also write the correlators and other results as HDF5
   --check                     Validate the input and estimate its memory; run nothing
+  --walltime [[H:]M:]S        hmc and purgaug: stop with a checkpoint within this time
   -cwd,--chroma-cwd FOLDER    The folder of those names that do not start with . or /
   -geom X Y Z T               Under mpirun, the ranks along each direction
   -poolsize SIZE              The most device memory for fields, such as 4.5g
@@ -45,12 +47,25 @@ Example: {0} -i spectrum.ini.xml -o spectrum.out.xml
   Ranks::fail("latjit: " + complaint + "; see --help", kBadUsage);
 }
 
+double parseWallTime(const std::string& text) {
+  double seconds = 0;
+  const char* at = text.c_str();
+  for (int field = 0; field < 3; ++field) {
+    unsigned part = 0;
+    const auto [end, fault] = std::from_chars(at, text.c_str() + text.size(), part);
+    if (fault != std::errc()) break;
+    seconds = 60 * seconds + part;
+    if (*end == '\0' && seconds > 0) return seconds;
+    if (*end != ':') break;
+    at = end + 1;
+  }
+  refuse(fmt::format("--walltime expected a time such as 3600 or 11:45:00, found '{}'", text));
+}
+
 ChromaFiles parseFiles(const Words& words) {
-  std::map<std::string, std::optional<std::string>> values{{"--chroma-i", {}},
-                                                           {"--chroma-o", {}},
-                                                           {"--chroma-l", {}},
-                                                           {"--chroma-cwd", {}},
-                                                           {"--hdf5", {}}};
+  std::map<std::string, std::optional<std::string>> values{{"--chroma-i", {}}, {"--chroma-o", {}},
+                                                           {"--chroma-l", {}}, {"--chroma-cwd", {}},
+                                                           {"--hdf5", {}},     {"--walltime", {}}};
   bool checkOnly = false;
   for (auto word = words.begin() + 1; word != words.end(); ++word) {
     if (*word == "--check") {
@@ -62,11 +77,12 @@ ChromaFiles parseFiles(const Words& words) {
     const auto entry = values.find(isShort ? "--chroma" + *word : word->substr(0, equals));
     if (entry == values.end()) {
       refuse(fmt::format("expected an option, found '{}'{}", *word,
-                         suggestion(*word, {"--check", "--hdf5", "--help"})));
+                         suggestion(*word, {"--check", "--hdf5", "--help", "--walltime"})));
     }
     auto& [flag, value] = *entry;
     if (value) refuse(flag + " was given twice");
-    if (equals == std::string::npos && ++word == words.end()) refuse(flag + " needs a name");
+    if (equals == std::string::npos && ++word == words.end())
+      refuse(flag + (flag == "--walltime" ? " needs a time" : " needs a name"));
     value = equals == std::string::npos ? *word : word->substr(equals + 1);
   }
   const auto placed = [&](const char* flag, const char* fallback) {
@@ -74,8 +90,12 @@ ChromaFiles parseFiles(const Words& words) {
     if (name.empty() || name.starts_with('.')) return name;
     return (std::filesystem::path(values["--chroma-cwd"].value_or("")) / name).string();
   };
-  return {placed("--chroma-i", "DATA"), placed("--chroma-o", "XMLDAT"), placed("--chroma-l", ""),
-          checkOnly, placed("--hdf5", "")};
+  return {placed("--chroma-i", "DATA"),
+          placed("--chroma-o", "XMLDAT"),
+          placed("--chroma-l", ""),
+          checkOnly,
+          placed("--hdf5", ""),
+          values["--walltime"] ? parseWallTime(*values["--walltime"]) : 0};
 }
 
 }  // namespace
@@ -99,7 +119,9 @@ int runChromaCommand(const std::string& command, const Words& words) {
     std::cout << fmt::format(kHelp, command, fmt::join(chroma::measurementNames(), ", "),
                              program.summary);
   } else {
-    program.run(parseFiles(words), std::cout, std::cerr);
+    const ChromaFiles files = parseFiles(words);
+    if (files.wallSeconds > 0 && !program.takesWallTime) refuse(command + " takes no --walltime");
+    program.run(files, std::cout, std::cerr);
   }
   return 0;
 }

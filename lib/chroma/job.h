@@ -3,6 +3,7 @@
 #pragma once
 
 #include <latjit/io/xml_element.h>
+#include <latjit/io/xml_writer.h>
 
 #include <any>
 #include <cstdint>

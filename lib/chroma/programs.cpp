@@ -5,6 +5,9 @@ namespace latjit::detail {
 const std::vector<ChromaProgram>& chromaPrograms() {
   static const std::vector<ChromaProgram> table{
       {"chroma", "Run the measurements of a Chroma input file", runChroma},
+      {"hmc", "Generate gauge fields by Hybrid Monte Carlo", runHmc, true},
+      {"purgaug", "Generate gauge fields by the heat bath", runPurgaug, true},
+      {"t_leapfrog", "Run one trajectory, and report its change of energy", runLeapfrogTest},
   };
   return table;
 }

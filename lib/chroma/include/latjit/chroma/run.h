@@ -1,4 +1,4 @@
-// Runs an input file of Chroma's `chroma` program. docs/chroma.md lists what it may hold.
+// Runs the input files of Chroma's programs. docs/chroma.md and hmc.md list what they may hold.
 #pragma once
 
 #include <iosfwd>
@@ -12,13 +12,21 @@ struct ChromaFiles {
   std::string log;  ///< Times and warnings; none if empty.
   /// Validate the input and estimate its memory, but run and write nothing.
   bool checkOnly = false;
-  std::string hdf5{};  ///< The measurements' numbers as arrays; none if empty.
+  std::string hdf5{};      ///< The measurements' numbers as arrays; none if empty.
+  double wallSeconds = 0;  ///< `hmc` and `purgaug` stop with a checkpoint by then; 0 is no limit.
 };
 
 /// Checks the whole input, and that the outputs can be written, before it computes anything. An old
 /// output is replaced only once every measurement has succeeded; after a failure the Error tells
 /// where the finished ones are. Sets the default geometry and the random state.
 void runChroma(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
+
+/// `hmc` and `purgaug`. The output grows as they go. They catch SIGTERM, SIGUSR1 and SIGINT, and
+/// then return after a checkpoint of the last finished update.
+void runHmc(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
+void runPurgaug(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
+/// `t_leapfrog`: one trajectory.
+void runLeapfrogTest(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
 
 /// The whole `main` of a program that behaves as `latjit chroma` does, with its flags, under mpirun
 /// too, and with the measurements that have been registered (measurement.h). It calls `initialize`.

@@ -1,0 +1,294 @@
+#include "hmc/chain.h"
+
+#include <fmt/format.h>
+#include <latjit/gauge/su3.h>
+#include <latjit/io/parallel.h>
+#include <latjit/ranks.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <ostream>
+
+#include "common_groups.h"
+#include "hmc/growing_xml.h"
+#include "hmc/stop_request.h"
+#include "measurements.h"
+#include "result_files.h"
+
+namespace latjit::detail::chroma {
+namespace {
+
+/// Which updates a run does.
+struct Schedule {
+  Schedule(const XmlElement& control, ChainStyle style) {
+    const auto count = [&](const char* name) {
+      return control.child(name).inRange<std::int64_t>(0, 1'000'000'000'000);
+    };
+    start = count("StartUpdateNum");
+    (style == ChainStyle::Hmc ? lastWarmUp : extraWarmUps) = count("NWarmUpUpdates");
+    const std::int64_t end = lastWarmUp + count("NProductionUpdates");
+    last = std::max(start, std::min(start + count("NUpdatesThisRun"), end));
+  }
+
+  std::int64_t start = 0;  // the update before its first
+  std::int64_t last = 0;
+  std::int64_t lastWarmUp = 0;
+  std::int64_t extraWarmUps = 0;  // that have their own numbers
+};
+
+/// The history so far must outlive a restart with the same command line.
+void setAside(const std::string& path, std::int64_t start, Warnings& warnings) {
+  namespace fs = std::filesystem;
+  if (path.empty() || start == 0) return;
+  const std::string kept = Ranks::fromFirst([&]() -> std::string {
+    std::error_code fault;
+    if (isStream(path) || !fs::is_regular_file(fs::symlink_status(path, fault))) return {};
+    std::string name = fmt::format("{}.before{}", path, start + 1);
+    for (int attempt = 2; fs::exists(name, fault); ++attempt) {
+      name = fmt::format("{}.before{}.{}", path, start + 1, attempt);
+    }
+    fs::rename(path, name, fault);
+    if (fault) {
+      throw Error(fmt::format("{}: cannot keep the earlier output as {}: {}; choose another name",
+                              path, name, fault.message()));
+    }
+    return name;
+  });
+  if (!kept.empty()) warnings.add(fmt::format("the earlier {} is now {}", path, kept));
+}
+
+/// The input, read and checked.
+struct ChainInput {
+  ChainInput(const ChainProgram& program, const ChromaFiles& paths)
+      : root(readRoot(paths.input, program.inputRoot)),
+        holder(program.style == ChainStyle::Hmc ? root.child("MCControl") : root),
+        extents(createLattice(root.child(program.algorithm).child("nrow"))),
+        schedule(root.child("MCControl"), program.style),
+        state{{}, readSeed(root.child("MCControl/RNG")), schedule.start, schedule.extraWarmUps},
+        configuration(readConfiguration(holder.child("Cfg"), extents, files, warnings)),
+        checkpoints(root, root.child(program.algorithm), program.style, warnings),
+        updater(program.read(root, extents, warnings)),
+        measurements(
+            holder.optionalChild("InlineMeasurements")
+                .value_or(XmlElement::parse("<InlineMeasurements/>", paths.input)),
+            [this](XmlWriter& xml) { checkpoints.writeRecord(xml, state); }, extents, files,
+            warnings, InlineMeasurements::Updates::Many) {
+    files.addInput(paths.input, "the input");
+    files.addOutput(paths.output, "the output");
+    if (!paths.log.empty()) files.addOutput(paths.log, "the log");
+    checkpoints.check(schedule.start + 1, schedule.last,
+                      {paths.input, paths.output, paths.log, configuration.name}, files);
+    checkpoints.compareWithRecord(configuration.record, state, warnings);
+    warnOfUnread(root, warnings);
+  }
+
+  JobFiles files;
+  Warnings warnings;
+  XmlElement root;
+  XmlElement holder;  // of <Cfg> and <InlineMeasurements>
+  PerDirection extents;
+  Schedule schedule;
+  ChainState state;
+  Configuration configuration;
+  Checkpoints checkpoints;
+  Updater updater;
+  InlineMeasurements measurements;
+};
+
+class Chain {
+ public:
+  Chain(const ChainProgram& program, const ChromaFiles& paths, ChainInput& input,
+        const StopRequest& stop, std::ostream& progress, std::ostream& warnings)
+      : program_(program),
+        input_(input),
+        state_(input.state),
+        stop_(stop),
+        progress_(progress),
+        warnings_(warnings),
+        output_(paths.output, program.name),
+        log_(paths.log, program.name) {}
+
+  void run() {
+    writeHeads();
+    try {
+      runUpdates();
+    } catch (const StopRequest::Stop& stop) {
+      saveIfNew();
+      say(fmt::format("stopped by {} after update {}; {}", stop.reason, state_.update, advice()));
+    } catch (const InternalError&) {
+      throw;
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}; {}", doing_, error.what(), advice()));
+    }
+    for (int depth = 0; depth < 3; ++depth) pop();
+  }
+
+ private:
+  void say(const std::string& line) {
+    if (Ranks::primary()) progress_ << line << '\n' << std::flush;
+    input_.warnings.flush(warnings_);
+  }
+
+  std::string advice() const {
+    return saved_.empty() ? "this run has written no checkpoint"
+                          : "the last checkpoint is " + saved_;
+  }
+
+  void push(const std::string& name) {
+    for (GrowingXml* file : {&output_, &log_}) file->push(name);
+  }
+  void pop() {
+    for (GrowingXml* file : {&output_, &log_}) file->pop();
+  }
+
+  void writeHeads() {
+    XmlWriter xml = output_.piece();
+    xml.push("Input");
+    xml.embed(input_.root);
+    xml.pop();
+    writeProgramInfo(xml);
+    writeConfigInfo(xml, input_.configuration.record);
+    for (GrowingXml* file : {&output_, &log_}) file->append(xml);
+    push(program_.outputGroup);
+    say(fmt::format("start: {}, {} on {}", input_.configuration.name,
+                    fmt::join(input_.extents, "x"), nameOf(defaultGeometry().backend())));
+  }
+
+  void runUpdates() {
+    const Schedule& schedule = input_.schedule;
+    if (schedule.extraWarmUps > 0) {
+      push("WarmUpdates");
+      for (std::int64_t number = 1; number <= schedule.extraWarmUps; ++number) update(number, true);
+      pop();
+    }
+    push("MCUpdates");
+    if (schedule.last == schedule.start) {
+      say("nothing is left to do: NUpdatesThisRun is 0, or NProductionUpdates have been done");
+    }
+    while (state_.update < schedule.last) {
+      update(state_.update + 1, state_.update < schedule.lastWarmUp);
+      if (input_.checkpoints.isDue(state_.update)) saveIfNew();
+    }
+    saveIfNew();
+  }
+
+  /// A Stop leaves the state as it was.
+  void update(std::int64_t number, bool warmUp) {
+    stop_.poll(updateSeconds_ + saveSeconds_);
+    const Stopwatch clock;
+    const double compiling = statistics().compileSeconds;
+    const bool isExtra = state_.warmUpsLeft > 0;
+    doing_ = fmt::format("{} {}", warmUp ? "warm-up" : "update", number);
+    XmlWriter output = output_.piece();
+    XmlWriter log = log_.piece();
+    for (XmlWriter* xml : {&output, &log}) {
+      xml->push("elem");
+      xml->push("Update");
+      xml->write("update_no", number);
+      xml->write("WarmUpP", warmUp);
+    }
+    const std::string summary = input_.updater.update(
+        {state_.links, number, warmUp, output, log, [&] { stop_.poll(saveSeconds_); }});
+    if (isExtra) {
+      --state_.warmUpsLeft;
+    } else {
+      ++state_.update;
+    }
+    unsaved_ = true;
+
+    const Stopwatch measuring;
+    const double plaquette = measure(number, !isExtra, output);
+    for (XmlWriter* xml : {&output, &log})
+      xml->write("seconds_for_measurements", measuring.seconds());
+    output_.append(output);
+    log_.append(log);
+    updateSeconds_ = std::max(0.0, clock.seconds() - (statistics().compileSeconds - compiling));
+    say(fmt::format("{}: {}{}plaquette {:.8f} ({:.3f} s)", doing_, summary,
+                    summary.empty() ? "" : ", ", plaquette, clock.seconds()));
+  }
+
+  /// Returns the plaquette. Measurements may draw random numbers, so the state's seed follows them.
+  double measure(std::int64_t number, bool withList, XmlWriter& xml) {
+    const GaugeObservables observables{plaquettes(state_.links), linkTrace(state_.links)};
+    xml.push("InlineObservables");
+    xml.push("elem");
+    xml.push("Plaquette");
+    xml.write("update_no", number);
+    writePlaquettes(xml, observables);
+    xml.pop();
+    xml.pop();
+    RNG::savern(state_.seed);
+    if (withList) input_.measurements.run(state_.links, number, xml);
+    RNG::savern(state_.seed);
+    xml.pop();
+    return observables.plaquettes.mean;
+  }
+
+  void saveIfNew() {
+    if (!unsaved_) return;
+    const Stopwatch clock;
+    doing_ = fmt::format("the checkpoint of update {}", state_.update);
+    for (GrowingXml* file : {&output_, &log_}) file->sync();
+    saved_ = input_.checkpoints.save(state_);
+    unsaved_ = false;
+    saveSeconds_ = clock.seconds();
+  }
+
+  const ChainProgram& program_;
+  ChainInput& input_;
+  ChainState& state_;
+  const StopRequest& stop_;
+  std::ostream& progress_;
+  std::ostream& warnings_;
+  GrowingXml output_;
+  GrowingXml log_;
+  std::string doing_ = "the start";
+  std::string saved_;  // the input file of the last checkpoint
+  bool unsaved_ = false;
+  double updateSeconds_ = 0;  // of the last one
+  double saveSeconds_ = 0;
+};
+
+}  // namespace
+
+XmlElement readRoot(const std::string& path, std::string_view name) {
+  XmlElement root = shareXmlFile(path);
+  if (root.name() != name) {
+    root.fail(fmt::format("expected the root element <{}>, found <{}>", name, root.name()));
+  }
+  return root;
+}
+
+GaugeField startOfChain(const Configuration& configuration) {
+  constexpr double kRounding = 1e-13;
+  GaugeField u = configuration.make();
+  for (LatticeColorMatrix& link : u) {
+    const double change = toDouble(globalMax(localNorm2(reunitarised(link) - link)));
+    if (!(change < kRounding * kRounding)) reunitarise(link);
+  }
+  return u;
+}
+
+void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostream& progress,
+              std::ostream& warnings) {
+  const StopRequest stop(paths.wallSeconds);
+  ChainInput input(program, paths);
+  Hdf5Results arrays(paths.hdf5, input.files);
+  input.warnings.flush(warnings);
+  if (paths.checkOnly) {
+    if (!Ranks::primary()) return;
+    progress << paths.input << " is valid\n"
+             << input.measurements.memoryTable(input.updater.bytesPerSite);
+    return;
+  }
+  input.measurements.copyTo(arrays);
+  input.state.links = startOfChain(input.configuration);
+  RNG::setrn(input.state.seed);
+  for (const std::string& path : {paths.output, paths.log}) {
+    setAside(path, input.schedule.start, input.warnings);
+  }
+  Chain(program, paths, input, stop, progress, warnings).run();
+  arrays.finish();
+}
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,51 @@
+// What `hmc` and `purgaug` share: <MCControl>, the loop over updates with its measurements, output
+// and checkpoints, and stopping early.
+#pragma once
+
+#include <latjit/chroma/run.h>
+
+#include <functional>
+
+#include "configuration.h"
+#include "hmc/checkpoints.h"
+
+namespace latjit::detail::chroma {
+
+/// What one update is given. The writers are inside its <Update>.
+struct UpdateContext {
+  GaugeField& links;
+  std::int64_t number;
+  bool warmUp;
+  XmlWriter& output;
+  XmlWriter& log;
+  /// Collective. It throws if the run is to stop, so long updates call it now and then.
+  std::function<void()> pollStop;
+};
+
+struct Updater {
+  /// Returns a few words for the terminal, or none.
+  std::function<std::string(const UpdateContext&)> update;
+  std::int64_t bytesPerSite;  // of its own fields, as an estimate
+};
+
+struct ChainProgram {
+  ChainStyle style;
+  const char* name;  // and the root of the output
+  const char* inputRoot;
+  const char* algorithm;  // the group of the input that has <nrow>
+  const char* outputGroup;
+  /// Checks the input, and computes nothing.
+  Updater (*read)(const XmlElement& root, const PerDirection& extents, Warnings& warnings);
+};
+
+void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostream& progress,
+              std::ostream& warnings);
+
+/// The root of the input file, which must have this name.
+XmlElement readRoot(const std::string& path, std::string_view name);
+
+/// The start of a chain: reunitarised, unless the links are in SU(3) to rounding already. So those
+/// of a checkpoint keep their bits.
+GaugeField startOfChain(const Configuration& configuration);
+
+}  // namespace latjit::detail::chroma

@@ -1,0 +1,21 @@
+// <Monomials>, <Hamiltonian> and <MDIntegrator>.
+#pragma once
+
+#include <latjit/hmc/trajectory.h>
+
+#include <map>
+
+#include "hmc/monomial_kinds.h"
+
+namespace latjit::detail::chroma {
+
+struct Dynamics {
+  HybridMonteCarlo hmc;
+  std::map<const Monomial*, std::string> ids;
+  std::int64_t bytesPerSite = 0;  // of the fields of a trajectory, as an estimate
+};
+
+/// `group` holds all three.
+Dynamics readDynamics(const XmlElement& group, const MonomialContext& context);
+
+}  // namespace latjit::detail::chroma

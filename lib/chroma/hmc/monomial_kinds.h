@@ -1,0 +1,36 @@
+// What the <Name> of a monomial stands for. To add a family, write a function like
+// `wilsonMonomialKinds` and name it in dynamics_input.cpp.
+#pragma once
+
+#include <latjit/hmc/quark_action.h>
+
+#include "job.h"
+
+namespace latjit::detail::chroma {
+
+struct MonomialContext {
+  PerDirection extents;
+  Warnings& warnings;
+  /// No ensemble is made, so a spectrum outside the range of an approximation is no error.
+  bool onlyTests = false;
+
+  /// For `RationalParams::warnOfRange`.
+  std::function<void(const std::string&)> rangeWarning(const XmlElement& element) const {
+    if (!onlyTests) return {};
+    return [&all = warnings, element](const std::string& message) { all.add(element, message); };
+  }
+};
+
+struct MonomialKind {
+  std::string name;
+  /// Checks one <elem> of <Monomials>, and computes no field.
+  std::function<std::unique_ptr<Monomial>(const XmlElement& input, const MonomialContext&)> read;
+  std::int64_t workBytesPerSite;  // while it finds a force, as an estimate
+};
+
+std::vector<MonomialKind> wilsonMonomialKinds();
+
+/// The optional <ChronologicalPredictor> in a monomial.
+Predictor readPredictor(const XmlElement& monomial);
+
+}  // namespace latjit::detail::chroma

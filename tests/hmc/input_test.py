@@ -1,0 +1,116 @@
+"""What the input of `hmc` and `purgaug` may hold, and what is refused before any work."""
+
+import copy
+import unittest
+import xml.etree.ElementTree as ET
+
+from chains import QUARKS, ChainTest, add, chain, change, remove, results, with_quarks
+
+OPTIONAL = {"Generator", "ReproCheckFrequency", "ReverseCheckFrequency", "MonitorForces",
+            "ChronologicalPredictor", "boundary", "elem"}
+
+
+def delta_h(folder):
+    return float(ET.parse(folder / "out.xml").findtext(".//deltaH"))
+
+
+class InputTest(ChainTest):
+    def refused(self, root, *fragments, program="hmc"):
+        self.save(root)
+        self.fails(self.command(program)[1:], *fragments)
+
+    def test_each_required_element_is_missed(self):
+        for program, root in (("hmc", with_quarks(chain("hmc"))), ("purgaug", chain("purgaug"))):
+            for index, parent in enumerate(root.iter()):
+                for child in (child for child in parent if child.tag not in OPTIONAL):
+                    with self.subTest(f"{program}: {parent.tag}/{child.tag}"):
+                        damaged = copy.deepcopy(root)
+                        holder = list(damaged.iter())[index]
+                        holder.remove(holder.find(child.tag))
+                        self.refused(damaged, "in.xml:", child.tag, program=program)
+
+    def test_contradictions_are_refused(self):
+        self.refused(add(chain("hmc"), ".//Hamiltonian/monomial_ids", "<elem>glue</elem>"), "gauge")
+        self.refused(add(chain("hmc"), ".//Hamiltonian/monomial_ids", "<elem>gauge</elem>"),
+                     "already")
+        self.refused(change(with_quarks(chain("hmc")), monomial_id="one"), "already")
+        self.refused(change(with_quarks(chain("hmc")), FermAct="UNPRECONDITIONED_WILSON"),
+                     "even-odd")
+        self.refused(chain("hmc", SavePrefix="absent/run"), "SavePrefix", "folder")
+        self.refused(chain("hmc", Generator="MERSENNE"), "PHILOX")
+        self.refused(chain("purgaug", nrow="2 2 2 3"), "even", program="purgaug")
+        self.refused(chain("purgaug"), "<Params>")
+
+    def test_a_checkpoint_may_not_replace_the_start(self):
+        self.run_chain("hmc", chain("hmc"))
+        restart = ET.parse(self.folder / "run_restart_2.xml").getroot()
+        self.refused(change(restart, StartUpdateNum=0), "run_cfg_2.lime", "checkpoint of update 2")
+
+    def test_a_copy_of_the_pseudofermions_gives_the_same_force(self):
+        root = with_quarks(chain("hmc", 1))
+        self.run_chain("hmc", root)
+        expected = delta_h(self.folder)
+        add(root, "HMCTrj/Monomials", QUARKS.replace(">quarks<", ">twin<"))
+        root.find(".//Integrator/monomial_ids/elem[2]").text = "twin"
+        add(root, ".//MDIntegrator", "<copyList><elem><copyFrom>quarks</copyFrom>"
+            "<copyTo>twin</copyTo></elem></copyList>")
+        self.run_chain("hmc", root)
+        self.assertEqual(delta_h(self.folder), expected)
+        self.refused(change(root, copyFrom="twin"), "never refreshed")
+
+    def test_every_integrator_conserves_the_energy(self):
+        bounds = {"STS_LEAPFROG": 0.5, "TST_LEAPFROG": 0.5, "STS_MIN_NORM_2": 0.05,
+                  "TST_MIN_NORM_2": 0.05, "STS_FORCE_GRAD": 1e-4, "4MN5FV": 1e-4, "4MN5FP": 1e-4,
+                  "4MN4FP": 1e-4, "CREUTZ_GOCKSCH_4": 0.01}
+        found = {}
+        for name, bound in bounds.items():
+            root = chain("hmc", 1, n_steps=32)
+            root.find(".//Integrator/Name").text = "LCM_" + name
+            self.run_chain("hmc", root)
+            found[name] = delta_h(self.folder)
+            self.assertLess(abs(found[name]), bound, name)
+        self.assertEqual(len(set(found.values())), len(bounds))
+        root.find(".//Integrator/Name").text = "LCM_STS_MIN_NORM_2_DTAU"
+        add(remove(root, ".//n_steps"), ".//Integrator", "<delta_tau_max>0.016</delta_tau_max>")
+        add(root, ".//Integrator", "<SubIntegrator><Name>LCM_EXP_T</Name></SubIntegrator>")
+        self.run_chain("hmc", root)
+        self.assertEqual(delta_h(self.folder), found["STS_MIN_NORM_2"])
+
+    def test_gauge_actions_on_unit_links(self):
+        aniso = "<AnisoParam><anisoP>true</anisoP><t_dir>3</t_dir><xi_0>2</xi_0></AnisoParam>"
+        per_site = {
+            "RG_GAUGEACT</Name><beta>2</beta><c1>-0.25</c1>": 6 * 2 - 12 * 0.5,
+            "RBC_GAUGEACT</Name><beta>2</beta><c1>-0.25</c1>": 6 * 6 - 12 * 0.5,
+            "LW_1LOOP_GAUGEACT</Name><beta>5</beta><u0>1</u0>": 6 * 5 - 12 * 0.25,
+            f"LW_TREE_GAUGEACT</Name><beta>4</beta><u0>0.5</u0>{aniso}": 3 * 8 + 3 * 2 - 12 * 0.8,
+            f"RECT_GAUGEACT</Name><coeff_s>1</coeff_s><coeff_t1>7</coeff_t1><coeff_t2>3</coeff_t2>"
+            f"<no_temporal_2link>true</no_temporal_2link>{aniso}": 6 * 0.5 + 3 * 6}
+        for markup, total in per_site.items():
+            root = remove(chain("hmc", 1), ".//GaugeAction")
+            remove(root, ".//Integrator/monomial_ids/elem")
+            add(root, "HMCTrj/Monomials/elem", f"<GaugeAction><Name>{markup}<GaugeBC>"
+                "<Name>PERIODIC_GAUGEBC</Name></GaugeBC></GaugeAction>")
+            self.assertIn("no time scale has the force", self.run_chain("hmc", root).stderr)
+            action = float(ET.parse(self.folder / "log.xml").findtext(".//H_old//S"))
+            self.assertAlmostEqual(action, -32 * total, 9, markup)
+
+    def test_lines_checks_and_the_end_of_production(self):
+        result = self.run_chain("hmc", chain("hmc", NUpdatesThisRun=100))
+        self.assertEqual(result.stderr, "")
+        lines = result.stdout.splitlines()
+        self.assertEqual(len(lines), 5)
+        self.assertRegex(lines[2], r"update 2: dH \S+ \w+ \(\d of 1\), reversible to \S+, "
+                         r"0 iterations, plaquette 0\.\d+ \(\S+ s\)")
+        self.assertIn(("ReproCheck", "true"), results(self.folder / "out.xml")[3])
+        self.assertGreater(float(ET.parse(self.folder / "log.xml").findtext(".//F_max")), 0)
+        self.assertIn("nothing is left",
+                      self.succeeds(*self.command("hmc", "run_restart_4.xml")[1:]).stdout)
+
+    def test_output_to_a_pipe(self):
+        self.save(chain("hmc"))
+        result = self.succeeds("hmc", "-i", "in.xml", "-o", "/dev/stderr", "-l", "/dev/null")
+        self.assertEqual(len(ET.fromstring(result.stderr).findall(".//Update")), 4)
+
+
+if __name__ == "__main__":
+    unittest.main()
