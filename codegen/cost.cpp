@@ -13,6 +13,7 @@ constexpr int kMaxOperations = 4000;
 constexpr int kMaxDepth = 400;
 constexpr int kMaxOperandBytes = kMaxArgumentBytes - 512;  // the rest is for frame and targets
 constexpr int kFunctionOperations = 120;
+constexpr int kSingleLogOperations = 30;
 constexpr int kSumOperations = 40;
 
 int emittedWords(SiteType type) { return type.looped() ? type.blockWords() : type.words(); }
@@ -40,7 +41,10 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::ColourContract:
     case Op::ColourCross: return 10 * emittedWords(first);
     case Op::InverseHermitian: return words * node.type.spin.size * node.type.colour.size;
-    case Op::Uniform: return (node.imm == 0 ? 20 : 40) * words;
+    case Op::Uniform: return (node.imm == 0 || node.type.word == Word::I32 ? 20 : 40) * words;
+    case Op::Log: return node.type.word == Word::F32 ? kSingleLogOperations : kFunctionOperations;
+    case Op::PeekColour:
+    case Op::PokeColour: return 0;
     case Op::Gaussian: return kFunctionOperations * words;
     case Op::GammaLeft:
     case Op::GammaRight: return node.type.looped() ? 2 * words : 1;
@@ -54,8 +58,8 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
 
 class Estimate {
  public:
-  Estimate(const std::vector<Node>& nodes, const std::vector<bool>& stored)
-      : nodes_(nodes), stored_(stored) {}
+  Estimate(const std::vector<Node>& nodes, const std::vector<bool>& stored, KnownOperands* known)
+      : nodes_(nodes), stored_(stored), known_(known) {}
 
   /// A looped node is emitted anew for each use, and for each block of a user that is not looped.
   void visit(int id, const Offset& at, int copies, int depth) {
@@ -68,6 +72,8 @@ class Estimate {
     cost.depth = std::max(cost.depth, depth);
     const bool field = node.op == Op::Field || (depth > 0 && stored_[id]);
     if (field || node.op == Op::Scalar) {
+      const bool shared = known_ != nullptr && !node.type.looped() && !stored_[id];
+      if (shared && !known_->emplace(node.op, node.imm, at).second) return;
       cost.operations += copies * (emittedWords(node.type) / 2 + 1);
       if (!passed_.insert(id).second) return;
       cost.argumentBytes +=
@@ -90,6 +96,7 @@ class Estimate {
  private:
   const std::vector<Node>& nodes_;
   const std::vector<bool>& stored_;
+  KnownOperands* known_;
   std::set<std::pair<int, Offset>> emitted_;
   std::set<int> passed_;
 };
@@ -110,15 +117,18 @@ double Cost::load() const {
 
 bool Cost::fitsKernel() const { return load() <= 1; }
 
-Cost costOf(const std::vector<Node>& nodes, int root, const std::vector<bool>& stored) {
-  Estimate estimate(nodes, stored);
+Cost costOf(const std::vector<Node>& nodes, int root, const std::vector<bool>& stored,
+            KnownOperands* known) {
+  Estimate estimate(nodes, stored, known);
   estimate.visit(root, {}, 1, 0);
   return estimate.cost;
 }
 
-Cost costOfAction(Action action, const Node& root) {
+Cost costOfAction(const Statement& statement, const Node& root) {
   const int words = emittedWords(root.type);
-  return {action == Action::Assign ? words / 2 : kSumOperations * words, fieldArgumentBytes(true)};
+  if (statement.action != Action::Assign)
+    return {kSumOperations * words, sizeof(ReductionArgument)};
+  return {words / 2, fieldArgumentBytes(statement.batched)};
 }
 
 }  // namespace latjit::detail

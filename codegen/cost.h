@@ -1,6 +1,8 @@
 // The size of the code that an expression becomes, estimated from its structure.
 #pragma once
 
+#include <set>
+#include <tuple>
 #include <vector>
 
 #include "codegen/program.h"
@@ -19,10 +21,15 @@ struct Cost {
   double load() const;
 };
 
-/// The cost of `root`, where any other node marked in `stored` is read from a field.
-Cost costOf(const std::vector<Node>& nodes, int root, const std::vector<bool>& stored);
+/// The fields and host values that a kernel has already: Op::Field or Op::Scalar, slot and offset.
+using KnownOperands = std::set<std::tuple<Op, int, Offset>>;
+
+/// The cost of `root`, where any other node marked in `stored` is read from a field. Operands in
+/// `known` cost nothing, and the others are added to it.
+Cost costOf(const std::vector<Node>& nodes, int root, const std::vector<bool>& stored,
+            KnownOperands* known = nullptr);
 
 /// What storing or summing the root's value adds.
-Cost costOfAction(Action action, const Node& root);
+Cost costOfAction(const Statement& statement, const Node& root);
 
 }  // namespace latjit::detail

@@ -29,8 +29,10 @@ class Group {
   /// Adds the statement, unless it cannot share this kernel.
   bool tryAdd(const Statement& statement) {
     Cost cost = cost_;
-    cost += costOf(nodes_, statement.root, nothingStored_);
-    cost += costOfAction(statement.action, nodes_[statement.root]);
+    KnownOperands known = known_;
+    cost += costOf(nodes_, statement.root, nothingStored_, &known);
+    cost += costOfAction(statement, nodes_[statement.root]);
+    if (statement.action == Action::Assign) known.emplace(Op::Field, statement.target, Offset{});
     std::set<int> written = written_;
     if (statement.action == Action::Assign) written.insert(statement.target);
     std::set<int> readElsewhere = readElsewhere_;
@@ -52,6 +54,7 @@ class Group {
     }
     statements_.push_back(statement);
     cost_ = cost;
+    known_ = std::move(known);
     written_ = std::move(written);
     readElsewhere_ = std::move(readElsewhere);
     return true;
@@ -81,6 +84,7 @@ class Group {
                      statements_[0].action == Action::Assign;
     statements_.clear();
     cost_ = {};
+    known_.clear();
     written_.clear();
     readElsewhere_.clear();
     return step;
@@ -135,6 +139,7 @@ class Group {
   std::vector<bool> nothingStored_;
   std::vector<Statement> statements_;
   Cost cost_;
+  KnownOperands known_;
   std::set<int> written_;
   std::set<int> readElsewhere_;
 };

@@ -158,6 +158,10 @@ class Splitter {
   }
 
   void storeWhatIsTooLong() {
+    const bool allFits = std::ranges::none_of(stored_, std::identity()) &&
+                         statement_.groups == kAbsent &&
+                         costOf(nodes_, statement_.root, stored_).fitsKernel();
+    if (allFits) return;
     for (int id = 0; id < count(); ++id) {
       while (!costOf(nodes_, id, stored_).fitsKernel()) {
         int largest = kAbsent;
