@@ -11,6 +11,8 @@ namespace latjit::ir {
 
 Value exp(Value x);
 Value log(Value x);
+/// Of a float, and in floats throughout.
+Value singleLog(Value x);
 Value log10(Value x);
 Value pow(Value x, Value y);
 

@@ -231,7 +231,8 @@ class Lowering {
     if (node.op < Op::Less) return applyTensorRule(node, operands, spin);
     const Value a = scalarAt(node.in[0], at);
     const Value b = node.in[1] == kAbsent ? a : scalarAt(node.in[1], at);
-    const Value result = applyScalarRule(node, a, b);
+    const Value result =
+        node.op == Op::Fma ? fma(a, b, scalarAt(node.in[2], at)) : applyScalarRule(node, a, b);
     return blockOf({&result, 1}, node.type);
   }
 

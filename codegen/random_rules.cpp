@@ -99,9 +99,24 @@ Block philoxBlock(const Node& node, Operands& operands, const Spin& at) {
   return result;
 }
 
+Block philoxWords(Operands& operands) {
+  const Block counter = operands.block(0, {});
+  const auto pair = [&](int k) {
+    return lowHalf(convert(counter[k].re, Type::I64)) | convert(counter[k + 1].re, Type::I64) << 32;
+  };
+  Block result;
+  for (const Value half : philox({pair(0), pair(2)}, operands.block(1, {})[0].re)) {
+    for (const Value word : {half, highHalf(half)}) {
+      result.push_back({convert(word, Type::I32), ir::i32(0)});
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 Block applyRandomRule(const Node& node, Operands& operands, const Spin& at) {
+  if (node.type.word == Word::I32) return philoxWords(operands);
   return (node.imm == 0 ? congruentialBlock : philoxBlock)(node, operands, at);
 }
 

@@ -13,6 +13,7 @@ namespace {
 using ir::Value;
 
 Value elementary(Op op, Value a, Value b) {
+  if (op == Op::Log && a.type == ir::Type::F32) return singleLog(a);
   const Value x = convert(a, ir::Type::F64);
   if (op == Op::Ldexp) return ldexp(x, convertWord(b, Word::I32));
   const Value y = convert(b, ir::Type::F64);

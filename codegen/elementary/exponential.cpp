@@ -45,7 +45,8 @@ Wide wideLog(Value x) {
 
 /// Completes a logarithm that is right for positive finite x.
 Value withLogLimits(Value x, Value logarithm) {
-  const Value limit = select(x == 0, f64(-kInfinity), select(x < 0, f64(kNan), x));
+  const Value limit =
+      select(x == 0, constant(x.type, -kInfinity), select(x < 0, constant(x.type, kNan), x));
   return select(isPositiveAndFinite(x), logarithm, limit);
 }
 
@@ -82,6 +83,27 @@ Value log(Value x) {
   // 2 s = excess - s excess, so the rounding of s touches only a small part of the sum.
   const Value rest = fma(s, fma(square, series(square), -excess), exponent * lnTwo().lo);
   return withLogLimits(x, fma(exponent, lnTwo().hi, excess + rest));
+}
+
+Value singleLog(Value x) {
+  constexpr int kBits = std::numeric_limits<float>::digits - 1;
+  constexpr float kLnTwoHigh = 0x1.62e4p-1;  // short, so that its multiples are exact
+  const auto single = [](double number) { return constant(Type::F32, number); };
+  const Value subnormal = x < std::numeric_limits<float>::min();
+  const Value least = bitcast(single(std::numbers::sqrt2 / 2), Type::I32);
+  const Value bits = bitcast(select(subnormal, x * (1 << kBits), x), Type::I32) - least;
+  const Value m = bitcast((bits & ((1 << kBits) - 1)) + least, Type::F32);
+  const Value exponent =
+      convert((bits >> kBits) - select(subnormal, i32(kBits), i32(0)), Type::F32);
+
+  const Value excess = m - 1;
+  const Value s = excess / (m + 1);
+  const Value square = s * s;
+  Value series = single(2.0 / 9);
+  for (int n = 7; n > 1; n -= 2) series = fma(series, square, single(2.0 / n));
+  const Value rest =
+      fma(s, fma(square, series, -excess), exponent * (std::numbers::ln2 - kLnTwoHigh));
+  return withLogLimits(x, fma(exponent, single(kLnTwoHigh), excess + rest));
 }
 
 Value log10(Value x) {

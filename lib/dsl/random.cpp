@@ -128,6 +128,13 @@ Ref detail::noise(Op distribution, SiteType type, const RandomAddress& address,
   return apply(distribution, type, kPhilox, site, hostValue(kPairType, pair.data()));
 }
 
+Expr<RealVectorN<4, int>::Site> philoxWords(std::uint64_t key,
+                                            const Expr<RealVectorN<4, int>::Site>& counter) {
+  using Site = RealVectorN<4, int>::Site;
+  return Expr<Site>(apply(Op::Uniform, detail::kSite<Site>, kPhilox, counter.node(),
+                          hostValue(kStateType, &key)));
+}
+
 void detail::drawField(Op distribution, SiteType type, const Ref& field, const Selection& sites) {
   if (isBatch(field)) throw Error("random numbers were asked for a batch: draw for each member");
   const Geometry geometry = geometryOf(field);

@@ -247,6 +247,7 @@ class SiteRule {
         const Ref negative = f_.node(Op::Less, {Word::Bool}, 0, a_, number(0));
         return f_.node(Op::Where, type_, 0, negative, number(-1), number(1));
       }
+      case Op::Fma: return k_ == 2 ? number(1) : k_ == 1 ? a_ : b_;
       case Op::Exp: return y_;
       case Op::Log: return over(number(1), a_);
       case Op::Log10: return over(number(std::numbers::log10e), a_);

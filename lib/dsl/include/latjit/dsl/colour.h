@@ -35,6 +35,22 @@ Target&& pokeColor(Target&& target, const X& value, int row, int column = 0) {
   return std::forward<Target>(target);
 }
 
+/// The colour vector of these scalars, which have one type.
+template <LatticeValue X, LatticeValue... Others>
+auto joinColors(const X& first, const Others&... others) {
+  constexpr auto kPart = detail::typeOf<X>();
+  static_assert(kPart.scalar() && ((detail::typeOf<Others>() == kPart) && ...),
+                "joinColors needs scalars of one type");
+  constexpr auto kType = kPart.withColour({detail::Rank::Vector, 1 + sizeof...(Others)});
+  detail::Ref joined = detail::nodeAs<detail::SiteOf<kType>>(zero);
+  int row = 0;
+  for (const detail::Ref& part : {first.node(), others.node()...}) {
+    const int code = detail::checkedIndexCode("colour", kType.colour, row++, 0);
+    joined = apply(detail::Op::PokeColour, kType, code, joined, part);
+  }
+  return Expr<detail::SiteOf<kType>>(joined);
+}
+
 /// eps^{ijk} eps^{i'j'k'} a^{ii'} b^{jj'} c^{kk'}, which is 6 for unit matrices.
 template <Tensor A, Tensor B, Tensor C>
 auto colorContract(const A& a, const B& b, const C& c) {

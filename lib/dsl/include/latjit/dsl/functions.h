@@ -107,6 +107,23 @@ auto operator>=(const A& a, const B& b) {
   return b <= a;
 }
 
+/// a b + c, rounded once. Other products and sums of scalars are rounded each by itself.
+template <Operand A, Operand B, Operand C>
+  requires LatticeValue<A>
+auto fma(const A& a, const B& b, const C& c) {
+  using T = typename decltype(a * b + c)::Site;
+  static_assert(detail::kSite<T>.realScalar() && isFloat(detail::kSite<T>.word),
+                "fma needs real scalars");
+  return Expr<T>(apply(detail::Op::Fma, detail::kSite<T>, 0, detail::nodeAs<T>(a),
+                       detail::nodeAs<T>(b), detail::nodeAs<T>(c)));
+}
+
+/// A host value, `zero` or a formula, as a formula with the site type of `Field`.
+template <class Field, detail::AssignableTo<typename Field::Site> X>
+Expr<typename Field::Site> formulaOf(const X& x) {
+  return Expr<typename Field::Site>(detail::nodeAs<typename Field::Site>(x));
+}
+
 /// At each site, `a` where the mask holds and `b` elsewhere. Either may be `zero`.
 template <Operand M, class A, class B>
 auto where(const M& mask, const A& a, const B& b) {

@@ -81,6 +81,9 @@ template <int N, class W = REAL> using LatticeColorVectorN = OLattice<PScalar<PC
 template <int N, class W = REAL> using LatticeColorMatrixN = OLattice<PScalar<PColorMatrix<RComplex<W>, N>>>;
 template <int N, class W = REAL> using LatticeFermionN = OLattice<PSpinVector<PColorVector<RComplex<W>, N>, Ns>>;
 template <int N, class W = REAL> using LatticePropagatorN = OLattice<PSpinMatrix<PColorMatrix<RComplex<W>, N>, Ns>>;
+// N real numbers, with a colour index.
+template <int N, class W = REAL> using RealVectorN = OScalar<PScalar<PColorVector<RScalar<W>, N>>>;
+template <int N, class W = REAL> using LatticeRealVectorN = OLattice<PScalar<PColorVector<RScalar<W>, N>>>;
 // clang-format on
 
 /// The links U_mu(x), by direction.

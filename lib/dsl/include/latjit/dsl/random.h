@@ -4,7 +4,7 @@
 // `uniformNoise` and `gaussianNoise` are formulas of Philox numbers, and have no state.
 #pragma once
 
-#include <latjit/dsl/field.h>
+#include <latjit/dsl/names.h>
 
 #include <array>
 #include <cstdint>
@@ -82,6 +82,10 @@ inline constexpr SiteType kRandomSite = [] {
 LATJIT_NOISE(uniformNoise, Uniform)
 LATJIT_NOISE(gaussianNoise, Gaussian)
 #undef LATJIT_NOISE
+
+/// The four words of Philox4x32-10 for a counter that each site computes. Low words come first.
+Expr<RealVectorN<4, int>::Site> philoxWords(std::uint64_t key,
+                                            const Expr<RealVectorN<4, int>::Site>& counter);
 
 // `random` makes each word uniform in (0, 1]; `gaussian` gives each mean 0 and variance 1. A draw
 // on a subset gives those sites the values of a full draw, and advances the state as far.

@@ -106,6 +106,13 @@ auto innerProductReal(const A& a, const B& b, const Subset& sites = all) {
   return later::sum(localInnerProductReal(a, b), sites);
 }
 
+template <LatticeValue X>
+auto globalMax(const X& x, const Subset& sites = all) {
+  static_assert(detail::typeOf<X>().realScalar(), "globalMax and globalMin need a real scalar");
+  return Pending<OScalar<typename X::Site>>(
+      reduce(detail::Reduction::Max, x.node(), sites.selection(), false));
+}
+
 }  // namespace later
 
 /// Keeps the shape. A sum of integers or Booleans is an integer. A host value is its own sum.
@@ -204,10 +211,7 @@ auto sumMultiEach(const X& batched, const Set& set) {
 /// Of a real scalar, in its own word. NaN if any site is.
 template <LatticeValue X>
 auto globalMax(const X& x, const Subset& sites) {
-  static_assert(detail::typeOf<X>().realScalar(), "globalMax and globalMin need a real scalar");
-  return Pending<OScalar<typename X::Site>>(
-             reduce(detail::Reduction::Max, x.node(), sites.selection(), false))
-      .get();
+  return later::globalMax(x, sites).get();
 }
 template <LatticeValue X>
 auto globalMax(const X& x) {

@@ -62,6 +62,11 @@ class Table {
                  Value(std::numeric_limits<detail::WordOf<detail::kSite<Site>.word>>::quiet_NaN()));
   }
 
+  /// The same without the test, for an index that is inside the table at every site.
+  Expr<Site> unchecked(const Expr<Integer::Site>& index) const {
+    return Expr<Site>(lookUp(table_, index.node()));
+  }
+
   /// Starts a copy of the entries to the host. Waiting for it does not wait for later statements.
   Pending<multi1d<Value>> read() const { return Pending<multi1d<Value>>(startReading(table_)); }
 
