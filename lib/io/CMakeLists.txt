@@ -5,6 +5,7 @@ latjit_room(io INTERNAL
     input_file.cpp item_order.cpp output_file.cpp parallel.cpp quark_file.cpp scidac_text.cpp
     site_file.cpp suggestion.cpp text.cpp
     xml_document.cpp xml_element.cpp xml_encoding.cpp xml_writer.cpp
+    pdf/coupling.cpp pdf/grid.cpp pdf/metadata.cpp
     hdf5/file.cpp hdf5/from_xml.cpp
   USES codegen runtime
   LIBRARIES fmt::fmt OpenMP::OpenMP_CXX pugixml::pugixml ZLIB::ZLIB)
