@@ -13,6 +13,7 @@
 #include "cache.h"
 #include "gauge_convert.h"
 #include "gauge_info.h"
+#include "gluons/gluons.h"
 #include "info.h"
 #include "lib/chroma/command_line.h"
 #include "lib/chroma/job_flags.h"
@@ -131,6 +132,35 @@ void addInfo(CLI::App& app) {
   command.footer("Example: latjit info --json");
 }
 
+void addGluons(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("gluons", "Find the cross section of gluon scattering by Monte Carlo");
+  GluonsOptions& options = attach(command, gluons);
+  ScatteringParams& params = options.params;
+  const auto add = [&](const char* name, auto& value, const char* help) {
+    return command.add_option(name, value, help)->capture_default_str();
+  };
+  add("--pdf", options.densities.set, "The folder of an LHAPDF6 set")->required();
+  add("--member", options.densities.member, "Of that set");
+  add("--gluons", params.gluons, "4 to 12, with the two that come in");
+  add("--events", options.events, "How many to make, before the cuts");
+  add("--energy", params.energy, "The collider's, in GeV");
+  add("--pt-min", params.cuts.leastPt, "Each jet's least transverse momentum, in GeV");
+  add("--eta-max", params.cuts.mostEta, "Each jet's largest |pseudorapidity|");
+  add("--r-min", params.cuts.leastSeparation, "The least separation of two jets");
+  add("--scale", options.scale, "Of density and coupling: GeV, HT, or such as HT/2");
+  add("--alpha-s", params.coupling, "A fixed coupling, instead of the set's");
+  add("--precision", options.precision, "Of momenta and amplitudes")
+      ->check(CLI::IsMember({"double", "single"}));
+  add("--seed", options.seed, "Runs with different seeds are independent");
+  add("--bins", params.bins, "Of each histogram");
+  add("--ht-end", params.mostHt, "Where the histogram of H_T ends, in GeV");
+  add("--r-end", params.mostSeparation, "Where that of the least separation ends");
+  add("-o,--output", options.output, "A file for the JSON, which `latjit plot` draws");
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer("Example: latjit gluons --gluons 5 --events 1e8 --pdf cteq6l1 -o jets.json");
+}
+
 void addBench(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("bench", "Time an operation against this machine's limits");
@@ -144,6 +174,7 @@ void addBench(CLI::App& app) {
   command.add_option("--rhs", options.rightHandSides, "Right-hand sides")->capture_default_str();
   command.add_option("--delta", options.delta, "For solvers: the drop between reliable updates");
   command.add_flag("--temporal-gauge", options.temporalGauge, "For solvers: iterate in that gauge");
+  command.add_option("--gluons", options.gluons, "For the benchmark gluons: 4 to 12");
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Benchmarks:\n" + benchmarkList() +
                  "\n\nExample: latjit bench dslash --lattice 32x32x32x32 --precision single");
@@ -177,6 +208,7 @@ int run(const detail::Words& allWords) {
   addGauge(app);
   addCache(app);
   addInfo(app);
+  addGluons(app);
   addBench(app);
   app.require_subcommand(1)->footer(
       "Example: latjit chroma -i spectrum.ini.xml -o spectrum.out.xml");

@@ -52,6 +52,7 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
   if (options.rightHandSides != 1 && !(anyStorage && options.rightHandSides > 1)) {
     refuse("--rhs", options.rightHandSides, anyStorage ? "1 or more" : "1");
   }
+  if (options.gluons && options.name != "gluons") refuse("--gluons", *options.gluons, "none");
   return *found;
 }
 

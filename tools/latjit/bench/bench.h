@@ -1,6 +1,7 @@
 // `latjit bench NAME`: times one operation, and the machine's limits in the same run.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace latjit::cli {
@@ -13,6 +14,7 @@ struct BenchOptions {
   int rightHandSides = 1;
   double delta = 0;
   bool temporalGauge = false;
+  std::optional<int> gluons{};
   bool json = false;
 };
 

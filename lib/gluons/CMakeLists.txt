@@ -1,0 +1,1 @@
+latjit_room(gluons USES dsl LIBRARIES fmt::fmt)
