@@ -29,7 +29,7 @@ std::vector<PlacedItem> placeItems(const ItemOrder& order, const SiteBox& box, S
         items.push_back({*place, local * order.itemsPerSite + item});
     }
   }
-  std::ranges::stable_sort(items, {}, &PlacedItem::place);  // merging suits their long runs
+  std::ranges::sort(items, {}, &PlacedItem::place);
   return items;
 }
 

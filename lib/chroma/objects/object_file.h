@@ -24,6 +24,9 @@ std::string_view familyName(FileFamily family);
 /// From the measurement's <NamedObject>. Refuses a type that the family cannot store.
 ObjectType readStoredType(const XmlElement& ids, FileFamily family);
 
+Action readReadObject(FileFamily family, const XmlElement& input, Job& job);
+Action readWriteObject(FileFamily family, const XmlElement& input, Job& job);
+
 /// Throws if the field holds NaN or infinity.
 template <class T>
 void requireFiniteField(const OLattice<T>& field, const std::string& path) {

@@ -102,6 +102,8 @@ struct ObjectLoader {
   GaugeRecord& record;
 };
 
+}  // namespace
+
 Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
   const XmlElement ids = input.child("NamedObject"), name = input.child("File/file_name");
   input.child("File").getOr("parallel_io", true);  // each rank reads its own sites anyway
@@ -120,20 +122,6 @@ Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
     xml.write("object_id", readName(id));
     return fmt::format("{} from {}", readName(id), path);
   };
-}
-
-}  // namespace
-
-Action readQioRead(const XmlElement& input, Job& job) {
-  return readReadObject(FileFamily::Qio, input, job);
-}
-
-Action readNerscRead(const XmlElement& input, Job& job) {
-  return readReadObject(FileFamily::Nersc, input, job);
-}
-
-Action readSzinRead(const XmlElement& input, Job& job) {
-  return readReadObject(FileFamily::Szin, input, job);
 }
 
 }  // namespace latjit::detail::chroma

@@ -78,6 +78,8 @@ void planFile(const XmlElement& name, const PlannedFile& plan, Job& job) {
   });
 }
 
+}  // namespace
+
 Action readWriteObject(FileFamily family, const XmlElement& input, Job& job) {
   const XmlElement ids = input.child("NamedObject"), file = input.child("File");
   const XmlElement id = ids.child("object_id"), name = file.child("file_name");
@@ -104,22 +106,8 @@ Action readWriteObject(FileFamily family, const XmlElement& input, Job& job) {
   };
 }
 
-}  // namespace
-
-Action readQioWrite(const XmlElement& input, Job& job) {
-  return readWriteObject(FileFamily::Qio, input, job);
-}
-
-Action readNerscWrite(const XmlElement& input, Job& job) {
-  return readWriteObject(FileFamily::Nersc, input, job);
-}
-
-Action readSzinWrite(const XmlElement& input, Job& job) {
-  return readWriteObject(FileFamily::Szin, input, job);
-}
-
 Action readQioWriteErase(const XmlElement& input, Job& job) {
-  const Action write = readQioWrite(input, job);
+  const Action write = readWriteObject(FileFamily::Qio, input, job);
   const XmlElement id = input.child("NamedObject/object_id");
   return [write, id, release = job.objects.erase(id), &job](XmlWriter& xml) {
     xml.write("object_id", readName(id));

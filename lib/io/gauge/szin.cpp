@@ -22,7 +22,7 @@ std::optional<GaugeHeader> parseSzinAs(const InputFile& file, std::endian order)
   const auto text = [&](std::uint64_t first, std::uint64_t length) {
     std::string characters;
     for (std::uint64_t i = 0; i < length; ++i) characters += static_cast<char>(word(first + i));
-    return std::string(trim(characters.c_str()));
+    return std::string(trim(characters.substr(0, characters.find('\0'))));
   };
   if (file.size() < 8) return {};
   const std::uint64_t dateLength = word(0), bannerLength = word(1);

@@ -13,12 +13,10 @@ from .inputs import PlotError
 def new_figure(rows: int = 1, columns: int = 1) -> tuple[Any, list[Any]]:
     """A figure, and its axes row by row."""
     try:
-        import matplotlib
         from matplotlib.figure import Figure
     except ImportError as error:
         raise PlotError("plotting needs matplotlib (Debian: python3-matplotlib); install it, or "
                         "set LATJIT_PYTHON to a Python that has it") from error
-    matplotlib.rcParams["text.parse_math"] = False  # labels hold the users' own text
     figure = Figure(figsize=(6 * columns, 4.5 * rows), constrained_layout=True)
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 

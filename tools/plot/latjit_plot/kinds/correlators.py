@@ -177,12 +177,13 @@ def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
     figure, (left, right) = new_figure(columns=2)
     for index, curve in enumerate(curves[:MOST_CURVES]):
         sizes = [Estimate(abs(point.value) or math.nan, point.error) for point in curve.correlator]
-        add_points(left, 0.02 * index, sizes, label=curve.name)
+        add_points(left, 0.02 * index, sizes, label=curve.name.replace("$", r"\$"))
         add_points(right, 0.5 + 0.02 * index, curve.mass)
     if any(point.value for curve in curves[:MOST_CURVES] for point in curve.correlator):
         left.set_yscale("log")
     left.set(xlabel="t / a", ylabel="|C(t)|", title=f"{curves[0].samples} sample(s)")
     right.set(xlabel="t / a", ylabel="a m", title="effective mass")
     shown = f"the first {MOST_CURVES} of {len(curves)}" if len(curves) > MOST_CURVES else None
-    left.legend(fontsize="x-small", title=shown)
+    figure.set_figheight(4.5 + 0.15 * min(len(curves), MOST_CURVES))
+    left.legend(fontsize="x-small", title=shown, loc="upper center", bbox_to_anchor=(0.5, -0.14))
     return figure
