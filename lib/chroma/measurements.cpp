@@ -14,7 +14,7 @@ namespace {
 std::vector<Kind>& kinds() {
   static std::vector<Kind> table = [] {
     std::vector<Kind> all;
-    for (const auto& some : {glueKinds(), objectKinds(), quarkKinds()})
+    for (const auto& some : {distillationKinds(), glueKinds(), objectKinds(), quarkKinds()})
       all.insert(all.end(), some.begin(), some.end());
     std::ranges::sort(all, {}, &Kind::name);
     return all;

@@ -1,4 +1,4 @@
-// <InlineMeasurements>. To add a measurement, write its reader in glue/, objects/ or quark/, and
+// <InlineMeasurements>. To add a measurement, write its reader in the folder of its subject, and
 // give it a line in the kinds.cpp there.
 #pragma once
 
@@ -28,6 +28,7 @@ struct Kind {
   std::function<Reader> read;
 };
 
+std::vector<Kind> distillationKinds();
 std::vector<Kind> glueKinds();
 std::vector<Kind> objectKinds();
 std::vector<Kind> quarkKinds();

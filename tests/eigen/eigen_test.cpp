@@ -161,6 +161,6 @@ TEST_CASE("deflation saves iterations, and keeps the solution") {
   const auto results =
       deflate(makeBatchSolver(op, {.tolerance = 1e-10}), op, modes)(solutions, sources);
   CHECK(results[3].iterations < iterations / 2);
-  CHECK(toDouble(norm2(solutions[0], even) + norm2(solutions[2], even)) == 0);
+  CHECK(toDouble(norm2(solutions[0] + solutions[2], even)) == 0);
   CHECK(toDouble(norm2(solutions[3] - 3 * expected, even) / norm2(expected)) < 1e-8);
 }

@@ -1,0 +1,51 @@
+// The objects that the measurements of distillation hand to one another.
+#pragma once
+
+#include <latjit/measure/distillation_files.h>
+
+#include "measurements.h"
+
+namespace latjit::detail::chroma {
+
+struct BasisObject {
+  static constexpr const char* kDescription = "eigenvectors of the Laplacian";
+
+  int count;
+  int timeDirection;
+  DistillationBasis basis{};
+  GaugeField links{};  // smeared; displacements use them too
+
+  void release() {
+    basis = {};
+    links = GaugeField();
+  }
+};
+
+/// The numbers stay in their files, since those of all source times may not fit into memory.
+struct PerambulatorObject {
+  static constexpr const char* kDescription = "perambulators";
+
+  std::shared_ptr<const BasisObject> basis;
+  std::vector<int> sourceTimes;
+  std::string prefix{};  // at the present update
+
+  void release() {}
+};
+
+struct ElementalObject {
+  static constexpr const char* kDescription = "meson elementals";
+
+  std::shared_ptr<const BasisObject> basis;
+  std::vector<Momentum> momenta;
+  std::vector<HopPath> paths;
+  int length;
+  std::string basisMark{};
+  std::vector<std::vector<SliceMatrices>> matrices{};  // by momentum and path, on the first rank
+
+  void release() { matrices.clear(); }
+};
+
+/// With .UPDATE appended, after update 0.
+std::string atUpdate(const std::string& path, const Job& job);
+
+}  // namespace latjit::detail::chroma
