@@ -69,12 +69,14 @@ class Gluons(CommandTest):
         run = self.result("gluons", "--pdf", CTEQ, *words.split())
         self.agrees(run["cross_section_pb"], run["error_pb"], picobarns)
         for name, mean in means.items():
-            self.agrees(run["histograms"][name]["mean"], run["histograms"][name]["mean_error"], mean)
+            histogram = run["histograms"][name]
+            self.agrees(histogram["mean"], histogram["mean_error"], mean)
 
     @needs_shared
     def test_cross_sections_match_an_independent_program(self):
         self.matches("--gluons 4 --events 2e6", 2.31928e8, ht=55.883)
-        self.matches("--gluons 5 --events 5e6 --precision single", 1.4287e7, ht=126.54, r_min=1.6688)
+        self.matches("--gluons 5 --events 5e6 --precision single", 1.4287e7,
+                     ht=126.54, r_min=1.6688)
         self.matches("--gluons 4 --events 2e6 --pt-min 60 --eta-max 2 --scale HT", 2.97184e6)
 
     @needs_shared
@@ -89,7 +91,8 @@ class Gluons(CommandTest):
         run_down = 1 / (1 / 0.12 + 23 / (12 * math.pi) * math.log((91.188 / 1000) ** 2))
         for entries, alpha in (("analytic\nAlphaS_Lambda5: 0.2", one_loop),
                                ("ode\nAlphaS_MZ: 0.12\nNumFlavors: 5", run_down)):
-            self.write(INFO.replace("ipol", f"{entries}\nAlphaS_OrderQCD: 1").replace("91.2", "1e3"))
+            info = INFO.replace("ipol", f"{entries}\nAlphaS_OrderQCD: 1")
+            self.write(info.replace("91.2", "1e3"))
             self.assertAlmostEqual(self.toy() / level, (alpha / 0.1) ** 2, delta=1e-5)
 
     def test_files_as_people_save_them(self):

@@ -27,8 +27,10 @@ def draw_histogram(axes: Any, histogram: Any, in_picobarns: bool, label: str) ->
     widths = [upper - lower for lower, upper in zip(edges, edges[1:])]
 
     def heights(key: str) -> list[float]:
+        if len(histogram[key]) != len(widths):
+            raise ValueError(f"{key} and the edges differ in length")
         return [float(number) / (width if in_picobarns else 1)
-                for number, width in zip(histogram[key], widths, strict=True)]
+                for number, width in zip(histogram[key], widths)]
 
     values, errors = map(heights, ("pb", "error_pb") if in_picobarns else ("shape", "shape_error"))
     centres = [edge + width / 2 for edge, width in zip(edges, widths)]
