@@ -2,6 +2,7 @@
 #include <latjit/gauge/stout.h>
 #include <latjit/hmc/gauge_action.h>
 #include <latjit/hmc/quark_action.h>
+#include <latjit/ranks.h>
 
 #include <cstdlib>
 #include <limits>
@@ -62,6 +63,9 @@ GaugeField oneStoutStep(const GaugeField& u) { return stoutSmear(u, {.rho = 0.12
 
 bool fullTests() { return std::getenv("LATJIT_FULL_TESTS") != nullptr; }
 
+/// Large kernels have many halo variants, which take long to compile.
+bool onlyQuickCases() { return Ranks::count() > 1 && !fullTests(); }
+
 }  // namespace
 
 TEST_CASE("the Wilson action is the plaquette, and its force the staples") {
@@ -79,6 +83,7 @@ TEST_CASE("the Wilson action is the plaquette, and its force the staples") {
 }
 
 TEST_CASE("improved gauge actions count each loop once, and have their forces") {
+  if (onlyQuickCases()) return;
   onEachBackend(kSmallLattice, [] {
     const GaugeField u = startingField(GaugeStart::Disordered);
     const GaugeField pureGauge = Rotation()(startingField(GaugeStart::Unit));
@@ -123,6 +128,7 @@ TEST_CASE("two flavours of Wilson quarks, with and without even-odd") {
 }
 
 TEST_CASE("clover quarks on stout links, with their log-determinant") {
+  if (onlyQuickCases()) return;
   onEachBackend(kSmallLattice, [] {
     const GaugeField u = startingField(GaugeStart::Disordered);
     const auto n = wilsonQuarks(kClover, Preconditioning::EvenOdd);
@@ -141,6 +147,7 @@ TEST_CASE("clover quarks on stout links, with their log-determinant") {
 }
 
 TEST_CASE("a rational action has its force, and its range is checked") {
+  if (onlyQuickCases()) return;
   onEachBackend(kSmallLattice, [] {
     const GaugeField u = startingField(GaugeStart::Disordered);
     const auto n = wilsonQuarks(kWilson, Preconditioning::EvenOdd);
@@ -167,6 +174,7 @@ TEST_CASE("a rational action has its force, and its range is checked") {
 }
 
 TEST_CASE("guesses save iterations, and none outlives a reset") {
+  if (onlyQuickCases()) return;
   onEachBackend(kSmallLattice, [] {
     using Kind = Predictor::Kind;
     const GaugeField u = startingField(GaugeStart::Disordered);
