@@ -38,7 +38,10 @@ struct alignas(8) Frame {
   std::int32_t paritySites = 0;
   std::int32_t firstParity = 0;
   std::int32_t bothParities = 0;
-  Divisor members;
+  Divisor members;  // or sets of members, or spin blocks: what different groups take
+  std::int32_t firstMember = 0;
+  std::int32_t stretchShift = 0;  // 2^stretchShift groups of sites pass before the member changes
+  std::int32_t mirror = 0;        // GPU: thread block b does the work of |mirror - b|
   Divisor tileSites;
   Divisor slices;
   std::int32_t sliceSites = 0;

@@ -13,7 +13,8 @@ class GpuWalk : public SiteWalk {
 
   void forEachGroup(const std::function<void(Value)>& body) override {
     const Value warps = builder_.input(ir::Input::BlockSize) >> 5;
-    body(builder_.input(ir::Input::Block) * warps + (builder_.input(ir::Input::Thread) >> 5));
+    const Value block = builder_.input(ir::Input::Block) - frame(offsetof(Frame, mirror));
+    body(select(block < 0, -block, block) * warps + (builder_.input(ir::Input::Thread) >> 5));
   }
 
   void forEachPosition(Value group, Value count, const std::function<void(Value)>& body) override {

@@ -22,8 +22,10 @@ Type storedType(Word word) { return word == Word::Bool ? Type::I32 : irType(word
 
 class Lowering {
  public:
-  Lowering(const Program& kernel, SiteWalk& walk)
+  Lowering(const Program& kernel, SiteWalk& walk, const Target& target = {})
       : kernel_(kernel),
+        shares_(target.membersPerThread),
+        spinsApart_(target.spinsApart),
         signature_(kernel),
         arguments_(signature_),
         walk_(walk),
@@ -82,19 +84,42 @@ class Lowering {
     Offset at_;
   };
 
+  /// What belongs to one of a thread's members. Fields outside the batch are the first share's.
+  struct Share {
+    std::vector<FieldAccess> fields;
+    std::vector<std::vector<Value>> stored;  // what earlier statements wrote to each field
+  };
+
+  int shareOf(const Node& node) const { return node.batched ? share_ : 0; }
+
+  template <class Body>
+  void forEachShare(bool batched, const Body& body) {
+    const int before = share_;
+    for (share_ = 0; share_ < (batched ? std::ssize(shares_) : 1); ++share_) body();
+    share_ = before;
+  }
+
+  Value member() {
+    if (!kernel_.statements[0].batched) return ir::i32(0);
+    return walk_.member() * static_cast<int>(shares_.size()) + share_ +
+           walk_.frame(offsetof(Frame, firstMember));
+  }
+
   /// The offset of this member's entry in an argument.
-  Value entry(int offset, bool batched, int entryBytes) const {
-    return batched ? walk_.member() * entryBytes + offset : ir::i32(offset);
+  Value entry(int offset, bool batched, int entryBytes) {
+    return batched ? member() * entryBytes + offset : ir::i32(offset);
   }
 
   void bindFields() {
-    for (std::size_t slot = 0; slot < signature_.fields.size(); ++slot) {
-      const Slot& field = signature_.fields[slot];
-      const Value offset = entry(arguments_.fields[slot], field.batched, 8);
-      fields_.push_back({builder_.argument(Type::Pointer, offset), field.type, !field.written,
-                         !field.read, ir::kNone});
-    }
-    stored_.resize(fields_.size());
+    forEachShare(true, [&] {
+      for (std::size_t slot = 0; slot < signature_.fields.size(); ++slot) {
+        const Slot& field = signature_.fields[slot];
+        const Value offset = entry(arguments_.fields[slot], field.batched, 8);
+        shares_[share_].fields.push_back({builder_.argument(Type::Pointer, offset), field.type,
+                                          !field.written, !field.read, ir::kNone});
+      }
+      shares_[share_].stored.resize(signature_.fields.size());
+    });
   }
 
   void emitStatements() {
@@ -119,8 +144,9 @@ class Lowering {
       const Value entry = convert(walk_.coordinate({}, 0), Type::I64) * entryBytes;
       std::vector<Value> words;
       for (int i = 0; i < node.type.words(); ++i) {
-        taken.push_back({builder_.advance(fields_[node.imm].base, entry + i * kAccumulatorBytes),
-                         scalarAt(node.in[1]), stride});
+        taken.push_back(
+            {builder_.advance(shares_[0].fields[node.imm].base, entry + i * kAccumulatorBytes),
+             scalarAt(node.in[1]), stride});
         builder_.uncounted([&] { words.push_back(taken.back().total(walk_)); });
       }
       totals_[id] = blockOf(words, node.type);
@@ -132,9 +158,10 @@ class Lowering {
     const Value entry = node.in[0] == kAbsent ? ir::i32(0) : scalarAt(node.in[0], at);
     std::vector<Value> words(node.type.words());
     for (int i = 0; i < std::ssize(words); ++i) {
-      words[i] = builder_.gather(storedType(node.type.word),
-                                 {fields_[node.imm].base, i * storedBytes(node.type.word)},
-                                 entry * node.type.bytes());
+      words[i] =
+          builder_.gather(storedType(node.type.word),
+                          {shares_[0].fields[node.imm].base, i * storedBytes(node.type.word)},
+                          entry * node.type.bytes());
     }
     return blockOf(words, node.type);
   }
@@ -174,8 +201,11 @@ class Lowering {
   Block block(int id, const Offset& at, const Spin& spin) {
     const SiteType type = kernel_.nodes[id].type;
     if (!type.looped() && spin.isConstant()) return whole(id, at)[spin.index(type.spin).bits];
-    const BlockKey key{
-        id, at, spin.row.builder, spin.row.bits, spin.column.builder, spin.column.bits};
+    const BlockKey key{{id, at, shareOf(kernel_.nodes[id])},
+                       spin.row.builder,
+                       spin.row.bits,
+                       spin.column.builder,
+                       spin.column.bits};
     if (const auto known = blocks_.find(key); known != blocks_.end()) return known->second;
     const Block result = compute(id, at, spin);
     return blocks_[key] = result;
@@ -189,23 +219,25 @@ class Lowering {
 
   /// All blocks of a type that is not looped, computed once, ahead of any spin loop.
   const std::vector<Block>& whole(int id, const Offset& at) {
-    std::vector<Block>& blocks = wholes_[{id, at}];
-    if (!blocks.empty()) return blocks;
     const Node& node = kernel_.nodes[id];
+    std::vector<Block>& blocks = wholes_[{id, at, shareOf(node)}];
+    if (!blocks.empty()) return blocks;
+    const bool rare = node.op == Op::Where && node.imm == kRarely;
     blocks_.clear();
     builder_.outside(siteDepth_, [&] {
-      if (node.op == Op::Where && node.imm == kRarely) {
-        blocks = rarelyTaken(node, at);
-        return;
-      }
       // Fields are loaded last, so that they are not live while the other operands are computed.
       for (const int operand : node.in) {
-        if (operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
+        if (rare || operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
         if (!onlyLoads(operand)) whole(operand, operandOffset(node, at));
       }
-      for (int index = 0; index < node.type.spin.count(); ++index) {
-        blocks.push_back(compute(id, at, Spin::ofIndex(node.type.spin, index)));
-      }
+      // All members at once, so that what they share is soon dead.
+      forEachShare(node.batched, [&] {
+        std::vector<Block>& own = wholes_[{id, at, share_}];
+        if (rare) own = rarelyTaken(node, at);
+        for (int index = 0; index < node.type.spin.count() && !rare; ++index) {
+          own.push_back(compute(id, at, Spin::ofIndex(node.type.spin, index)));
+        }
+      });
     });
     return blocks;
   }
@@ -297,11 +329,11 @@ class Lowering {
   }
 
   Block field(const Node& node, const Offset& at, Value index) {
-    const std::vector<Value>& stored = stored_[node.imm];
+    const std::vector<Value>& stored = shares_[shareOf(node)].stored[node.imm];
     if (!stored.empty() && at == Offset{} && index.isConstant()) {
       return blockOf(std::span(stored).subspan(index.bits * node.type.blockWords()), node.type);
     }
-    const std::vector<Value> words = walk_.load(fields_[node.imm], at, index);
+    const std::vector<Value> words = walk_.load(shares_[shareOf(node)].fields[node.imm], at, index);
     if (rareBranches_ == 0) {
       trace.fields[node.imm].add(statementsBegun_, at, node.type, index * node.type.blockWords(),
                                  words);
@@ -380,12 +412,17 @@ class Lowering {
   void forEachPiece(int id, const std::function<void(Value, const std::vector<Value>&)>& use) {
     const SiteType type = kernel_.nodes[id].type;
     if (!type.looped()) return use(ir::i32(0), allWords(id, {}));
+    const auto useBlock = [&](const Spin& spin) {
+      const Block result = block(id, {}, spin);
+      use(spin.index(type.spin), wordsOf(result, type.complex));
+    };
+    if (spinsApart_) {
+      const Value row = walk_.member() / type.spin.columns();
+      return useBlock({row, walk_.member() - row * type.spin.columns()});
+    }
     builder_.repeat(type.spin.rows(), {}, [&](Value row, auto&) {
-      builder_.repeat(type.spin.columns(), {}, [&](Value column, auto&) {
-        const Spin spin{row, column};
-        const Block result = block(id, {}, spin);
-        use(spin.index(type.spin), wordsOf(result, type.complex));
-      });
+      builder_.repeat(type.spin.columns(), {},
+                      [&](Value column, auto&) { useBlock({row, column}); });
     });
   }
 
@@ -393,10 +430,13 @@ class Lowering {
     ++statementsBegun_;
     wholes_.clear();
     blocks_.clear();
-    forEachPiece(statement.root, [&](Value firstBlock, const std::vector<Value>& words) {
-      if (statement.action == Action::Assign) return assign(statement, firstBlock, words);
-      const Value group = statement.groups == kAbsent ? ir::i32(0) : scalarAt(statement.groups);
-      reduce(statement, firstBlock * kernel_.nodes[statement.root].type.blockWords(), words, group);
+    forEachShare(statement.batched, [&] {
+      forEachPiece(statement.root, [&](Value firstBlock, const std::vector<Value>& words) {
+        if (statement.action == Action::Assign) return assign(statement, firstBlock, words);
+        const Value group = statement.groups == kAbsent ? ir::i32(0) : scalarAt(statement.groups);
+        reduce(statement, firstBlock * kernel_.nodes[statement.root].type.blockWords(), words,
+               group);
+      });
     });
   }
 
@@ -412,10 +452,10 @@ class Lowering {
   }
 
   void assign(const Statement& statement, Value firstBlock, std::vector<Value> words) {
-    FieldAccess& target = fields_[statement.target];
+    FieldAccess& target = shares_[share_].fields[statement.target];
     for (Value& word : words) word = asStored(word, storedType(target.type.word));
     if (!statement.transient) walk_.store(target, firstBlock, words);
-    if (!target.type.looped()) stored_[statement.target] = words;
+    if (!target.type.looped()) shares_[share_].stored[statement.target] = words;
   }
 
   void reduce(const Statement& statement, Value firstWord, const std::vector<Value>& words,
@@ -430,7 +470,7 @@ class Lowering {
                                          convert(copy, Type::I64) * copyBytes);
     const int wordCount = kernel_.nodes[statement.root].type.words();
     const auto add = [&](Value group, Value active) {
-      const Value first = (walk_.member() * groupCount + group) * wordCount + firstWord;
+      const Value first = (member() * groupCount + group) * wordCount + firstWord;
       for (int i = 0; i < std::ssize(words); ++i) {
         const Value bytes = convert(first + i, Type::I64) * kAccumulatorBytes;
         const auto emitOne = statement.action == Action::Sum ? emitSum : emitMax;
@@ -450,10 +490,14 @@ class Lowering {
     });
   }
 
+  using WholeKey = std::tuple<int, Offset, int>;  // node, offset and share
   using BlockKey =
-      std::tuple<int, Offset, const ir::Builder*, std::int64_t, const ir::Builder*, std::int64_t>;
+      std::tuple<WholeKey, const ir::Builder*, std::int64_t, const ir::Builder*, std::int64_t>;
 
   const Program& kernel_;
+  std::vector<Share> shares_;
+  int share_ = 0;
+  bool spinsApart_;
   Signature signature_;
   ArgumentLayout arguments_;
   SiteWalk& walk_;
@@ -463,9 +507,7 @@ class Lowering {
   int rareBranches_ = 0;  // that are open; their loads count as no traffic
   std::map<int, Block> totals_;
   std::vector<Halo> halos_;  // empty unless this part uses messages
-  std::vector<FieldAccess> fields_;
-  std::vector<std::vector<Value>> stored_;  // what earlier statements wrote to each field
-  std::map<std::pair<int, Offset>, std::vector<Block>> wholes_;
+  std::map<WholeKey, std::vector<Block>> wholes_;
   std::map<BlockKey, Block> blocks_;  // valid until a loop is left
 };
 
@@ -481,8 +523,10 @@ Trace traceLowering(const Program& kernel) {
 }
 
 ir::Function lower(const Program& kernel, const Target& target) {
-  const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, walkNeeds(kernel));
-  ir::Function function = Lowering(kernel, *walk).run(target.part, target.face);
+  WalkNeeds needs = walkNeeds(kernel);
+  needs.batched |= target.spinsApart;
+  const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
+  ir::Function function = Lowering(kernel, *walk, target).run(target.part, target.face);
   if (!target.gpu()) {
     loadAtEachUse(function);
     addPrefetches(function);

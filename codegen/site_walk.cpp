@@ -27,6 +27,11 @@ WalkNeeds walkNeeds(const Program& kernel) {
   needs.runs = kernel.statements.size() == 1 && first.action == Action::Sum &&
                first.groups != kAbsent && root.op == Op::Rounded && !root.type.looped() &&
                !needs.shifts;
+  const SiteType result = kernel.nodes[first.root].type;
+  if (kernel.statements.size() == 1 && first.action == Action::Assign && !first.batched &&
+      result.looped() && !Signature(kernel).fields[first.target].read) {
+    needs.spinBlocks = result.spin.count();
+  }
   return needs;
 }
 
@@ -61,9 +66,10 @@ SiteWalk::Division SiteWalk::divide(Value number, std::size_t divisorOffset) {
 
 Value SiteWalk::enterMember(Value group) {
   if (!needs_.batched) return group;
-  const Division split = divide(group, offsetof(Frame, members));
+  const Value stretch = frame(offsetof(Frame, stretchShift));
+  const Division split = divide(group >> stretch, offsetof(Frame, members));
   member_ = split.remainder;
-  return split.quotient;
+  return (split.quotient << stretch) | (group & ((1 << stretch) - 1));
 }
 
 Value SiteWalk::enterParity(Value group) {

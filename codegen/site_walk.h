@@ -28,6 +28,7 @@ struct WalkNeeds {
   bool wideWords = false;  // it touches a field of 8-byte words
   bool shifts = false;
   bool batched = false;
+  int spinBlocks = 0;     // that may be computed apart; 0 if they may not
   bool lockstep = false;  // it works across lanes, so none may leave early
   bool runs = false;      // its one statement is a grouped sum of rounded terms, taken in runs
 };

@@ -41,6 +41,8 @@ std::string Target::name() const {
   if (part == Part::Face) text += fmt::format(".face{}", face);
   if (part == Part::Interior) text += ".interior";
   if (part == Part::Boundary) text += ".boundary";
+  if (membersPerThread != 1) text += fmt::format(".members{}", membersPerThread);
+  if (spinsApart) text += ".spins";
   if (registerCap != 0) text += fmt::format(".regs{}", registerCap);
   return text;
 }

@@ -71,8 +71,14 @@ struct Target {
   int registerCap = 0;  // GPU only; 0 leaves it to the compiler
   Part part = Part::Whole;
   int face = 0;  // which halo
+  /// So many members of a batch are computed side by side, and load what they share once.
+  int membersPerThread = 1;
+  /// Each block of a looped result has a thread of its own, as if it were a batch member.
+  bool spinsApart = false;
 
   bool gpu() const { return compiler != Compiler::HostLlvm; }
+  /// Whether only the tuner asks for it.
+  bool tuned() const { return registerCap != 0 || membersPerThread != 1 || spinsApart; }
   /// 90 for "sm_90".
   int computeCapability() const;
   /// Tells this target from every other, and is fit for a file name.

@@ -10,7 +10,7 @@ latjit_room(runtime INTERNAL
     ranks/placement.cpp ranks/posix_file.cpp
     recorder.cpp replay.cpp survey.cpp tables.cpp
     selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
-    tuning_space.cpp progress.cpp
+    tuned_launch.cpp tuning_space.cpp progress.cpp
     cache_miss.cpp cache_sharing.cpp precompile.cpp variants.cpp
   USES codegen cache
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${LATJIT_XXHASH}

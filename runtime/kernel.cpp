@@ -21,7 +21,7 @@ constexpr std::size_t kFormulaLength = 200;
 
 void countCompilation(const cache::Binary& binary, const Target& target) {
   Statistics& totals = counters();
-  ++(target.registerCap == 0 ? totals.kernelsCompiled : totals.variantsCompiled);
+  ++(target.tuned() ? totals.variantsCompiled : totals.kernelsCompiled);
   totals.compileSeconds += binary.compileSeconds;
   totals.longestCompileSeconds = std::max(totals.longestCompileSeconds, binary.compileSeconds);
 }
@@ -112,7 +112,7 @@ void Kernel::declare(const Target& target) const {
 const Variant* Kernel::findVariant(const Target& target, Device& device) {
   const std::string name = target.name();
   if (const auto known = variants_.find(name); known != variants_.end()) return &known->second;
-  if (target.registerCap == 0) declare(target);
+  if (!target.tuned()) declare(target);
   refusal_.clear();
   std::optional<Variant> found = loadCached(target, device);
   if (!found && obstacleToCompiling(target).empty()) found = compileOrAwait(target, device);

@@ -1,6 +1,5 @@
 #include "runtime/launcher.h"
 
-#include <fmt/format.h>
 #include <latjit/options.h>
 
 #include <algorithm>
@@ -8,17 +7,15 @@
 #include <cstring>
 #include <limits>
 
-#include "codegen/fingerprint.h"
 #include "codegen/trace.h"
 #include "runtime/field_memory.h"
 #include "runtime/halo_exchange.h"
 #include "runtime/lattice.h"
-#include "runtime/settings.h"
-#include "runtime/tuning_space.h"
 
 namespace latjit::detail {
 namespace {
 
+constexpr int kBoundaryBlockSize = 128;
 constexpr int kBoundaryChunks = 8;  // boundary sites bunch at the ends of the range
 
 bool keepsValues(const FieldUse& use, const FieldTerm& field) {
@@ -38,6 +35,7 @@ Launcher::Launcher(Lattice& lattice, Kernel& kernel, Sites sites)
     siteCount_ /= 2;
   }
   frame_.slices = Divisor(frame_.paritySites / frame_.sliceSites * (halves ? 2 : 1));
+  frame_.tileSites = Divisor(frame_.sliceSites);
   const int run = kernel.needs.runs ? kRunGroups : 1;
   groups_ = ((lattice.map.parityGroups(halves) + run - 1) / run) << frame_.bothParities;
 }
@@ -68,30 +66,17 @@ void Launcher::prepare(const Step& step) {
     (slot.batched ? memberBytes_ : sharedBytes_) +=
         0.5 * halfWords * static_cast<double>(lattice_.localVolume) * storedBytes(slot.type.word);
   }
-  const std::string situation =
-      fmt::format("{}, {} threads, {}, {}, {}, generator {}", device.info().name, device.workers(),
-                  target.name(), fmt::join(lattice_.localExtents, "x"),
-                  frame_.bothParities != 0 ? "all sites" : "one parity", generatorFingerprint());
-  const bool gpu = target.gpu();
-  const Tuner::Subject subject{kernel_.totals.id, kernel_.totals.formula, situation, gpu ? 4 : 5,
-                               gpu ? 0.003 : 0.02};
-  tuner_.emplace(
-      tuningFolder(), subject,
-      tuningAxes(lattice_.map, gpu, kernel_.needs.shifts, plain.flops, sharedBytes_ + memberBytes_),
-      mayTune());
-  adoptTuning();
   plain_ = &plain;
 }
 
-void Launcher::adoptTuning() {
-  const cache::Parameters& parameters = tuner_.value().parameters();
-  Target target = mainTarget();
-  target.registerCap = parameters.at(kRegisterCapAxis);
-  tuned_ = kernel_.findVariant(target, lattice_.device());
-  blockSize_ = parameters.at(kBlockSizeAxis);
-  chunks_ = parameters.at(kChunksAxis);
-  frame_.streaming = parameters.at(kStreamingAxis);
-  frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
+TunedLaunch& Launcher::tunedFor(int members) {
+  const bool many = members >= kManyMembers;
+  std::optional<TunedLaunch>& tuned = tuned_[many ? 1 : 0];
+  if (!tuned)
+    tuned.emplace(
+        lattice_, kernel_,
+        TunedLaunch::Subject{mainTarget(), frame_, groups_, sharedBytes_, memberBytes_, many});
+  return *tuned;
 }
 
 std::size_t Launcher::residentBytes(const Step& step, const BoundProgram& bound,
@@ -142,8 +127,6 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
     pool.begin(bytes);
 
     alignas(8) char arguments[kMaxArgumentBytes];
-    if (count != frame_.members.value) frame_.members = Divisor(count);
-    std::memcpy(arguments, &frame_, sizeof frame_);
     bindFields(step, bound, members, arguments);
     bindScalars(step, bound, members, arguments);
     for (std::size_t i = 0; i < step.reductions.size(); ++i) {
@@ -193,59 +176,43 @@ void Launcher::countRepeat(int members) {
   const double bytes = sharedBytes_ + members * memberBytes_;
   countLaunch(kernel_.totals, lattice_.backend, 0, bytes,
               static_cast<double>(plain_->flops) * siteCount_ * members);
-  if (tuner_.value().finished()) return;
-  ++counters().untunedLaunches;
-  if (mayRepeat()) tuner_->report(bytes, 0);
+  tunedFor(members).countRepeat(members);
 }
 
 void Launcher::launch(char* arguments, int members, int mostWorkers, LaunchLog* log) {
-  const double bytes = sharedBytes_ + members * memberBytes_;
+  TunedLaunch& main = tunedFor(members);
+  const double bytes = main.bytes(members);
   const double flops = static_cast<double>(plain_->flops) * siteCount_ * members;
-  LaunchShape shape{groups_ * members, blockSize_, workersFor(bytes + flops, mostWorkers), chunks_};
+  const int workers = workersFor(bytes + flops, mostWorkers);
+  const auto launchMain = [&] {
+    return main.run(arguments, members, workers, log != nullptr ? &log->starts : nullptr);
+  };
   if (log != nullptr) {
-    log->complete &= !halos_ && mayRepeat();
-    log->launches.push_back({this,
-                             (tuned_ != nullptr ? tuned_ : plain_)->code.get(),
-                             {arguments, arguments + kernel_.arguments.bytes},
-                             shape,
-                             members});
+    log->complete &= !halos_ && main.mayRepeat();
+    log->launches.push_back({this, members});
   }
   double seconds = 0;
   if (!halos_) {
-    if (lattice_.stages.interior) seconds = launchMain(arguments, shape, members);
+    if (lattice_.stages.interior) seconds = launchMain();
   } else {
+    Frame frame = frame_;
+    frame.members = Divisor(members);
+    std::memcpy(arguments, &frame, sizeof frame);
     Buffer messages(lattice_.pool(), halos_->bytes(members));
     char* const memory = lattice_.pool().use(messages, Use::Overwrite);
     const bool thick = halos_->hasInterior();
     const double faceSeconds = halos_->run(arguments, memory, members, [&] {
-      if (thick && lattice_.stages.interior) seconds = launchMain(arguments, shape, members);
+      if (thick && lattice_.stages.interior) seconds = launchMain();
     });
     seconds += faceSeconds;
     if (!thick) {
-      seconds += launchMain(arguments, shape, members);
+      seconds += launchMain();
     } else if (lattice_.stages.boundary) {
-      shape.chunks = kBoundaryChunks;
+      const LaunchShape shape{groups_ * members, kBoundaryBlockSize, workers, kBoundaryChunks};
       seconds += profiled(lattice_.device(), [&] { boundary_->code->launch(arguments, shape); });
     }
   }
   countLaunch(kernel_.totals, lattice_.backend, seconds, bytes, flops);
-}
-
-double Launcher::launchMain(const char* arguments, const LaunchShape& shape, int members) {
-  const Variant& variant = tuned_ != nullptr ? *tuned_ : *plain_;
-  const auto issue = [&] { variant.code->launch(arguments, shape); };
-  Tuner& tuner = tuner_.value();
-  Device& device = lattice_.device();
-  const bool trial = tuner.wantsTime();
-  const double seconds = trial ? device.time(issue) : profiled(device, issue);
-  if (tuner.finished()) return seconds;
-  ++counters().untunedLaunches;
-  if (trial) ++counters().tuningTrials;
-  if (trial) counters().tuningSeconds += seconds;
-  const double score =
-      tuned_ != nullptr ? seconds / members : std::numeric_limits<double>::infinity();
-  if (tuner.report(sharedBytes_ + members * memberBytes_, score)) adoptTuning();
-  return seconds;
 }
 
 }  // namespace latjit::detail

@@ -1,5 +1,5 @@
 // Launches one kernel on one set of sites of one lattice: makes its operands resident, fills its
-// arguments, and lets the tuner watch.
+// arguments, and exchanges its messages.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 #include "codegen/planner.h"
 #include "runtime/accumulators.h"
 #include "runtime/kernel.h"
-#include "runtime/tuner.h"
+#include "runtime/tuned_launch.h"
 
 namespace latjit::detail {
 
@@ -19,13 +19,11 @@ class Launcher;
 struct LaunchLog {
   struct Launch {
     Launcher* launcher;
-    const Code* code;
-    std::vector<char> arguments;
-    LaunchShape shape;
     int members;
   };
 
   std::vector<Launch> launches;
+  std::vector<KernelStart> starts;
   bool complete = true;  // there were no messages and no timings
 };
 
@@ -38,13 +36,13 @@ class Launcher {
   void declare();
 
   /// Whether a logged launch may be repeated, which it may not if the tuner wants to time the next.
-  bool mayRepeat() const { return !tuner_.value().wantsTime(); }
+  bool mayRepeat(int members) { return tunedFor(members).mayRepeat(); }
   void countRepeat(int members);
 
  private:
   /// Loads the kernel. That waits until the first launch, since a plain copy may never need it.
   void prepare(const Step& step);
-  void adoptTuning();
+  TunedLaunch& tunedFor(int members);
   /// The device memory that the operands take for this many members.
   std::size_t residentBytes(const Step& step, const BoundProgram& bound, int members) const;
   /// How many members one launch takes. With messages, all ranks agree on it.
@@ -55,9 +53,6 @@ class Launcher {
   void bindScalars(const Step& step, const BoundProgram& bound, std::span<const int> members,
                    char* arguments) const;
   void launch(char* arguments, int members, int mostWorkers, LaunchLog* log);
-  /// Launches the whole kernel or its interior, which is what the tuner watches. Returns its
-  /// seconds if it was timed.
-  double launchMain(const char* arguments, const LaunchShape& shape, int members);
 
   Lattice& lattice_;
   Kernel& kernel_;
@@ -67,15 +62,12 @@ class Launcher {
   double siteCount_ = 0;
   double sharedBytes_ = 0;
   double memberBytes_ = 0;
-  std::optional<Tuner> tuner_;
+  std::array<std::optional<TunedLaunch>, 2> tuned_;  // for few members and for many
   const Variant* plain_ = nullptr;
-  const Variant* tuned_ = nullptr;       // null if the tuner's choice cannot be had
   std::unique_ptr<HaloExchange> halos_;  // null if nothing crosses ranks
   const Variant* boundary_ = nullptr;
   std::map<std::pair<int, std::size_t>, int> agreedMembers_;  // by batch size and pool size
   bool declared_ = false;
-  int blockSize_ = 0;
-  int chunks_ = 1;
 };
 
 }  // namespace latjit::detail

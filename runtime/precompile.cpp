@@ -79,14 +79,14 @@ std::vector<Target> wantedTargets(const Precompilation& order, const std::string
     for (const SiteOrder& sites : wantedOrders(kernelStore().requests(id), processor, order.box)) {
       const Target whole{compiler, processor, sites};
       if (!names.insert(whole.name()).second) continue;
-      for (Target target : wantedParts(order, whole, halos)) {
-        const bool capped = target.gpu() && order.tuningVariants &&
-                            (target.part == Part::Whole || target.part == Part::Interior);
-        for (const int cap :
-             capped ? registerCaps(generate(program, target).flops) : std::vector{0}) {
-          target.registerCap = cap;
-          targets.push_back(target);
-        }
+      for (const Target& target : wantedParts(order, whole, halos)) {
+        targets.push_back(target);
+        if (!order.tuningVariants || (target.part != Part::Whole && target.part != Part::Interior))
+          continue;
+        const WalkNeeds needs = walkNeeds(program);
+        const KernelTraits traits{needs, target.gpu() ? generate(program, target).flops : 0,
+                                  needs.batched && target.gpu()};
+        std::ranges::copy(tuningVariants(target, traits), std::back_inserter(targets));
       }
     }
   }

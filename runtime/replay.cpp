@@ -79,7 +79,7 @@ class RecordedBlocks {
              !(operand.written && field.buffer.use_count() > 1);
     };
     const auto mayRepeat = [](const LaunchLog::Launch& launch) {
-      return launch.launcher->mayRepeat();
+      return launch.launcher->mayRepeat(launch.members);
     };
     return bundle_ && std::ranges::all_of(operands_, stayed) &&
            std::ranges::all_of(log_.launches, mayRepeat);
@@ -124,8 +124,7 @@ class RecordedBlocks {
     if (!log_.complete || pool().arrivals() != arrivals || profiling()) return;
     findOperands();
     bundle_ = blocks_[0].lattice->device().bundle([this] {
-      for (const LaunchLog::Launch& launch : log_.launches)
-        launch.code->launch(launch.arguments.data(), launch.shape);
+      for (const KernelStart& start : log_.starts) start.issue();
     });
   }
 

@@ -13,15 +13,51 @@ constexpr std::int64_t kLeastCappedFlops = 500;
 constexpr double kLeastStreamingBytes = 48 << 20;
 constexpr int kMostTiles = 16;
 
-}  // namespace
+/// Sharing the work out differently can gain much more than a register cap, so it is tried sooner.
+constexpr double kWarmBytesOnGpu = 3e10;
+constexpr double kWarmBytesOnCpu = 1e9;
+/// Longer code compiles too slowly.
+constexpr std::int64_t kMostThreadFlops = 6000;
 
-std::vector<int> registerCaps(std::int64_t flopsPerSite) {
-  if (flopsPerSite < kLeastCappedFlops) return {0};
+/// The first, 0, is no cap.
+std::vector<int> registerCaps(const KernelTraits& kernel) {
+  if (kernel.flopsPerSite < kLeastCappedFlops) return {0};
   return {0, 64, 96, 128, 168, 255};
 }
 
-std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, bool shifts,
-                                   std::int64_t flopsPerSite, double launchBytes) {
+std::vector<int> membersPerThread(const KernelTraits& kernel) {
+  std::vector<int> counts{1};
+  if (!kernel.manyMembers || !kernel.needs.shifts) return counts;
+  for (int count = 2; count <= kManyMembers && count * kernel.flopsPerSite <= kMostThreadFlops;
+       ++count)
+    counts.push_back(count);
+  return counts;
+}
+
+bool mayPutSpinsApart(const KernelTraits& kernel, bool gpu) {
+  return gpu && kernel.needs.spinBlocks != 0;
+}
+
+}  // namespace
+
+std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kernel) {
+  std::vector<Target> variants;
+  for (const int cap : plain.gpu() ? registerCaps(kernel) : std::vector{0}) {
+    if (cap != 0) variants.emplace_back(plain).registerCap = cap;
+  }
+  for (const int count : membersPerThread(kernel)) {
+    if (count != 1) variants.emplace_back(plain).membersPerThread = count;
+  }
+  if (mayPutSpinsApart(kernel, plain.gpu())) variants.emplace_back(plain).spinsApart = true;
+  return variants;
+}
+
+std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTraits& kernel,
+                                   double launchBytes) {
+  const double warm = gpu ? kWarmBytesOnGpu : kWarmBytesOnCpu;
+  TuningAxis members{kMembersAxis, {1}, warm};
+  TuningAxis spins{kSpinsAxis, {0}, warm};
+  TuningAxis stretch{kStretchAxis, {0}};
   TuningAxis blockSize{kBlockSizeAxis, {128}};
   TuningAxis tiles{kTilesAxis, {1}};
   TuningAxis chunks{kChunksAxis, {1}};
@@ -31,16 +67,21 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, bool shifts,
   if (launchBytes >= kLeastTunedBytes) {
     if (!gpu) chunks.values = {1, 8};
     if (gpu) blockSize.values = {128, 64, 256};
-    if (gpu) registerCap.values = registerCaps(flopsPerSite);
+    if (gpu) registerCap.values = registerCaps(kernel);
+    members.values = membersPerThread(kernel);
+    if (mayPutSpinsApart(kernel, gpu)) spins.values = {0, 1};
+    if (gpu && kernel.needs.shifts && (kernel.manyMembers || kernel.needs.spinBlocks != 0))
+      stretch.values = {0, 1, 2, 3};
     // A tile is a run of whole planes, and of whole warps.
     const int dimensions = map.order().dimensions;
-    const int planes = shifts && dimensions > 2 ? map.frame().extent[dimensions - 2] : 1;
+    const int planes =
+        kernel.needs.shifts && dimensions > 2 ? map.frame().extent[dimensions - 2] : 1;
     for (int count = 2; count <= kMostTiles && 2 * count <= planes; ++count) {
       const bool wholeWarps = !gpu || map.frame().sliceSites % (count * kWarpSites) == 0;
       if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
     }
   }
-  return {tiles, streaming, chunks, blockSize, registerCap};
+  return {tiles, streaming, chunks, members, spins, blockSize, stretch, registerCap};
 }
 
 }  // namespace latjit::detail

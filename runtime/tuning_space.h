@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "codegen/site_walk.h"
 #include "runtime/site_map.h"
 #include "runtime/tuner.h"
 
@@ -14,11 +15,24 @@ inline constexpr const char* kChunksAxis = "chunks";  // for each CPU thread
 inline constexpr const char* kStreamingAxis = "streaming";
 inline constexpr const char* kRegisterCapAxis = "register_cap";
 
-/// The caps that a GPU kernel may be compiled with; the first, 0, is no cap.
-std::vector<int> registerCaps(std::int64_t flopsPerSite);
+inline constexpr const char* kMembersAxis = "members_per_thread";
+inline constexpr const char* kSpinsAxis = "spins_apart";
+inline constexpr const char* kStretchAxis = "stretch_shift";
+
+/// A batch of at least this many is tuned apart from smaller ones.
+inline constexpr int kManyMembers = 4;
+
+struct KernelTraits {
+  WalkNeeds needs;
+  std::int64_t flopsPerSite = 0;
+  bool manyMembers = false;
+};
+
+/// The variants that the tuner may compile first, each a change to `plain`.
+std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kernel);
 
 /// Every axis. `launchBytes` is the traffic of one launch for one member.
-std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, bool shifts,
-                                   std::int64_t flopsPerSite, double launchBytes);
+std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTraits& kernel,
+                                   double launchBytes);
 
 }  // namespace latjit::detail

@@ -25,6 +25,7 @@ Blocks::Blocks(const Geometry& geometry, const std::vector<int>& extents)
     const auto x = latticeCoordinate(geometry, mu);
     const auto inside = x % extents[mu];
     number = number + x % local[mu] / extents[mu] * count_;
+    if (extents[mu] == geometry.extents()[mu]) uncut_ |= 1 << mu;
     count_ *= local[mu] / extents[mu];
     edges = edges +
             where(inside == extents[mu] - 1, Integer(1 << detail::shiftCode(mu, FORWARD)), zero) +

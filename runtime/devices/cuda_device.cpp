@@ -160,8 +160,7 @@ class CudaDevice : public Device {
         : device_(device), function_(function), label_(std::move(label)) {}
 
     void launch(const void* arguments, const LaunchShape& shape) const override {
-      const unsigned warps = shape.blockSize / kWarpSites;
-      const unsigned blocks = (shape.groups + warps - 1) / warps;
+      const unsigned blocks = threadBlocks(shape);
       device_.lastKernel_ = &label_;
       device_.check(device_.driver().launchKernel(function_, blocks, 1, 1, shape.blockSize, 1, 1, 0,
                                                   device_.stream_, &arguments, nullptr),

@@ -29,6 +29,12 @@ struct LaunchShape {
   int chunks = 1;     // for each worker; if several, a worker takes the next when it is free
 };
 
+/// On the GPU, where a group is a warp of 32 threads.
+inline int threadBlocks(const LaunchShape& shape) {
+  const int warps = shape.blockSize / 32;
+  return (shape.groups + warps - 1) / warps;
+}
+
 /// How many CPU threads this many bytes and flops are worth waking.
 inline int workersFor(double work, int most) {
   constexpr double kWorkPerWorker = 1e5;  // a few microseconds

@@ -112,7 +112,7 @@ class BadInput(ChromaTest):
             ("FermBC", "SCHROEDINGER_TRIVIAL_FERMBC", "TWISTED_FERMBC"),
             ("GaugeState/Name", "HEX_GAUGE_STATE", "SIMPLE_GAUGE_STATE"),
             ("GaugeBC/Name", "SIMPLE_GAUGEBC", "PERIODIC_GAUGEBC"),
-            ("invType", "MR_INVERTER", "BICGSTAB_INVERTER"),
+            ("invType", "EIG_CG_INVERTER", "BICGSTAB_INVERTER"),
             ("quarkSpinType", "HALF", "UPPER"),
         ]
         for path, value, choice in cases:

@@ -91,7 +91,7 @@ void Schwarz::solveBlocks(const Subset& evens, const Subset& odds, Dagger dagger
       return std::pair{blocks_.sum(siteProduct(image, residual_), odds),
                        blocks_.sum(siteNorm2(image), odds)};
     }();
-    alpha = quotientOrZero(overlap, squared);
+    alpha = params_.relaxation * quotientOrZero(overlap, squared);
     if (step == 0) {
       correction_[odds] = blocks_.at(alpha) * residual_;
     } else {

@@ -13,6 +13,9 @@ constexpr int kPatience = 1000;
 constexpr double kMostGrowth = 1e6;
 /// Updates in a row that may find the true residual at twice the recursive one.
 constexpr int kMostLostUpdates = 3;
+/// The share of the residual that an update may correct without harm to the recursion.
+constexpr double kWantedGap = 0.03;
+constexpr double kLeastStride = 0.03;
 
 }  // namespace
 
@@ -38,12 +41,16 @@ Cycle::Step Cycle::next(double residual) {
     return stop(Outcome::Stalled);
   largest_ = std::max(largest_, residual);
   // An update just before the end would be wasted on the true residual that follows.
-  return residual < delta * largest_ && residual * std::sqrt(delta) > aim ? Step::Update
-                                                                          : Step::Iterate;
+  const double drop = stride_ * delta;
+  return residual < drop * largest_ && residual * std::sqrt(delta) > aim ? Step::Update
+                                                                         : Step::Iterate;
 }
 
-void Cycle::update(double residual) {
+void Cycle::update(double residual, double gap) {
   ++updates;
+  // The gap is a fixed share of the largest residual since the last update.
+  const double drop = gap / largest_ / kWantedGap;
+  if (adapts && gap > 0) stride_ = std::clamp(drop / delta, kLeastStride, 1.0);
   lostTrack_ = residual <= 2 * latest_ ? 0 : lostTrack_ + 1;
   largest_ = latest_ = residual;
   if (reaches(residual)) stop(Outcome::Reached);

@@ -18,13 +18,14 @@ class Blocks {
   /// One parity of the blocks that have colour 0 or 1 on a chessboard of blocks.
   const Subset& sites(int colour, int parity) const;
 
-  /// A shift whose value is zero where it would come from outside the block.
+  /// A shift whose value is zero where it would come from outside the block. A block that
+  /// spans the lattice in a direction stays periodic in it.
   template <LatticeValue X>
   auto shift(const X& x, int sign, int direction) const {
     const int code = detail::checkedShiftCode(sign, direction);
     const auto moved =
         detail::evaluate<detail::typeOf<X>()>(detail::Op::Shift, code + detail::kWithinRank, x);
-    return where((edges_ & (1 << code)) == 0, moved, zero);
+    return (uncut_ >> direction & 1) != 0 ? moved : where((edges_ & (1 << code)) == 0, moved, zero);
   }
 
   /// A sum for each of this rank's blocks, and each of the `members` of a batched expression.
@@ -46,6 +47,7 @@ class Blocks {
   int membersOf(int entries) const;
 
   int count_ = 1;
+  int uncut_ = 0;  // a bit for each direction
   LatticeInteger numbers_;
   LatticeInteger edges_;  // a bit for each shift code that leaves the block
   std::vector<Subset> subsets_;

@@ -35,6 +35,7 @@ struct SchwarzParams {
   bool multiplicative = true;
   Precision precision = Precision::Half;  // at most Single is used
   int linkReals = 12;
+  double relaxation = 1;  // of MR's steps
 };
 
 struct FormRequest {

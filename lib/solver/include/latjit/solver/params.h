@@ -29,8 +29,8 @@ struct SolverParams {
 
   // How to iterate, if the operator has fast forms. The result is held to the same tolerance.
   Precision precision = Precision::Double;
-  /// The drop of the residual after which it is recomputed in full precision; 0 suits the
-  /// precision.
+  /// The drop of the residual after which it is recomputed in full precision. With 0, it suits the
+  /// precision and the errors that are found.
   double reliableDelta = 0;
   int linkReals = 12;      // 18, 12 or 8; 16-bit links take 12 for 8
   bool symmetric = false;  // iterate on A_oo^-1 N, for an even-odd clover operator N

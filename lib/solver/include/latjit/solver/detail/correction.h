@@ -90,6 +90,7 @@ class Correction {
     }
     method_.r = Space<Field>::coefficient(scales_) * source_;
     method_.start(breakdowns);
+    for (Cycle& cycle : cycles_) cycle.adapts &= !Method::kWaitsForHost;
   }
 
   double relative(double residual, int member) const {
@@ -172,15 +173,21 @@ class Correction {
       fresh_[member] = true;
     }
     std::optional<DeviceScalar<Double>> squared;
+    std::optional<DeviceScalar<Double>> gap;
     fuse([&] {
       Batch<V> residual = inner_.scratch(inner_.sites);
       residual = Space<Field>::coefficient(scales_) * (source_ - outer_.leftSide(e_));
       const typename Space<V>::Value value = residual;
+      gap.emplace(onDevice::sum(siteNorm2(value - Space<V>::coefficient(factors) * method_.r),
+                                inner_.sites));
       squared.emplace(method_.replaceResidual(value, Space<V>::coefficient(factors)));
     });
-    const multi1d<Double> found = squared->read().get();
+    DeviceScalar<DComplex> both = inner_.template scalar<DComplex>();
+    both = cmplx(*squared, *gap);
+    const multi1d<DComplex> found = both.read().get();
     for (const int member : due)
-      cycles_[member].update(relative(signedRoot(found[member]), member));
+      cycles_[member].update(relative(signedRoot(real(found[member])), member),
+                             relative(signedRoot(imag(found[member])), member));
   }
 
   Space<Field>& outer_;

@@ -16,7 +16,8 @@ class Cycle {
   /// Judges a recursive residual, which is negative after a breakdown.
   Step next(double residual);
   /// Takes the true residual that replaces the recursive one, which may end the cycle.
-  void update(double residual);
+  /// `gap` is the distance between the two.
+  void update(double residual, double gap);
   bool reaches(double residual) const { return residual <= aim; }
   /// Whether the correction is better than none.
   bool useful() const { return outcome != Outcome::Stalled || latest_ < 1; }
@@ -25,6 +26,7 @@ class Cycle {
   double aim = 0;
   int mostIterations = 0;
   double delta = 0;       // 0 for no reliable updates
+  bool adapts = false;    // delta then falls, for as long as updates find little to mend
   bool mayStall = false;  // a higher precision is at hand
   int earlierBreakdowns = 0;
 
@@ -41,6 +43,7 @@ class Cycle {
   double best_ = 1;
   int bestIteration_ = 0;
   int lostTrack_ = 0;
+  double stride_ = 1;  // times delta
 };
 
 }  // namespace latjit::detail

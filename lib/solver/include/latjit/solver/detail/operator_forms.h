@@ -68,8 +68,10 @@ class OperatorForms {
     const double rounding = precision == Precision::Half     ? 0x1p-15
                             : precision == Precision::Single ? 0x1p-23
                                                              : 0;
-    for (Cycle& cycle : cycles)
+    for (Cycle& cycle : cycles) {
       cycle.delta = reliableDelta(params_, std::max(rounding, fast.error), kEpsilon);
+      cycle.adapts = params_.reliableDelta == 0;
+    }
 
     SpaceShape shape = exact;
     if (normalEquations()) shape.equation = Equation::Normal;

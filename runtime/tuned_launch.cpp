@@ -1,0 +1,118 @@
+#include "runtime/tuned_launch.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <limits>
+
+#include "codegen/fingerprint.h"
+#include "runtime/lattice.h"
+#include "runtime/settings.h"
+
+namespace latjit::detail {
+namespace {
+
+/// Less than this stays in a GPU's cache in any order.
+constexpr double kLeastMirroredBytes = 16 << 20;
+
+/// Large launches run forwards and backwards in turn, so that each starts on what the last has left
+/// in the cache.
+bool nextRunsBackwards() {
+  static bool backwards = false;
+  return backwards = !backwards;
+}
+
+Tuner::Subject tunerSubject(const Lattice& lattice, const Kernel& kernel,
+                            const TunedLaunch::Subject& subject) {
+  const Device& device = lattice.device();
+  const std::string situation =
+      fmt::format("{}, {} threads, {}, {}, {}{}, generator {}", device.info().name,
+                  device.workers(), subject.target.name(), fmt::join(lattice.localExtents, "x"),
+                  subject.frame.bothParities != 0 ? "all sites" : "one parity",
+                  subject.manyMembers ? ", many members" : "", generatorFingerprint());
+  const bool gpu = subject.target.gpu();
+  return {kernel.totals.id, kernel.totals.formula, situation, gpu ? 4 : 5, gpu ? 0.003 : 0.02};
+}
+
+}  // namespace
+
+TunedLaunch::TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subject)
+    : lattice_(lattice),
+      kernel_(kernel),
+      subject_(subject),
+      plain_(kernel.variant(subject.target, lattice.device())),
+      tuner_(tuningFolder(), tunerSubject(lattice, kernel, subject),
+             tuningAxes(lattice.map, subject.target.gpu(),
+                        {kernel.needs, plain_.flops,
+                         subject.manyMembers && subject.target.part != Part::Boundary},
+                        bytes(subject.manyMembers ? kManyMembers : 1)),
+             mayTune()),
+      frame_(subject.frame) {
+  adoptTuning();
+}
+
+void TunedLaunch::adoptTuning() {
+  const cache::Parameters& parameters = tuner_.parameters();
+  tunedTarget_ = subject_.target;
+  tunedTarget_.registerCap = parameters.at(kRegisterCapAxis);
+  tunedTarget_.membersPerThread = parameters.at(kMembersAxis);
+  tunedTarget_.spinsApart =
+      parameters.at(kSpinsAxis) != 0 && subject_.target.part != Part::Boundary;
+  tuned_ = kernel_.findVariant(tunedTarget_, lattice_.device());
+  shape_.blockSize = parameters.at(kBlockSizeAxis);
+  shape_.chunks = parameters.at(kChunksAxis);
+  frame_.streaming = parameters.at(kStreamingAxis);
+  frame_.stretchShift = parameters.at(kStretchAxis);
+  frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
+}
+
+void TunedLaunch::start(const Variant& variant, const Target& target, const char* arguments,
+                        int first, int count, int workers, std::vector<KernelStart>* log) const {
+  if (count == 0) return;
+  const int pieces = target.spinsApart ? kernel_.needs.spinBlocks : count / target.membersPerThread;
+  Frame frame = frame_;
+  if (pieces != 1) frame.members = Divisor(pieces);
+  frame.firstMember = first;
+  const int stretch = 1 << frame.stretchShift;
+  LaunchShape shape = shape_;
+  shape.groups = (subject_.groups + stretch - 1) / stretch * stretch * pieces;
+  shape.workers = workers;
+  if (target.gpu() && bytes(count) >= kLeastMirroredBytes && nextRunsBackwards())
+    frame.mirror = threadBlocks(shape) - 1;
+
+  const int size = target.part == Part::Whole ? kernel_.arguments.bytes
+                                              : kernel_.arguments.halo(kernel_.signature.shifts);
+  alignas(8) char own[kMaxArgumentBytes];
+  std::memcpy(own, &frame, sizeof frame);
+  std::memcpy(own + sizeof frame, arguments + sizeof frame, size - sizeof frame);
+  variant.code->launch(own, shape);
+  if (log != nullptr) log->push_back({variant.code.get(), {own, own + size}, shape});
+}
+
+double TunedLaunch::run(const char* arguments, int members, int workers,
+                        std::vector<KernelStart>* log) {
+  const auto issue = [&] {
+    const int served = tuned_ != nullptr ? members - members % tunedTarget_.membersPerThread : 0;
+    if (tuned_ != nullptr) start(*tuned_, tunedTarget_, arguments, 0, served, workers, log);
+    start(plain_, subject_.target, arguments, served, members - served, workers, log);
+  };
+  Device& device = lattice_.device();
+  const bool trial = tuner_.wantsTime();
+  const double seconds = trial ? device.time(issue) : profiled(device, issue);
+  if (tuner_.finished()) return seconds;
+  ++counters().untunedLaunches;
+  if (trial) ++counters().tuningTrials;
+  if (trial) counters().tuningSeconds += seconds;
+  const double score =
+      tuned_ != nullptr ? seconds / members : std::numeric_limits<double>::infinity();
+  if (tuner_.report(bytes(members), score)) adoptTuning();
+  return seconds;
+}
+
+void TunedLaunch::countRepeat(int members) {
+  if (tuner_.finished()) return;
+  ++counters().untunedLaunches;
+  if (mayRepeat()) tuner_.report(bytes(members), 0);
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,63 @@
+// Starts the main part of a kernel in the way that its tuner chooses: which variant, and how the
+// work is shared out.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runtime/kernel.h"
+#include "runtime/tuning_space.h"
+
+namespace latjit::detail {
+
+class Lattice;
+
+/// One start of one variant.
+struct KernelStart {
+  void issue() const { code->launch(arguments.data(), shape); }
+
+  const Code* code;
+  std::vector<char> arguments;
+  LaunchShape shape;
+};
+
+class TunedLaunch {
+ public:
+  struct Subject {
+    Target target;  // of the plain variant
+    Frame frame;
+    int groups;  // for one member
+    double sharedBytes;
+    double memberBytes;
+    bool manyMembers;
+  };
+
+  TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subject);
+
+  /// Returns the seconds if it was timed. Appends what it does to `log`, if there is one.
+  double run(const char* arguments, int members, int workers, std::vector<KernelStart>* log);
+
+  /// Whether what was logged may be repeated, which it may not if the next launch is to be timed.
+  bool mayRepeat() const { return !tuner_.wantsTime(); }
+  void countRepeat(int members);
+
+  double bytes(int members) const { return subject_.sharedBytes + members * subject_.memberBytes; }
+
+ private:
+  void adoptTuning();
+  /// For `count` members from `first` on.
+  void start(const Variant& variant, const Target& target, const char* arguments, int first,
+             int count, int workers, std::vector<KernelStart>* log) const;
+
+  Lattice& lattice_;
+  Kernel& kernel_;
+  Subject subject_;
+  const Variant& plain_;
+  Tuner tuner_;
+  Target tunedTarget_;
+  const Variant* tuned_ = nullptr;  // null if the tuner's choice cannot be had
+  Frame frame_;
+  LaunchShape shape_;
+};
+
+}  // namespace latjit::detail
