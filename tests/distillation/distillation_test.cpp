@@ -107,6 +107,7 @@ TEST_CASE("eigenvalues on 4^3 equal a dense solver's") {
 }
 
 TEST_CASE("with the complete basis, correlators are those of point sources summed over the slice") {
+  if (Ranks::count() > 1) return;  // the next case shows that ranks change no bit
   onEachBackend(kSmall, [] {
     constexpr int kSource = 1, kSites = 16;
     const GaugeField u = startingField(GaugeStart::Disordered);

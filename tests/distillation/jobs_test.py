@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 import unittest
-import xml.etree.ElementTree as ET
 
 from command import CHECKOUT, LATJIT
 
@@ -99,11 +98,6 @@ class Jobs(ChromaTest):
         ]:
             self.write(rough(*steps))
             self.fails(RUN, fragment)
-
-    def test_the_manual_s_example(self):
-        example = ET.parse(CHECKOUT / "examples/distillation.ini.xml").getroot()
-        self.write(example)
-        self.succeeds(*RUN, "--check")
 
 
 if __name__ == "__main__":

@@ -97,6 +97,7 @@ TEST_CASE("linear combinations take a matrix for each slice") {
 }
 
 TEST_CASE("every copy of a degenerate eigenvalue is found, on slices of unlike spectra") {
+  if (Ranks::count() > 1) return;  // its work is on the host
   const Geometry geometry({4, 4, 4, 8});
   const auto x = [&](int mu) { return latticeCoordinate(geometry, mu); };
   // Twelve copies of each, since the colours and z do not count.
@@ -136,8 +137,7 @@ TEST_CASE("the eigensolver refuses what it cannot do") {
 TEST_CASE("deflation saves iterations, and keeps the solution") {
   const Geometry geometry({4, 4, 4, 4});
   const GaugeField u = startingField(GaugeStart::Disordered, geometry);
-  auto op = staggeredEvenOperator(staggeredHopping(u, {StaggeredAction::Naive}), 0.01);
-  op.positive = true;
+  const auto op = staggeredEvenOperator(staggeredHopping(u, {StaggeredAction::Naive}), 0.01);
   const auto modes = lowestEigenpairs(op, {.count = 24, .tolerance = 1e-12}, geometry);
   CHECK(modes.degree > 1);
 

@@ -160,6 +160,7 @@ void saveMesons(const std::string& path, const MesonTask& task, const MesonResul
   file.write("t_sources", std::vector<std::int64_t>(times.begin(), times.end()), {times.size()});
   file.write("gammas", task.gammas, {count});
   std::vector<HopPath> paths;
+  paths.reserve(count);
   for (const MesonOperator& meson : task.operators)
     paths.push_back(task.elementals->paths[meson.elemental]);
   writePaths(file, paths);

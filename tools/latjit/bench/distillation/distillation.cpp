@@ -47,7 +47,8 @@ std::vector<Field> independentNoise(int count) {
   return fields;
 }
 
-/// Up to the matrices on the host. The error is against plain sums, over a sample of the pairs.
+/// Up to the matrices on the host. The error is the largest difference from plain sums, over a
+/// sample of the pairs, relative to the product of the two norms on the slice.
 void benchProjection(const BenchOptions& /*options*/, Report& report) {
   const auto vectors = independentNoise<LatticeColorVector>(kBasisVectors);
   const auto solutions = independentNoise<LatticeFermion>(kProjectedSolutions);
@@ -55,20 +56,22 @@ void benchProjection(const BenchOptions& /*options*/, Report& report) {
   report.add(timeCall([&] { found = innerProducts(vectors, solutions, kTime); }));
 
   const Set slices = slicesAlong(kTime);
-  double difference = 0, size = 0;
+  double error = 0;
   for (int j = 0; j < kProjectedSolutions; ++j) {
     const int i = 5 * j % kBasisVectors;
     const auto expected = sumMulti(localColorInnerProduct(vectors[i], solutions[j]), slices);
+    const auto left = sumMulti(localNorm2(vectors[i]), slices);
+    const auto right = sumMulti(localNorm2(solutions[j]), slices);
     for (int t = 0; t < found.slices; ++t) {
+      const double size = std::sqrt(toDouble(left[t] * right[t]));
       for (int s = 0; s < Ns; ++s) {
         const Complex z = peekSpin(expected[t], s);
         const std::complex plain(toDouble(real(z)), toDouble(imag(z)));
-        difference += std::norm(found(t, i, s * kProjectedSolutions + j) - plain);
-        size += std::norm(plain);
+        error = std::max(std::abs(found(t, i, s * kProjectedSolutions + j) - plain) / size, error);
       }
     }
   }
-  report.add("error", std::sqrt(difference / size));
+  report.add("error", error);
 }
 
 const Benchmark kEigenvectorsBenchmark("eigenvectors", benchEigenvectors, Benchmark::kDoubleOnly,

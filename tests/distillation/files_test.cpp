@@ -1,0 +1,52 @@
+// The files of the manual's example, read as the manual describes them.
+#include <doctest/doctest.h>
+#include <latjit/chroma/run.h>
+#include <latjit/io/hdf5_file.h>
+#include <latjit/measure/distillation_files.h>
+#include <latjit/measure/spin_matrices.h>
+
+#include <sstream>
+
+#include "tests/io/support.h"
+
+using namespace latjit;
+
+TEST_CASE("the correlators in the example's file follow from its other files") {
+  using Number = std::complex<double>;
+  const test::Scratch scratch;
+  const auto before = std::filesystem::current_path();
+  std::filesystem::current_path(std::filesystem::path(scratch.path("out.xml")).parent_path());
+  std::ostringstream ignored;
+  runChroma({LATJIT_EXAMPLE, "out.xml", ""}, ignored, ignored);
+
+  const Hdf5Reader elementals("elementals.h5"), mesons("mesons.h5");
+  CHECK(mesons.textAttribute("/", "basis_mark") ==
+        Hdf5Reader("light.t5.h5").textAttribute("/", "basis_mark"));
+  CHECK(elementals.read<std::int64_t>("displacements") == std::vector<std::int64_t>{0, 1, -1});
+  CHECK(mesons.read<std::int64_t>("displacements") == std::vector<std::int64_t>{0, 0, 1, -1});
+  CHECK(mesons.shape("connected") == Hdf5Shape{8, 7, 8, 4, 4});
+  CHECK(Hdf5Reader("light.t5.h5").shape("tau") == Hdf5Shape{8, 4, 8, 4, 8});
+
+  constexpr int kSource = 5, kMomentum = 2;
+  std::vector<SliceMatrices> phi(3, SliceMatrices(8, 8, 8));
+  for (int d = 0; d < 3; ++d)
+    phi[d].entries = elementals.read<Number>("phi/2/" + std::to_string(d));
+  const std::vector<MesonOperator> operators{
+      {spinMatrix(15), 0}, {spinMatrix(1), 0}, {spinMatrix(0), 1}, {spinMatrix(0), 2}};
+  std::vector<QuarkLoops> loops;
+  loops.reserve(8);
+  for (int t = 0; t < 8; ++t) {
+    loops.push_back(quarkLoops(loadPerambulator(perambulatorPath("light", t)), phi, operators));
+  }
+  const Perambulator quark = loadPerambulator("light.t5.h5");
+  const auto holds = [&](const std::string& name, const std::vector<Number>& part) {
+    const std::vector<Number> all = mesons.read<Number>(name);
+    return std::equal(part.begin(), part.end(), &all.at((kSource * 7 + kMomentum) * part.size()));
+  };
+  CHECK(holds("connected", connectedCorrelators(quark, quark, phi, operators).entries));
+  CHECK(holds("disconnected", disconnectedCorrelators(loops, kSource).entries));
+  CHECK(holds("loops", loops[kSource].ofOperator));
+  CHECK(holds("adjoint_loops", loops[kSource].ofAdjoint));
+  CHECK_THROWS_WITH(loadPerambulator("mesons.h5"), doctest::Contains("name another file"));
+  std::filesystem::current_path(before);
+}
