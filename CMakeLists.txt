@@ -23,6 +23,7 @@ add_subdirectory(lib/hmc)
 add_subdirectory(lib/measure)
 add_subdirectory(lib/gluons)
 add_subdirectory(lib/gauge_files)
+add_subdirectory(lib/thermo)
 add_subdirectory(lib/qdp)
 add_subdirectory(lib/chroma)
 

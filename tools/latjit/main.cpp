@@ -19,6 +19,7 @@
 #include "lib/chroma/job_flags.h"
 #include "lib/chroma/programs.h"
 #include "plot.h"
+#include "thermo/command_line.h"
 
 namespace latjit::cli {
 namespace {
@@ -210,6 +211,7 @@ int run(const detail::Words& allWords) {
   addInfo(app);
   addGluons(app);
   addBench(app);
+  addThermo(app);
   app.require_subcommand(1)->footer(
       "Example: latjit chroma -i spectrum.ini.xml -o spectrum.out.xml");
   try {

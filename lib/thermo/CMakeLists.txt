@@ -1,0 +1,2 @@
+latjit_room(thermo USES dsl io gauge fermion solver gauge_files
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
