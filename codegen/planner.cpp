@@ -18,11 +18,46 @@ int renumber(std::vector<T>& items, const T& item) {
   return static_cast<int>(place);
 }
 
+/// The reads from other sites that a kernel's statements have in common. Each is loaded once, and
+/// then holds registers from its first statement to its last.
+class SharedReads {
+ public:
+  /// Statements come in order.
+  void add(const Access& access, SiteType type, int statement) {
+    if (access.offset == Offset{} || type.looped()) return;
+    spans_.try_emplace(access, Span{type.bytes(), statement}).first->second.last = statement;
+  }
+
+  /// Beyond five colour matrices in double precision a GPU spills them, which costs more than
+  /// another kernel.
+  bool fitRegisters(int statements) const {
+    constexpr int kMostBytes = 720;
+    std::vector<int> held(statements);
+    for (const auto& [access, span] : spans_) {
+      for (int after = span.first; after < span.last; ++after) held[after] += span.bytes;
+    }
+    return std::ranges::max(held) <= kMostBytes;
+  }
+
+ private:
+  struct Span {
+    int bytes;
+    int first;
+    int last = 0;
+  };
+
+  std::map<Access, Span> spans_;
+};
+
 /// Collects consecutive statements into one kernel.
 class Group {
  public:
   explicit Group(const SplitProgram& split)
-      : split_(split), nodes_(split.program.nodes), nothingStored_(nodes_.size()) {}
+      : split_(split), nodes_(split.program.nodes), nothingStored_(nodes_.size()) {
+    for (const Node& node : nodes_) {
+      if (node.op == Op::Field) fieldTypes_[node.imm] = node.type;
+    }
+  }
 
   bool empty() const { return statements_.empty(); }
 
@@ -36,7 +71,11 @@ class Group {
     std::set<int> written = written_;
     if (statement.action == Action::Assign) written.insert(statement.target);
     std::set<int> readElsewhere = readElsewhere_;
+    SharedReads shared = shared_;
+    const int number = static_cast<int>(statements_.size());
     for (const Access& access : accessesOf(nodes_, statement)) {
+      if (const auto type = fieldTypes_.find(access.field); type != fieldTypes_.end())
+        shared.add(access, type->second, number);
       // Shifts that cancel may still pass through another rank, before the kernel starts.
       const bool roundTrip =
           access.shifted && access.offset == Offset{} && written_.contains(access.field);
@@ -47,8 +86,9 @@ class Group {
       const Statement& first = statements_[0];
       const bool races =
           std::ranges::any_of(written, [&](int field) { return readElsewhere.contains(field); });
-      if (races || !cost.fitsKernel() || !sameSites(first, statement) ||
-          first.batched != statement.batched || handsOver(first) || handsOver(statement)) {
+      if (races || !cost.fitsKernel() || !shared.fitRegisters(number + 1) ||
+          !sameSites(first, statement) || first.batched != statement.batched || handsOver(first) ||
+          handsOver(statement)) {
         return false;
       }
     }
@@ -57,6 +97,7 @@ class Group {
     known_ = std::move(known);
     written_ = std::move(written);
     readElsewhere_ = std::move(readElsewhere);
+    shared_ = std::move(shared);
     return true;
   }
 
@@ -87,6 +128,7 @@ class Group {
     known_.clear();
     written_.clear();
     readElsewhere_.clear();
+    shared_ = {};
     return step;
   }
 
@@ -142,6 +184,8 @@ class Group {
   KnownOperands known_;
   std::set<int> written_;
   std::set<int> readElsewhere_;
+  SharedReads shared_;
+  std::map<int, SiteType> fieldTypes_;
 };
 
 /// A field that dies in the kernel that makes it stays in registers.

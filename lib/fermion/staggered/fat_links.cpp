@@ -38,18 +38,16 @@ LatticeColorMatrix fatLink(const GaugeField& links, int mu, const LevelWeights& 
   };
   std::array<LatticeColorMatrix, kAcross> inner;
   std::array<LatticeColorMatrix, kAcross> outer;
-  const auto makeOuter = [&](int a) {
-    const int b = (a + 1) % kAcross;
-    const int c = (a + 2) % kAcross;
-    outer[a] = kSevenLinkPath * (around(b, inner[c]) + around(c, inner[b])) +
-               (kThreeLinkPath - kFiveToSeven * weights.lepage) * link + weights.lepage * inner[a];
-  };
   fuse([&] {
     for (int a = 0; a < kAcross; ++a) inner[a] = kFiveToSeven * link + around(a, link);
-    makeOuter(0);
-    makeOuter(1);
+    for (int a = 0; a < kAcross; ++a) {
+      const int b = (a + 1) % kAcross;
+      const int c = (a + 2) % kAcross;
+      outer[a] = kSevenLinkPath * (around(b, inner[c]) + around(c, inner[b])) +
+                 (kThreeLinkPath - kFiveToSeven * weights.lepage) * link +
+                 weights.lepage * inner[a];
+    }
   });
-  makeOuter(2);  // with the others it would keep more links than a GPU has registers for
   return (weights.oneLink - 2 * kAcross * weights.lepage) * link + around(0, outer[0]) +
          around(1, outer[1]) + around(2, outer[2]);
 }
