@@ -6,6 +6,7 @@
 
 #include "hmc/gauge_action_input.h"
 #include "named_objects.h"
+#include "staggered/monomials.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -16,7 +17,7 @@ MonomialKind monomialKind(const XmlElement& name) {
                                      return readGaugeMonomial(input.child("GaugeAction"));
                                    },
                                    kGaugeBytes}};
-  for (const auto& family : {wilsonMonomialKinds()}) {
+  for (const auto& family : {wilsonMonomialKinds(), staggeredMonomialKinds()}) {
     kinds.insert(kinds.end(), family.begin(), family.end());
   }
   std::vector<std::string_view> names(kinds.size());
