@@ -38,7 +38,7 @@
       <tau0>1.5</tau0>
       <Integrator>
         <Name>LCM_4MN5FV</Name>
-        <n_steps>10</n_steps>
+        <n_steps>6</n_steps>
         <monomial_ids><elem>gauge</elem></monomial_ids>
       </Integrator>
     </MDIntegrator>

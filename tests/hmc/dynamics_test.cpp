@@ -144,7 +144,7 @@ struct Average {
 TEST_CASE("exp(-dH) averages to 1, and the plaquette to its strong-coupling series") {
   onEachBackend({4, 4, 4, 4}, [] {
     RNG::setrn(Seed::philox(5));
-    const HybridMonteCarlo hmc = pureGauge(1, 1.6, leapfrog(), 4);
+    const HybridMonteCarlo hmc = pureGauge(1, 1.6, leapfrog(), 6);
     GaugeField u = startingField(GaugeStart::Disordered);
     for (int update = 0; update < 10; ++update) runTrajectory(u, hmc, {.warmUp = true});
     constexpr int kBin = 10;
@@ -161,8 +161,6 @@ TEST_CASE("exp(-dH) averages to 1, and the plaquette to its strong-coupling seri
       }
       plaquette.add(total / kBin);
     }
-    MESSAGE(accepted, " ", weight.mean(), " ", weight.error(), " ", plaquette.mean(), " ",
-            plaquette.error());
     CHECK(accepted < 0.9 * weight.count);
     CHECK(weight.error() < 0.06);
     CHECK(std::abs(weight.mean() - 1) < 3 * weight.error());

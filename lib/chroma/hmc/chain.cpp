@@ -105,10 +105,11 @@ class Chain {
         stop_(stop),
         progress_(progress),
         warnings_(warnings),
+        outputName_(paths.output),
         output_(paths.output, program.name),
         log_(paths.log, program.name) {}
 
-  void run() {
+  void run(Hdf5Results& arrays) {
     writeHeads();
     try {
       runUpdates();
@@ -118,9 +119,11 @@ class Chain {
     } catch (const InternalError&) {
       throw;
     } catch (const Error& error) {
-      throw Error(fmt::format("{}: {}; {}", doing_, error.what(), advice()));
+      throw Error(fmt::format("{}: {}; any finished updates are in {}{}; {}", doing_, error.what(),
+                              outputName_, arrays.salvage(), advice()));
     }
     for (int depth = 0; depth < 3; ++depth) pop();
+    arrays.finish();
   }
 
  private:
@@ -240,6 +243,7 @@ class Chain {
   const StopRequest& stop_;
   std::ostream& progress_;
   std::ostream& warnings_;
+  std::string outputName_;
   GrowingXml output_;
   GrowingXml log_;
   std::string doing_ = "the start";
@@ -284,11 +288,10 @@ void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostrea
   input.measurements.copyTo(arrays);
   input.state.links = startOfChain(input.configuration);
   RNG::setrn(input.state.seed);
-  for (const std::string& path : {paths.output, paths.log}) {
+  for (const std::string& path : {paths.output, paths.log, paths.hdf5}) {
     setAside(path, input.schedule.start, input.warnings);
   }
-  Chain(program, paths, input, stop, progress, warnings).run();
-  arrays.finish();
+  Chain(program, paths, input, stop, progress, warnings).run(arrays);
 }
 
 }  // namespace latjit::detail::chroma

@@ -93,6 +93,7 @@ class DynamicsReader {
 
   std::shared_ptr<Monomial> named(const XmlElement& id) const {
     std::vector<std::string_view> names;
+    names.reserve(byId_.size());
     for (const auto& entry : byId_) names.push_back(entry.first);
     return std::next(byId_.begin(), static_cast<std::ptrdiff_t>(id.choiceIndex(names)))->second;
   }
