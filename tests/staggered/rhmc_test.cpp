@@ -143,8 +143,11 @@ TEST_CASE("rational HMC is reversible, and of second order") {
     const auto run = [&](int steps) {
       GaugeField u = start;
       RNG::setrn(7);
-      const auto hmc = withSymanzik({affordableQuarks(), {{0.1, 2, 0.3}, {0.3, 3}}}, 0.1, steps);
-      return runTrajectory(u, hmc, {.checkReversibility = steps == 1});
+      StaggeredMonomialParams params{affordableQuarks(), {{0.1, 2, 0.3}, {0.3, 3}}};
+      params.force.solver.tolerance =
+          1e-12;  // CG amplifies rounding up to the size of its residual
+      return runTrajectory(u, withSymanzik(params, 0.05, steps),
+                           {.checkReversibility = steps == 1});
     };
     const Trajectory coarse = run(1);
     CHECK(coarse.reversibility->links < 1e-12);

@@ -60,7 +60,7 @@ struct Hops {
 
 template <class W, class Term>
 auto overBothLengths(const StaggeredHopping<W>& d, const Term& term) {
-  const auto near = 0.5 * term(Hops<W>{d.oneLink, 1});
+  auto near = 0.5 * term(Hops<W>{d.oneLink, 1});
   if (d.threeLink.size() == 0) return near;
   return near + 0.5 * d.threeLinkWeight * term(Hops<W>{d.threeLink, kNaikLength});
 }

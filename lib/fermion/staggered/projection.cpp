@@ -115,7 +115,7 @@ LatticeColorMatrix pullBackToY(const LatticeColorMatrix& y, const LatticeColorMa
     u = ofH.sum;
     v = ofH.pairs;
     w = ofH.product;
-    filtered = later::sum(shift > 0);
+    if (filter.count) filtered = later::sum(shift > 0);  // the host waits for a sum
   });
   const auto q = adj(y) * y + shift;
   const auto h = ((u * u - v) * q - q * q + u * w) * (1 / (u * v - w));
