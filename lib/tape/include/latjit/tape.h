@@ -118,7 +118,7 @@ auto withRule(const OLattice<T>& x, Function function, PullBack pullBack) {
     const OLattice<T> input(in[0]);
     return Refs{function(input).node()};
   };
-  const auto backward = [pullBack](const Refs& in, const Refs& adjoints) {
+  const auto backward = [pullBack = std::move(pullBack)](const Refs& in, const Refs& adjoints) {
     const OLattice<T> input(in[0]);
     const OLattice<T> adjoint = pullBack(input, Expr<typename Result::Site>(adjoints[0]));
     return Refs{adjoint.node()};
