@@ -22,10 +22,12 @@ Json reference(const char* group) {
   return Json::parse(std::ifstream(kShared + "/hisq/expected.json"))[group];
 }
 
+/// Each name holds its lattice, as in 4x6x8x6.
 GaugeField linksOf(const Json& expected) {
   const std::string name = expected["field"];
-  if (!name.starts_with("unit ")) return loadThermoField(kShared + "/gauge/" + name);
-  return loadThermoField("unit", {{name[5] - '0', name[7] - '0', name[9] - '0', name[11] - '0'}});
+  std::array<int, 4> lattice{};
+  for (int mu = 0; mu < Nd; ++mu) lattice[mu] = name[name.find('x') - 1 + 2 * mu] - '0';
+  return loadThermoField(name.starts_with("unit") ? "unit" : kShared + "/gauge/" + name, lattice);
 }
 
 ThermoParams paramsOf(const Json& expected) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import sys
 import unittest
@@ -15,10 +16,10 @@ def expected(group):
     return json.loads((SHARED / "hisq/expected.json").read_text())[group]
 
 
-def field(name):
-    if name.startswith("unit "):
-        return ["unit", "--lattice", name.removeprefix("unit ")]
-    return [str(SHARED / "gauge" / name)]
+def fields(names):
+    """Each name holds its lattice, which one of the files does not."""
+    files = ["unit" if name.startswith("unit") else str(SHARED / "gauge" / name) for name in names]
+    return [*files, "--lattice", re.search(r"(\d+x){3}\d+", names[0])[0]]
 
 
 def quark(case):
@@ -41,15 +42,15 @@ class Reference(CommandTest):
     def analysed(self, names, case, *flags):
         light, strange = (case.get(f"mass_{name}") or case["mass"] for name in ("light", "strange"))
         folder = f"run{len(list(self.folder.iterdir()))}"
-        self.succeeds("thermo", "measure", *(word for name in names for word in field(name)),
-                      *quark(case), "--mass-light", str(light), "--mass-strange", str(strange),
+        self.succeeds("thermo", "measure", *fields(names), *quark(case),
+                      "--mass-light", str(light), "--mass-strange", str(strange),
                       "--order", "4", "-o", folder, *flags)
         return json.loads(self.succeeds("thermo", "analyse", folder, "--json").stdout)["runs"][0]
 
     def test_pion(self):
         for case in expected("pion"):
             with self.subTest(case=case):
-                output = self.succeeds("thermo", "pion", *field(case["field"]), *quark(case),
+                output = self.succeeds("thermo", "pion", *fields([case["field"]]), *quark(case),
                                        "--mass", str(case["mass"]),
                                        "--source", *map(str, case["source"]), "--json").stdout
                 found = json.loads(output)["correlator"]
