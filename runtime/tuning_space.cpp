@@ -22,11 +22,14 @@ constexpr std::int64_t kMostThreadFlops = 6000;
 /// The first, 0, is no cap.
 std::vector<int> registerCaps(const KernelTraits& kernel) {
   if (kernel.flopsPerSite < kLeastCappedFlops) return {0};
+  if (kernel.needs.wideWords) return {0, 96, 128, 168};
   return {0, 64, 96, 128, 168, 255};
 }
 
 std::vector<int> membersPerThread(const KernelTraits& kernel) {
   std::vector<int> counts{1};
+  // Without shifts little is shared; and a kernel that sums in runs, which has none, takes just
+  // one.
   if (!kernel.manyMembers || !kernel.needs.shifts) return counts;
   for (int count = 2; count <= kManyMembers && count * kernel.flopsPerSite <= kMostThreadFlops;
        ++count)
@@ -70,8 +73,11 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
     if (gpu) registerCap.values = registerCaps(kernel);
     members.values = membersPerThread(kernel);
     if (mayPutSpinsApart(kernel, gpu)) spins.values = {0, 1};
-    if (gpu && kernel.needs.shifts && (kernel.manyMembers || kernel.needs.spinBlocks != 0))
+    if (gpu && kernel.needs.shifts && (kernel.manyMembers || kernel.needs.spinBlocks != 0)) {
+      // What the warps of a block share matters more than their number.
       stretch.values = {0, 1, 2, 3};
+      blockSize.values = {256, 128, 64};
+    }
     // A tile is a run of whole planes, and of whole warps.
     const int dimensions = map.order().dimensions;
     const int planes =
@@ -81,7 +87,7 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
       if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
     }
   }
-  return {tiles, streaming, chunks, members, spins, blockSize, stretch, registerCap};
+  return {tiles, streaming, chunks, members, spins, stretch, blockSize, registerCap};
 }
 
 }  // namespace latjit::detail

@@ -11,6 +11,8 @@
 namespace latjit::cli {
 namespace {
 
+/// An operation of many kernels would take minutes to try every variant of each.
+constexpr std::chrono::seconds kLongestWarming{8};
 constexpr int kBatches = 9;
 constexpr double kBatchSeconds = 0.05;
 
@@ -35,13 +37,16 @@ double sumOverRanks(double number) {
 }
 
 Timing timeCall(const std::function<void()>& call, Warming warming) {
-  Statistics before;
-  do {
+  Statistics before = statistics();
+  call();
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWarming;
+  const auto anyRank = [](bool holds) { return sumOverRanks(holds ? 1 : 0) != 0; };
+  while (warming == Warming::UntilTuned &&
+         anyRank(statistics().untunedLaunches != before.untunedLaunches) &&
+         !anyRank(std::chrono::steady_clock::now() > deadline)) {
     before = statistics();
     call();
-  } while (warming == Warming::UntilTuned &&
-           sumOverRanks(
-               static_cast<double>(statistics().untunedLaunches - before.untunedLaunches)) != 0);
+  }
   const Statistics after = statistics();
 
   int calls = 1;
