@@ -35,6 +35,7 @@ Blocks::Blocks(const Geometry& geometry, const std::vector<int>& extents)
   }
   numbers_ = number;
   edges_ = edges;
+  colours_.make(colour & 1, 2);
   const LatticeInteger kinds = (colour & 1) * 2 + (parity & 1);
   for (int kind = 0; kind < 4; ++kind) {
     subsets_.emplace_back(detail::Selection{detail::Partition::Custom, kind, 4, kinds.node(),

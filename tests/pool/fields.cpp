@@ -149,7 +149,7 @@ TEST_CASE("the high-water mark is flat from the second repetition on") {
   });
 }
 
-TEST_CASE("a field above 4 GiB" * doctest::skip(std::getenv("LATJIT_FULL") == nullptr)) {
+TEST_CASE("a field above 4 GiB" * doctest::skip(std::getenv("LATJIT_FULL_TESTS") == nullptr)) {
   onEachBackend({48, 48, 48, 208}, [] {
     const Limit none(0);
     const LatticeFermion one = [] {

@@ -37,7 +37,7 @@ class Commands(OnRanks):
         self.assertEqual(self.spectrum("6 6 6 6", 3, "1 1 1 3"), expected)
         self.assertEqual(self.spectrum("6 6 6 6", 4, "2 1 1 2"), expected)
 
-    @unittest.skipUnless(os.environ.get("LATJIT_FULL") == "1", "set LATJIT_FULL=1")
+    @unittest.skipUnless(os.environ.get("LATJIT_FULL_TESTS") == "1", "set LATJIT_FULL=1")
     def test_sixteen_ranks(self):
         self.assertEqual(self.spectrum("4 4 4 8", 16, "2 2 2 2"),
                          self.spectrum("4 4 4 8", 1, "1 1 1 1"))

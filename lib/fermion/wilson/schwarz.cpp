@@ -12,10 +12,10 @@ std::vector<int> blockExtents(const SchwarzParams& params, const Geometry& geome
   std::vector<int> block;
   for (int mu = 0; mu < geometry.dimensions(); ++mu) {
     const int extent = geometry.extents()[mu];
-    block.push_back(std::gcd(extent % 16 == 0  ? 8
-                             : extent % 8 == 0 ? 4
-                                               : 2,
-                             geometry.localExtents()[mu]));
+    int wanted = 16;
+    while (wanted > 2 && extent % (2 * wanted) != 0) wanted /= 2;
+    if (mu == 0 && extent <= 32) wanted = extent;  // so that a warp or a row lies in one block
+    block.push_back(std::gcd(wanted, geometry.localExtents()[mu]));
   }
   return block;
 }
@@ -27,10 +27,9 @@ Schwarz::Schwarz(WilsonStencil<float> stencil, const SchwarzParams& params, cons
       params_(params),
       whole_(sites.selection().partition == Partition::Whole),
       blocks_(stencil_.links[0].geometry(), blockExtents(params, stencil_.links[0].geometry())),
-      evenSource_(vector(even)),
-      oddSource_(vector(odd)),
-      evenSolution_(vector(even)),
-      oddSolution_(vector(odd)),
+      source_(vector(sites)),
+      solution_(vector(all)),
+      inflow_(vector(all)),
       residual_(vector(odd)),
       correction_(vector(odd)),
       image_(vector(odd)),
@@ -47,36 +46,40 @@ void Schwarz::run(Dagger dagger) {
   std::optional<Recording>& recording = recordings_[static_cast<int>(dagger)];
   if (!recording) {
     recording.emplace([&] {
-      evenSolution_ = zero;
-      oddSolution_ = zero;
+      solution_ = zero;
       const int colours = params_.multiplicative ? 2 : 1;
       const int sweeps = colours * params_.cycles;
       for (int k = 0; k < sweeps; ++k) {
-        sweep(colours == 1 ? even : blocks_.sites(k % 2, 0),
-              colours == 1 ? odd : blocks_.sites(k % 2, 1), k == 0, k + 1 == sweeps, dagger);
+        const Turn turn = colours == 1 ? Turn{all, even, odd}
+                                       : Turn{blocks_.sites(k % 2), blocks_.sites(k % 2, 0),
+                                              blocks_.sites(k % 2, 1)};
+        sweep(turn, k == 0, k + 1 == sweeps, dagger);
       }
     });
   }
   recording->replay();
 }
 
-void Schwarz::sweep(const Subset& evens, const Subset& odds, bool first, bool last, Dagger dagger) {
+void Schwarz::sweep(const Turn& turn, bool first, bool last, Dagger dagger) {
+  using Spinor = WilsonStencil<float>::Spinor;
   const WilsonStencil<float>& m = stencil_;
-  // Solve exactly on the even sites, and take the residual on the odd ones.
+  const auto& [sites, evens, odds] = turn;
   if (first && !whole_) {
-    residual_[odds] = 1 * oddSource_;
-  } else if (first) {
-    evenSolution_[evens] = m.evenInverse * evenSource_;
-    residual_[odds] = oddSource_ + 0.5 * m.hop(evenSolution_, dagger, &blocks_);
+    residual_[odds] = 1 * source_;
   } else {
-    const auto inflow = 0.5 * m.hop(oddSolution_, dagger);
-    evenSolution_[evens] = m.evenInverse * (whole_ ? evenSource_ + inflow : inflow);
-    residual_[odds] = oddSource_ - m.diagonal * oddSolution_ + 0.5 * m.hop(evenSolution_, dagger);
+    // The one exchange of a sweep. Then solve exactly on the even sites, and take the residual on
+    // the odd ones.
+    inflow_[sites] = first ? 1 * source_ : 0.5 * m.hop(solution_, dagger);
+    const Spinor onEven = whole_ && !first ? source_ + inflow_ : Spinor(inflow_);
+    const Spinor onOdd = first ? Spinor(inflow_) : source_ + inflow_ - m.diagonal * solution_;
+    hopped_[evens] = m.evenInverse * onEven - solution_;
+    solution_[evens] += hopped_;
+    residual_[odds] = onOdd + 0.5 * m.hop(hopped_, dagger, &blocks_);
   }
   solveBlocks(evens, odds, dagger);
-  oddSolution_[odds] += correction_;
+  solution_[odds] += correction_;
   if (whole_ || !last)
-    evenSolution_[evens] += 0.5 * (m.evenInverse * m.hop(correction_, dagger, &blocks_));
+    solution_[evens] += 0.5 * (m.evenInverse * m.hop(correction_, dagger, &blocks_));
 }
 
 void Schwarz::solveBlocks(const Subset& evens, const Subset& odds, Dagger dagger) {
@@ -91,7 +94,7 @@ void Schwarz::solveBlocks(const Subset& evens, const Subset& odds, Dagger dagger
       return std::pair{blocks_.sum(siteProduct(image, residual_), odds),
                        blocks_.sum(siteNorm2(image), odds)};
     }();
-    alpha = params_.relaxation * quotientOrZero(overlap, squared);
+    alpha = quotientOrZero(overlap, squared);
     if (step == 0) {
       correction_[odds] = blocks_.at(alpha) * residual_;
     } else {

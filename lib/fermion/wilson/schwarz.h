@@ -15,20 +15,24 @@ class Schwarz {
 
   template <class Field>
   void operator()(Batch<Field>& out, const Batch<Field>& in, Dagger dagger) {
-    if (whole_) evenSource_ = in;
-    oddSource_ = in;
+    source_ = in;
     run(dagger);
-    if (whole_) out[even] = evenSolution_;
-    out[odd] = oddSolution_;
+    out = solution_;
   }
 
  private:
   using Vector = Batch<LatticeFermionF>;
 
+  struct Turn {
+    const Subset& sites;
+    const Subset& evens;
+    const Subset& odds;
+  };
+
   Vector vector(const Subset& sites) const;
   void run(Dagger dagger);
   /// Improves the solution on the blocks of one colour, or on all.
-  void sweep(const Subset& evens, const Subset& odds, bool first, bool last, Dagger dagger);
+  void sweep(const Turn& turn, bool first, bool last, Dagger dagger);
   /// The same as a correction, from the residual on the odd sites.
   void solveBlocks(const Subset& evens, const Subset& odds, Dagger dagger);
 
@@ -36,7 +40,7 @@ class Schwarz {
   SchwarzParams params_;
   bool whole_;
   Blocks blocks_;
-  Vector evenSource_, oddSource_, evenSolution_, oddSolution_;
+  Vector source_, solution_, inflow_;
   Vector residual_, correction_, image_, hopped_;
   std::array<std::optional<Recording>, 2> recordings_;
 };

@@ -57,8 +57,6 @@ void checkParams(const SolverParams& params) {
   const SchwarzParams& schwarz = *params.schwarz;
   require(schwarz.cycles > 0 && schwarz.steps > 0 && 1.0 * schwarz.cycles * schwarz.steps <= 4096,
           "Schwarz cycles and steps whose product is 1 to 4096", schwarz.cycles, schwarz.steps);
-  require(schwarz.relaxation > 0 && schwarz.relaxation < 2, "a relaxation between 0 and 2",
-          schwarz.relaxation);
   require(isLinkStorage(schwarz.linkReals), "18, 12 or 8 reals for a link", schwarz.linkReals);
   if (params.method != SolverMethod::GCR && params.method != SolverMethod::FGMRES) {
     throw Error(fmt::format(

@@ -13,6 +13,7 @@ namespace {
 
 /// An operation of many kernels would take minutes to try every variant of each.
 constexpr std::chrono::seconds kLongestWarming{8};
+constexpr int kBatchesOfLongCalls = 3;
 constexpr int kBatches = 9;
 constexpr double kBatchSeconds = 0.05;
 
@@ -53,10 +54,10 @@ Timing timeCall(const std::function<void()>& call, Warming warming) {
   double seconds = secondsPerCall(call, calls);
   while (calls * seconds < kBatchSeconds / 4) seconds = secondsPerCall(call, calls *= 4);
   calls = static_cast<int>(std::ceil(kBatchSeconds / seconds));
-  std::vector<double> batches(kBatches);
+  std::vector<double> batches(seconds < 1 ? kBatches : kBatchesOfLongCalls);
   for (double& batch : batches) batch = secondsPerCall(call, calls);
   std::ranges::sort(batches);
-  return {batches.front(), batches[kBatches / 2], sumOverRanks(after.flops - before.flops),
+  return {batches.front(), batches[batches.size() / 2], sumOverRanks(after.flops - before.flops),
           sumOverRanks(after.bytes - before.bytes),
           static_cast<double>(after.launches - before.launches)};
 }

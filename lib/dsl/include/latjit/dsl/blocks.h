@@ -15,7 +15,9 @@ class Blocks {
   /// On this rank.
   int count() const { return count_; }
 
-  /// One parity of the blocks that have colour 0 or 1 on a chessboard of blocks.
+  /// The blocks that have colour 0 or 1 on a chessboard of blocks.
+  const Subset& sites(int colour) const { return colours_[colour]; }
+  /// One parity of them.
   const Subset& sites(int colour, int parity) const;
 
   /// A shift whose value is zero where it would come from outside the block. A block that
@@ -50,6 +52,7 @@ class Blocks {
   int uncut_ = 0;  // a bit for each direction
   LatticeInteger numbers_;
   LatticeInteger edges_;  // a bit for each shift code that leaves the block
+  Set colours_;
   std::vector<Subset> subsets_;
 };
 

@@ -26,16 +26,16 @@ using BatchMap = std::function<void(Batch<Field>& out, const Batch<Field>& in, D
 /// The Schwarz alternating procedure: the lattice is cut into blocks, and each is solved on its own
 /// by a few steps of MR with even-odd preconditioning.
 struct SchwarzParams {
-  /// Even extents that divide those of each rank. By default, in each direction, the largest of 8,
-  /// 4 and 2 that fits an even number of times, or less if a rank is thinner.
+  /// Even extents that divide those of each rank. By default all of x, up to 32 sites, and
+  /// otherwise the largest of 16, 8, 4 and 2 that fits an even number of times; less where a rank
+  /// is thinner.
   std::vector<int> block{};
   int cycles = 1;
-  int steps = 8;
+  int steps = 12;
   /// Whether the blocks of one colour see what the others have just gained.
   bool multiplicative = true;
   Precision precision = Precision::Half;  // at most Single is used
   int linkReals = 12;
-  double relaxation = 1;  // of MR's steps
 };
 
 struct FormRequest {
