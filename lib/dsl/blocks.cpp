@@ -35,12 +35,21 @@ Blocks::Blocks(const Geometry& geometry, const std::vector<int>& extents)
   }
   numbers_ = number;
   edges_ = edges;
-  colours_.make(colour & 1, 2);
-  const LatticeInteger kinds = (colour & 1) * 2 + (parity & 1);
+  const LatticeInteger colours = colour & 1;
+  for (int index = 0; index < 2; ++index) {
+    colours_.emplace_back(detail::Selection{detail::Partition::Custom, index, 2, colours.node(),
+                                            (colours == index).node()});
+  }
+  const LatticeInteger kinds = colours * 2 + (parity & 1);
   for (int kind = 0; kind < 4; ++kind) {
     subsets_.emplace_back(detail::Selection{detail::Partition::Custom, kind, 4, kinds.node(),
                                             (kinds == kind).node(), kind % 2});
   }
+}
+
+const Subset& Blocks::sites(int colour) const {
+  detail::checkIndex("the colour of a block", colour, 2);
+  return colours_[colour];
 }
 
 const Subset& Blocks::sites(int colour, int parity) const {

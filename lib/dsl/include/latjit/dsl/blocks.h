@@ -16,7 +16,7 @@ class Blocks {
   int count() const { return count_; }
 
   /// The blocks that have colour 0 or 1 on a chessboard of blocks.
-  const Subset& sites(int colour) const { return colours_[colour]; }
+  const Subset& sites(int colour) const;
   /// One parity of them.
   const Subset& sites(int colour, int parity) const;
 
@@ -52,7 +52,7 @@ class Blocks {
   int uncut_ = 0;  // a bit for each direction
   LatticeInteger numbers_;
   LatticeInteger edges_;  // a bit for each shift code that leaves the block
-  Set colours_;
+  std::vector<Subset> colours_;
   std::vector<Subset> subsets_;
 };
 
