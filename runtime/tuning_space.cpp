@@ -22,7 +22,6 @@ constexpr std::int64_t kMostThreadFlops = 6000;
 /// The first, 0, is no cap.
 std::vector<int> registerCaps(const KernelTraits& kernel) {
   if (kernel.flopsPerSite < kLeastCappedFlops) return {0};
-  if (kernel.needs.wideWords) return {0, 96, 128, 168};
   return {0, 64, 96, 128, 168, 255};
 }
 

@@ -74,15 +74,17 @@ Expr<LatticeHalfPropagator::Site> CloverTerm::block(Chirality chirality) const {
 
 ChiralBlocks<double> CloverTerm::on(const Subset& sites) const {
   ChiralBlocks<double> blocks(strengths_[0].geometry(), sites);
-  fuse([&] {
-    blocks.upper = block(Chirality::Upper);
-    blocks.lower = block(Chirality::Lower);
-  });
+  blocks.upper.storeAs({Packing::Clover});
+  blocks.lower.storeAs({Packing::Clover});
+  blocks.upper = block(Chirality::Upper);
+  blocks.lower = block(Chirality::Lower);
   return blocks;
 }
 
 ChiralBlocks<double> CloverTerm::inverseOn(const Subset& sites) const {
   ChiralBlocks<double> inverse(strengths_[0].geometry(), sites);
+  inverse.upper.storeAs({Packing::Hermitian});
+  inverse.lower.storeAs({Packing::Hermitian});
   Pending<Integer> upperFaults;
   Pending<Integer> lowerFaults;
   fuse([&] {

@@ -40,6 +40,7 @@ class CloverTerm {
   /// `links` carry the boundary phases but no anisotropy; `diagonal` is m + sum_mu c_mu.
   CloverTerm(const GaugeField& links, const WilsonParams& params, double diagonal);
 
+  /// The blocks are packed.
   ChiralBlocks<double> on(const Subset& sites) const;
   /// Throws if a block is singular.
   ChiralBlocks<double> inverseOn(const Subset& sites) const;

@@ -42,7 +42,7 @@ def solves(inverters, **cfg):
     steps = [step for each in inverters
              for step in (propagator(FermionAction=CLOVER, InvertParam=each, quarkSpinType="UPPER"),
                           erase("prop"))]
-    return job(source(), *steps, **cfg)
+    return job(source(t_srce="1 0 1 1"), *steps, **cfg)
 
 
 class Inverters(ChromaTest):

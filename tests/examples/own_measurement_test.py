@@ -12,7 +12,7 @@ from inputs import RUN, ChromaTest, job, measurement, numbers, plaquette, propag
 
 
 def rescale(old_id="source", **param):
-    return measurement("RESCALE_QUARK", param, old_id=old_id, new_id="double")
+    return measurement("RESCALE_QUARK", param, gauge_id=None, old_id=old_id, new_id="double")
 
 
 class OwnMeasurement(ChromaTest):

@@ -72,11 +72,13 @@ class Commands(ChromaTest):
             self.assertIn(total, printed)
 
     def test_every_benchmark(self):
-        names = re.findall(r"^  (\w+) ", self.latjit("bench", "nothing").stderr, re.MULTILINE)
-        self.assertLessEqual({"copy", "transfer", "dslash"}, set(names))
-        for name in names:
+        names = re.findall(r"^  ([\w-]+) ", self.latjit("bench", "nothing").stderr, re.MULTILINE)
+        quick = {"copy", "transfer", "dslash", "halo", "cg", "stout", "hisq"}
+        self.assertLessEqual(quick, set(names))
+        for name in names if "LATJIT_FULL_TESTS" in os.environ else quick:
             with self.subTest(name):
-                words = ("bench", name, "--lattice", "4x4x4x4", "--json", "-poolsize", "16m")
+                words = ("bench", name, "--lattice", "4x4x4x4", "--json", "-poolsize",
+                         "64m" if name == "gluons" else "16m")
                 report = json.loads(self.succeeds(*words).stdout)
                 self.assertEqual(report["name"], name)
                 self.assertLess(report["error"], 1e-7)

@@ -56,7 +56,7 @@ struct Shelf {
       std::filesystem::temp_directory_path() / ("latjit-lookup-" + std::to_string(::getpid()));
   std::string description =
       "node Field 0 -1 -1 -1 f64 real scalar 1 scalar 1 single\n"
-      "statement sum 0 0 -1 -1 single\n";
+      "statement sum 0 0 -1 -1 single kept\n";
   std::string id;
 };
 

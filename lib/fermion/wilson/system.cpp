@@ -53,13 +53,9 @@ WilsonStencil<double> givenStencil(const GaugeField& u, const WilsonParams& para
     return m;
   }
   const detail::CloverTerm clover(withBoundary(u, params.boundary), params, diagonal);
-  const auto packed = [](const detail::ChiralBlocks<double>& blocks, const Subset& sites,
-                         Packing packing) {
-    return storedDiagonal<double>(Diagonal<double>{0, blocks}, sites, {packing});
-  };
-  m.diagonal = packed(clover.on(m.sites()), m.sites(), Packing::Clover);
-  if (!whole) m.evenInverse = packed(clover.inverseOn(even), even, Packing::Hermitian);
-  if (symmetric) m.oddInverse = packed(clover.inverseOn(odd), odd, Packing::Hermitian);
+  m.diagonal = {0, clover.on(m.sites())};
+  if (!whole) m.evenInverse = {0, clover.inverseOn(even)};
+  if (symmetric) m.oddInverse = {0, clover.inverseOn(odd)};
   return m;
 }
 

@@ -9,6 +9,12 @@
 namespace fuzz {
 namespace {
 
+/// Tables and `fma` have tests of their own, so products stand in for them.
+Op numberedOperation(int number) {
+  const auto op = static_cast<Op>(number);
+  return op == Op::Lookup || op == Op::Total || op == Op::Fma ? Op::Mul : op;
+}
+
 constexpr int kTypeAttempts = 400;
 
 int acrossOneStep(int parities) { return parities == kBothParities ? parities : parities ^ 3; }
@@ -30,7 +36,7 @@ class Inventor {
     }
     s_.fused = crowded_ || chance(60);
     commonSites_ = anySites();
-    const auto featured = static_cast<Op>(s_.seed % kOperations);
+    const Op featured = numberedOperation(static_cast<int>(s_.seed % kOperations));
     const int count = crowded_ ? 4 + below(6) : 1 + below(4);
     const int place = below(count);
     for (int i = 0; i < count; ++i) {
@@ -283,7 +289,7 @@ class Inventor {
                                  Op::Add,   Op::Sub,   Op::Adj,   Op::GammaLeft, Op::GammaRight};
     for (;;) {
       const Op op =
-          chance(crowded_ ? 85 : 25) ? oneOf(kCommon) : static_cast<Op>(below(kOperations));
+          chance(crowded_ ? 85 : 25) ? oneOf(kCommon) : numberedOperation(below(kOperations));
       if (isLeaf(op) || (op >= Op::Less && !type.realScalar())) continue;
       const std::vector<SiteType> types = operandTypes(op, type);
       if (!types.empty()) return operation(op, type, types, depth, need);

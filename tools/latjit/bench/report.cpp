@@ -12,7 +12,7 @@ namespace latjit::cli {
 namespace {
 
 /// An operation of many kernels would take minutes to try every variant of each.
-constexpr std::chrono::seconds kLongestWarming{8};
+constexpr double kLongestWarmingSeconds = 10;
 constexpr int kBatchesOfLongCalls = 3;
 constexpr int kBatches = 9;
 constexpr double kBatchSeconds = 0.05;
@@ -40,11 +40,14 @@ double sumOverRanks(double number) {
 Timing timeCall(const std::function<void()>& call, Warming warming) {
   Statistics before = statistics();
   call();
-  const auto deadline = std::chrono::steady_clock::now() + kLongestWarming;
+  const auto warmed = [start = std::chrono::steady_clock::now(),
+                       compiling = statistics().compileSeconds] {
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    return taken.count() - (statistics().compileSeconds - compiling) > kLongestWarmingSeconds;
+  };
   const auto anyRank = [](bool holds) { return sumOverRanks(holds ? 1 : 0) != 0; };
   while (warming == Warming::UntilTuned &&
-         anyRank(statistics().untunedLaunches != before.untunedLaunches) &&
-         !anyRank(std::chrono::steady_clock::now() > deadline)) {
+         anyRank(statistics().untunedLaunches != before.untunedLaunches) && !anyRank(warmed())) {
     before = statistics();
     call();
   }
