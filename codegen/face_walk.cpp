@@ -16,6 +16,11 @@ void SiteWalk::forEachFaceSite(const Halo& halo, int haloFrame, int argument,
     forEachPosition(halo.batched ? enterMember(group) : group, count, [&](Value position) {
       enterFacePosition(halo, haloFrame, position);
       const Value sent = (frame(argument + offsetof(HaloArgument, parities)) >> here_.parity) & 1;
+      if (needs_.lockstep && order_.evenOdd) {
+        // Lanes that send nothing still load, and a field may not hold their parity.
+        coordinates_.clear();
+        enterFacePosition(halo, haloFrame, select(sent != 0, position, position ^ 1));
+      }
       where(sent != 0, body);
     });
   });

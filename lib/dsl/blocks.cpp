@@ -25,11 +25,11 @@ Blocks::Blocks(const Geometry& geometry, const std::vector<int>& extents)
     const auto x = latticeCoordinate(geometry, mu);
     const auto inside = x % extents[mu];
     number = number + x % local[mu] / extents[mu] * count_;
-    if (extents[mu] == geometry.extents()[mu]) uncut_ |= 1 << mu;
+    const int cut = extents[mu] != geometry.extents()[mu] ? 1 : 0;
     count_ *= local[mu] / extents[mu];
     edges = edges +
-            where(inside == extents[mu] - 1, Integer(1 << detail::shiftCode(mu, FORWARD)), zero) +
-            where(inside == 0, Integer(1 << detail::shiftCode(mu, BACKWARD)), zero);
+            where(inside == extents[mu] - 1, Integer(cut << detail::shiftCode(mu, FORWARD)), zero) +
+            where(inside == 0, Integer(cut << detail::shiftCode(mu, BACKWARD)), zero);
     colour = colour + x / extents[mu];
     parity = parity + x;
   }

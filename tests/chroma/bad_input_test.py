@@ -196,7 +196,7 @@ class BadInput(ChromaTest):
 
     def test_failed_solves_leave_the_old_output(self):
         for changes in ({"InvertParam": cg(limit=3)}, {"FermionAction": action(Mass=-4)},
-                        {"FermionAction": action(Mass=1e200)}):
+                        {"InvertParam": {"invType": "MR_INVERTER", "RsdMR": 1e-9, "MaxMR": 2}}):
             self.write(job(source(), propagator(**changes)))
             result = self.latjit(*RUN)
             self.assertEqual(result.returncode, 1)

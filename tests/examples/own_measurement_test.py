@@ -43,12 +43,18 @@ class OwnMeasurement(ChromaTest):
         for step, fragment in [(rescale("sorce"), "no earlier measurement makes"),
                                (rescale("default_gauge_field"), "is a gauge field"),
                                (rescale(misuse="early"), "while the input was being read"),
-                               (rescale(misuse="unset"), "before it was set"),
-                               (rescale(misuse="forget"), 'did not set its new object "double"'),
                                (rescale() | {"Name": "RESCALE"}, "RESCALE_QUARK")]:
             with self.subTest(fragment):
                 self.write(job(source(), step))
                 self.fails(RUN, "in.xml:", "elem[2]", fragment)
+
+    def test_mistakes_that_show_only_when_it_runs(self):
+        for misuse, fragment in [("unset", "before it was set"),
+                                 ("forget", 'did not set its new object "double"')]:
+            self.write(job(source(), rescale(misuse=misuse)))
+            result = self.latjit(*RUN)
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, rf"\Alatjit: in.xml:.*elem\[2\].*{fragment}")
 
     def test_names_are_checked(self):
         for name, fragment in [("PLAQUETTE", "already"), ("a b", "letter"), ("", "letter")]:

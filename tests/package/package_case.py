@@ -18,7 +18,8 @@ COMPILER = [os.environ["CXX"], *shlex.split(os.environ["CXXFLAGS"])]
 OUTSIDE = Path(__file__).with_name("outside")
 PROGRAMS = sorted(path.stem for path in OUTSIDE.glob("*.cpp"))
 
-only_in_full = unittest.skipUnless(os.environ.get("LATJIT_FULL_TESTS") == "1", "LATJIT_FULL is not 1")
+only_in_full = unittest.skipUnless(os.environ.get("LATJIT_FULL_TESTS") == "1",
+                                   "LATJIT_FULL is not 1")
 
 
 class PackageTest(ChromaTest):

@@ -170,7 +170,8 @@ void addBench(CLI::App& app) {
   command.add_option("--lattice", options.lattice, "The extents")->capture_default_str();
   command.add_option("--precision", options.precision, "double, single or half (16 bits)")
       ->capture_default_str();
-  command.add_option("--reconstruct", options.reconstruct, "Reals of a link: 18, 12, 8; HISQ: 14, 13")
+  command
+      .add_option("--reconstruct", options.reconstruct, "Reals of a link: 18, 12, 8; HISQ: 14, 13")
       ->capture_default_str();
   command.add_option("--rhs", options.rightHandSides, "Right-hand sides")->capture_default_str();
   command.add_option("--delta", options.delta, "For solvers: the drop between reliable updates");

@@ -27,7 +27,7 @@ class Blocks {
     const int code = detail::checkedShiftCode(sign, direction);
     const auto moved =
         detail::evaluate<detail::typeOf<X>()>(detail::Op::Shift, code + detail::kWithinRank, x);
-    return (uncut_ >> direction & 1) != 0 ? moved : where((edges_ & (1 << code)) == 0, moved, zero);
+    return where((edges_ & (1 << code)) == 0, moved, zero);
   }
 
   /// A sum for each of this rank's blocks, and each of the `members` of a batched expression.
@@ -49,7 +49,6 @@ class Blocks {
   int membersOf(int entries) const;
 
   int count_ = 1;
-  int uncut_ = 0;  // a bit for each direction
   LatticeInteger numbers_;
   LatticeInteger edges_;  // a bit for each shift code that leaves the block
   std::vector<Subset> colours_;

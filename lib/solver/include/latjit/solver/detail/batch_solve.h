@@ -51,6 +51,7 @@ class BatchSolve {
   /// Tells the cache of the kernels for reliable updates, breakdowns and higher precisions.
   void rehearseRareKernels() {
     rehearse([&] {
+      begin();
       for (int level = static_cast<int>(forms_.highest());
            level <= static_cast<int>(std::max(forms_.params().precision, forms_.highest()));
            ++level) {
@@ -186,6 +187,7 @@ class KrylovSolver {
       if (forms.replayable() && !std::exchange(rehearsed_, true)) {
         forms.form(std::max(forms.params().precision, forms.highest()));  // looks at the real links
         BatchSolve<Field>(forms, b, members, shifts).rehearseRareKernels();
+        if (b.size() > 1 && shifts.empty()) rehearseAlone(b[members[0]]);
       }
       return BatchSolve<Field>(forms, b, members, shifts).run(x, useGuess);
     } catch (const SolveFailure& failure) {
@@ -193,6 +195,13 @@ class KrylovSolver {
       warnOfSolver(std::string(failure.what()) + ". The backup solver takes over");
       return backup_->solve(x, b, useGuess, shifts);
     }
+  }
+
+  /// A larger lattice may leave room for only one right-hand side, whose kernels differ.
+  void rehearseAlone(const Field& source) {
+    Batch<Field> b(1, sites_);
+    b[0] = Field(source.geometry(), sites_);
+    BatchSolve<Field>(forms, b, {0}, {}).rehearseRareKernels();
   }
 
   Subset sites_;
