@@ -84,7 +84,8 @@ std::vector<Target> wantedTargets(const Precompilation& order, const std::string
         if (!order.tuningVariants || (target.part != Part::Whole && target.part != Part::Interior))
           continue;
         const WalkNeeds needs = walkNeeds(program);
-        const KernelTraits traits{needs, target.gpu() ? generate(program, target).flops : 0,
+        const KernelTraits traits{needs, Signature(program).fields,
+                                  target.gpu() ? generate(program, target).flops : 0,
                                   needs.batched && target.gpu()};
         std::ranges::copy(tuningVariants(target, traits), std::back_inserter(targets));
       }

@@ -43,7 +43,7 @@ TunedLaunch::TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subjec
       plain_(kernel.variant(subject.target, lattice.device())),
       tuner_(tuningFolder(), tunerSubject(lattice, kernel, subject),
              tuningAxes(lattice.map, subject.target.gpu(),
-                        {kernel.needs, plain_.flops,
+                        {kernel.needs, kernel.signature.fields, plain_.flops,
                          subject.manyMembers && subject.target.part != Part::Boundary},
                         bytes(subject.manyMembers ? kManyMembers : 1)),
              mayTune()),

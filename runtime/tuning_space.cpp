@@ -1,5 +1,7 @@
 #include "runtime/tuning_space.h"
 
+#include <algorithm>
+
 namespace latjit::detail {
 namespace {
 
@@ -16,6 +18,8 @@ constexpr int kMostTiles = 16;
 /// Sharing the work out differently can gain much more than a register cap, so it is tried sooner.
 constexpr double kWarmBytesOnGpu = 3e10;
 constexpr double kWarmBytesOnCpu = 1e9;
+/// Two Wilson spinors leave a GPU thread no registers.
+constexpr int kMostMemberWords = 8;
 /// Longer code compiles too slowly.
 constexpr std::int64_t kMostThreadFlops = 6000;
 
@@ -25,11 +29,15 @@ std::vector<int> registerCaps(const KernelTraits& kernel) {
   return {0, 64, 96, 128, 168, 255};
 }
 
-std::vector<int> membersPerThread(const KernelTraits& kernel) {
+std::vector<int> membersPerThread(const KernelTraits& kernel, bool gpu) {
   std::vector<int> counts{1};
   // Without shifts little is shared; and a kernel that sums in runs, which has none, takes just
   // one.
   if (!kernel.manyMembers || !kernel.needs.shifts) return counts;
+  const auto isLarge = [](const Slot& field) {
+    return field.batched && field.type.words() > kMostMemberWords;
+  };
+  if (gpu && std::ranges::any_of(kernel.fields, isLarge)) return counts;
   for (int count = 2; count <= kManyMembers && count * kernel.flopsPerSite <= kMostThreadFlops;
        ++count)
     counts.push_back(count);
@@ -47,7 +55,7 @@ std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kern
   for (const int cap : plain.gpu() ? registerCaps(kernel) : std::vector{0}) {
     if (cap != 0) variants.emplace_back(plain).registerCap = cap;
   }
-  for (const int count : membersPerThread(kernel)) {
+  for (const int count : membersPerThread(kernel, plain.gpu())) {
     if (count != 1) variants.emplace_back(plain).membersPerThread = count;
   }
   if (mayPutSpinsApart(kernel, plain.gpu())) variants.emplace_back(plain).spinsApart = true;
@@ -70,13 +78,10 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
     if (!gpu) chunks.values = {1, 8};
     if (gpu) blockSize.values = {128, 64, 256};
     if (gpu) registerCap.values = registerCaps(kernel);
-    members.values = membersPerThread(kernel);
+    members.values = membersPerThread(kernel, gpu);
     if (mayPutSpinsApart(kernel, gpu)) spins.values = {0, 1};
-    if (gpu && kernel.needs.shifts && (kernel.manyMembers || kernel.needs.spinBlocks != 0)) {
-      // What the warps of a block share matters more than their number.
+    if (gpu && kernel.needs.shifts && (kernel.manyMembers || kernel.needs.spinBlocks != 0))
       stretch.values = {0, 1, 2, 3};
-      blockSize.values = {256, 128, 64};
-    }
     // A tile is a run of whole planes, and of whole warps.
     const int dimensions = map.order().dimensions;
     const int planes =
@@ -86,7 +91,7 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
       if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
     }
   }
-  return {tiles, streaming, chunks, members, spins, stretch, blockSize, registerCap};
+  return {tiles, streaming, chunks, members, spins, blockSize, stretch, registerCap};
 }
 
 }  // namespace latjit::detail

@@ -24,6 +24,7 @@ inline constexpr int kManyMembers = 4;
 
 struct KernelTraits {
   WalkNeeds needs;
+  std::vector<Slot> fields;
   std::int64_t flopsPerSite = 0;
   bool manyMembers = false;
 };
