@@ -246,6 +246,7 @@ std::vector<Value> Builder::rarely(Value condition, std::vector<Value> otherwise
   if (condition.isConstant()) return condition.bits != 0 ? body() : otherwise;
   const bool varying = function_.lanes > 1;
   std::vector<int> starts;
+  starts.reserve(otherwise.size());
   for (const Value& value : otherwise)
     starts.push_back(operand(value.negated ? -value : value, varying));
   std::vector<int> carries;

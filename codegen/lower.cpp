@@ -183,6 +183,7 @@ class Lowering {
     std::erase_if(wholes_, [&](const auto& value) { return !known.contains(value.first); });
     blocks_.clear();
     std::vector<Block> blocks;
+    blocks.reserve(node.type.spin.count());
     for (int index = 0; index < node.type.spin.count(); ++index) {
       blocks.push_back(
           blockOf(std::span(words).subspan(index * node.type.blockWords()), node.type));

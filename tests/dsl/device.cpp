@@ -87,7 +87,8 @@ TEST_CASE("a replay does what its statements do, whatever happens to its fields"
     const Recording recording([&] { powerStep(replayed, b); });
     CHECK(same(replayed, direct));
     for (int i = 0; i < 4; ++i) {
-      const LatticeColorVector before = replayed;
+      LatticeColorVector before;
+      before = replayed;
       const test::Words words = test::wordsOf(before);
       powerStep(direct, a);
       recording.replay();
@@ -120,8 +121,8 @@ TEST_CASE("replays are bundled, and survive copies, host writes and spills") {
     for (int i = 0; i < x.geometry().localVolume(); ++i) x.elem(i).elem().elem().elem() *= 2;
     expected *= 2;
     replayThrice();
-    const Options usual = options();
-    Options tiny = usual;
+    Options tiny = options();
+    const Options usual = tiny;
     tiny.poolBytes = 1;
     setOptions(tiny);
     CHECK_THROWS_AS(doubling.replay(), Error);

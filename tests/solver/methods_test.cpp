@@ -230,8 +230,8 @@ TEST_CASE("stagnation in low precision moves up a precision") {
 TEST_CASE("a tiny pool changes no bit") {
   onSmallLattice([] {
     const Problem problem;
-    const Options usual = options();
-    Options tiny = usual;
+    Options tiny = options();
+    const Options usual = tiny;
     tiny.poolBytes = 10 * sizeof(Fermion) * defaultGeometry().localVolume() +
                      (defaultGeometry().backend() == Backend::Cpu ? 1 << 17 : 1 << 20);
     for (const SolverMethod method : {CG, BiCGStab, MR, GCR, FGMRES}) {

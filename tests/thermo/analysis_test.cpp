@@ -84,6 +84,7 @@ TEST_CASE("the series miss the pressure, the constraints and the ratios only at 
   for (const int order : {4, 6, 8}) {
     CAPTURE(order);
     std::vector<Estimates> run;
+    run.reserve(3);
     for (unsigned i = 0; i < 3; ++i) run.push_back(exactly(inventTraces(order, i)));
     const Susceptibilities found = analyse(run, {.chargeRatio = 0.37});
     const auto misses = [&](double x) {
@@ -145,6 +146,7 @@ TEST_CASE("three free flavours of one mass") {
 
 TEST_CASE("a jackknife sample is the analysis without one bin") {
   std::vector<Estimates> run;
+  run.reserve(7);
   for (unsigned i = 0; i < 7; ++i) run.push_back(exactly(inventTraces(6, i)));
   const Jackknifed ratio = analyse(run, {.bin = 2}).neutral.at("R31Q_2");
   REQUIRE(ratio.samples.size() == 3);
@@ -153,6 +155,7 @@ TEST_CASE("a jackknife sample is the analysis without one bin") {
 
   // On one configuration the error of a mean is that of its vectors.
   std::vector<TraceEstimate> vectors;
+  vectors.reserve(10);
   for (unsigned i = 0; i < 10; ++i) vectors.push_back(inventTraces(4, i));
   const Susceptibilities alone = analyse({fromVectors(vectors, Sources::Z4)});
   CHECK(*alone.condensate.at("strange").error() == near(alone.configurations[0].errors[1][0] / 32));

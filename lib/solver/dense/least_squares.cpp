@@ -89,7 +89,8 @@ std::vector<Coefficients> LeastSquares::deflate(int count) {
   const Eigen::ComplexEigenSolver<Eigen::MatrixXcd> pairs(square);
   std::vector<int> order(square.allFinite() && pairs.info() == Eigen::Success ? m : 0);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int i) { return std::abs(pairs.eigenvalues()[i]); });
+  std::ranges::sort(order, {},
+                    [&](int i) { return std::pair(std::abs(pairs.eigenvalues()[i]), i); });
 
   Eigen::MatrixXcd basis(m + 1, 0);
   for (int i = 0; i < std::min<int>(count, order.size()); ++i) {

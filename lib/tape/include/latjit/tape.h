@@ -111,10 +111,10 @@ void checkpoint(const std::function<void()>& block);
 /// `pullBack(x, adjointOfY)` gets an `Expr` and returns the adjoint of x, as a field like x. Both
 /// run untaped, and may be called later and repeatedly, so they must own what they capture.
 template <class T, class Function, class PullBack>
-auto withRule(const OLattice<T>& x, Function function, PullBack pullBack) {
+auto withRule(const OLattice<T>& x, const Function& function, PullBack pullBack) {
   using detail::Refs;
   using Result = decltype(function(x));
-  const auto forward = [function](const Refs& in) {
+  const auto forward = [function = std::decay_t<Function>(function)](const Refs& in) {
     const OLattice<T> input(in[0]);
     return Refs{function(input).node()};
   };

@@ -135,7 +135,7 @@ void benchPropagator(const BenchOptions& options, Report& report) {
 /// On a lattice that exchanges with itself in time, as a split one would with its neighbours.
 double exchangesOfSolve(const GaugeField& u, const WilsonParams& quark,
                         const SolverParams& params) {
-  const Geometry plain = defaultGeometry();
+  const Geometry plain = u[0].geometry();
   setDefaultGeometry(Geometry(plain.extents(), plain.backend(), {.selfExchange = {3}}));
   GaugeField links(Nd);
   std::vector<double> words(plain.localVolume() * 2 * Nc * Nc);

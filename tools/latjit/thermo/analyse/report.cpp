@@ -21,7 +21,8 @@ std::string errorSource(const Susceptibilities& results) {
 std::vector<std::string> derivativesInOrder(const Group& group) {
   std::vector<std::string> names;
   for (auto entry = group.rbegin(); entry != group.rend(); ++entry) names.push_back(entry->first);
-  std::ranges::stable_sort(names, {}, [](const std::string& n) { return n[0] + n[1] + n[2]; });
+  std::ranges::sort(names, {},
+                    [](const std::string& n) { return std::pair(n[0] + n[1] + n[2], n); });
   return names;
 }
 

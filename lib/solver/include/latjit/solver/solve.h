@@ -36,7 +36,7 @@ BatchSolver<Field> makeBatchSolver(const LinearSystem<Field>& system, const Solv
       sources[member] = system.prepare(b[member]);
       if (useGuess) y[member] = x[member];
     }
-    const std::vector<SolveResult> results = solver(y, sources);
+    std::vector<SolveResult> results = solver(y, sources);
     for (const int member : y.active()) x[member] = system.reconstruct(y[member], b[member]);
     return results;
   };
