@@ -20,9 +20,9 @@ std::string errorSource(const Susceptibilities& results) {
 /// By the sum of the digits of their names, and then 400 before 310.
 std::vector<std::string> derivativesInOrder(const Group& group) {
   std::vector<std::string> names;
-  for (auto entry = group.rbegin(); entry != group.rend(); ++entry) names.push_back(entry->first);
-  std::ranges::sort(names, {},
-                    [](const std::string& n) { return std::pair(n[0] + n[1] + n[2], n); });
+  for (const auto& entry : group) names.push_back(entry.first);
+  std::ranges::sort(names, std::greater(),
+                    [](const std::string& n) { return std::pair(-(n[0] + n[1] + n[2]), n); });
   return names;
 }
 
