@@ -50,8 +50,12 @@ Ref batchOf(SiteType type, std::vector<Ref> members) {
   return batch;
 }
 
-Ref copyBatch(const BatchTerm& batch) {
-  flush();
+Ref copyBatch(const Ref& source) {
+  const BatchTerm& batch = asBatch(source);
+  // A new batch is copied on its way out of a function, which must not end a kernel or a recording.
+  const bool unused = std::ranges::all_of(
+      batch.members, [](const Ref& member) { return isUnused(asField(member)); });
+  if (!unused) flush();
   std::vector<Ref> members;
   members.reserve(batch.members.size());
   for (const Ref& member : batch.members) members.push_back(snapshot(asField(member)));
@@ -85,7 +89,7 @@ Ref copyField(const Ref& field) {
   if (observer != nullptr) {
     if (Ref copy = observer->copy(field); copy.get() != nullptr) return copy;
   }
-  if (isBatch(field)) return copyBatch(asBatch(field));
+  if (isBatch(field)) return copyBatch(field);
   FieldTerm& source = asField(field);
   if (!isPending(source)) return snapshot(source);
   if (source.encoded() && !recording()) {

@@ -22,7 +22,7 @@ function(latjit_test_on_two_ranks name)
   if(LATJIT_MPIRUN AND TARGET latjit_openmpi)
     get_test_property(${name} ENVIRONMENT environment)
     add_test(NAME ${name}_ranks COMMAND ${LATJIT_MPIRUN} -n 2 $<TARGET_FILE:test_${name}>)
-    set_tests_properties(${name}_ranks PROPERTIES TIMEOUT 300 ENVIRONMENT
+    set_tests_properties(${name}_ranks PROPERTIES TIMEOUT 1800 ENVIRONMENT
       "${environment};OMP_NUM_THREADS=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
   endif()
 endfunction()

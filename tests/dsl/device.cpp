@@ -145,6 +145,11 @@ TEST_CASE("a recording refuses to read on the host") {
     refuses([&] { x = x / norm2(x); });
     refuses([&] { first(onDevice::norm2(x)); });
     refuses([&] { x.elem(0); });
+    CHECK_NOTHROW(Recording([&] {
+      const Batch<LatticeReal> fresh(2);
+      Batch<LatticeReal> copy = fresh;
+      copy = x;
+    }));
     CHECK(toDouble(sum(x)) == Layout::vol());
   });
 }
