@@ -10,15 +10,15 @@
 #include <memory>
 
 #include "bench/bench.h"
-#include "cache.h"
-#include "gauge_convert.h"
-#include "gauge_info.h"
+#include "cache/cache.h"
+#include "gauge/convert.h"
+#include "gauge/info.h"
 #include "gluons/gluons.h"
-#include "info.h"
+#include "info/info.h"
 #include "lib/chroma/command_line.h"
 #include "lib/chroma/job_flags.h"
 #include "lib/chroma/programs.h"
-#include "plot.h"
+#include "plot/plot.h"
 #include "thermo/command_line.h"
 
 namespace latjit::cli {

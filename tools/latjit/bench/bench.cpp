@@ -65,6 +65,11 @@ Benchmark::Benchmark(const char* name, Run run, Options options, const char* sum
       summary(summary),
       next(std::exchange(lastBenchmark, this)) {}
 
+Precision precisionOf(const BenchOptions& options) {
+  if (options.precision == "double") return Precision::Double;
+  return options.precision == "single" ? Precision::Single : Precision::Half;
+}
+
 void requireEvenExtents(const BenchOptions& options) {
   if (std::ranges::all_of(defaultGeometry().extents(), [](int extent) { return extent % 2 == 0; }))
     return;

@@ -1,6 +1,8 @@
 // The benchmarks. Each runs on the default geometry, and reports `error` against a reference.
 #pragma once
 
+#include <latjit/fermion/fast_form.h>
+
 #include "bench.h"
 #include "report.h"
 
@@ -9,6 +11,9 @@ namespace latjit::cli {
 /// Bytes a second, read and written, of the faster of a kernel and the device's own copy, on fields
 /// far larger than any cache.
 double measureCopyRate();
+
+/// What --precision names.
+Precision precisionOf(const BenchOptions& options);
 
 /// For operators between parities.
 void requireEvenExtents(const BenchOptions& options);

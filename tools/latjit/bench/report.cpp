@@ -37,6 +37,14 @@ double sumOverRanks(double number) {
   return sum;
 }
 
+double secondsOf(const std::function<void()>& work) {
+  synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  synchronize();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 Timing timeCall(const std::function<void()>& call, Warming warming) {
   Statistics before = statistics();
   call();

@@ -28,6 +28,9 @@ enum class Warming : bool { UntilTuned, Once };
 /// or 3 calls that take over a second.
 Timing timeCall(const std::function<void()>& call, Warming warming = Warming::UntilTuned);
 
+/// One call on this rank, with the device idle before and after.
+double secondsOf(const std::function<void()>& work);
+
 double sumOverRanks(double number);
 
 class Report {

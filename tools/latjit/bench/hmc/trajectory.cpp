@@ -6,8 +6,6 @@
 #include <latjit/hmc/quark_action.h>
 #include <latjit/hmc/trajectory.h>
 
-#include <chrono>
-
 #include "../benchmarks.h"
 
 namespace latjit::cli {
@@ -15,14 +13,6 @@ namespace {
 
 constexpr double kBeta = 6;
 constexpr int kThermalisingUpdates = 5;
-
-double secondsOf(const std::function<void()>& work) {
-  synchronize();
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  synchronize();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// Times another monomial.
 class TimedMonomial : public Monomial {

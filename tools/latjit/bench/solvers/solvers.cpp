@@ -32,12 +32,9 @@ GaugeField quenchedLinks() {
 }
 
 SolverParams paramsOf(SolverMethod method, double tolerance, const BenchOptions& options) {
-  const Precision precision = options.precision == "double"   ? Precision::Double
-                              : options.precision == "single" ? Precision::Single
-                                                              : Precision::Half;
   return {.method = method,
           .tolerance = tolerance,
-          .precision = precision,
+          .precision = precisionOf(options),
           .reliableDelta = options.delta,
           .linkReals = options.reconstruct,
           .temporalGauge = options.temporalGauge};
@@ -90,18 +87,10 @@ void reportSolver(SolverMethod method, const BenchOptions& options, Report& repo
   report.add("error", result.residual);
 }
 
-double secondsFor(const std::function<void()>& work) {
-  synchronize();
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  synchronize();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 /// The faster of two runs, after one that tunes.
 double warmSeconds(const std::function<void()>& work) {
   work();
-  return std::min(secondsFor(work), secondsFor(work));
+  return std::min(secondsOf(work), secondsOf(work));
 }
 
 void benchPropagator(const BenchOptions& options, Report& report) {
@@ -173,7 +162,7 @@ void benchLightQuark(const BenchOptions& options, Report& report) {
     const Solver<LatticeFermion> solve = makeSolver(system.op, params);
     LatticeFermion x(odd);
     SolveResult result = solve(x, b);
-    report.add(name + "_seconds", secondsFor([&] { result = solve(x, b); }));
+    report.add(name + "_seconds", secondsOf([&] { result = solve(x, b); }));
     report.add(name + "_iterations", result.iterations);
     if (method == SolverMethod::BiCGStab || method == SolverMethod::GCR)
       report.add(name + "_exchanges", exchangesOfSolve(u, quark, params));

@@ -105,12 +105,9 @@ void benchHisqCg(const BenchOptions& options, Report& report) {
   constexpr int kWarmingSolves = 3;  // the tuner tries register caps only on kernels that are hot
   requireEvenExtents(options);
   const int count = options.rightHandSides;
-  const Precision precision = options.precision == "double" ? Precision::Double
-                              : options.precision == "half" ? Precision::Half
-                                                            : Precision::Single;
   const auto solve = makeBatchSolver(staggeredEvenOperator(unsmearedHopping(), kMass),
                                      {.tolerance = 1e-10,
-                                      .precision = precision,
+                                      .precision = precisionOf(options),
                                       .reliableDelta = options.delta,
                                       .linkReals = options.reconstruct == 18 ? 18 : 12});
   Batch<LatticeColorVector> b(count, even);

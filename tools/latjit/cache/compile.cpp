@@ -8,9 +8,9 @@
 #include <numeric>
 #include <thread>
 
+#include "../lattice_option.h"
 #include "cache.h"
 #include "codegen/fingerprint.h"
-#include "lattice_option.h"
 #include "runtime/kernel.h"
 #include "runtime/machine.h"
 #include "runtime/precompile.h"

@@ -1,4 +1,4 @@
-#include "gauge_convert.h"
+#include "convert.h"
 
 #include <fmt/format.h>
 #include <latjit/gauge_files/load.h>
@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "gauge_info.h"
+#include "info.h"
 #include "lib/io/text.h"
 
 namespace latjit::cli {

@@ -1,4 +1,4 @@
-#include "gauge_info.h"
+#include "info.h"
 
 #include <fmt/format.h>
 #include <latjit/gauge_files/load.h>
@@ -7,7 +7,7 @@
 
 #include <iostream>
 
-#include "lattice_option.h"
+#include "../lattice_option.h"
 
 namespace latjit::cli {
 namespace {
