@@ -5,7 +5,5 @@ foreach(name plaquette smeared_correlator own_solver own_chroma su2_plane pion s
 endforeach()
 
 foreach(name pion spectrum own_action)
-  add_test(NAME example_${name} COMMAND example_${name})
-  set_tests_properties(example_${name} PROPERTIES
-    ENVIRONMENT "QDP_TEMP=${PROJECT_BINARY_DIR}/test-cache;QUDA_RESOURCE_PATH=${PROJECT_BINARY_DIR}/test-cache;OMP_WAIT_POLICY=passive")
+  latjit_add_test(example_${name} COMMAND example_${name})
 endforeach()

@@ -1,5 +1,3 @@
-include(../cli/CommandTest.cmake)
-
 # The scripts find these programs beside the `latjit` command.
 foreach(program small_job ranks_job kernel_tour)
   add_executable(${program} ${program}.cpp)
@@ -7,8 +5,8 @@ foreach(program small_job ranks_job kernel_tour)
   target_compile_options(${program} PRIVATE -O0)
 endforeach()
 
-foreach(topic commands faults gpu_compile precompile ranks tuning)
+foreach(topic commands faults precompile tuning)
   latjit_command_test(cache_${topic} ${topic}_test.py)
 endforeach()
-set_property(TEST cache_gpu_compile APPEND PROPERTY
-  ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_append:${PROJECT_SOURCE_DIR}/tests/chroma)
+latjit_command_test(cache_gpu_compile gpu_compile_test.py COST 40 LEAKS)
+latjit_command_test(cache_ranks ranks_test.py CORES 2 LEAKS)

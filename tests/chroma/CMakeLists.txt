@@ -1,7 +1,7 @@
-include(../cli/CommandTest.cmake)
-
 latjit_command_test(chroma_bad_input bad_input_test.py)
 latjit_command_test(chroma_results results_test.py)
-latjit_command_test(chroma_inverters inverters_test.py)
-latjit_command_test(chroma_reference reference_test.py)
-set_tests_properties(chroma_reference PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 3600)
+latjit_command_test(chroma_inverters inverters_test.py COST 90)
+latjit_command_test(chroma_reference reference_test.py COST 300 WORDS --ranks 1)
+if(LATJIT_RUN_openmpi)
+  latjit_command_test(chroma_reference_ranks reference_test.py CORES 2 WORDS --ranks 2 --sample)
+endif()

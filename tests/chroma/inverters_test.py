@@ -4,6 +4,7 @@ import os
 import unittest
 from unittest import mock
 
+from command import FULL
 from inputs import RUN, ChromaTest, action, cg, erase, job, numbers, propagator, source
 
 CLOVER = action(FermAct="CLOVER", clovCoeff=1.2)
@@ -35,7 +36,7 @@ MORE = [
     inverter("FGMRESDR_INVERTER", NKrylov=6, NDefl=2, PrecondParams={"invType": "NULL"}),
     {"invType": "MR_INVERTER", "RsdMR": 1e-11, "MaxMR": 1000, "MROver": 1.1},
 ]
-INVERTERS = FEW + MORE * ("LATJIT_FULL_TESTS" in os.environ)
+INVERTERS = FEW + MORE * FULL
 
 
 def solves(inverters, **cfg):

@@ -1,10 +1,10 @@
 """Runs the rows of shared/chroma/cases.tsv, and compares with the output of the real Chroma.
 
-    reference_test.py [--latjit BINARY] [--shared FOLDER] [--ranks N ...] [PATTERN ...]
+    reference_test.py [--latjit BINARY] [--shared FOLDER] [--ranks N ...] [--sample] [PATTERN ...]
 
 A case runs if one of the regular expressions occurs in its name, such as `chroma/double/link_smear`
-(program, set, case). Without --ranks each runs on one rank, and a few on two as well; all do if
-LATJIT_FULL_TESTS is set.
+(program, set, case). With --sample only a few run on several ranks, unless LATJIT_FULL_TESTS is
+set. The default is --ranks 1 --ranks 2 --sample.
 """
 
 import argparse
@@ -26,7 +26,7 @@ sys.dont_write_bytecode = True
 sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("cli", "ranks")]
 os.environ.setdefault("OPENMPI_RUN", shutil.which("mpirun.openmpi") or shutil.which("mpirun") or "")
 
-from command import LATJIT, SHARED  # noqa: E402
+from command import FULL, LATJIT, SHARED  # noqa: E402
 from launch import mpirun  # noqa: E402
 
 ALWAYS_ON_TWO_RANKS = ("chroma/double/spectrum_clover", "chroma/double/bar3ptfn_nucleon")
@@ -88,6 +88,7 @@ def main():
     parser.add_argument("--latjit", type=os.path.abspath, default=str(LATJIT))
     parser.add_argument("--shared", type=lambda path: Path(path).resolve(), default=SHARED)
     parser.add_argument("--ranks", type=int, action="append")
+    parser.add_argument("--sample", action="store_true")
     parser.add_argument("patterns", nargs="*", default=[""])
     options = parser.parse_args()
     table = options.shared / "chroma/cases.tsv"
@@ -102,7 +103,7 @@ def main():
             cases[name].append(row)
     if not cases:
         parser.error("no case matches")
-    everything = options.ranks or "LATJIT_FULL_TESTS" in os.environ
+    everything = FULL or (options.ranks and not options.sample)
     suite = unittest.TestSuite(Case(name, rows, ranks, options)
                                for ranks in options.ranks or (1, 2) for name, rows in cases.items()
                                if everything or ranks == 1 or name in ALWAYS_ON_TWO_RANKS)

@@ -10,6 +10,9 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 SHARED = CHECKOUT.parent / "shared"
 LATJIT = os.environ.get("LATJIT_COMMAND", CHECKOUT / "build/bin/latjit")
 
+FULL = "LATJIT_FULL_TESTS" in os.environ
+
+only_in_full = unittest.skipUnless(FULL, "LATJIT_FULL_TESTS is not set")
 needs_shared = unittest.skipUnless(SHARED.is_dir(), "../shared is absent")
 
 

@@ -1,6 +1,4 @@
-include(../cli/CommandTest.cmake)
-
-latjit_test(distillation distillation_test.cpp)
+latjit_test(distillation distillation_test.cpp THREADED)
 target_link_libraries(test_distillation PRIVATE Eigen3::Eigen)
 latjit_test_on_two_ranks(distillation)
 latjit_command_test(distillation_jobs jobs_test.py)

@@ -1,13 +1,12 @@
 file(GLOB random_programs CONFIGURE_DEPENDS random_programs/*.cpp)
-latjit_test(random_programs ${random_programs})
-latjit_test(dsl algebra.cpp codecs.cpp errors.cpp fields.cpp functions.cpp random.cpp reductions.cpp types.cpp)
+latjit_test(random_programs ${random_programs} COST 90 THREADED KERNELS test-cache-random)
+latjit_test(dsl algebra.cpp codecs.cpp errors.cpp fields.cpp functions.cpp random.cpp reductions.cpp types.cpp THREADED)
 latjit_test(dsl_philox philox.cpp)
 latjit_test(dsl_device device.cpp)
 latjit_test_on_two_ranks(dsl_device)
-latjit_test(dsl_sizes sizes.cpp)
+latjit_test(dsl_sizes sizes.cpp THREADED)
 latjit_test(dsl_explain explain.cpp)
 
-include(../cli/CommandTest.cmake)
 latjit_command_test(dsl_type_errors type_errors_test.py)
 set_property(TEST dsl_type_errors APPEND PROPERTY ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}
   "LATJIT_INCLUDES=$<JOIN:$<TARGET_PROPERTY:latjit,INTERFACE_INCLUDE_DIRECTORIES>,:>")

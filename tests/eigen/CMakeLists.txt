@@ -1,2 +1,2 @@
-latjit_test(eigen eigen_test.cpp)
+latjit_test(eigen eigen_test.cpp THREADED)
 latjit_test_on_two_ranks(eigen)

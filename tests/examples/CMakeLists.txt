@@ -1,5 +1,3 @@
-include(../cli/CommandTest.cmake)
-
 # The scripts find the programs beside the `latjit` command.
 add_executable(rescaling_chroma rescaling_chroma.cpp)
 target_link_libraries(rescaling_chroma PRIVATE latjit)
@@ -7,5 +5,3 @@ target_compile_options(rescaling_chroma PRIVATE -O0)
 
 latjit_command_test(tutorial tutorial_test.py)
 latjit_command_test(own_measurement own_measurement_test.py)
-set_property(TEST own_measurement APPEND PROPERTY
-  ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_append:${PROJECT_SOURCE_DIR}/tests/chroma)

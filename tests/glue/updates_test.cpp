@@ -76,6 +76,7 @@ TEST_CASE("with a limit on the trials the heat bath draws a known count of numbe
 }
 
 TEST_CASE("the plaquette at beta 6 is the large-volume value 0.59368" *
+          doctest::test_suite("long") *
           doctest::skip(std::getenv("LATJIT_FULL_TESTS") == nullptr)) {
   onEachBackend({12, 12, 12, 12},
                 [] { CHECK(std::abs(thermalPlaquettes({}, 60, 200).mean - 0.59368) < 4e-4); });

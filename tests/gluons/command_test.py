@@ -2,12 +2,10 @@
 
 import json
 import math
-import os
-import shutil
-import subprocess
 import unittest
 
-from command import LATJIT, SHARED, CommandTest, needs_shared
+from command import LATJIT, SHARED, CommandTest, needs_shared, only_in_full
+from launch import mpirun
 
 CTEQ = str(SHARED / "pdf/cteq6l1")
 INFO = """SetDesc: "A toy: level in x,
@@ -80,7 +78,7 @@ class Gluons(CommandTest):
         self.matches("--gluons 4 --events 2e6 --pt-min 60 --eta-max 2 --scale HT", 2.97184e6)
 
     @needs_shared
-    @unittest.skipUnless("LATJIT_FULL_TESTS" in os.environ, "long")
+    @only_in_full
     def test_six_gluons(self):
         self.matches("--gluons 6 --events 2e8 --precision single", 2.834e6, ht=197.4, r_min=1.017)
 
@@ -143,15 +141,11 @@ class Gluons(CommandTest):
                                ("-o absent/out.json", "absent")):
             self.fails((*TOY, *words.split()), message)
 
-    @unittest.skipUnless(shutil.which("mpirun.openmpi"), "Open MPI is not installed")
     def test_ranks_give_the_same_bits(self):
         alone = self.result(*TOY)
-        settings = {"OMP_NUM_THREADS": "1", "OMPI_ALLOW_RUN_AS_ROOT": "1",
-                    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-        shared = json.loads(subprocess.run(
-            ["mpirun.openmpi", "--oversubscribe", "-n", "3", LATJIT, *TOY, "--json"], check=True,
-            cwd=self.folder, env=os.environ | settings, stdin=subprocess.DEVNULL,
-            capture_output=True, timeout=600).stdout)
+        result = mpirun(3, LATJIT, *TOY, "--json", cwd=self.folder)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        shared = json.loads(result.stdout)
         self.assertEqual(shared, alone | {"ranks": 3, "seconds": shared["seconds"]})
         self.assertNotEqual(self.toy("--seed", "2"), alone["cross_section_pb"])
 

@@ -1,13 +1,10 @@
 """Small inputs of `hmc` and `purgaug`, made from the shipped examples."""
 
-import os
-import shutil
 import sys
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
 sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("cli", "ranks")]
-os.environ.setdefault("OPENMPI_RUN", shutil.which("mpirun.openmpi") or "")
 
 from command import CHECKOUT, LATJIT, CommandTest  # noqa: E402
 from launch import mpirun  # noqa: E402

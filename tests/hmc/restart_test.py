@@ -1,6 +1,5 @@
 """However a run is cut into jobs, it has the bits of an unbroken one."""
 
-import os
 import random
 import re
 import signal
@@ -10,6 +9,7 @@ import unittest
 import xml.etree.ElementTree as ET
 
 from chains import ChainTest, add, chain, change, remove, results, with_quarks
+from command import FULL
 
 NOISE = """<InlineMeasurements><elem><Name>GAUSSIAN_INIT_NAMED_OBJECT</Name><NamedObject>
 <object_id>noise</object_id><object_type>LatticeFermion</object_type></NamedObject></elem>
@@ -57,7 +57,7 @@ class RestartTest(ChainTest):
                 self.clear()
 
     def test_kills_at_random_moments(self):
-        updates = 300 if "LATJIT_FULL_TESTS" in os.environ else 40
+        updates = 300 if FULL else 40
         last = f"run_cfg_{updates}.lime"
         expected = self.unbroken("hmc", chain("hmc", updates, SaveInterval=1, tau0=0.9), last)
         self.assertIn(("AcceptP", "false"), sum(expected[1].values(), []))

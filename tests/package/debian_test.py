@@ -4,7 +4,8 @@ import shutil
 import unittest
 from pathlib import Path
 
-from package_case import BUILD, CMAKE, PackageTest, only_in_full
+from command import only_in_full
+from package_case import BUILD, CMAKE, PackageTest
 
 
 @only_in_full

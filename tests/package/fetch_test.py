@@ -4,8 +4,8 @@ import os
 import shutil
 import unittest
 
-from command import CHECKOUT
-from package_case import PackageTest, only_in_full
+from command import CHECKOUT, only_in_full
+from package_case import PackageTest
 
 
 @only_in_full

@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import unittest
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -17,9 +16,6 @@ CMAKE = os.environ["CMAKE"]
 COMPILER = [os.environ["CXX"], *shlex.split(os.environ["CXXFLAGS"])]
 OUTSIDE = Path(__file__).with_name("outside")
 PROGRAMS = sorted(path.stem for path in OUTSIDE.glob("*.cpp"))
-
-only_in_full = unittest.skipUnless(os.environ.get("LATJIT_FULL_TESTS") == "1",
-                                   "LATJIT_FULL is not 1")
 
 
 class PackageTest(ChromaTest):

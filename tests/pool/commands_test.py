@@ -7,6 +7,7 @@ import unittest
 import xml.etree.ElementTree as ET
 from unittest import mock
 
+from command import FULL
 from inputs import RUN, ChromaTest, action, job, propagator, sink, source, spectrum
 
 KERNEL_FIGURES = ("calls", "seconds", "bytes", "roof")
@@ -75,7 +76,7 @@ class Commands(ChromaTest):
         names = re.findall(r"^  ([\w-]+) ", self.latjit("bench", "nothing").stderr, re.MULTILINE)
         quick = {"copy", "transfer", "dslash", "halo", "cg", "stout", "hisq"}
         self.assertLessEqual(quick, set(names))
-        for name in names if "LATJIT_FULL_TESTS" in os.environ else quick:
+        for name in names if FULL else quick:
             with self.subTest(name):
                 words = ("bench", name, "--lattice", "4x4x4x4", "--json", "-poolsize",
                          "64m" if name == "gluons" else "16m")

@@ -1,10 +1,5 @@
-include(../cli/CommandTest.cmake)
-
 latjit_test(ranks_layout layout_test.cpp)
 latjit_test(ranks_split split_test.cpp files_test.cpp ../io/gauge_builder.cpp)
-
-find_program(LATJIT_OPENMPI_RUN NAMES mpirun.openmpi orterun)
-find_program(LATJIT_MPICH_RUN NAMES mpirun.mpich mpiexec.hydra)
 
 add_executable(ranks_lone_rank lone_rank.cpp)
 target_link_libraries(ranks_lone_rank PRIVATE latjit)
@@ -18,16 +13,5 @@ if(HALVES_MPI_FOUND)
   target_link_libraries(ranks_halves PRIVATE latjit PkgConfig::HALVES_MPI)
 endif()
 
-set(environment PROGRAMS=$<TARGET_FILE_DIR:ranks_lone_rank>)
-if(TARGET latjit_openmpi AND LATJIT_OPENMPI_RUN)
-  list(APPEND environment OPENMPI_RUN=${LATJIT_OPENMPI_RUN})
-endif()
-if(TARGET latjit_mpich AND LATJIT_MPICH_RUN)
-  list(APPEND environment MPICH_RUN=${LATJIT_MPICH_RUN})
-endif()
-foreach(name programs commands)
-  latjit_command_test(ranks_${name} ${name}_test.py)
-  set_property(TEST ranks_${name} APPEND PROPERTY ENVIRONMENT ${environment})
-  set_tests_properties(ranks_${name} PROPERTIES PROCESSORS 4
-    ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_append:${PROJECT_SOURCE_DIR}/tests/chroma)
-endforeach()
+latjit_command_test(ranks_programs programs_test.py CORES 4)
+latjit_command_test(ranks_commands commands_test.py CORES 4)

@@ -4,7 +4,7 @@ import json
 import os
 import unittest
 
-from command import LATJIT
+from command import LATJIT, only_in_full
 from inputs import RUN, ChromaTest, cg, job, numbers, propagator, sink, source, spectrum
 from launch import mpirun
 
@@ -37,7 +37,7 @@ class Commands(OnRanks):
         self.assertEqual(self.spectrum("6 6 6 6", 3, "1 1 1 3"), expected)
         self.assertEqual(self.spectrum("6 6 6 6", 4, "2 1 1 2"), expected)
 
-    @unittest.skipUnless(os.environ.get("LATJIT_FULL_TESTS") == "1", "set LATJIT_FULL=1")
+    @only_in_full
     def test_sixteen_ranks(self):
         self.assertEqual(self.spectrum("4 4 4 8", 16, "2 2 2 2"),
                          self.spectrum("4 4 4 8", 1, "1 1 1 1"))

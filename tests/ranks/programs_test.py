@@ -1,12 +1,12 @@
 """C++ programs under mpirun."""
 
-import os
 import unittest
 from pathlib import Path
 
+from command import LATJIT
 from launch import mpirun
 
-PROGRAMS = Path(os.environ["PROGRAMS"])
+PROGRAMS = Path(LATJIT).parent
 
 
 class Programs(unittest.TestCase):

@@ -1,6 +1,5 @@
 """Staggered monomials in the input of `latjit hmc`."""
 
-import os
 import sys
 import unittest
 import xml.etree.ElementTree as ET
@@ -9,6 +8,8 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "hmc"))
 
 from chains import CHECKOUT, ChainTest, add, change, remove, results  # noqa: E402
+from command import FULL  # noqa: E402
+from launch import RUNNERS  # noqa: E402
 
 EXAMPLE = CHECKOUT / "examples" / "hisq_rhmc.ini.xml"
 MONOMIAL = "HMCTrj/Monomials/elem"
@@ -29,7 +30,7 @@ class StaggeredInputTest(ChainTest):
         links = self.folder / "hisq_cfg_2.lime"
         expected = links.read_bytes(), results(self.folder / "out.xml")[2]
         links.unlink()
-        if "LATJIT_FULL_TESTS" in os.environ and os.environ["OPENMPI_RUN"]:
+        if FULL and RUNNERS["openmpi"]:
             self.run_on_two("hmc", "hisq_restart_1.xml")
         else:
             self.succeeds(*self.command("hmc", "hisq_restart_1.xml")[1:])

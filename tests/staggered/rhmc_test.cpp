@@ -169,7 +169,7 @@ TEST_CASE("a staggered monomial refuses what makes no sense") {
 
 // MILC's run had 330 trajectories of the same length.
 TEST_CASE("2+1 flavours on 4^4 agree with MILC, and exp(-dH) has the mean 1" *
-          doctest::skip(!fullTests())) {
+          doctest::test_suite("long") * doctest::skip(!fullTests())) {
   constexpr double kLight = 0.02;
   constexpr double kStrange = 0.1;
   constexpr int kWarmUps = 40;

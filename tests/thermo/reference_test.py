@@ -1,15 +1,12 @@
 """`latjit thermo` against ../shared/hisq. LATJIT_FULL_TESTS adds the slow cases."""
 
 import json
-import os
 import re
 import statistics
 import sys
 import unittest
 
-from command import SHARED, CommandTest
-
-FULL = "LATJIT_FULL_TESTS" in os.environ
+from command import FULL, SHARED, CommandTest, only_in_full
 
 
 def expected(group):
@@ -65,7 +62,7 @@ class Reference(CommandTest):
             for number, value in zip(found["dmu"], case["dmu"], strict=True):
                 self.close(complex(*number), complex(*value), case)
 
-    @unittest.skipUnless(FULL, "slow")
+    @only_in_full
     def test_susceptibilities_from_a_basis(self):
         for case in expected("susceptibilities"):
             run = self.analysed(case["fields"], case, "--noise", "basis")
@@ -83,7 +80,7 @@ class Reference(CommandTest):
             for number, error, value in zip(found["dmu"], found["dmu_error"], case["dmu"]):
                 self.assertLess(abs(complex(*number) - complex(*value)), 4 * error, noise)
 
-    @unittest.skipUnless(FULL, "slow")
+    @only_in_full
     def test_susceptibilities_from_few_vectors_have_no_bias(self):
         case = expected("susceptibilities")[0]
         runs = [self.analysed(case["fields"], case, "--vectors", "8", "--seed", str(seed))

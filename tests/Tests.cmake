@@ -1,0 +1,90 @@
+# The ways to add a test. Each takes these options after its own arguments:
+#
+#   COST seconds   roughly, in `tools/check --full`, if over 20: the longest tests start first
+#   CORES n        how many its ranks keep busy at once; 1 by default
+#   THREADED       OpenMP chooses the number of threads; otherwise there is one
+#   KERNELS folder a kernel cache of its own, in place of the one that all tests share
+#   LEAKS          it loads MPI or a GPU compiler, whose memory outlives the program
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+find_program(LATJIT_RUN_openmpi NAMES mpirun.openmpi orterun)
+find_program(LATJIT_RUN_mpich NAMES mpirun.mpich mpiexec.hydra)
+foreach(mpi openmpi mpich)
+  if(NOT TARGET latjit_${mpi} OR NOT LATJIT_RUN_${mpi})
+    set(LATJIT_RUN_${mpi} "")
+  endif()
+endforeach()
+
+# latjit_add_test(NAME COMMAND words...): any command.
+function(latjit_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS" "COMMAND")
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  if(NOT test_KERNELS)
+    set(test_KERNELS test-cache)
+  endif()
+  set(cache ${PROJECT_BINARY_DIR}/${test_KERNELS})
+  set(environment QDP_TEMP=${cache} QUDA_RESOURCE_PATH=${cache} OMP_WAIT_POLICY=passive)
+  if(NOT test_THREADED)
+    list(APPEND environment OMP_NUM_THREADS=1)
+  endif()
+  if(test_LEAKS)
+    list(APPEND environment LSAN_OPTIONS=detect_leaks=0)
+  endif()
+  # The limit only ends hangs, and leaves room for a build with sanitizers and no optimisation.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 3600)
+  if(test_COST)
+    set_tests_properties(${name} PROPERTIES COST ${test_COST})
+  endif()
+  if(test_CORES)
+    set_tests_properties(${name} PROPERTIES PROCESSORS ${test_CORES})
+  endif()
+endfunction()
+
+# latjit_test(NAME sources...): one doctest program, apart from its suite "long".
+function(latjit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS" "")
+  set(options ${ARGN})
+  list(REMOVE_ITEM options ${test_UNPARSED_ARGUMENTS})
+  add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
+  target_link_libraries(test_${name} PRIVATE test_main latjit fmt::fmt)
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  latjit_add_test(${name} ${options} COMMAND test_${name} --test-suite-exclude=long)
+endfunction()
+
+function(latjit_add_split_test name program flag)
+  latjit_add_test(${name} CORES 2 LEAKS ${ARGN}
+    COMMAND ${LATJIT_RUN_openmpi} --oversubscribe -n 2 $<TARGET_FILE:${program}> ${flag})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+endfunction()
+
+# latjit_test_on_two_ranks(NAME): NAME_ranks, the same cases on a split lattice, if there is MPI.
+function(latjit_test_on_two_ranks name)
+  if(LATJIT_RUN_openmpi)
+    latjit_add_split_test(${name}_ranks test_${name} --test-suite-exclude=long ${ARGN})
+  endif()
+endfunction()
+
+# latjit_long_test(NAME): NAME_long, the program's suite "long". It runs once: split, if there is MPI.
+function(latjit_long_test name)
+  if(LATJIT_RUN_openmpi)
+    latjit_add_split_test(${name}_long test_${name} --test-suite=long ${ARGN})
+  else()
+    latjit_add_test(${name}_long ${ARGN} COMMAND test_${name} --test-suite=long)
+  endif()
+endfunction()
+
+# latjit_command_test(NAME script [WORDS arguments...]): Python tests of the `latjit` command. They
+# may import cli/command.py, chroma/inputs.py and ranks/launch.py. Exit status 77 is a skip.
+function(latjit_command_test name script)
+  cmake_parse_arguments(PARSE_ARGV 2 test "" "" "WORDS")
+  latjit_add_test(${name} ${test_UNPARSED_ARGUMENTS}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${test_WORDS})
+  set(tests ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    LATJIT_COMMAND=$<TARGET_FILE:latjit_command>
+    PYTHONPATH=${tests}/cli:${tests}/chroma:${tests}/ranks
+    OPENMPI_RUN=${LATJIT_RUN_openmpi} MPICH_RUN=${LATJIT_RUN_mpich})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
