@@ -7,6 +7,7 @@
 
 #include "runtime/field_memory.h"
 #include "runtime/lattice.h"
+#include "runtime/step_listener.h"
 
 namespace latjit::detail {
 namespace {
@@ -125,6 +126,7 @@ void Executor::run(BoundProgram& bound, LaunchLog* log) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (!shareInsteadOfCopying(steps[i], bound)) {
       prepared.launchers[i]->run(steps[i], bound, accumulators, log);
+      if (stepListener) stepListener(lattice_, steps[i], bound);
     }
     for (const FieldUse& use : steps[i].fields) {
       if (use.lastUse && !bound.recorded) bound.fields[use.slot] = {};

@@ -7,6 +7,11 @@
 #include <cstdlib>
 
 namespace latjit::detail {
+namespace {
+
+std::string askedTuning() { return environmentChoice("LATJIT_TUNING", {"on", "off", "quick"}); }
+
+}  // namespace
 
 std::string environmentText(const char* variable) {
   const char* const value = std::getenv(variable);
@@ -22,6 +27,7 @@ std::string environmentChoice(const char* variable, std::initializer_list<const 
 
 std::string askedCompiler() { return environmentChoice("LATJIT_COMPILER", {"nvrtc", "llvm"}); }
 bool mayCompile() { return environmentChoice("LATJIT_JIT", {"on", "off"}) != "off"; }
-bool mayTune() { return environmentChoice("LATJIT_TUNING", {"on", "off"}) != "off"; }
+bool mayTune() { return askedTuning() != "off"; }
+bool mayTuneVariants() { return askedTuning() != "quick"; }
 
 }  // namespace latjit::detail

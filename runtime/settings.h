@@ -18,5 +18,7 @@ std::string askedCompiler();
 bool mayCompile();
 /// False with LATJIT_TUNING=off.
 bool mayTune();
+/// False with LATJIT_TUNING=quick, which tries only settings that need no other binary.
+bool mayTuneVariants();
 
 }  // namespace latjit::detail

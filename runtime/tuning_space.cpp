@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/settings.h"
+
 namespace latjit::detail {
 namespace {
 
@@ -90,6 +92,9 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
       const bool wholeWarps = !gpu || map.frame().sliceSites % (count * kWarpSites) == 0;
       if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
     }
+  }
+  if (!mayTuneVariants()) {
+    for (TuningAxis* recompiled : {&members, &spins, &registerCap}) recompiled->values.resize(1);
   }
   return {tiles, streaming, chunks, members, spins, blockSize, stretch, registerCap};
 }

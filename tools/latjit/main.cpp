@@ -18,6 +18,7 @@
 #include "lib/chroma/command_line.h"
 #include "lib/chroma/job_flags.h"
 #include "lib/chroma/programs.h"
+#include "model/model.h"
 #include "plot/plot.h"
 #include "thermo/command_line.h"
 
@@ -162,11 +163,7 @@ void addGluons(CLI::App& app) {
   command.footer("Example: latjit gluons --gluons 5 --events 1e8 --pdf cteq6l1 -o jets.json");
 }
 
-void addBench(CLI::App& app) {
-  CLI::App& command =
-      *app.add_subcommand("bench", "Time an operation against this machine's limits");
-  BenchOptions& options = attach(command, bench);
-  command.add_option("name", options.name, "The benchmark")->required();
+void addKernelOptions(CLI::App& command, BenchOptions& options) {
   command.add_option("--lattice", options.lattice, "The extents")->capture_default_str();
   command.add_option("--precision", options.precision, "double, single or half (16 bits)")
       ->capture_default_str();
@@ -174,12 +171,59 @@ void addBench(CLI::App& app) {
       .add_option("--reconstruct", options.reconstruct, "Reals of a link: 18, 12, 8; HISQ: 14, 13")
       ->capture_default_str();
   command.add_option("--rhs", options.rightHandSides, "Right-hand sides")->capture_default_str();
+}
+
+void addBench(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("bench", "Time an operation against this machine's limits");
+  BenchOptions& options = attach(command, bench);
+  command.add_option("name", options.name, "The benchmark")->required();
+  addKernelOptions(command, options);
   command.add_option("--delta", options.delta, "For solvers: the drop between reliable updates");
   command.add_flag("--temporal-gauge", options.temporalGauge, "For solvers: iterate in that gauge");
   command.add_option("--gluons", options.gluons, "For the benchmark gluons: 4 to 12");
+  command.add_option("-o,--output", options.output, "For the benchmark machine: the file to write");
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Benchmarks:\n" + benchmarkList() +
                  "\n\nExample: latjit bench dslash --lattice 32x32x32x32 --precision single");
+}
+
+void addModel(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("model", "Predict times and strong scaling on any machine");
+  ModelOptions& options = attach(command, model);
+  CLI::Option* const name =
+      command.add_option("name", options.kernel.name, "The benchmark to predict");
+  addKernelOptions(command, options.kernel);
+  command.add_option("--machine", options.machine,
+                     "A file from `bench machine`; by default this machine is measured");
+  CLI::Option* const geom =
+      command.add_option("--geom", options.grid, "Or -geom: ranks along each direction")
+          ->expected(4)
+          ->check(CLI::Range(1, kMostModelRanks).description(""));
+  CLI::Option* const ranks =
+      command.add_option("--ranks", options.ranks, "Compare every -geom of so many ranks")
+          ->check(CLI::Range(1, kMostModelRanks).description(""))
+          ->excludes(geom);
+  CLI::Option* const scaling = command
+                                   .add_flag("--scaling", options.scaling,
+                                             "The best -geom for each count up to --ranks, or 4096")
+                                   ->excludes(geom);
+  CLI::Option* const compare =
+      command.add_flag("--compare", options.compare, "Also run the benchmark here")
+          ->excludes(ranks, scaling);
+  CLI::Option* const profile =
+      command
+          .add_option("--profile", options.profile,
+                      "Predict the kernels of a LATJIT_PROFILE file instead")
+          ->excludes(name, geom, ranks, scaling, compare);
+  for (const char* flag : {"--lattice", "--precision", "--reconstruct", "--rhs"}) {
+    profile->excludes(flag);
+  }
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer("Names: " + modelNames() +
+                 ", or main for a set of them\n\n"
+                 "Example: latjit model cg --lattice 96x96x96x192 --machine h100.json --scaling");
 }
 
 /// CLI11's message, or the choices if the words stop short of a command.
@@ -212,6 +256,7 @@ int run(const detail::Words& allWords) {
   addInfo(app);
   addGluons(app);
   addBench(app);
+  addModel(app);
   addThermo(app);
   app.require_subcommand(1)->footer(
       "Example: latjit chroma -i spectrum.ini.xml -o spectrum.out.xml");

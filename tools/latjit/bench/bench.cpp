@@ -25,6 +25,8 @@ std::map<std::string, const Benchmark*> benchmarks() {
   return byName;
 }
 
+}  // namespace
+
 const Benchmark& checkedBenchmark(const BenchOptions& options) {
   const Benchmark* const found = benchmarks()[options.name];
   if (found == nullptr) {
@@ -53,10 +55,10 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
     refuse("--rhs", options.rightHandSides, anyStorage ? "1 or more" : "1");
   }
   if (options.gluons && options.name != "gluons") refuse("--gluons", *options.gluons, "none");
+  if (!options.output.empty() && options.name != "machine")
+    refuse("--output", options.output, "none");
   return *found;
 }
-
-}  // namespace
 
 Benchmark::Benchmark(const char* name, Run run, Options options, const char* summary) noexcept
     : name(name),
@@ -81,7 +83,7 @@ void requireEvenExtents(const BenchOptions& options) {
 std::string benchmarkList() {
   std::vector<std::string> lines;
   for (const auto& [name, benchmark] : benchmarks()) {
-    lines.push_back(fmt::format("  {:<14}{}", name, benchmark->summary));
+    lines.push_back(fmt::format("  {:<17}{}", name, benchmark->summary));
   }
   return fmt::format("{}", fmt::join(lines, "\n"));
 }

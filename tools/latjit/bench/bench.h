@@ -15,6 +15,7 @@ struct BenchOptions {
   double delta = 0;
   bool temporalGauge = false;
   std::optional<int> gluons{};
+  std::string output{};
   bool json = false;
 };
 

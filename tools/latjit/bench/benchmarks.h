@@ -12,6 +12,9 @@ namespace latjit::cli {
 /// far larger than any cache.
 double measureCopyRate();
 
+/// The size of one such field: 1 GiB on a GPU and 256 MiB on the CPU, if the pool has room.
+std::size_t probeBytes();
+
 /// What --precision names.
 Precision precisionOf(const BenchOptions& options);
 
@@ -35,5 +38,8 @@ struct Benchmark {
   const char* summary;
   const Benchmark* next;
 };
+
+/// Throws unless there is one of that name that takes those options.
+const Benchmark& checkedBenchmark(const BenchOptions& options);
 
 }  // namespace latjit::cli

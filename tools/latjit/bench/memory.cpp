@@ -10,15 +10,6 @@
 namespace latjit::cli {
 namespace {
 
-/// The size of one field or transfer: 1 GiB on a GPU and 256 MiB on the CPU, if the pool has room.
-std::size_t probeBytes() {
-  const detail::Machine& machine = detail::machineOf(defaultBackend());
-  const std::size_t wanted = machine.device->info().gpu ? 1 << 30 : 1 << 28;
-  std::size_t bytes = std::min(wanted, machine.pool.capacity() / 5);
-  Ranks::broadcast(&bytes, sizeof bytes);
-  return bytes;
-}
-
 /// A plain copy would share memory instead of running, so these kernels conjugate.
 template <class Field>
 void reportCopy(Report& report) {
@@ -29,7 +20,27 @@ void reportCopy(Report& report) {
   report.add("error", std::sqrt(toDouble(norm2(conj(to) - from) / norm2(from))));
 }
 
+template <class Field>
+void reportAxpy(Report& report) {
+  const Real a = 0.25;
+  Field x;
+  Field y;
+  Field z;
+  gaussian(x);
+  gaussian(y);
+  report.add(timeCall([&] { z = a * x + y; }));
+  report.add("error", std::sqrt(toDouble(norm2((z - y) / a - x) / norm2(x))));
+}
+
 }  // namespace
+
+std::size_t probeBytes() {
+  const detail::Machine& machine = detail::machineOf(defaultBackend());
+  const std::size_t wanted = machine.device->info().gpu ? 1 << 30 : 1 << 28;
+  std::size_t bytes = std::min(wanted, machine.pool.capacity() / 5);
+  Ranks::broadcast(&bytes, sizeof bytes);
+  return bytes;
+}
 
 double measureCopyRate() {
   // Ranks that share a device would not overlap their own copies reliably.
@@ -48,6 +59,11 @@ namespace {
 void benchCopy(const BenchOptions& options, Report& report) {
   (options.precision == "single" ? reportCopy<LatticeFermionF>
                                  : reportCopy<LatticeFermionD>)(report);
+}
+
+void benchAxpy(const BenchOptions& options, Report& report) {
+  (options.precision == "single" ? reportAxpy<LatticeFermionF>
+                                 : reportAxpy<LatticeFermionD>)(report);
 }
 
 void benchTransfer(const BenchOptions& /*options*/, Report& report) {
@@ -71,6 +87,9 @@ void benchTransfer(const BenchOptions& /*options*/, Report& report) {
 
 const Benchmark kCopyBenchmark("copy", benchCopy, Benchmark::kDoubleOrSingle,
                                "a kernel that reads one fermion and writes another");
+
+const Benchmark kAxpyBenchmark("axpy", benchAxpy, Benchmark::kDoubleOrSingle,
+                               "z = a * x + y on fermions");
 
 const Benchmark kTransferBenchmark("transfer", benchTransfer, Benchmark::kDoubleOnly,
                                    "pinned copies to and from the device");

@@ -46,6 +46,7 @@ double secondsOf(const std::function<void()>& work) {
 }
 
 Timing timeCall(const std::function<void()>& call, Warming warming) {
+  if (standInForTiming) return standInForTiming(call);
   Statistics before = statistics();
   call();
   const auto warmed = [start = std::chrono::steady_clock::now(),
@@ -113,7 +114,7 @@ std::string Report::table() const {
   std::string text;
   for (auto [name, value] : figures_) {
     std::erase(value, '"');
-    text += fmt::format("{:<24}{}\n", name, value);
+    text += fmt::format("{:<23} {}\n", name, value);
   }
   return text;
 }

@@ -28,6 +28,9 @@ enum class Warming : bool { UntilTuned, Once };
 /// or 3 calls that take over a second.
 Timing timeCall(const std::function<void()>& call, Warming warming = Warming::UntilTuned);
 
+/// While it is set, it takes the place of `timeCall`: `latjit model` counts the call's kernels.
+inline std::function<Timing(const std::function<void()>&)> standInForTiming;
+
 /// One call on this rank, with the device idle before and after.
 double secondsOf(const std::function<void()>& work);
 
@@ -38,6 +41,9 @@ class Report {
   void add(const std::string& name, std::optional<double> number);
   /// The text needs no escapes in JSON.
   void addText(const std::string& name, const std::string& text);
+  void addFlag(const std::string& name, bool flag) {
+    figures_.emplace_back(name, flag ? "true" : "false");
+  }
   /// Adds the timing, and its roof: the time to move its bytes at the copy rate, over the time
   /// taken.
   void add(const Timing& timing);
