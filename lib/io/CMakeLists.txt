@@ -1,12 +1,6 @@
-latjit_room(io INTERNAL
-  SOURCES
-    gauge/file.cpp gauge/header.cpp gauge/lime.cpp gauge/milc.cpp gauge/nersc.cpp gauge/openqcd.cpp
-    gauge/reordered.cpp gauge/sites.cpp gauge/szin.cpp gauge/writer.cpp
-    input_file.cpp item_order.cpp output_file.cpp parallel.cpp quark_file.cpp scidac_text.cpp
-    site_file.cpp suggestion.cpp text.cpp
-    xml_document.cpp xml_element.cpp xml_encoding.cpp xml_writer.cpp
-    pdf/coupling.cpp pdf/grid.cpp pdf/metadata.cpp
-    hdf5/file.cpp hdf5/from_xml.cpp
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "hdf5/module.cpp$")
+latjit_room(io INTERNAL SOURCES ${sources}
   USES codegen runtime
   LIBRARIES fmt::fmt OpenMP::OpenMP_CXX pugixml::pugixml ZLIB::ZLIB)
 

@@ -1,4 +1,4 @@
-#include "input_file.h"
+#include "lib/io/input_file.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "descriptor.h"
+#include "lib/io/descriptor.h"
 
 namespace latjit::detail {
 

@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <iostream>
 
-#include "draft.h"
-#include "input_file.h"
-#include "text.h"
+#include "lib/io/draft.h"
+#include "lib/io/input_file.h"
+#include "lib/io/text.h"
 
 namespace latjit {
 namespace {
@@ -133,8 +133,12 @@ void writeWholeFile(const std::string& path, std::string_view contents) {
 }
 
 void checkWritable(const std::string& path) {
+  if (!isStream(path)) const Draft trial(path);
+}
+
+bool isStream(const std::string& path) {
   const Destination to = findDestination(path);
-  if (!to.descriptor && !to.isStream) const Draft trial(path);
+  return to.descriptor || to.isStream;
 }
 
 }  // namespace latjit

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "text.h"
+#include "lib/io/text.h"
 
 namespace latjit {
 namespace {

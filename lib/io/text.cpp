@@ -1,4 +1,4 @@
-#include "text.h"
+#include "lib/io/text.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,4 @@
-file(GLOB io_sources CONFIGURE_DEPENDS io/*.cpp)
-
-latjit_room(qdp
-  SOURCES arrays.cpp functions.cpp layout.cpp map.cpp program.cpp streams.cpp timing.cpp
-    ${io_sources}
-  USES dsl io gauge gauge_files
-  LIBRARIES fmt::fmt ZLIB::ZLIB)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+latjit_room(qdp SOURCES ${sources} USES dsl io gauge gauge_files LIBRARIES fmt::fmt ZLIB::ZLIB)
+# QDP++'s readers and writers are a typed face on lib/io, and include its private headers.
+target_include_directories(latjit_qdp PRIVATE ${PROJECT_SOURCE_DIR})

@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 #include <latjit/geometry.h>
 
-#include "lib/io/site_runs.h"
+#include "lib/io/sites/site_runs.h"
 #include "runtime/ranks/grid.h"
 #include "runtime/ranks/placement.h"
 #include "tests/io/support.h"

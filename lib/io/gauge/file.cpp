@@ -9,7 +9,7 @@
 #include <memory>
 #include <new>
 
-#include "lib/io/gauge_formats.h"
+#include "lib/io/gauge/formats.h"
 #include "lib/io/text.h"
 #include "lib/io/threads.h"
 
@@ -59,7 +59,7 @@ void resizeOnHugePages(std::vector<Real>& reals, std::size_t size) {
 template <class Real>
 void detail::allocateLinks(const GaugeHeader& header, std::uint64_t sites,
                            std::array<std::vector<Real>, 4>& links) {
-  const std::uint64_t reals = 18 * sites, bytes = 4 * reals * sizeof(Real);
+  const std::uint64_t reals = kLinkReals * sites, bytes = 4 * reals * sizeof(Real);
   const auto noMemory = [&] {
     failInFile(header.path,
                fmt::format("not enough memory: the links of {} take {} MiB on the host; free some "

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/io/gauge_formats.h"
+#include "lib/io/gauge/formats.h"
 
 namespace latjit {
 namespace detail {
@@ -87,7 +87,7 @@ std::optional<std::endian> unitaryByteOrder(const InputFile& file, GaugeHeader h
   const std::string site = file.read(header.payloadOffset, header.siteBytes(), "links");
   for (const std::endian order : {std::endian::big, std::endian::little}) {
     header.byteOrder = order;
-    double links[4][18];
+    double links[4][kLinkReals];
     decodeGaugeSites<double>(header, 0, std::as_bytes(std::span(site)),
                              {links[0], links[1], links[2], links[3]});
     double deviation = 0;

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "lib/io/gauge_formats.h"
-#include "lib/io/lime_field.h"
+#include "lib/io/gauge/formats.h"
+#include "lib/io/scidac/lime_field.h"
 #include "lib/io/text.h"
 
 namespace latjit::detail {
@@ -125,10 +125,7 @@ std::optional<GaugeHeader> parseLimeHeader(const InputFile& file,
   GaugeHeader header;
   header.payloadOffset = lime.data().offset;
   findLayout(file, lime, lattice, header);
-  if (lime.has(kScidacChecksum)) {
-    header.checksum = GaugeChecksum{lime.number(kScidacChecksum, "suma", parseHex),
-                                    lime.number(kScidacChecksum, "sumb", parseHex)};
-  }
+  header.checksum = lime.checksum();
   header.plaquette = xlfPlaquette(lime.text("xlf-info"));
   header.fileText = lime.text("scidac-file-xml");
   header.recordText = lime.text("scidac-record-xml");

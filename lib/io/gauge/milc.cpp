@@ -1,6 +1,6 @@
 // The MILC binary header: magic number, extents, date, site order and two checksums, in the byte
 // order of the whole file. The links are 3x3 and 32-bit.
-#include "lib/io/gauge_formats.h"
+#include "lib/io/gauge/formats.h"
 #include "lib/io/text.h"
 
 namespace latjit::detail {

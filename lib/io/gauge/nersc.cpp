@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "lib/io/gauge_formats.h"
+#include "lib/io/gauge/formats.h"
 #include "lib/io/text.h"
 
 namespace latjit::detail {

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "lib/io/gauge_formats.h"
+#include "lib/io/gauge/formats.h"
 
 namespace latjit::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "lib/io/gauge_formats.h"
-#include "lib/io/scidac_text.h"
+#include "lib/io/gauge/formats.h"
+#include "lib/io/scidac/frame.h"
 #include "lib/io/threads.h"
 
 namespace latjit {

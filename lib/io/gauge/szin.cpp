@@ -3,7 +3,7 @@
 // seed and a table that nothing uses. It has no magic number.
 #include <fmt/core.h>
 
-#include "lib/io/gauge_formats.h"
+#include "lib/io/gauge/formats.h"
 #include "lib/io/text.h"
 
 namespace latjit::detail {
@@ -98,7 +98,7 @@ GaugeDims windowDims(const std::string& path, GaugeDims lattice,
 ItemOrder szinOrder(const GaugeDims& lattice, const std::optional<SliceWindow>& window,
                     int itemsPerSite, std::size_t itemBytes) {
   const GaugeDims dims = windowDims("", lattice, window);
-  const std::uint64_t sites = std::uint64_t{1} * dims[0] * dims[1] * dims[2] * dims[3];
+  const std::uint64_t sites = volumeOf(dims);
   const auto place = [=](GaugeDims site, int item) -> std::optional<std::uint64_t> {
     if (window) {
       const int mu = window->direction;

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "lib/io/text.h"
-#include "lib/io/xml_document.h"
+#include "lib/io/xml/document.h"
 
 namespace latjit {
 namespace {

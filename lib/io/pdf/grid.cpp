@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "../text.h"
+#include "lib/io/text.h"
 #include "metadata.h"
 
 namespace latjit {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "../text.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 namespace {

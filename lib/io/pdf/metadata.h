@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "../input_file.h"
+#include "lib/io/input_file.h"
 
 namespace latjit::detail {
 

@@ -11,6 +11,7 @@
 #include <limits>
 
 #include "first_rank.h"
+#include "lib/io/byte_order.h"
 #include "numbers.h"
 
 namespace QDP {

@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
 #include <vector>
 
 namespace latjit::detail {
@@ -18,12 +17,6 @@ namespace {
 std::vector<Closer*>& unclosed() {
   static auto* const closers = new std::vector<Closer*>;
   return *closers;
-}
-
-bool isStream(const std::string& path) {
-  std::error_code ignored;
-  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
-         path.starts_with("/proc/") || std::filesystem::is_other(path, ignored);
 }
 
 }  // namespace

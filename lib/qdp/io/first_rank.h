@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "../../io/input_file.h"
+#include "lib/io/input_file.h"
 
 namespace latjit::detail {
 

@@ -4,9 +4,9 @@
 #include <latjit/gauge_files/save.h>
 #include <latjit/qdp/nersc_io.h>
 
-#include "../../io/gauge_formats.h"
-#include "../../io/text.h"
 #include "first_rank.h"
+#include "lib/io/gauge/formats.h"
+#include "lib/io/text.h"
 #include "numbers.h"
 
 namespace QDP {

@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
-#include "../../io/text.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 namespace {
@@ -86,12 +84,6 @@ std::string describe(NumberType type) {
     case Kind::Unsigned: return fmt::format("an integer from 0 that fits in {} bits", bits);
     default: return fmt::format("a finite {}-bit number such as 0.5 or 1.0e-8", bits);
   }
-}
-
-void swapBigEndian(char* words, std::size_t wordBytes, std::size_t count) {
-  if (std::endian::native == std::endian::big) return;
-  for (std::size_t i = 0; i < count; ++i, words += wordBytes)
-    std::reverse(words, words + wordBytes);
 }
 
 }  // namespace latjit::detail

@@ -17,7 +17,4 @@ bool parseNumber(std::string_view text, NumberType type, void* word);
 /// What parseNumber takes, for a message: "an integer that fits in 32 bits".
 std::string describe(NumberType type);
 
-/// Converts words between the host's byte order and big-endian, in place.
-void swapBigEndian(char* words, std::size_t wordBytes, std::size_t count);
-
 }  // namespace latjit::detail

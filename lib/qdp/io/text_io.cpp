@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "../../io/text.h"
 #include "first_rank.h"
+#include "lib/io/text.h"
 #include "numbers.h"
 
 namespace QDP {

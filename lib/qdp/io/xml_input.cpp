@@ -8,8 +8,8 @@
 #include <istream>
 #include <ostream>
 
-#include "../../io/text.h"
 #include "first_rank.h"
+#include "lib/io/text.h"
 #include "numbers.h"
 #include "xml_layout.h"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "../../io/text.h"
 #include "first_rank.h"
+#include "lib/io/text.h"
 #include "numbers.h"
 #include "xml_layout.h"
 

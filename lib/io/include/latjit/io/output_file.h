@@ -15,4 +15,8 @@ void writeWholeFile(const std::string& path, std::string_view contents);
 /// Changes nothing.
 void checkWritable(const std::string& path);
 
+/// Whether writeWholeFile would write to `path` directly, so that it cannot be written twice or
+/// renamed. Throws as checkWritable may.
+bool isStream(const std::string& path);
+
 }  // namespace latjit

@@ -6,8 +6,8 @@
 
 #include <map>
 
-#include "gauge_formats.h"
-#include "text.h"
+#include "lib/io/gauge/formats.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 
@@ -93,6 +93,12 @@ class LimeField {
     const std::optional<T> parsed = parse(value(type, tag));
     if (!parsed) failAt(type, tag, "a number");
     return *parsed;
+  }
+
+  std::optional<GaugeChecksum> checksum() const {
+    if (!has(kScidacChecksum)) return {};
+    return GaugeChecksum{number(kScidacChecksum, "suma", parseHex),
+                         number(kScidacChecksum, "sumb", parseHex)};
   }
 
  private:

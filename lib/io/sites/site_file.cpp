@@ -6,10 +6,10 @@
 #include <optional>
 #include <utility>
 
-#include "draft.h"
-#include "input_file.h"
+#include "lib/io/draft.h"
+#include "lib/io/input_file.h"
+#include "lib/io/sites/site_runs.h"
 #include "runtime/ranks/communicator.h"
-#include "site_runs.h"
 
 namespace latjit {
 

@@ -8,8 +8,8 @@
 #include <functional>
 #include <optional>
 
-#include "input_file.h"
-#include "site_runs.h"
+#include "lib/io/input_file.h"
+#include "lib/io/sites/site_runs.h"
 
 namespace latjit::detail {
 

@@ -1,12 +1,13 @@
+// A gauge file on several ranks: the first reads the header, and each reads its own box of sites.
 #include <fmt/format.h>
 #include <latjit/io/parallel.h>
 #include <latjit/io/site_file.h>
 
 #include <mutex>
 
-#include "gauge_formats.h"
+#include "lib/io/gauge/formats.h"
+#include "lib/io/threads.h"
 #include "runtime/ranks/communicator.h"
-#include "threads.h"
 
 namespace latjit {
 namespace {
@@ -69,11 +70,6 @@ GaugeDims detail::dimsOf(const std::string& path, const Geometry& geometry) {
   if (extents.size() == 4) return {extents[0], extents[1], extents[2], extents[3]};
   failInFile(path, fmt::format("a gauge file needs a lattice of 4 dimensions, found {}",
                                fmt::join(extents, "x")));
-}
-
-XmlElement shareXmlFile(const std::string& path) {
-  const auto read = [&] { return detail::readUpTo(path, XmlElement::kMaxBytes); };
-  return XmlElement::parse(fromFirst(detail::communicator(), read), path);
 }
 
 GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice) {

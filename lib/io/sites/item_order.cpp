@@ -1,11 +1,11 @@
-#include "item_order.h"
+#include "lib/io/sites/item_order.h"
 
 #include <latjit/ranks.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "threads.h"
+#include "lib/io/threads.h"
 
 namespace latjit::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "text.h"
-#include "xml_document.h"
+#include "lib/io/text.h"
+#include "lib/io/xml/document.h"
 
 namespace latjit {
 namespace {

@@ -1,4 +1,4 @@
-#include "xml_encoding.h"
+#include "lib/io/xml/encoding.h"
 
 #include <fmt/core.h>
 #include <iconv.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "input_file.h"
-#include "text.h"
+#include "lib/io/input_file.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 namespace {

@@ -3,10 +3,9 @@
 
 #include <latjit/io/parallel.h>
 
-#include <cstring>
-
-#include "input_file.h"
-#include "item_order.h"
+#include "lib/io/byte_order.h"
+#include "lib/io/input_file.h"
+#include "lib/io/sites/item_order.h"
 
 namespace latjit::detail {
 
@@ -66,6 +65,10 @@ using ClaimedDims = std::array<std::int64_t, 4>;
 /// Refuses extents that no lattice has, so that sizes computed from the rest cannot overflow.
 GaugeDims checkedDims(const InputFile& file, const ClaimedDims& claimed);
 
+inline std::uint64_t volumeOf(const GaugeDims& dims) {
+  return std::uint64_t{1} * dims[0] * dims[1] * dims[2] * dims[3];
+}
+
 /// Such as "4x4x4x8".
 std::string dimsText(const GaugeDims& dims);
 
@@ -90,30 +93,5 @@ std::optional<std::endian> unitaryByteOrder(const InputFile& file, GaugeHeader h
                                     std::string_view found);
 [[noreturn]] void failUnsupported(const InputFile& file, std::string_view kind,
                                   std::string_view remedy = "convert it to ILDG, NERSC or MILC");
-
-inline std::uint32_t swapBytes(std::uint32_t word) { return __builtin_bswap32(word); }
-inline std::uint64_t swapBytes(std::uint64_t word) { return __builtin_bswap64(word); }
-
-/// The 4- or 8-byte number that is stored at `bytes` in the given order.
-template <class T>
-T loadNumber(const void* bytes, std::endian order) {
-  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t> word;
-  std::memcpy(&word, bytes, sizeof word);
-  return std::bit_cast<T>(order == std::endian::native ? word : swapBytes(word));
-}
-
-template <class T>
-void storeNumber(T number, void* bytes, std::endian order) {
-  auto word =
-      std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(number);
-  if (order != std::endian::native) word = swapBytes(word);
-  std::memcpy(bytes, &word, sizeof word);
-}
-
-template <class T>
-void appendNumber(std::string& bytes, T number, std::endian order) {
-  bytes.resize(bytes.size() + sizeof number);
-  storeNumber(number, &bytes[bytes.size() - sizeof number], order);
-}
 
 }  // namespace latjit::detail

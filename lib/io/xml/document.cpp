@@ -1,6 +1,6 @@
 // pugixml lets through several roots, text outside the root, unknown entities, repeated attributes
 // and control characters, and stops quietly at a NUL. All of these are refused here.
-#include "xml_document.h"
+#include "lib/io/xml/document.h"
 
 #include <fmt/core.h>
 #include <latjit/io/xml_element.h>
@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <set>
 
-#include "input_file.h"
-#include "text.h"
-#include "xml_encoding.h"
+#include "lib/io/input_file.h"
+#include "lib/io/text.h"
+#include "lib/io/xml/encoding.h"
 
 namespace latjit::detail {
 namespace {

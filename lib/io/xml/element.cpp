@@ -1,13 +1,15 @@
 #include <fmt/format.h>
 #include <latjit/error.h>
+#include <latjit/io/parallel.h>
 #include <latjit/io/suggestion.h>
 #include <latjit/io/xml_element.h>
+#include <latjit/ranks.h>
 
 #include <algorithm>
 
-#include "input_file.h"
-#include "text.h"
-#include "xml_document.h"
+#include "lib/io/input_file.h"
+#include "lib/io/text.h"
+#include "lib/io/xml/document.h"
 
 namespace latjit {
 namespace {
@@ -60,6 +62,11 @@ std::string describeChildren(const XmlElement& element) {
 
 XmlElement XmlElement::readFile(const std::string& path) {
   return parse(detail::readUpTo(path, kMaxBytes), path);
+}
+
+XmlElement shareXmlFile(const std::string& path) {
+  const auto read = [&] { return detail::readUpTo(path, XmlElement::kMaxBytes); };
+  return XmlElement::parse(Ranks::fromFirst(read), path);
 }
 
 XmlElement XmlElement::parse(std::string_view document, const std::string& source) {

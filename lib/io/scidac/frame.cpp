@@ -1,8 +1,8 @@
-#include "scidac_text.h"
+#include "lib/io/scidac/frame.h"
 
 #include <fmt/format.h>
 
-#include "lime_field.h"
+#include "lib/io/scidac/lime_field.h"
 
 namespace latjit::detail {
 namespace {

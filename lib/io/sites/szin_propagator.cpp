@@ -1,10 +1,11 @@
+// SZIN propagators: kappa, then the even sites and the odd ones, with spin and colour transposed.
 #include <fmt/format.h>
 #include <latjit/io/quark_file.h>
 #include <latjit/ranks.h>
 
 #include <cmath>
 
-#include "lime_field.h"
+#include "lib/io/gauge/formats.h"
 #include "runtime/ranks/communicator.h"
 
 namespace latjit {
@@ -17,10 +18,6 @@ constexpr int kPropagatorReals = 16 * kLinkReals;
 int transposedInPropagator(int real) {
   return transposedReal(2 * (real / kLinkReals), 4) / 2 * kLinkReals +
          transposedReal(real % kLinkReals, 3);
-}
-
-std::uint64_t volumeOf(const GaugeDims& dims) {
-  return std::uint64_t{1} * dims[0] * dims[1] * dims[2] * dims[3];
 }
 
 int precisionBySize(const InputFile& file, const GaugeDims& lattice) {
@@ -42,25 +39,6 @@ void requireFinite(const std::string& path, const std::vector<double>& reals, in
 
 }  // namespace
 }  // namespace detail
-
-ScidacSummary shareScidacSummary(const std::string& path, const GaugeDims& lattice) {
-  using namespace detail;
-  ScidacSummary summary;
-  summary.recordText = Ranks::fromFirst([&] {
-    const InputFile file(path);
-    requireLime(file);
-    const LimeField lime(file);
-    if (const auto dims = scidacDims(file, lime)) checkSameLattice(file, lattice, *dims);
-    const std::string letter = lime.value(kScidacRecord, "precision");
-    const std::uint64_t bytes = volumeOf(lattice) * (letter == "D" ? 8 : 4);
-    if ((letter == "D" || letter == "F") && lime.data().length % bytes == 0) {
-      summary.siteReals = lime.data().length / bytes;
-    }
-    return lime.text("scidac-record-xml");
-  });
-  Ranks::broadcast(&summary.siteReals, sizeof summary.siteReals);
-  return summary;
-}
 
 int szinPropagatorPrecision(const std::string& path, const GaugeDims& lattice) {
   return std::stoi(Ranks::fromFirst(
