@@ -10,9 +10,9 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "../digest.h"
+#include "run_json.h"
 
 namespace latjit {
 namespace {
@@ -128,20 +128,13 @@ Estimates loadEstimates(const std::string& folder, const std::string& name) {
 
 void saveEstimates(const std::string& folder, const Estimates& estimates) {
   const ThermoParams& params = estimates.params;
-  const nlohmann::json header{{"format", kFormat},
-                              {"version", kVersion},
-                              {"lattice", estimates.lattice},
-                              {"action", params.hisq ? "hisq" : "naive"},
-                              {"mass_light", params.masses[0]},
-                              {"mass_strange", params.masses[1]},
-                              {"naik_epsilon", params.naikEpsilon},
-                              {"order", params.order},
-                              {"noise", nameOf(params.sources)},
-                              {"seed", params.seed},
-                              {"tolerance", params.tolerance},
-                              {"plaquette", estimates.plaquette},
-                              {"gauge_checksum", estimates.checksum},
-                              {"digest", digestOf(estimates)}};
+  nlohmann::ordered_json header{{"format", kFormat}, {"version", kVersion}};
+  header.update(detail::runJson(estimates.lattice, params));
+  header.update({{"seed", params.seed},
+                 {"tolerance", params.tolerance},
+                 {"plaquette", estimates.plaquette},
+                 {"gauge_checksum", estimates.checksum},
+                 {"digest", digestOf(estimates)}});
   std::string text = "{\n";
   for (const auto& [key, value] : header.items())
     text += fmt::format("\"{}\": {},\n", key, value.dump());

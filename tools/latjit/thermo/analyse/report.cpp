@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+
+#include "lib/thermo/saved/run_json.h"
 
 namespace latjit::cli {
 namespace {
@@ -85,7 +86,6 @@ ReportJson flavourJson(const std::vector<double>& means, const std::vector<doubl
 
 ReportJson asJson(const AnalysedRun& run) {
   const Susceptibilities& results = run.results;
-  const ThermoParams& params = results.params;
   ReportJson configurations = ReportJson::array();
   for (const ConfigurationTraces& traces : results.configurations) {
     configurations.push_back({{"name", traces.name},
@@ -93,21 +93,16 @@ ReportJson asJson(const AnalysedRun& run) {
                               {"light", flavourJson(traces.means[0], traces.errors[0])},
                               {"strange", flavourJson(traces.means[1], traces.errors[1])}});
   }
-  return {{"folder", run.folder},
-          {"temperature", run.temperature ? ReportJson(*run.temperature) : ReportJson()},
-          {"lattice", results.lattice},
-          {"action", params.hisq ? "hisq" : "naive"},
-          {"mass_light", params.masses[0]},
-          {"mass_strange", params.masses[1]},
-          {"naik_epsilon", params.naikEpsilon},
-          {"order", params.order},
-          {"noise", nameOf(params.sources)},
-          {"jackknife_over", errorSource(results)},
-          {"condensate", asJson(results.condensate)},
-          {"chi_uds", asJson(results.chiUds)},
-          {"chi_BQS", asJson(results.chiBqs)},
-          {"neutral", asJson(results.neutral)},
-          {"configurations", configurations}};
+  ReportJson json{{"folder", run.folder},
+                  {"temperature", run.temperature ? ReportJson(*run.temperature) : ReportJson()}};
+  json.update(detail::runJson(results.lattice, results.params));
+  json.update({{"jackknife_over", errorSource(results)},
+               {"condensate", asJson(results.condensate)},
+               {"chi_uds", asJson(results.chiUds)},
+               {"chi_BQS", asJson(results.chiBqs)},
+               {"neutral", asJson(results.neutral)},
+               {"configurations", configurations}});
+  return json;
 }
 
 }  // namespace
