@@ -79,6 +79,14 @@ void writeObservables(XmlWriter& xml, const GaugeObservables& observables, std::
   xml.pop();
 }
 
+void writeSliceNorms(XmlWriter& xml, std::string_view group, std::string_view name,
+                     const LatticeFermion& field, int direction) {
+  std::vector<double> norms;
+  for (const Double& norm : sumMulti(localNorm2(field), slicesAlong(direction, field.geometry())))
+    norms.push_back(toDouble(norm));
+  writeInGroup(xml, group, name, norms);
+}
+
 void writeRecordIn(XmlWriter& xml, std::string_view group, const QuarkRecord& record) {
   xml.push(group);
   record.write(xml, record.root());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/io/output_file.h>
+#include <latjit/io/parallel.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
@@ -33,6 +34,12 @@ bool collide(const fs::path& a, const fs::path& b) {
 }
 
 }  // namespace
+
+JobFiles::JobFiles(const ChromaFiles& paths) {
+  addInput(paths.input, "the input");
+  addOutput(paths.output, "the output");
+  if (!paths.log.empty()) addOutput(paths.log, "the log");
+}
 
 void JobFiles::addInput(const std::string& path, const std::string& role) {
   add({path, role, Use::Input});
@@ -73,6 +80,25 @@ void JobFiles::add(const File& file) {
 void Warnings::flush(std::ostream& out) {
   if (!Ranks::primary()) return;
   for (; printed_ < all_.size(); ++printed_) out << "latjit: warning: " << all_[printed_] << '\n';
+}
+
+std::string Job::readOutputName(const XmlElement& element) const {
+  std::string path = readName(element);
+  const std::string role = fmt::format("the {} of line {}", element.name(), element.line());
+  blaming(element, [&] { files.addOutput(path, role); });
+  return path;
+}
+
+std::string Job::atUpdate(const std::string& path) const {
+  return update == 0 ? path : fmt::format("{}.{}", path, update);
+}
+
+XmlElement readRoot(const std::string& path, std::string_view name) {
+  XmlElement root = shareXmlFile(path);
+  if (root.name() != name) {
+    root.fail(fmt::format("expected the root element <{}>, found <{}>", name, root.name()));
+  }
+  return root;
 }
 
 std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings) {

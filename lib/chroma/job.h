@@ -2,6 +2,7 @@
 // everything and computes nothing, and yields the actions that then run.
 #pragma once
 
+#include <latjit/chroma/run.h>
 #include <latjit/io/xml_element.h>
 #include <latjit/io/xml_writer.h>
 
@@ -21,6 +22,9 @@ class NamedObjects;
 /// Keeps a job from writing over its inputs, or over its own results. All calls are collective.
 class JobFiles {
  public:
+  /// Starts with the input, the output and the log.
+  explicit JobFiles(const ChromaFiles& paths);
+
   /// `role` names the file in messages, as in "the gauge file".
   void addInput(const std::string& path, const std::string& role);
   /// Also throws if the file cannot be written.
@@ -63,6 +67,9 @@ class Warnings {
   std::size_t printed_ = 0;
 };
 
+/// The root of the input file, which must have this name.
+XmlElement readRoot(const std::string& path, std::string_view name);
+
 /// The <elem>s of a list. Other groups in it, which users rename to switch off, get a warning.
 std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings);
 
@@ -71,10 +78,16 @@ void warnOfUnread(const XmlElement& root, Warnings& warnings);
 
 /// Outlives the actions, which may keep a reference to it.
 struct Job {
+  /// The name of a file of results, which is checked against the job's other files.
+  std::string readOutputName(const XmlElement& element) const;
+  /// With .UPDATE appended, after update 0.
+  std::string atUpdate(const std::string& path) const;
+
   PerDirection extents;
   NamedObjects& objects;
   JobFiles& files;
   Warnings& warnings;
+  bool inChain;             // the measurements run after each of many updates
   std::int64_t update = 0;  // of the field that is being measured
   /// For results that an action does not put into its XML. If there is an HDF5 output, the numbers
   /// that `write` gives go into the measurement's group there, under `name`.

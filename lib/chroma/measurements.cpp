@@ -22,18 +22,13 @@ std::vector<Kind>& kinds() {
   return table;
 }
 
-Measurement readMeasurement(const XmlElement& input, Job& job,
-                            InlineMeasurements::Updates updates) {
+Measurement readMeasurement(const XmlElement& input, Job& job) {
   const Kind kind = kinds()[input.child("Name").choiceIndex(measurementNames())];
   const int frequency = input.has("Frequency") ? input.child("Frequency").positive<int>() : 1;
-  if (updates == InlineMeasurements::Updates::Many) job.objects.setFrequency(frequency);
+  if (job.inChain) job.objects.setFrequency(frequency);
 
   const auto xmlFile = input.getOr<std::string>("xml_file", "");
-  if (!xmlFile.empty()) {
-    const XmlElement element = input.child("xml_file");
-    const std::string role = "the xml_file of line " + std::to_string(element.line());
-    blaming(element, [&] { job.files.addOutput(xmlFile, role); });
-  }
+  if (!xmlFile.empty()) job.readOutputName(input.child("xml_file"));
   const Action action = kind.read(input, job);
   return {
       input, kind.name, kind.group, xmlFile, frequency, action, job.objects.finishMeasurement()};
@@ -65,9 +60,9 @@ InlineMeasurements::InlineMeasurements(const XmlElement& list, const GaugeRecord
                                        Warnings& warnings, Updates updates)
     : gauge_(std::make_shared<GaugeObject>(GaugeObject{record})),
       objects_(gauge_),
-      job_{extents, objects_, files, warnings} {
+      job_{extents, objects_, files, warnings, updates == Updates::Many} {
   for (const XmlElement& input : listMembers(list, warnings)) {
-    measurements_.push_back(readMeasurement(input, job_, updates));
+    measurements_.push_back(readMeasurement(input, job_));
   }
 }
 
@@ -140,8 +135,7 @@ std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter
     target.pop();
     copy("", [&] { return target.since(start); });
     if (!measurement.xmlFile.empty()) {
-      const std::string path =
-          measurement.xmlFile + (job_.update == 0 ? "" : fmt::format(".{}", job_.update));
+      const std::string path = job_.atUpdate(measurement.xmlFile);
       Ranks::onFirst([&] { own.save(path); });
       open(xml);
       xml.write("xml_file", path);

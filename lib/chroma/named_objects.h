@@ -57,6 +57,17 @@ struct ColourMatrixObject : FieldObject<LatticeColorMatrix> {
   static constexpr const char* kDescription = "a colour matrix field";
 };
 
+struct FermionObject : FieldObject<LatticeFermion> {
+  static constexpr const char* kDescription = "a fermion field";
+
+  static FermionObject madeBy(const QuarkRecord& steps) {
+    return {{[steps](XmlWriter& xml) { steps.write(xml, steps.root()); }}, steps};
+  }
+
+  std::optional<QuarkRecord>
+      quark{};  // what `record` writes, if this job has made it from a source
+};
+
 struct StaggeredObject : FieldObject<LatticeStaggeredPropagator> {
   static constexpr const char* kDescription = "a staggered source or propagator";
 };

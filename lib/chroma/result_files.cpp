@@ -1,6 +1,7 @@
 #include "result_files.h"
 
 #include <fmt/format.h>
+#include <latjit/io/output_file.h>
 #include <latjit/io/xml_to_hdf5.h>
 #include <latjit/ranks.h>
 
@@ -15,13 +16,6 @@ bool holdsEarlierResult(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) &&
          std::filesystem::file_size(path, ignored) > 0;
-}
-
-/// /dev/stdout is one even where it leads to a file.
-bool isStream(const std::string& path) {
-  std::error_code ignored;
-  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
-         path.starts_with("/proc/") || std::filesystem::is_other(path, ignored);
 }
 
 XmlWriter closed(XmlWriter xml) {
@@ -41,7 +35,6 @@ OutputXml::OutputXml(std::string path, JobFiles& files)
     : path_(std::move(path)),
       partial_(Ranks::fromFirst([&] { return isStream(path_) ? "" : path_ + ".partial"; })),
       nextSave_(std::chrono::steady_clock::now() + kTimeBetweenSaves) {
-  files.addOutput(path_, "the output");
   if (!partial_.empty()) files.addOutput(partial_, "the output of a run that fails");
 }
 

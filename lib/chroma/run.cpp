@@ -1,16 +1,15 @@
 // The `chroma` program: the lattice, the seed, the gauge field and then each measurement once.
 #include <fmt/format.h>
 #include <latjit/chroma/run.h>
-#include <latjit/io/parallel.h>
 #include <latjit/ranks.h>
 
-#include <chrono>
 #include <ostream>
 
 #include "common_groups.h"
 #include "configuration.h"
 #include "measurements.h"
 #include "result_files.h"
+#include "stopwatch.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -25,18 +24,17 @@ class StepLog {
 
   /// `action` returns a few words on its result.
   void step(const std::string& name, const std::function<std::string()>& action) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch clock;
     const std::string summary = action();
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const double seconds = clock.seconds();
     if (Ranks::primary()) {
-      out_ << fmt::format("[{}/{}] {}: {} ({:.2f} s)\n", ++done_, steps_, name, summary,
-                          time.count())
+      out_ << fmt::format("[{}/{}] {}: {} ({:.2f} s)\n", ++done_, steps_, name, summary, seconds)
            << std::flush;
     }
     log_.push("elem");
     log_.write("Name", name);
     log_.write("summary", summary);
-    log_.write("seconds", time.count());
+    log_.write("seconds", seconds);
     log_.pop();
   }
 
@@ -55,15 +53,10 @@ class StepLog {
 };
 
 void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut) {
-  const XmlElement root = shareXmlFile(paths.input);
-  if (root.name() != "chroma") {
-    root.fail(fmt::format("expected the root element <chroma>, found <{}>", root.name()));
-  }
-  JobFiles files;
-  files.addInput(paths.input, "the input");
+  const XmlElement root = readRoot(paths.input, "chroma");
+  JobFiles files(paths);
   OutputXml output(paths.output, files);
   Hdf5Results arrays(paths.hdf5, files);
-  if (!paths.log.empty()) files.addOutput(paths.log, "the log");
 
   Warnings warnings;
   const PerDirection extents = createLattice(root.child("Param/nrow"));

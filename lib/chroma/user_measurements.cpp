@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "measurements.h"
 #include "named_objects.h"
@@ -21,7 +22,8 @@ struct UserState {
   }
 
   bool running = false;
-  std::map<std::string, XmlElement> unfilled;  // by id
+  std::set<std::string> made;      // the ids of its new objects
+  std::set<std::string> unfilled;  // those that the present run has yet to set
 };
 
 struct UserReading {
@@ -36,7 +38,7 @@ struct UserReading {
 
   template <class Object>
   auto setter(const XmlElement& id, const std::shared_ptr<Object>& object) const {
-    state->unfilled.emplace(readName(id), id);
+    state->made.insert(readName(id));
     return [id, object, state = state](const auto& field) {
       state->requireRunning(id);
       object->fill(field);
@@ -55,10 +57,11 @@ Action readUserMeasurement(const MeasurementReader& reader, const XmlElement& in
   UserReading reading{input, job.objects};
   return [action = reader(MeasurementInput(reading)), state = reading.state](XmlWriter& xml) {
     state->running = true;
+    state->unfilled = state->made;
     action(xml);
     if (state->unfilled.empty()) return "done";
     throw Error(fmt::format("the measurement did not set its new object \"{}\"; call its setter",
-                            state->unfilled.begin()->first));
+                            *state->unfilled.begin()));
   };
 }
 

@@ -41,6 +41,16 @@ class InputTest(ChainTest):
         self.refused(chain("purgaug", nrow="2 2 2 3"), "even", program="purgaug")
         self.refused(chain("purgaug"), "<Params>")
 
+    def test_measurements_that_do_harm_in_a_chain_get_warnings(self):
+        self.save(add(chain("hmc"), "MCControl", """<InlineMeasurements>
+            <elem><Name>SET_RNG</Name><RNG><Seed>1 2 3 4</Seed></RNG></elem>
+            <elem><Name>NERSC_WRITE_NAMED_OBJECT</Name><File><file_name>links</file_name></File>
+            <NamedObject><object_id>default_gauge_field</object_id></NamedObject></elem>
+            </InlineMeasurements>"""))
+        warnings = self.succeeds("hmc", "-i", "in.xml", "--check").stderr
+        self.assertIn("wrong distribution", warnings)
+        self.assertIn("every update replaces this file", warnings)
+
     def test_a_checkpoint_may_not_replace_the_start(self):
         self.run_chain("hmc", chain("hmc"))
         restart = ET.parse(self.folder / "run_restart_2.xml").getroot()

@@ -77,6 +77,26 @@ class RestartTest(ChainTest):
         self.assertGreater(kills, 0)
         self.assert_same(expected, last)
 
+    def test_a_restart_mends_a_torn_output(self):
+        self.run_chain("hmc", chain("hmc", 3))
+        output, kept = self.folder / "out.xml", self.folder / "out.xml.before3"
+        whole, expected = output.read_bytes(), results(output)
+        del expected[3]
+        start = whole.rindex(b"      <elem>\n        <Update>")
+        closing = whole[whole.rindex(b"    </MCUpdates>"):]
+        for written in (*range(5, len(closing) + 2, 3), 300, 301, 1000):
+            with self.subTest(written):
+                output.write_bytes(whole[:start + written] + closing[written:])
+                result = self.succeeds(*self.command("hmc", "run_restart_2.xml")[1:])
+                self.assertEqual(results(kept), expected)
+                kept.unlink()
+        self.assertIn("unfinished end", result.stderr)
+        for other in (whole, whole.replace(b"<Input>", b"<!-- <a> --><Input>"), b"notes"):
+            output.write_bytes(other)
+            self.succeeds(*self.command("hmc", "run_restart_2.xml")[1:])
+            self.assertEqual(kept.read_bytes(), other)
+            kept.unlink()
+
     def test_a_signal_stops_at_the_last_finished_update(self):
         endless = dict(NUpdatesThisRun=10**9, NProductionUpdates=10**9, SaveInterval=10**9)
         for program, lines, stop in (("hmc", 3, signal.SIGTERM), ("purgaug", 3, signal.SIGUSR1)):

@@ -1,6 +1,7 @@
 """Chroma's measurements with quarks: identities between inputs, and bad input."""
 
 import copy
+import itertools
 import struct
 import unittest
 import xml.etree.ElementTree as ET
@@ -51,6 +52,19 @@ def mesons(gamma):
                            "a&b")
     return measurement("MESON_SPECTRUM", {"version": 1, "mom2_max": 0, "avg_equiv_mom": "false"},
                        correlators=[labels | {"correlator_terms": [term]}])
+
+
+def diluted(name, **changes):
+    group = {"version": 1, "SourceType": "RAND_DILUTE_ZN_SOURCE", "ran_seed": SEED, "N": 4,
+             "j_decay": 3, "t_source": 1, "spatial_mask_size": "1 1 1", "spatial_mask": ["0 0 0"],
+             "color_mask": "0 1 2", "spin_mask": "0 1 2 3"}
+    return measurement("MAKE_SOURCE_FERM", {"version": 6, "Source": group | changes},
+                       source_id=name)
+
+
+def stored(name, kind="LatticeFermion", verb="WRITE", file=None):
+    return {"Name": f"QIO_{verb}_NAMED_OBJECT", "File": {"file_name": file or name},
+            "NamedObject": {"object_id": name, "object_type": kind}}
 
 
 def full_job():
@@ -146,6 +160,47 @@ class Quarks(ChromaTest):
         norms = numbers(root, ".//prop_corr")
         self.assertClose(numbers(root, ".//Wall_Point_Wilson_Mesons/elem[gamma_value='15']//re"),
                          norms[1:] + norms[:1])
+
+    def values(self, name):
+        """The complex numbers of a SciDAC file."""
+        data = (self.folder / name).read_bytes()
+        start = data.index(b"scidac-binary-data")
+        [length] = struct.unpack_from(">Q", data, start - 8)
+        reals = struct.unpack_from(f">{length // 8}d", data, start + 128)
+        return list(map(complex, reals[::2], reals[1::2]))
+
+    def test_diluted_noise_is_a_part_of_one_vector(self):
+        part = diluted("part", spatial_mask_size="2 1 2", spatial_mask=["0 0 1", "1 0 0"],
+                       color_mask="2", spin_mask="3 0")
+        plain = wall("zn", "RAND_ZN_WALL_SOURCE", ran_seed=SEED, N=4,
+                     SmearingParam={"wvf_kind": "NONE"}, quark_smear_lastP="true")
+        self.output(job(diluted("whole"), part, plain, stored("whole"), stored("part"),
+                        stored("zn", "LatticePropagator")))
+        whole, part = self.values("whole"), self.values("part")
+        self.assertEqual(whole[::12], self.values("zn")[::144])  # both draw that one first
+        self.assertNotEqual(whole[::12], whole[1::12])
+        places = itertools.product(*map(range, (4, 2, 2, 4, 4, 3)))
+        for (t, z, _, x, spin, colour), a, b in zip(places, whole, part, strict=True):
+            self.assertAlmostEqual(a**4, t == 1)
+            self.assertEqual(b, a if x % 2 != z and colour == 2 and spin in (0, 3) else 0)
+        for changes, fragment in [({"spatial_mask": ["1 0 0"]}, "cell"), ({"spin_mask": 4}, "to 3"),
+                                  ({"spatial_mask": []}, "nothing"), ({"t_source": 4}, "t_source"),
+                                  ({"SmearingParam": GAUSSIAN}, "not smeared")]:
+            self.refused(job(diluted("a", **changes)), fragment)
+
+    def test_one_fermion_is_a_column_of_a_propagator(self):
+        def solve(name, source_id):
+            return propagator(name, source_id) | {"Name": "PROPAGATOR_FERM"}
+
+        column = diluted("b", N=1, color_mask=1, spin_mask=2)
+        self.output(job(column, solve("x", "b"), wall("source", "WALL_SOURCE"), propagator(),
+                        stored("b"), stored("c", verb="READ", file="b"), solve("y", "c"),
+                        stored("x"), stored("y"), stored("prop", "LatticePropagator")))
+        matrices = self.values("prop")
+        expected = [matrices[144 * site + 9 * (4 * spin + 2) + 3 * colour + 1]
+                    for site, spin, colour in itertools.product(range(64), range(4), range(3))]
+        self.assertClose(self.values("x"), expected)
+        self.assertEqual(self.values("y"), self.values("x"))
 
     def test_input_in_any_encoding_and_layout(self):
         def results(document):

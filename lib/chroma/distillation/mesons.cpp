@@ -207,11 +207,7 @@ void writeMeanCorrelators(XmlWriter& xml, const MesonTask& task, const MesonResu
 /// Empty if there is no <file>.
 std::string readResultFile(const XmlElement& input, Job& job) {
   const auto element = input.optionalChild("file");
-  if (!element) return {};
-  std::string path = readName(*element);
-  blaming(*element,
-          [&] { job.files.addOutput(path, fmt::format("the file of line {}", element->line())); });
-  return path;
+  return element ? job.readOutputName(*element) : "";
 }
 
 }  // namespace
@@ -241,7 +237,7 @@ Action readMesonElementals(const XmlElement& input, Job& job) {
         made->matrices[p].push_back(std::move(found[p]));
       }
     }
-    if (!file.empty()) Ranks::onFirst([&] { saveElementals(atUpdate(file, job), *made); });
+    if (!file.empty()) Ranks::onFirst([&] { saveElementals(job.atUpdate(file), *made); });
     xml.embed(param);
     xml.write("momenta", made->momenta);
     return fmt::format("{} momenta, {} displacements", made->momenta.size(), made->paths.size());
@@ -269,7 +265,7 @@ Action readDistilledMesons(const XmlElement& input, Job& job) {
 
   return [=, &job](XmlWriter& xml) {
     const MesonResults results = contractMesons(task);
-    if (!file.empty()) Ranks::onFirst([&] { saveMesons(atUpdate(file, job), task, results); });
+    if (!file.empty()) Ranks::onFirst([&] { saveMesons(job.atUpdate(file), task, results); });
     xml.embed(param);
     xml.write("t_sources", task.quark->sourceTimes);
     writeMeanCorrelators(xml, task, results);

@@ -45,7 +45,4 @@ struct ElementalObject {
   void release() { matrices.clear(); }
 };
 
-/// With .UPDATE appended, after update 0.
-std::string atUpdate(const std::string& path, const Job& job);
-
 }  // namespace latjit::detail::chroma

@@ -52,10 +52,6 @@ std::vector<int> readSourceTimes(const XmlElement& param, int slices) {
 
 }  // namespace
 
-std::string atUpdate(const std::string& path, const Job& job) {
-  return job.update == 0 ? path : fmt::format("{}.{}", path, job.update);
-}
-
 Action readLaplaceEigenvectors(const XmlElement& input, Job& job) {
   const XmlElement param = input.child("Param");
   const EigenParams params = readEigenParams(param, job.extents);
@@ -106,7 +102,7 @@ Action readPerambulators(const XmlElement& input, Job& job) {
   job.objects.reserveWork(std::int64_t{kFieldsForEachSolve} * batch * sizeof(Fermion));
 
   return [=, &job](XmlWriter& xml) {
-    made->prefix = atUpdate(prefix, job);
+    made->prefix = job.atUpdate(prefix);
     const GaugeField links = stoutSmear(gauge->links, action.stout);
     const PerambulatorOrigin origin{
         markOf(vectors->basis),

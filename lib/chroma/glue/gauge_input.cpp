@@ -14,10 +14,6 @@ Directions readDirectionFlags(const XmlElement& element) {
 
 StoutParams readStoutState(const XmlElement& state) {
   const bool hasFlags = state.has("version") && readVersion(state, 1, 2) == 2;
-  if (!hasFlags && state.has("smear_in_this_dirP")) {
-    state.child("smear_in_this_dirP")
-        .fail("this needs <version> 2 beside it; add that, or use <orthog_dir>");
-  }
   if (const auto flags = state.optionalChild("smear_in_this_dirP"); flags && !hasFlags) {
     flags->fail("this needs <version> 2 beside it; add that, or use <orthog_dir>");
   }

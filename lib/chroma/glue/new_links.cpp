@@ -37,12 +37,6 @@ struct Derivation {
   std::shared_ptr<GaugeObject> to;
 
  private:
-  static void writeConfigInfo(XmlWriter& xml, const GaugeRecord& origin) {
-    xml.push("Config_info");
-    origin(xml);
-    xml.pop();
-  }
-
   /// Says how the field was made, and from what.
   GaugeRecord record(const std::string& name) const {
     return [name, how = param, origin = from->record](XmlWriter& xml) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/gauge/su3.h>
-#include <latjit/io/parallel.h>
+#include <latjit/io/output_file.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
@@ -37,10 +37,10 @@ struct Schedule {
 };
 
 /// The history so far must outlive a restart with the same command line.
-void setAside(const std::string& path, std::int64_t start, Warnings& warnings) {
+void setAside(const std::string& path, const char* root, std::int64_t start, Warnings& warnings) {
   namespace fs = std::filesystem;
   if (path.empty() || start == 0) return;
-  const std::string kept = Ranks::fromFirst([&]() -> std::string {
+  const std::string note = Ranks::fromFirst([&]() -> std::string {
     std::error_code fault;
     if (isStream(path) || !fs::is_regular_file(fs::symlink_status(path, fault))) return {};
     std::string name = fmt::format("{}.before{}", path, start + 1);
@@ -52,15 +52,17 @@ void setAside(const std::string& path, std::int64_t start, Warnings& warnings) {
       throw Error(fmt::format("{}: cannot keep the earlier output as {}: {}; choose another name",
                               path, name, fault.message()));
     }
-    return name;
+    return fmt::format("the earlier {} is now {}{}", path, name,
+                       mendTornXml(name, root) ? ", less its unfinished end" : "");
   });
-  if (!kept.empty()) warnings.add(fmt::format("the earlier {} is now {}", path, kept));
+  if (!note.empty()) warnings.add(note);
 }
 
 /// The input, read and checked.
 struct ChainInput {
   ChainInput(const ChainProgram& program, const ChromaFiles& paths)
       : root(readRoot(paths.input, program.inputRoot)),
+        files(paths),
         holder(program.style == ChainStyle::Hmc ? root.child("MCControl") : root),
         extents(createLattice(root.child(program.algorithm).child("nrow"))),
         schedule(root.child("MCControl"), program.style),
@@ -73,18 +75,15 @@ struct ChainInput {
                 .value_or(XmlElement::parse("<InlineMeasurements/>", paths.input)),
             [this](XmlWriter& xml) { checkpoints.writeRecord(xml, state); }, extents, files,
             warnings, InlineMeasurements::Updates::Many) {
-    files.addInput(paths.input, "the input");
-    files.addOutput(paths.output, "the output");
-    if (!paths.log.empty()) files.addOutput(paths.log, "the log");
     checkpoints.check(schedule.start + 1, schedule.last,
                       {paths.input, paths.output, paths.log, configuration.name}, files);
     checkpoints.compareWithRecord(configuration.record, state, warnings);
     warnOfUnread(root, warnings);
   }
 
+  XmlElement root;
   JobFiles files;
   Warnings warnings;
-  XmlElement root;
   XmlElement holder;  // of <Cfg> and <InlineMeasurements>
   PerDirection extents;
   Schedule schedule;
@@ -255,14 +254,6 @@ class Chain {
 
 }  // namespace
 
-XmlElement readRoot(const std::string& path, std::string_view name) {
-  XmlElement root = shareXmlFile(path);
-  if (root.name() != name) {
-    root.fail(fmt::format("expected the root element <{}>, found <{}>", name, root.name()));
-  }
-  return root;
-}
-
 GaugeField startOfChain(const Configuration& configuration) {
   constexpr double kRounding = 1e-13;
   GaugeField u = configuration.make();
@@ -289,7 +280,7 @@ void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostrea
   input.state.links = startOfChain(input.configuration);
   RNG::setrn(input.state.seed);
   for (const std::string& path : {paths.output, paths.log, paths.hdf5}) {
-    setAside(path, input.schedule.start, input.warnings);
+    setAside(path, program.name, input.schedule.start, input.warnings);
   }
   Chain(program, paths, input, stop, progress, warnings).run(arrays);
 }

@@ -41,9 +41,6 @@ struct ChainProgram {
 void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostream& progress,
               std::ostream& warnings);
 
-/// The root of the input file, which must have this name.
-XmlElement readRoot(const std::string& path, std::string_view name);
-
 /// The start of a chain: reunitarised, unless the links are in SU(3) to rounding already. So those
 /// of a checkpoint keep their bits.
 GaugeField startOfChain(const Configuration& configuration);

@@ -6,7 +6,6 @@
 
 #include "hmc/gauge_action_input.h"
 #include "named_objects.h"
-#include "staggered/monomials.h"
 
 namespace latjit::detail::chroma {
 namespace {

@@ -9,10 +9,16 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 #include <utility>
 
 namespace latjit::detail::chroma {
 namespace {
+
+constexpr const char* kDeclaration = "<?xml version=\"1.0\"?>\n";
+/// A piece lies within at most so many elements.
+constexpr std::size_t kDeepestPiece = 3;
+constexpr std::int64_t kLongestClosing = 256;
 
 /// The opening and the closing tags of a writer that holds nothing else.
 std::pair<std::string, std::string> tagsOf(const XmlWriter& empty) {
@@ -40,18 +46,51 @@ int writeAt(int file, std::string_view text, std::int64_t offset) {
 
 }  // namespace
 
-bool isStream(const std::string& path) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const fs::path folder = fs::weakly_canonical(fs::absolute(path).parent_path(), ignored);
-  return fs::is_other(path, ignored) || folder == "/dev" ||
-         fs::equivalent(folder, "/proc/self/fd", ignored);
+bool mendTornXml(const std::string& path, const std::string& root) {
+  std::ifstream file(path, std::ios::binary);
+  const std::string start = fmt::format("{}<{}>\n", kDeclaration, root);
+  std::string text(start.size(), '\0');
+  if (!file.read(text.data(), std::ssize(text)) || text != start) return false;
+
+  // Text and attributes have no bare < or >, and no element closes itself.
+  std::vector<std::string> open{root};
+  std::vector<std::string> openAtCut = open;
+  std::int64_t length = std::ssize(start);
+  std::int64_t cut = length - 1;
+  while (!open.empty() && std::getline(file, text, '>') && !file.eof()) {
+    length += std::ssize(text) + 1;
+    const std::size_t bracket = text.rfind('<');
+    if (bracket == std::string::npos || bracket != text.find('<')) break;
+    const std::string name = text.substr(bracket + 1, text.find(' ', bracket) - bracket - 1);
+    if (!name.starts_with('/')) {
+      open.push_back(name);
+      continue;
+    }
+    if (name.substr(1) != open.back()) break;
+    open.pop_back();
+    if (open.size() > kDeepestPiece) continue;
+    cut = length;
+    openAtCut = open;
+  }
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path));
+  // A tear leaves nothing out of place but the rest of the old closing tags.
+  if (open.empty() || (!file.eof() && size - length > kLongestClosing)) return false;
+
+  XmlWriter xml;
+  for (const std::string& name : openAtCut) xml.push(name);
+  const std::string closing = '\n' + tagsOf(xml).second;
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) failToExtend(path, errno);
+  const int cause = ftruncate(descriptor, cut) == 0 ? writeAt(descriptor, closing, cut) : errno;
+  close(descriptor);
+  if (cause != 0) failToExtend(path, cause);
+  return true;
 }
 
 GrowingXml::GrowingXml(std::string path, const std::string& root)
     : path_(std::move(path)), open_{root} {
   std::tie(opening_, closing_) = tagsOf(piece());
-  if (!path_.empty()) Ranks::onFirst([&] { startFile("<?xml version=\"1.0\"?>\n" + opening_); });
+  if (!path_.empty()) Ranks::onFirst([&] { startFile(kDeclaration + opening_); });
 }
 
 GrowingXml::~GrowingXml() {

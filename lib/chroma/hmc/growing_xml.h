@@ -10,8 +10,9 @@
 
 namespace latjit::detail::chroma {
 
-/// Whether it is a pipe, a device, or an open descriptor such as /dev/stdout.
-bool isStream(const std::string& path);
+/// A kill or a crash within a write tears the end of the file. This cuts it back to its last whole
+/// piece, closes it, and returns true. It leaves any other file as it is. Not collective.
+bool mendTornXml(const std::string& path, const std::string& root);
 
 /// The first rank writes, and all calls are collective. With an empty path they do nothing.
 class GrowingXml {

@@ -159,10 +159,7 @@ void writeLeapfrogTest(XmlWriter& xml, const Trajectory& trajectory, const Dynam
 void runOneTrajectory(const ChromaFiles& paths, std::ostream& progress, std::ostream& warningsOut) {
   const XmlElement root = readRoot(paths.input, "LeapfrogTest");
   if (!paths.hdf5.empty()) throw Error("t_leapfrog has no measurements for --hdf5; leave that out");
-  JobFiles files;
-  files.addInput(paths.input, "the input");
-  files.addOutput(paths.output, "the output");
-  if (!paths.log.empty()) files.addOutput(paths.log, "the log");
+  JobFiles files(paths);
   Warnings warnings;
   const PerDirection extents = createLattice(root.child("nrow"));
   const Configuration configuration =

@@ -29,8 +29,6 @@ struct MonomialKind {
 };
 
 std::vector<MonomialKind> wilsonMonomialKinds();
-
-/// The optional <ChronologicalPredictor> in a monomial.
-Predictor readPredictor(const XmlElement& monomial);
+std::vector<MonomialKind> staggeredMonomialKinds();
 
 }  // namespace latjit::detail::chroma

@@ -2,21 +2,12 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <csignal>
 #include <string>
 
+#include "stopwatch.h"
+
 namespace latjit::detail::chroma {
-
-class Stopwatch {
- public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// Catches the signals while it exists. A second SIGINT ends the process at once.
 class StopRequest {

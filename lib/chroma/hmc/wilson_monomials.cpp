@@ -37,6 +37,21 @@ std::unique_ptr<Monomial> onLinksOf(const FermionAction& action, Terms terms) {
   return makeMonomial(std::move(terms), stoutSmearing(action.stout));
 }
 
+Predictor readPredictor(const XmlElement& monomial) {
+  const auto group = monomial.optionalChild("ChronologicalPredictor");
+  if (!group) return {};
+  Predictor predictor{group->child("Name").choice<Predictor::Kind>({
+      {"ZERO_GUESS_4D_PREDICTOR", Predictor::Kind::Zero},
+      {"LAST_SOLUTION_4D_PREDICTOR", Predictor::Kind::LastSolution},
+      {"LINEAR_EXTRAPOLATION_4D_PREDICTOR", Predictor::Kind::LinearExtrapolation},
+      {"MINIMAL_RESIDUAL_EXTRAPOLATION_4D_PREDICTOR", Predictor::Kind::MinimalResidual},
+  })};
+  if (predictor.kind == Predictor::Kind::MinimalResidual) {
+    predictor.depth = group->child("MaxChrono").inRange(1, 64);
+  }
+  return predictor;
+}
+
 enum class EvenBlock : bool { LeftOut, Included };
 
 template <Preconditioning kPreconditioning, EvenBlock kEvenBlock, SubtractMean kSubtractMean>
@@ -91,21 +106,6 @@ std::unique_ptr<Monomial> readRational(const XmlElement& input, const MonomialCo
 }
 
 }  // namespace
-
-Predictor readPredictor(const XmlElement& monomial) {
-  const auto group = monomial.optionalChild("ChronologicalPredictor");
-  if (!group) return {};
-  Predictor predictor{group->child("Name").choice<Predictor::Kind>({
-      {"ZERO_GUESS_4D_PREDICTOR", Predictor::Kind::Zero},
-      {"LAST_SOLUTION_4D_PREDICTOR", Predictor::Kind::LastSolution},
-      {"LINEAR_EXTRAPOLATION_4D_PREDICTOR", Predictor::Kind::LinearExtrapolation},
-      {"MINIMAL_RESIDUAL_EXTRAPOLATION_4D_PREDICTOR", Predictor::Kind::MinimalResidual},
-  })};
-  if (predictor.kind == Predictor::Kind::MinimalResidual) {
-    predictor.depth = group->child("MaxChrono").inRange(1, 64);
-  }
-  return predictor;
-}
 
 std::vector<MonomialKind> wilsonMonomialKinds() {
   constexpr Preconditioning kNone = Preconditioning::None;

@@ -7,10 +7,6 @@ struct BarePropagatorObject : FieldObject<LatticePropagator> {
   static constexpr const char* kDescription = "a propagator without the record of its making";
 };
 
-struct FermionObject : FieldObject<LatticeFermion> {
-  static constexpr const char* kDescription = "a fermion field";
-};
-
 struct TypeEntry {
   std::string_view name;
   FieldKind kind;

@@ -73,6 +73,9 @@ void planFile(const XmlElement& name, const PlannedFile& plan, Job& job) {
     job.warnings.add(name, fmt::format("this replaces the file that is written on line {}",
                                        std::any_cast<const PlannedFile&>(old).line));
   }
+  if (job.inChain) {
+    job.warnings.add(name, "every update replaces this file, so only the last one's field is kept");
+  }
   blaming(name, [&] {
     job.files.addObjectFile(path, fmt::format("the file_name of line {}", plan.line), plan);
   });

@@ -3,16 +3,18 @@
 
 namespace latjit::detail::chroma {
 
-Reader readBar3ptfn, readHadronSpectrum, readMakeSource, readMesonSpectrum, readPropagator,
-    readSequentialSource, readSequentialTest, readSinkSmear;
+Reader readBar3ptfn, readFermionPropagator, readFermionSource, readHadronSpectrum, readMakeSource,
+    readMesonSpectrum, readPropagator, readSequentialSource, readSequentialTest, readSinkSmear;
 
 std::vector<Kind> quarkKinds() {
   return {
       {"BAR3PTFN", "bar3ptfn", readBar3ptfn},
       {"HADRON_SPECTRUM", "hadspec", readHadronSpectrum},
       {"MAKE_SOURCE", "make_source", readMakeSource},
+      {"MAKE_SOURCE_FERM", "make_source_ferm", readFermionSource},
       {"MESON_SPECTRUM", "MesonSpectrum", readMesonSpectrum},
       {"PROPAGATOR", "propagator", readPropagator},
+      {"PROPAGATOR_FERM", "propagator_ferm", readFermionPropagator},
       {"SEQPROP_TEST", "SeqPropTest", readSequentialTest},
       {"SEQSOURCE", "seqsource", readSequentialSource},
       {"SINK_SMEAR", "sink_smear", readSinkSmear},

@@ -1,6 +1,8 @@
-// MAKE_SOURCE: point, shell, wall, noise and momentum sources.
+// MAKE_SOURCE: point, shell, wall, noise and momentum sources. MAKE_SOURCE_FERM: diluted noise.
 #include <fmt/format.h>
 #include <latjit/measure/source.h>
+
+#include <algorithm>
 
 #include "common_groups.h"
 #include "configuration.h"
@@ -80,6 +82,37 @@ SourceMaker readMomentumVolume(const SourceHeader& header, Job& job) {
   return [inTime](const GaugeField&) { return quarkSource(real(planeWaveProfile(inTime, {}))); };
 }
 
+/// Spin or colour indices.
+std::vector<int> readMask(const XmlElement& element, int size) {
+  std::vector<int> indices = element.list<int>();
+  if (indices.empty() || std::ranges::min(indices) < 0 || std::ranges::max(indices) >= size) {
+    element.fail(fmt::format(R"(expected one index or more from 0 to {}, found "{}")", size - 1,
+                             fmt::join(indices, " ")));
+  }
+  return indices;
+}
+
+Dilution readDilution(const SourceHeader& header, Job& job) {
+  const XmlElement& group = header.group;
+  for (const char* name : {"SmearingParam", "Displacement"}) {
+    if (group.has(name))
+      group.child(name).fail("diluted noise is not smeared or displaced; remove this");
+  }
+  Dilution dilution{.slice = readSourceSlice(header, job),
+                    .colours = readMask(group.child("color_mask"), Nc),
+                    .spins = readMask(group.child("spin_mask"), Ns)};
+  const auto readThree = [](const XmlElement& element) {
+    const std::vector<int> values = element.list<int>(Nd - 1);
+    return std::array{values[0], values[1], values[2]};
+  };
+  dilution.cell = readThree(group.child("spatial_mask_size"));
+  const XmlElement list = group.child("spatial_mask");
+  dilution.sitesInCell.clear();
+  for (const XmlElement& member : list.elems()) dilution.sitesInCell.push_back(readThree(member));
+  blaming(list, [&] { checkDilution(dilution); });
+  return dilution;
+}
+
 }  // namespace
 
 Action readMakeSource(const XmlElement& input, Job& job) {
@@ -110,6 +143,28 @@ Action readMakeSource(const XmlElement& input, Job& job) {
     writeObservables(xml, gauge->observables);
     writeInGroup(xml, "Source_correlator", "source_corr", source->correlator);
     return fmt::format("{} at {}", source->id, fmt::join(header.site, " "));
+  };
+}
+
+Action readFermionSource(const XmlElement& input, Job& job) {
+  input.child("Param/Source/SourceType").choiceIndex({"RAND_DILUTE_ZN_SOURCE"});
+  const SourceHeader header = readSourceHeader(input.child("Param"), job.extents);
+  readVersion(header.group, 1, 1);
+  const Dilution dilution = readDilution(header, job);
+  const int n = header.group.child("N").positive<int>();
+  const Seed seed = readSeed(header.group.child("ran_seed"));
+  const XmlElement ids = input.child("NamedObject");
+  const auto gauge = job.objects.gauge(ids.child("gauge_id"));
+  const auto source = job.objects.declare(
+      ids.child("source_id"), FermionObject::madeBy({gauge->record, header}), sizeof(Fermion));
+
+  return [=](XmlWriter& xml) {
+    const LatticeFermion& field = source->field.emplace(dilutedZNSource(n, seed, dilution));
+    writeProgramInfo(xml);
+    writeInput(xml, header, ids);
+    writeConfigInfo(xml, gauge->record);
+    writeSliceNorms(xml, "Source_correlator", "source_corr", field, header.decayDirection);
+    return fmt::format("{} on slice {}", ids.get<std::string>("source_id"), header.time());
   };
 }
 

@@ -1,4 +1,4 @@
-// PROPAGATOR: M^-1 times a source.
+// PROPAGATOR and PROPAGATOR_FERM: M^-1 times a source of twelve columns, or of one.
 #include <fmt/format.h>
 #include <latjit/measure/propagator.h>
 #include <latjit/solver/solve.h>
@@ -69,56 +69,120 @@ void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns) {
   writeInGroup(xml, "Relaxation_Iterations", "ncg_had", totalIterations(columns));
 }
 
-}  // namespace
+/// The <Param> of both.
+struct Inversion {
+  Solver<LatticeFermion> solverOn(const GaugeField& u) const {
+    return makeSolver(
+        wilsonSystem(stoutSmear(u, action.stout), action.params, action.preconditioning), solver);
+  }
 
-Action readPropagator(const XmlElement& input, Job& job) {
-  const XmlElement param = input.child("Param");
+  void writeStart(XmlWriter& xml, const XmlElement& ids, const GaugeObject& gauge) const {
+    writeProgramInfo(xml);
+    writeInput(xml, header, ids);
+    writeConfigInfo(xml, gauge.record);
+    writeOutputVersion(xml, 1);
+    writeObservables(xml, gauge.observables);
+  }
+
+  void noteRoundingFloor(XmlWriter& xml, const std::vector<ColumnSolve>& columns,
+                         Warnings& warnings) const {
+    const auto note = roundingFloorNote(columns, solver.tolerance);
+    if (!note) return;
+    xml.write("rounding_floor", *note);
+    warnings.add(header.inverter, *note);
+  }
+
+  QuarkSpins spins;
+  FermionAction action;
+  SolverParams solver;
+  PropagatorHeader header;
+};
+
+Inversion readInversion(const XmlElement& param, const PerDirection& extents) {
   const int version = readVersion(param, 4, 10);
   const QuarkSpins spins = readSpins(param, version);
   const auto outerBoundary = readOuterBoundary(param, version);
   const FermionAction action =
-      readFermionAction(param.child("FermionAction"), job.extents, outerBoundary);
-  const SolverParams solver = readInvertParam(param.child("InvertParam"), action);
-  const PropagatorHeader header{
-      .action = param.child("FermionAction"),
-      .outerBoundary = outerBoundary,
-      .inverter = param.child("InvertParam"),
-      .spinType = kSpinTypes[static_cast<int>(spins)],
-      .obsvP = version >= 9 ? param.get<bool>("obsvP") : param.getOr("obsvP", false),
-      .mass = action.params.mass,
-      .boundary = action.statedBoundary};
+      readFermionAction(param.child("FermionAction"), extents, outerBoundary);
+  return {spins,
+          action,
+          readInvertParam(param.child("InvertParam"), action),
+          {.action = param.child("FermionAction"),
+           .outerBoundary = outerBoundary,
+           .inverter = param.child("InvertParam"),
+           .spinType = kSpinTypes[static_cast<int>(spins)],
+           .obsvP = version >= 9 ? param.get<bool>("obsvP") : param.getOr("obsvP", false),
+           .mass = action.params.mass,
+           .boundary = action.statedBoundary}};
+}
 
+/// Only the steps that led to a source from MAKE_SOURCE_FERM are known.
+FermionObject solutionFor(const FermionObject& source, const PropagatorHeader& header,
+                          const GaugeRecord& gauge) {
+  if (source.quark && !source.quark->propagator)
+    return FermionObject::madeBy({gauge, source.quark->source, header});
+  return {{[header, origin = source.record](XmlWriter& xml) {
+    xml.push("FermionSolution");
+    header.write(xml, "ForwardProp");
+    xml.push("Source_record_info");
+    origin(xml);
+    xml.pop();
+    xml.pop();
+  }}};
+}
+
+}  // namespace
+
+Action readPropagator(const XmlElement& input, Job& job) {
+  const Inversion inversion = readInversion(input.child("Param"), job.extents);
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const auto source =
       job.objects.quark(ids.child("source_id"), {ObjectKind::Source, ObjectKind::SequentialSource});
   const auto propagator = job.objects.declare(
       ids.child("prop_id"),
-      {gauge->record, source->record.source, header, {}, source->record.sequential});
+      {gauge->record, source->record.source, inversion.header, {}, source->record.sequential});
   job.objects.reserveWork(2 * kPropagatorBytes);
 
   return [=, &job](XmlWriter& xml) {
-    const GaugeField links = stoutSmear(gauge->links, action.stout);
-    const auto system = wilsonSystem(links, action.params, action.preconditioning);
     const QuarkPropagator solved =
-        solvePropagator(makeSolver(system, solver), *source->field, spins);
+        solvePropagator(inversion.solverOn(gauge->links), *source->field, inversion.spins);
     propagator->fill(solved.field);
 
-    writeProgramInfo(xml);
-    writeInput(xml, header, ids);
-    writeConfigInfo(xml, gauge->record);
-    writeOutputVersion(xml, 1);
-    writeObservables(xml, gauge->observables);
+    inversion.writeStart(xml, ids, *gauge);
     writeOrigin(xml, *source);
     writeInGroup(xml, "Source_correlator", "source_corr", source->correlator);
     writeSolves(xml, solved.columns);
-    if (const auto note = roundingFloorNote(solved.columns, solver.tolerance)) {
-      xml.write("rounding_floor", *note);
-      job.warnings.add(header.inverter, *note);
-    }
+    inversion.noteRoundingFloor(xml, solved.columns, job.warnings);
     writeInGroup(xml, "Prop_correlator", "prop_corr", propagator->correlator);
     return fmt::format("{}, {} solves, {} iterations", propagator->id, solved.columns.size(),
                        totalIterations(solved.columns));
+  };
+}
+
+Action readFermionPropagator(const XmlElement& input, Job& job) {
+  const Inversion inversion = readInversion(input.child("Param"), job.extents);
+  if (inversion.spins != QuarkSpins::Full) {
+    input.child("Param").fail("one fermion has no source spins to choose from; ask for FULL");
+  }
+  const XmlElement ids = input.child("NamedObject");
+  const auto gauge = job.objects.gauge(ids.child("gauge_id"));
+  const auto source = job.objects.get<FermionObject>(ids.child("source_id"));
+  const auto solution = job.objects.declare(
+      ids.child("prop_id"), solutionFor(*source, inversion.header, gauge->record), sizeof(Fermion));
+  const int decay = source->quark ? source->quark->source.decayDirection : Nd - 1;
+  job.objects.reserveWork(kPropagatorBytes);
+
+  return [=, &job](XmlWriter& xml) {
+    LatticeFermion& x = solution->field.emplace();
+    const SolveResult result = inversion.solverOn(gauge->links)(x, *source->field);
+    inversion.writeStart(xml, ids, *gauge);
+    writeSliceNorms(xml, "Source_correlator", "source_corr", *source->field, decay);
+    writeInGroup(xml, "Relaxation_Iterations", "ncg_had", result.iterations);
+    xml.write("resid", result.residual);
+    inversion.noteRoundingFloor(xml, {{.result = result}}, job.warnings);
+    writeSliceNorms(xml, "Prop_correlator", "prop_corr", x, decay);
+    return fmt::format("{}, {} iterations", ids.get<std::string>("prop_id"), result.iterations);
   };
 }
 

@@ -125,11 +125,7 @@ Action readBar3ptfn(const XmlElement& input, Job& job) {
     checkPartners(element, *forward, *sequential, false, job.warnings);
     insertions.push_back({sequential, element.child("gamma_insertion").inRange(0, 15)});
   }
-  const XmlElement name = ids.child("bar3ptfn_file");
-  const std::string path = readName(name);
-  blaming(name, [&] {
-    job.files.addOutput(path, fmt::format("the bar3ptfn_file of line {}", name.line()));
-  });
+  const std::string path = job.readOutputName(ids.child("bar3ptfn_file"));
   reserveContractions(job, momenta, 2);
 
   return [=, &job](XmlWriter& xml) {
@@ -146,7 +142,7 @@ Action readBar3ptfn(const XmlElement& input, Job& job) {
       measureInsertion(xml, file, gauge->links, *forward, insertions[i], momenta, job, i);
     });
     xml.pop();
-    std::string target = job.update == 0 ? path : fmt::format("{}.{}", path, job.update);
+    std::string target = job.atUpdate(path);
     Ranks::onFirst([&] { writeWholeFile(target, file.bytes()); });
     return target;
   };

@@ -1,5 +1,6 @@
 #include <latjit/measure/source.h>
 
+#include <algorithm>
 #include <numbers>
 #include <utility>
 
@@ -32,6 +33,25 @@ LatticeReal uniformField(const Geometry& geometry) {
 LatticeComplex phaseOfTurns(const LatticeReal& turns) {
   const auto angle = 2 * std::numbers::pi * turns;
   return cmplx(cos(angle), sin(angle));
+}
+
+LatticeComplex rootsOfUnity(int n, const LatticeReal& uniform) {
+  if (n < 1) throw Error(fmt::format("Z(N) noise needs an N of at least 1, not {}", n));
+  return phaseOfTurns(floor(Real(n) * uniform) / Real(n));
+}
+
+/// 1 on the sites that are kept.
+LatticeComplex dilutionProfile(const Dilution& dilution, const Geometry& geometry) {
+  const LatticeComplex wall = wallProfile({dilution.slice}, geometry);
+  LatticeComplex profile(geometry);
+  for (const auto& site : dilution.sitesInCell) {
+    const auto matches = [&](int j) {
+      const int mu = j < dilution.slice.direction ? j : j + 1;
+      return latticeCoordinate(geometry, mu) % dilution.cell[j] == site[j];
+    };
+    profile = where(matches(0) && matches(1) && matches(2), wall, profile);
+  }
+  return profile;
 }
 
 }  // namespace
@@ -78,9 +98,8 @@ LatticeComplex z2NoiseProfile(const Seed& seed, const Geometry& geometry) {
 }
 
 LatticeComplex zNNoiseProfile(int n, const Seed& seed, const Geometry& geometry) {
-  if (n < 1) throw Error(fmt::format("Z(N) noise needs an N of at least 1, not {}", n));
   const BorrowedGenerator generator(seed);
-  return phaseOfTurns(floor(Real(n) * uniformField(geometry)) / Real(n));
+  return rootsOfUnity(n, uniformField(geometry));
 }
 
 LatticePropagator quarkSource(const LatticeComplex& profile) {
@@ -104,6 +123,40 @@ LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u
 
 LatticePropagator pointSource(const std::array<int, Nd>& site, const Geometry& geometry) {
   return quarkSource(pointProfile(site, geometry));
+}
+
+void checkDilution(const Dilution& dilution) {
+  if (dilution.sitesInCell.empty() || dilution.colours.empty() || dilution.spins.empty())
+    throw Error("this dilution keeps nothing: give at least one site, one colour and one spin");
+  for (const int colour : dilution.colours) detail::checkIndex("colour", colour, Nc);
+  for (const int spin : dilution.spins) detail::checkIndex("spin", spin, Ns);
+  for (const auto& site : dilution.sitesInCell) {
+    if (std::ranges::min(site) >= 0 && std::ranges::equal(site, dilution.cell, std::less()))
+      continue;
+    throw Error(
+        fmt::format("the site ({}) is not in the dilution's cell of {}: coordinates count from 0",
+                    fmt::join(site, ", "), fmt::join(dilution.cell, "x")));
+  }
+}
+
+LatticeFermion dilutedZNSource(int n, const Seed& seed, const Dilution& dilution,
+                               const Geometry& geometry) {
+  checkDilution(dilution);
+  const LatticeComplex kept = dilutionProfile(dilution, geometry);
+  const BorrowedGenerator generator(seed);
+  LatticeFermion source(geometry);
+  for (int spin = 0; spin < Ns; ++spin) {
+    for (int colour = 0; colour < Nc; ++colour) {
+      const LatticeReal uniform = uniformField(geometry);
+      if (std::ranges::count(dilution.spins, spin) == 0 ||
+          std::ranges::count(dilution.colours, colour) == 0)
+        continue;
+      Fermion unit;
+      unit.elem().elem(spin).elem(colour).real() = 1;
+      source += kept * rootsOfUnity(n, uniform) * unit;
+    }
+  }
+  return source;
 }
 
 }  // namespace latjit

@@ -1,5 +1,5 @@
-// Quark sources. Each is a profile f(x) times the unit matrix in spin and colour, which may then be
-// displaced and smeared.
+// Quark sources. A propagator's is a profile f(x) times the unit matrix in spin and colour, which
+// may then be displaced and smeared. A single fermion's is diluted noise.
 #pragma once
 
 #include <latjit/dsl.h>
@@ -40,5 +40,23 @@ LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u
 /// quarkSource(pointProfile(site))
 LatticePropagator pointSource(const std::array<int, Nd>& site,
                               const Geometry& geometry = defaultGeometry());
+
+/// The part of a noise vector that is kept.
+struct Dilution {
+  FixedCoordinate slice{Nd - 1, 0};
+  /// A site is kept if its other three coordinates, modulo `cell`, are among `sitesInCell`.
+  std::array<int, Nd - 1> cell{1, 1, 1};
+  std::vector<std::array<int, Nd - 1>> sitesInCell{{0, 0, 0}};
+  std::vector<int> colours{0, 1, 2};
+  std::vector<int> spins{0, 1, 2, 3};
+};
+
+/// Throws if it keeps nothing, or names what does not exist.
+void checkDilution(const Dilution& dilution);
+
+/// An n-th root of 1 in each component that is kept. All twelve are drawn, colour fastest, so
+/// disjoint dilutions with one seed add up to one noise vector. Leaves the global random state.
+LatticeFermion dilutedZNSource(int n, const Seed& seed, const Dilution& dilution,
+                               const Geometry& geometry = defaultGeometry());
 
 }  // namespace latjit

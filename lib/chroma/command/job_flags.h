@@ -8,8 +8,7 @@
 namespace latjit::detail {
 
 /// The command line without those flags and their values. After one of Chroma's programs, any
-/// other unknown flag with one dash is dropped too, with a warning. Throws on a -geom of more than
-/// one rank.
+/// other unknown flag with one dash is dropped too, with a warning.
 std::vector<std::string> takeJobFlags(const std::vector<std::string>& words);
 
 }  // namespace latjit::detail

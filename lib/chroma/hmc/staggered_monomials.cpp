@@ -1,8 +1,8 @@
-#include "staggered/monomials.h"
-
+// The monomial of naive staggered and HISQ quarks.
 #include <fmt/format.h>
 #include <latjit/hmc/staggered_action.h>
 
+#include "hmc/monomial_kinds.h"
 #include "named_objects.h"
 
 namespace latjit::detail::chroma {
