@@ -4,6 +4,8 @@
 #include <latjit/gauge/start.h>
 #include <latjit/hmc/gauge_action.h>
 #include <latjit/hmc/trajectory.h>
+#include <latjit/options.h>
+#include <latjit/ranks.h>
 
 #include <cmath>
 #include <cstdio>
@@ -22,7 +24,8 @@ LatticeReal fundamentalAndAdjoint(const GaugeField& u) {
   return density;
 }
 
-int main() {
+int main(int argc, char** argv) try {
+  initialize(argc, argv);
   Layout::setLattSize({4, 4, 4, 4});
   Layout::create();
   GaugeField u = startingField(GaugeStart::Unit);
@@ -37,4 +40,6 @@ int main() {
     if (n > 3) largest = std::fmax(largest, std::fabs(trajectory.deltaH()));
   }
   return largest < 0.5 ? 0 : 1;  // only the true force conserves the energy
+} catch (const Error& error) {
+  Ranks::fail(error.what());
 }

@@ -60,7 +60,7 @@ LatticeFermion solve(const GaugeField& u, const LatticeFermion& b) {
     const LatticeFermion qp = dirac(u, p);
     const Double alpha = squared / norm2(qp);
     const Double before = squared;
-    fuse([&] {  // three statements and a sum, in one kernel
+    fuse([&] {  // two statements and a sum, in one kernel
       x += alpha * p;
       r -= alpha * dirac(u, qp);
       squared = norm2(r);

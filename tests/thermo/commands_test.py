@@ -74,7 +74,7 @@ class Thermo(CommandTest):
         self.refuses("cfg.9 -o run --deflate -1", "modes")
         self.refuses("unit -o run", "--lattice")
         self.refuses("unit --lattice 4x4x3x4 -o run", "even")
-        self.refuses("--list . -o run", "list")
+        self.refuses("--list . -o run", "directory")
         self.fails("thermo pion cfg.9 --mass 0".split(), "positive")
         self.fails("thermo pion cfg.9 --mass 1 --source 0 2 0 0".split(), "outside", "4x2x2x4")
         self.fails("thermo pion cfg.9 --mass 1 --action naive --naik-epsilon -0.1".split(), "Naik")

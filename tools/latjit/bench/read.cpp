@@ -5,7 +5,6 @@
 #include <latjit/gauge_files/save.h>
 #include <latjit/ranks.h>
 
-#include <chrono>
 #include <filesystem>
 
 #include "benchmarks.h"
@@ -48,11 +47,10 @@ double leastSeconds(const std::function<void()>& prepare, const std::function<vo
   for (int repeat = 0; repeat < 3; ++repeat) {
     prepare();
     Ranks::barrier();
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    Ranks::barrier();
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    least = std::min(least, time.count());
+    least = std::min(least, secondsOf([&] {
+                       work();
+                       Ranks::barrier();
+                     }));
   }
   return least;
 }

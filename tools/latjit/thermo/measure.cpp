@@ -3,12 +3,12 @@
 #include <latjit/ranks.h>
 #include <latjit/thermo/measure.h>
 
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <sstream>
 
 #include "../lattice_option.h"
+#include "lib/io/input_file.h"
+#include "lib/io/text.h"
 #include "thermo.h"
 
 namespace latjit::cli {
@@ -20,26 +20,22 @@ std::optional<std::array<int, 4>> givenLattice(const ThermoQuarkOptions& quark) 
 
 std::string readList(const std::string& path) {
   constexpr std::size_t kMaxBytes = 16 << 20;
-  std::ifstream in(path, std::ios::binary);
-  std::string text(kMaxBytes, '\0');
-  text.resize(in.read(text.data(), kMaxBytes).gcount());
-  if (!in.is_open() || in.bad()) throw Error(path + ": cannot read this list of gauge files");
-  if (text.size() == kMaxBytes || text.find('\0') != std::string::npos)
+  std::string text = detail::readUpTo(path, kMaxBytes);
+  if (text.size() >= kMaxBytes || text.find('\0') != std::string::npos)
     throw Error(path + ": expected a list of gauge files, as text of less than 16 MiB");
   return text;
 }
 
 /// Blank lines and those that begin with # are skipped.
 std::vector<std::string> listedFiles(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF", kSpace = " \t\r";
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string text = Ranks::fromFirst([&] { return readList(path); });
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   std::vector<std::string> files;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
-    line.erase(0, line.find_first_not_of(kSpace));
-    line.erase(line.find_last_not_of(kSpace) + 1);
-    if (!line.empty() && line[0] != '#') files.push_back(line);
+    const std::string_view name = detail::trim(line);
+    if (!name.empty() && name[0] != '#') files.emplace_back(name);
   }
   return files;
 }

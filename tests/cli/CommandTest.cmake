@@ -1,1 +1,0 @@
-# The functions that add tests are in ../Tests.cmake.
