@@ -127,7 +127,7 @@ class Results(ChromaTest):
         self.assertClose(pion, norms[2:] + norms[:2])
 
     def test_example_of_the_manual(self):
-        example = (CHECKOUT / "docs/chroma.md").read_text().split("```xml\n")[1].split("```")[0]
+        example = (CHECKOUT / "examples/spectrum.ini.xml").read_text()
         self.assertIsNotNone(self.output(example).find(".//barprop"))
 
     def test_rounding_floor_is_reported(self):
