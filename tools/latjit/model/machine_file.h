@@ -29,7 +29,9 @@ struct MachineFile {
   double memoryBytes = 0;  // 0 for no limit
   double cacheBytes = 0;
   double cacheRate = 0;
+  double cacheFalloff = 1;                 // the power of its share of a working set that hits it
   double reloadRate = 0;                   // of words that a launch reads again; 0 if that is free
+  double conversionRate = 0;               // of 16-bit numbers; likewise
   std::array<Arithmetic, 2> arithmetic{};  // single, double
   bool staged = false;                     // messages pass through host memory
   bool hidesMessages = false;              // they travel while kernels run

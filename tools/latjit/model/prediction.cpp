@@ -58,8 +58,9 @@ class RankModel {
   }
 
   Prediction prediction() const {
-    const bool fits = machine_.memoryBytes == 0 || workingSet_ <= machine_.memoryBytes;
-    Prediction result{grid_, local_, workingSet_, fits, {}, {}};
+    const double footprint = workload_.footprint * sitesOf(local_);
+    const bool fits = machine_.memoryBytes == 0 || footprint <= machine_.memoryBytes;
+    Prediction result{grid_, local_, footprint, fits, {}, {}};
     for (const KernelCount& kernel : workload_.kernels) {
       Cost cost = withMessages(kernel);
       cost += sums(kernel);
@@ -184,22 +185,30 @@ Cost Cost::operator*(double factor) const {
 }
 
 Path Cost::binding() const {
-  return static_cast<Path>(std::ranges::max_element(paths) - paths.begin());
+  const auto* const longest = std::max_element(paths.begin(), paths.begin() + kPcie);
+  if (*longest >= paths[kPcie] + paths[kNetwork]) return static_cast<Path>(longest - paths.begin());
+  return paths[kPcie] > paths[kNetwork] ? kPcie : kNetwork;
 }
 
 Cost costOfWork(const KernelCount& kernel, double sites, double workingSet,
                 const MachineFile& machine) {
   const Arithmetic& arithmetic = machine.arithmetic[kernel.wide ? 1 : 0];
   Cost cost{.bytes = sites * kernel.bytes, .flops = sites * kernel.flops};
-  const double hits = workingSet > 0 ? std::min(1.0, machine.cacheBytes / workingSet) : 0;
+  const double held = workingSet > 0 ? std::min(1.0, machine.cacheBytes / workingSet) : 0;
+  const double hits = std::pow(held, machine.cacheFalloff);
   const double cached = hits > 0 ? hits * cost.bytes / machine.cacheRate : 0;
-  const double reloads = machine.reloadRate > 0 ? sites * kernel.reloads / machine.reloadRate : 0;
+  const auto unlessFree = [&](double amount, double rate) {
+    return rate > 0 ? sites * amount / rate : 0;
+  };
+  const double reloads = unlessFree(kernel.reloads, machine.reloadRate);
+  const double conversions = unlessFree(kernel.conversions, machine.conversionRate);
+  const double flops = cost.flops / (arithmetic.sustained * arithmetic.peak);
   cost.paths[kMemory] = (1 - hits) * cost.bytes / machine.memoryRate;
   cost.paths[kCache] = cached + reloads;
-  cost.paths[kFlops] = cost.flops / (arithmetic.sustained * arithmetic.peak);
+  cost.paths[kFlops] = flops + conversions;
   const double stream = cost.paths[kMemory] + cached;
-  cost.seconds = std::lerp(stream + reloads + cost.paths[kFlops],
-                           std::max({stream, reloads, cost.paths[kFlops]}), arithmetic.overlap);
+  cost.seconds = std::lerp(stream + reloads + flops + conversions,
+                           std::max({stream, reloads, flops, conversions}), arithmetic.overlap);
   return cost;
 }
 
@@ -219,12 +228,15 @@ Prediction predict(const Workload& workload, const MachineFile& machine, const B
 
 std::vector<Prediction> predictSplits(const Workload& workload, const MachineFile& machine,
                                       const Box& lattice, int ranks) {
+  std::multimap<float, Prediction> byTime;  // so that rounding does not decide between equals
+  for (const std::vector<int>& grid :
+       detail::fittingGrids({lattice.begin(), lattice.end()}, ranks)) {
+    const Prediction split = predict(workload, machine, lattice, boxOf(grid));
+    byTime.emplace(split.total.seconds, split);
+  }
   std::vector<Prediction> splits;
-  for (const std::vector<int>& grid : detail::fittingGrids({lattice.begin(), lattice.end()}, ranks))
-    splits.push_back(predict(workload, machine, lattice, boxOf(grid)));
-  // In single precision, so that rounding does not decide between equals.
-  std::ranges::stable_sort(
-      splits, {}, [](const Prediction& split) { return static_cast<float>(split.total.seconds); });
+  splits.reserve(byTime.size());
+  for (auto& [seconds, split] : byTime) splits.push_back(std::move(split));
   return splits;
 }
 

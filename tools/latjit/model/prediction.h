@@ -17,7 +17,7 @@ inline constexpr std::array kPathNames{"latency", "memory", "cache", "flops", "p
 struct Cost {
   Cost& operator+=(const Cost& other);
   Cost operator*(double factor) const;
-  /// The longest path.
+  /// The longest path. PCIe and the network count together, since a message takes them in turn.
   Path binding() const;
 
   double seconds = 0;
@@ -39,8 +39,8 @@ Cost costOfLaunches(double launches, const MachineFile& machine);
 struct Prediction {
   Box grid;
   Box local;
-  double workingSet;
-  bool fits;  // the device's memory
+  double footprint;  // bytes
+  bool fits;         // the device's memory
   std::vector<Cost> kernels;
   Cost total;
 };

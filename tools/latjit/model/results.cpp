@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 
 namespace latjit::cli {
@@ -35,7 +36,7 @@ Json splitRow(const Prediction& split) {
 void addSplits(Json& row, const std::vector<Prediction>& splits, double share) {
   row.update(splitRow(splits.front()));
   addCost(row, splits.front().total * share);
-  row["working_set_bytes"] = countOrNumber(splits.front().workingSet);
+  row["memory_bytes"] = countOrNumber(std::round(splits.front().footprint));
   row["fits_memory"] = splits.front().fits;
   for (const Prediction& split : splits) {
     Json other = splitRow(split);

@@ -11,6 +11,7 @@
 #include "../lattice_option.h"
 #include "json_file.h"
 #include "model.h"
+#include "runtime/profile.h"
 
 namespace latjit::cli {
 namespace {
@@ -94,9 +95,15 @@ Workload countBenchmark(const BenchOptions& options) {
   const Extent extent = checkedSubject(options).extent;
   std::optional<Workload> workload;
   standInForTiming = [&](const std::function<void()>& call) {
+    constexpr Timing kUnused{1, 1, 0, 0, 0};
     call();
-    if (!workload) workload = countWorkload(call, extent);
-    return Timing{1, 1, 0, 0, 0};
+    if (workload) return kUnused;
+    detail::counters().workingSet = 0;
+    workload = countWorkload(call, extent);
+    workload->footprint =
+        std::max(workload->workingSet, static_cast<double>(statistics().workingSet) /
+                                           static_cast<double>(defaultGeometry().volume()));
+    return kUnused;
   };
   const std::shared_ptr<void> restore(nullptr, [](void*) { standInForTiming = nullptr; });
   runBenchmark(options, Geometry({4, 4, 4, 8}, defaultBackend(), {.replicated = true}));

@@ -84,7 +84,7 @@ std::string kernelTable(const Json& result) {
     text += fmt::format(
         "Its {:.4g} GB of fields do not fit the device, and spilling is not modelled: use more "
         "ranks.\n",
-        1e-9 * numberAt(result, "working_set_bytes"));
+        1e-9 * numberAt(result, "memory_bytes"));
   }
   return text;
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "codegen/codec_rules.h"
 #include "runtime/kernel.h"
 #include "runtime/lattice.h"
 #include "runtime/step_listener.h"
@@ -18,21 +19,46 @@ namespace {
 using detail::BoundProgram;
 using detail::Step;
 
-/// For each field slot, the number of sites at which one site's statements read it.
-std::map<int, std::size_t> readsOfFields(const detail::Program& kernel) {
+constexpr int kSixteenBitCode = detail::codecCode({.sixteenBits = true});
+
+/// For each node, the number of sites at which one site's statements evaluate it.
+std::vector<int> evaluations(const detail::Program& kernel) {
   std::vector<std::set<detail::Offset>> offsets(kernel.nodes.size());
   for (const detail::Statement& statement : kernel.statements) offsets[statement.root].insert({{}});
-  std::map<int, std::size_t> reads;
+  std::vector<int> counts(offsets.size());
   for (auto i = std::ssize(kernel.nodes) - 1; i >= 0; --i) {
     const detail::Node& node = kernel.nodes[i];
-    if (node.op == detail::Op::Field)
-      reads[node.imm] = std::max(reads[node.imm], offsets[i].size());
+    counts[i] = static_cast<int>(offsets[i].size());
     for (const int operand : node.in) {
       if (operand == detail::kAbsent) continue;
       for (const detail::Offset& at : offsets[i]) offsets[operand].insert(operandOffset(node, at));
     }
   }
+  return counts;
+}
+
+/// The same by field slot.
+std::map<int, int> readsOfFields(const detail::Program& kernel) {
+  const std::vector<int> counts = evaluations(kernel);
+  std::map<int, int> reads;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const detail::Node& node = kernel.nodes[i];
+    if (node.op == detail::Op::Field) reads[node.imm] = std::max(reads[node.imm], counts[i]);
+  }
   return reads;
+}
+
+/// The 16-bit numbers that are unpacked or packed for one site and member.
+double conversionsOf(const detail::Program& kernel) {
+  const std::vector<int> counts = evaluations(kernel);
+  double numbers = 0;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const detail::Node& node = kernel.nodes[i];
+    const bool decodes = node.op == detail::Op::Decode;
+    if ((decodes || node.op == detail::Op::Encode) && (node.imm & kSixteenBitCode) != 0)
+      numbers += 0.5 * counts[i] * (decodes ? kernel.nodes[node.in[0]] : node).type.bytes();
+  }
+  return numbers;
 }
 
 void addFaces(detail::Kernel& kernel, int members, KernelCount& count) {
@@ -95,20 +121,22 @@ class StepCounter {
           !static_cast<detail::ReductionTerm&>(*bound.reductions[slot].get()).onDevice();
     }
     addFields(kernel, step, bound, count);
-    addFaces(kernel, static_cast<int>(bound.membersFor(step.batched).size()), count);
+    const auto members = static_cast<int>(bound.membersFor(step.batched).size());
+    count.conversions = conversionsOf(kernel.program) * members * (count.oneParity ? 0.5 : 1);
+    addFaces(kernel, members, count);
     std::copy_n(lattice.split.begin(), count.reach.size(), workload_.selfExchange.begin());
     return count;
   }
 
   void addFields(const detail::Kernel& kernel, const Step& step, const BoundProgram& bound,
                  KernelCount& count) {
-    std::map<int, std::size_t> reads = readsOfFields(kernel.program);
+    std::map<int, int> reads = readsOfFields(kernel.program);
     for (int i = 0; i < std::ssize(step.fields); ++i) {
       const detail::FieldUse& use = step.fields[i];
       const detail::Slot& slot = kernel.signature.fields[i];
       if (!use.inMemory() || !slot.bySite) continue;
       const double halfBytes = 0.5 * slot.type.bytes();
-      const int halvesRead = static_cast<int>(reads[i]) * (count.oneParity ? 1 : 2);
+      const int halvesRead = reads[i] * (count.oneParity ? 1 : 2);
       for (const int member : bound.membersFor(slot.batched)) {
         if (use.read != 0)
           count.reloads += std::max(0, halvesRead - std::popcount(use.read)) * halfBytes;

@@ -29,7 +29,8 @@ struct KernelCount {
   double bytes = 0;     // each word that it reads or writes, once
   double reloads = 0;   // the bytes that it reads again, from another site
   double flops = 0;
-  bool wide = false;  // in double precision
+  double conversions = 0;  // from and to 16 bits
+  bool wide = false;       // in double precision
   bool oneParity = false;
   int sums = 0;
   bool sumsToHost = false;
@@ -40,6 +41,7 @@ struct KernelCount {
 struct Workload {
   std::vector<KernelCount> kernels;
   double workingSet = 0;  // bytes for each site, in all the fields that they touch
+  double footprint = 0;   // the same for all that the benchmark holds at once
   Box selfExchange{};     // 1 for a direction that has messages even on one rank
 };
 

@@ -37,3 +37,8 @@ def save_figure(figure: Any, path: str) -> None:
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise PlotError(f"{path}: cannot write the file: {error.strerror}") from error
+
+
+def literal(text: str) -> str:
+    """Keeps matplotlib from reading a user's text as mathematics."""
+    return text.replace("$", r"\$")

@@ -42,3 +42,10 @@ def read_input(path: str) -> Input:
         return Input(path, xml=ET.fromstring(data))
     except (ET.ParseError, ValueError, LookupError, RecursionError) as error:
         raise PlotError(f"{path}: expected an output in XML or JSON: {error}") from error
+
+
+def amount(value: Any) -> float:
+    """A JSON number that is finite and not negative."""
+    if isinstance(value, bool) or not 0 <= value < 1e100:
+        raise ValueError(f"{value} is no amount")
+    return float(value)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "../../model/prediction.h"
 #include "../benchmarks.h"
@@ -16,8 +17,10 @@ namespace latjit::cli {
 namespace {
 
 constexpr int kProductsInChain = 12;
+/// Other users slow a machine for seconds at a time, so each probe is run again after the others.
+constexpr int kProbeRounds = 3;
 /// A probe is too short for its rate to be told from its latency below so many launches' time.
-constexpr double kLeastLaunchTimes = 4;
+constexpr double kLeastLaunchTimes = 10;
 /// A sweep over sizes stops here: larger fields only leave the caches.
 constexpr double kLongestProbeSeconds = 2e-3;
 
@@ -29,7 +32,7 @@ double probeSites(const Geometry& geometry) { return static_cast<double>(geometr
 
 /// The fastest of a few short batches, after the tuner's first trials; the mean over ranks.
 double probeSeconds(const std::function<void()>& call) {
-  constexpr int kBatches = 8;
+  constexpr int kBatches = 4;
   constexpr double kBatchSeconds = 0.005;
   constexpr int kMostTuningCalls = 100;
   const auto mean = [](double number) { return sumOverRanks(number) / Ranks::count(); };
@@ -69,18 +72,26 @@ Sample sampleOf(const Geometry& geometry, const std::function<void()>& statement
 }
 
 Sample copyProbe(const Geometry& geometry) {
-  LatticeComplexD from(geometry);
+  LatticeColorMatrixD from(geometry);
   from = 1;
-  LatticeComplexD to;
+  LatticeColorMatrixD to;
   return sampleOf(geometry, [&] { to = conj(from); });
 }
 
+template <bool kSixteenBits>
 Sample neighbourProbe(const Geometry& geometry) {
   LatticeFermionF from(geometry);
+  LatticeFermionF to(geometry);
+  for (LatticeFermionF* field : {&from, &to}) field->storeAs({.sixteenBits = kSixteenBits});
   from = zero;
-  LatticeFermionF to;
   const auto pair = [&](int mu) { return shift(from, FORWARD, mu) + shift(from, BACKWARD, mu); };
   return sampleOf(geometry, [&] { to = pair(0) + pair(1) + pair(2) + pair(3); });
+}
+
+Sample sumProbe(const Geometry& geometry) {
+  LatticeComplexD field(geometry);
+  field = 1;
+  return sampleOf(geometry, [&] { norm2(field); });
 }
 
 template <class Matrix>
@@ -118,66 +129,77 @@ std::vector<std::vector<int>> doublingLattices(std::size_t siteBytes) {
   return lattices;
 }
 
-/// The best rate of `amount` over the sizes of lattice.
-double bestRate(Sample (*probe)(const Geometry&), std::size_t siteBytes, double launchLatency,
-                double (*amount)(const KernelCount&)) {
-  double best = 0;
-  for (const std::vector<int>& extents : doublingLattices(4 * siteBytes)) {
+using Probe = Sample (*)(const Geometry&);
+
+/// Remembers each probe's fastest run on each lattice.
+class Prober {
+ public:
+  Sample run(Probe probe, const std::vector<int>& extents) {
     const Sample sample = probe(ownLattice(extents));
+    Sample& best = fastest_.try_emplace({probe, extents}, sample).first->second;
+    if (sample.seconds < best.seconds) best = sample;
+    return best;
+  }
+
+  /// On growing lattices, until a run takes longer than `mostSeconds`.
+  std::vector<Sample> sweep(Probe probe, std::size_t siteBytes, double mostSeconds) {
+    std::vector<Sample> samples;
+    for (const std::vector<int>& extents : doublingLattices(siteBytes)) {
+      if (samples.emplace_back(run(probe, extents)).seconds > mostSeconds) break;
+    }
+    return samples;
+  }
+
+ private:
+  std::map<std::pair<Probe, std::vector<int>>, Sample> fastest_;
+};
+
+double bestRate(const std::vector<Sample>& samples, double amountForSite, double launchLatency) {
+  double best = 0;
+  for (const Sample& sample : samples) {
     const bool lasts = sample.seconds > kLeastLaunchTimes * launchLatency;
-    best = std::max(best, sample.sites * amount(sample.kernel) /
-                              (sample.seconds - (lasts ? launchLatency : 0)));
-    if (sample.seconds > kLongestProbeSeconds) break;
+    best = std::max(best,
+                    sample.sites * amountForSite / (sample.seconds - (lasts ? launchLatency : 0)));
   }
   return best;
 }
 
-void measureLatencies(MachineFile& machine) {
-  const Geometry tiny = ownLattice({2, 2, 2, 2});
-  machine.launchLatency = copyProbe(tiny).seconds;
-  LatticeComplexD field(tiny);
-  field = 1;
-  machine.sumLatency = probeSeconds([&] { norm2(field); });
+double misfitOf(const MachineFile& machine, const std::vector<Sample>& samples) {
+  double sum = 0;
+  for (const Sample& sample : samples)
+    sum += std::pow(std::log(sample.predicted(machine) / sample.seconds), 2);
+  return sum;
 }
 
-/// The size and rate with which the model best follows copies of all sizes.
-void measureCache(MachineFile& machine) {
+/// The size, rate and fall-off with which the model best follows copies of all sizes.
+void fitCache(MachineFile& machine, const std::vector<Sample>& samples) {
   constexpr double kStep = 1.04;
   constexpr double kMostSpeedUp = 32;
-  std::vector<Sample> samples;
-  for (const std::vector<int>& extents : doublingLattices(sizeof(ComplexD))) {
-    if (extents[0] > 8) samples.push_back(copyProbe(ownLattice(extents)));
-  }
+  machine.cacheBytes = machine.cacheRate = 0;
   MachineFile trial = machine;
-  double least = std::numeric_limits<double>::infinity();
-  const double largest = samples.empty() ? 0 : samples.back().workingSet;
-  for (int size = 0; (trial.cacheBytes = 1e6 * std::pow(kStep, size)) < largest; ++size) {
+  for (int size = 0; 1e6 * std::pow(kStep, size) < samples.back().workingSet; ++size) {
     for (int rate = 0; std::pow(kStep, rate) < kMostSpeedUp; ++rate) {
-      trial.cacheRate = machine.memoryRate * std::pow(kStep, rate);
-      double misfit = 0;
-      for (const Sample& sample : samples)
-        misfit += std::pow(std::log(sample.predicted(trial) / sample.seconds), 2);
-      if (misfit >= least) continue;
-      least = misfit;
-      machine = trial;
+      for (const double falloff : {1, 2, 4}) {
+        trial.cacheBytes = 1e6 * std::pow(kStep, size);
+        trial.cacheRate = machine.memoryRate * std::pow(kStep, rate);
+        trial.cacheFalloff = falloff;
+        if (misfitOf(trial, samples) < misfitOf(machine, samples)) machine = trial;
+      }
     }
   }
 }
 
 template <class Matrix, class Fermion>
-void measureArithmetic(MachineFile& machine) {
-  constexpr detail::Word kWord = detail::typeOf<Matrix>().word;
-  constexpr std::size_t kMatrixBytes = detail::typeOf<Matrix>().bytes();
-  Arithmetic& arithmetic = machine.arithmetic[kWord == detail::Word::F64 ? 1 : 0];
-  const double products = bestRate(productProbe<Matrix>, kMatrixBytes, machine.launchLatency,
-                                   [](const KernelCount& kernel) { return kernel.flops; });
-  Ranks::barrier();
-  const double peak = detail::measurePeakFlops(defaultBackend(), kWord).value_or(0);
-  arithmetic.peak = std::max(products, sumOverRanks(peak) / Ranks::count());
+void measureArithmetic(MachineFile& machine, Prober& prober, double peak) {
+  constexpr detail::SiteType kMatrix = detail::typeOf<Matrix>();
+  Arithmetic& arithmetic = machine.arithmetic[kMatrix.word == detail::Word::F64 ? 1 : 0];
+  const auto chains = prober.sweep(productProbe<Matrix>, 4 * kMatrix.bytes(), kLongestProbeSeconds);
+  const double products = bestRate(chains, chains.front().kernel.flops, machine.launchLatency);
+  arithmetic.peak = std::max(products, peak);
   arithmetic.sustained = products / arithmetic.peak;
 
   const Sample stencil =
-      laplacianProbe<Matrix, Fermion>(ownLattice(doublingLattices(6 * kMatrixBytes).back()));
+      prober.run(laplacianProbe<Matrix, Fermion>, doublingLattices(6 * kMatrix.bytes()).back());
   arithmetic.overlap = 0;
   const double inTurn = stencil.predicted(machine);
   arithmetic.overlap = 1;
@@ -185,21 +207,48 @@ void measureArithmetic(MachineFile& machine) {
   arithmetic.overlap = std::clamp((inTurn - stencil.seconds) / (inTurn - atOnce), 0.0, 1.0);
 }
 
+/// The rate that accounts for what the rest of the model leaves of the sample's time, if anything.
+void fitConversions(MachineFile& machine, const Sample& sample) {
+  constexpr double kStep = 1.01;
+  machine.conversionRate = 0;
+  if (kStep * sample.predicted(machine) >= sample.seconds) return;
+  machine.conversionRate = sample.sites * sample.kernel.conversions / sample.seconds;
+  while (sample.predicted(machine) > sample.seconds) machine.conversionRate *= kStep;
+}
+
+double meanPeak(detail::Word word) {
+  Ranks::barrier();
+  return sumOverRanks(detail::measurePeakFlops(defaultBackend(), word).value_or(0)) /
+         Ranks::count();
+}
+
 }  // namespace
 
 void measureDevice(MachineFile& machine) {
+  constexpr double kEndless = std::numeric_limits<double>::infinity();
   const detail::DeviceInfo& info = detail::machineOf(defaultBackend()).device->info();
   machine.memoryBytes = static_cast<double>(info.freeBytes);
-  machine.memoryRate = measureCopyRate() / Ranks::count();
-  for (Arithmetic& arithmetic : machine.arithmetic)
-    arithmetic.peak = std::numeric_limits<double>::infinity();
-  measureLatencies(machine);
-  measureCache(machine);
-  machine.reloadRate =
-      bestRate(neighbourProbe, sizeof(FermionF), machine.launchLatency,
-               [](const KernelCount& kernel) { return kernel.bytes + kernel.reloads; });
-  measureArithmetic<LatticeColorMatrixF, LatticeFermionF>(machine);
-  measureArithmetic<LatticeColorMatrixD, LatticeFermionD>(machine);
+  for (Arithmetic& arithmetic : machine.arithmetic) arithmetic.peak = kEndless;  // copies need none
+  double singlePeak = 0;
+  double doublePeak = 0;
+  Prober prober;
+  const auto neighbours = [&](Probe probe) {
+    return prober.sweep(probe, 4 * sizeof(FermionF), kLongestProbeSeconds);
+  };
+  for (int round = 0; round < kProbeRounds; ++round) {
+    machine.launchLatency = prober.run(copyProbe, {2, 2, 2, 2}).seconds;
+    machine.sumLatency = prober.run(sumProbe, {2, 2, 2, 2}).seconds;
+    machine.memoryRate = std::max(machine.memoryRate, measureCopyRate() / Ranks::count());
+    fitCache(machine, prober.sweep(copyProbe, sizeof(ColorMatrixD), kEndless));
+    const std::vector<Sample> sums = neighbours(neighbourProbe<false>);
+    const KernelCount& loads = sums.front().kernel;
+    machine.reloadRate = bestRate(sums, loads.bytes + loads.reloads, machine.launchLatency);
+    singlePeak = std::max(singlePeak, meanPeak(detail::Word::F32));
+    doublePeak = std::max(doublePeak, meanPeak(detail::Word::F64));
+    measureArithmetic<LatticeColorMatrixF, LatticeFermionF>(machine, prober, singlePeak);
+    measureArithmetic<LatticeColorMatrixD, LatticeFermionD>(machine, prober, doublePeak);
+    fitConversions(machine, neighbours(neighbourProbe<true>).back());
+  }
 }
 
 }  // namespace latjit::cli
