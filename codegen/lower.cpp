@@ -517,7 +517,9 @@ class Lowering {
 Trace traceLowering(const Program& kernel) {
   const auto walk = makeGpuWalk({.dimensions = kMaxDimensions}, walkNeeds(kernel));
   Lowering lowering(kernel, *walk);
-  for (const ir::Region& region : lowering.run(Part::Whole, 0).regions) {
+  const ir::Function function = lowering.run(Part::Whole, 0);
+  lowering.trace.flops = function.flops;
+  for (const ir::Region& region : function.regions) {
     lowering.trace.live.insert(region.body.begin(), region.body.end());
   }
   return std::move(lowering.trace);

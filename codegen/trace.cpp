@@ -23,7 +23,7 @@ bool Trace::uses(const TracedWords& words, int word) const {
          });
 }
 
-std::vector<int> wordsLoaded(const Program& kernel) {
+SiteWork siteWork(const Program& kernel) {
   const Signature signature(kernel);
   const Trace trace = traceLowering(kernel);
   std::vector<int> counts(signature.fields.size());
@@ -32,7 +32,7 @@ std::vector<int> wordsLoaded(const Program& kernel) {
       counts[slot] += trace.uses(words, word) ? 1 : 0;
     }
   }
-  return counts;
+  return {trace.flops, counts};
 }
 
 }  // namespace latjit::detail

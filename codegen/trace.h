@@ -28,10 +28,16 @@ struct Trace {
 
   std::map<int, TracedWords> shifts;  // by node
   std::map<int, TracedWords> fields;  // by slot
+  std::int64_t flops = 0;  // for each site
   std::set<int> live;                 // instructions
 };
 
-/// For each field slot, how many of a site's words the kernel loads.
-std::vector<int> wordsLoaded(const Program& kernel);
+/// What a kernel does for each site.
+struct SiteWork {
+  std::int64_t flops;
+  std::vector<int> wordsLoaded;  // for each field slot
+};
+
+SiteWork siteWork(const Program& kernel);
 
 }  // namespace latjit::detail

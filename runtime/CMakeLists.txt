@@ -1,11 +1,13 @@
 latjit_room(runtime INTERNAL
   SOURCES
-    accumulators.cpp backend.cpp call_site.cpp
+    accumulators.cpp backend.cpp background.cpp call_site.cpp
     compilers/compile.cpp compilers/llvm.cpp compilers/nvrtc.cpp
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
+    devices/patient_device.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp halo_exchange.cpp
     host_access.cpp host_mirror.cpp kernel.cpp
-    lattice.cpp launcher.cpp memory.cpp options.cpp pool.cpp probes.cpp profile.cpp profile_report.cpp
+    lattice.cpp launcher.cpp memory.cpp operations.cpp options.cpp pool.cpp
+    probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
     ranks/placement.cpp ranks/posix_file.cpp
     recorder.cpp replay.cpp survey.cpp tables.cpp

@@ -140,7 +140,7 @@ double HaloExchange::run(char* arguments, char* memory, int members,
       const double sent = 1.0 * copies * static_cast<double>(face.memberBytes);
       const LaunchShape shape{face.groups * copies, kFaceBlockSize,
                               workersFor(4 * sent, device.workers())};
-      seconds += profiled(device, [&] { face.code->code->launch(arguments, shape); });
+      seconds += profiled(device, [&] { face.code->launch(arguments, shape); });
       countHalo(kernel_.totals, copies * face.sitesSent, face.halo->slots, sent);
     }
     const std::size_t start = starts[k];

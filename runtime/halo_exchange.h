@@ -34,7 +34,7 @@ class HaloExchange {
   struct Face {
     const Halo* halo;
     int index;  // among the kernel's halos
-    const Variant* code;
+    const Code* code;
     int groups;  // for one member
     Parities parities;
     std::size_t memberBytes;

@@ -9,6 +9,7 @@
 #include "codegen/describe.h"
 #include "codegen/fingerprint.h"
 #include "codegen/generate.h"
+#include "runtime/background.h"
 #include "runtime/cache_miss.h"
 #include "runtime/compilers/compile.h"
 #include "runtime/settings.h"
@@ -18,13 +19,6 @@ namespace latjit::detail {
 namespace {
 
 constexpr std::size_t kFormulaLength = 200;
-
-void countCompilation(const cache::Binary& binary, const Target& target) {
-  Statistics& totals = counters();
-  ++(target.tuned() ? totals.variantsCompiled : totals.kernelsCompiled);
-  totals.compileSeconds += binary.compileSeconds;
-  totals.longestCompileSeconds = std::max(totals.longestCompileSeconds, binary.compileSeconds);
-}
 
 }  // namespace
 
@@ -65,65 +59,81 @@ Kernel::Kernel(Program program, std::string description)
       arguments(signature),
       needs(walkNeeds(this->program)),
       totals(addKernelTotals(cache::KernelStore::idOf(this->description),
-                             formula(this->program, kFormulaLength))) {}
+                             formula(this->program, kFormulaLength), needs.wideWords)) {}
 
 const HaloPlan& Kernel::haloPlan() {
   if (!haloPlan_) haloPlan_ = planHalos(program);
   return *haloPlan_;
 }
 
+const SiteWork& Kernel::work() {
+  if (!work_) work_ = siteWork(program);
+  return *work_;
+}
+
+int Kernel::argumentBytes(Part part) const {
+  return part == Part::Whole ? arguments.bytes : arguments.halo(signature.shifts);
+}
+
 std::string Kernel::label() const {
   return fmt::format("kernel {} ({})", totals.id.substr(0, kShortIdDigits), totals.formula);
 }
 
-std::optional<Variant> Kernel::loadCached(const Target& target, Device& device) {
+std::unique_ptr<Code> Kernel::loadCached(const Target& target, PatientDevice& device) {
   const std::optional<cache::Binary> binary = kernelStore().load(totals.id, target.name());
-  if (!binary) return std::nullopt;
+  if (!binary) return nullptr;
   try {
-    Variant variant{device.load(binary->code, label()), binary->flops};
+    auto code = device.loadInOrder(binary->code, label(), argumentBytes(target.part));
     ++counters().cacheHits;
-    return variant;
+    return code;
   } catch (const Error& error) {
     refusal_ = error.what();
-    return std::nullopt;
+    return nullptr;
   }
 }
 
-Variant Kernel::compileOrAwait(const Target& target, Device& device) {
+std::unique_ptr<Code> Kernel::startCompiling(const Target& target, PatientDevice& device) {
   if (!refusal_.empty()) {
     cache::warnOnce(fmt::format("the cached {} does not load, so it is compiled again", label()));
   }
-  const auto build = [&] {
-    const cache::Binary binary = buildVariant(program, target);
-    countCompilation(binary, target);
-    return Variant{device.load(binary.code, label()), binary.flops};
+  const auto build = [program = program, description = description, id = totals.id, target,
+                      shares = Ranks::count() > 1 && refusal_.empty(), records = !Ranks::primary()] {
+    const auto compileHere = [&] {
+      if (records) kernelStore().record(description, requestFor(target));
+      const cache::Binary binary = buildVariant(program, target);
+      countCompilation(binary.compileSeconds, target.tuned());
+      return binary.code;
+    };
+    if (!shares) return compileHere();
+    const cache::Claim claim = kernelStore().claim(id, target.name());
+    const std::optional<cache::Binary> found = kernelStore().load(id, target.name());
+    if (found) countKernelOfAnotherRank();
+    return found ? found->code : compileHere();
   };
-  if (Ranks::count() == 1) return build();
-  const cache::Claim claim = kernelStore().claim(totals.id, target.name());
-  if (std::optional<Variant> found = loadCached(target, device)) return std::move(*found);
-  if (!Ranks::primary()) kernelStore().record(description, requestFor(target));
-  return build();
+  const auto binary = runInBackground(target.tuned() ? Urgency::Optional : Urgency::Needed, build);
+  if (profiling()) waitForCompiler([&] { binary.wait(); });  // or it would count as kernel time
+  return device.loadInOrder(binary, label(), argumentBytes(target.part));
 }
 
 void Kernel::declare(const Target& target) const {
   if (Ranks::primary()) kernelStore().record(description, requestFor(target));
 }
 
-const Variant* Kernel::findVariant(const Target& target, Device& device) {
+const Code* Kernel::findVariant(const Target& target, PatientDevice& device) {
   const std::string name = target.name();
-  if (const auto known = variants_.find(name); known != variants_.end()) return &known->second;
+  if (const auto known = variants_.find(name); known != variants_.end()) return known->second.get();
   if (!target.tuned()) declare(target);
   refusal_.clear();
-  std::optional<Variant> found = loadCached(target, device);
-  if (!found && obstacleToCompiling(target).empty()) found = compileOrAwait(target, device);
+  std::unique_ptr<Code> found = loadCached(target, device);
+  if (!found && obstacleToCompiling(target).empty()) found = startCompiling(target, device);
   for (const Target& substitute : substitutesFor(target, askedCompiler().empty())) {
     if (!found) found = loadCached(substitute, device);
   }
-  return found ? &(variants_[name] = std::move(*found)) : nullptr;
+  return found ? (variants_[name] = std::move(found)).get() : nullptr;
 }
 
-const Variant& Kernel::variant(const Target& target, Device& device) {
-  if (const Variant* const found = findVariant(target, device)) return *found;
+const Code& Kernel::variant(const Target& target, PatientDevice& device) {
+  if (const Code* const found = findVariant(target, device)) return *found;
   if (!refusal_.empty()) throw Error(refusal_);
   throw Error(fmt::format("{} is not in the cache {} for {}, and {}. {}", label(),
                           kernelStore().folder().root().string(), target.name(),

@@ -1,4 +1,5 @@
-// A kernel and its loaded variants: from memory, else from the disk cache, else compiled.
+// A kernel and its loaded variants: from memory, else from the disk cache, else compiled in
+// the background.
 #pragma once
 
 #include <map>
@@ -9,7 +10,8 @@
 #include "cache/kernel_store.h"
 #include "codegen/arguments.h"
 #include "codegen/site_walk.h"
-#include "runtime/devices/device.h"
+#include "codegen/trace.h"
+#include "runtime/devices/patient_device.h"
 #include "runtime/profile.h"
 
 namespace latjit::detail {
@@ -17,24 +19,21 @@ namespace latjit::detail {
 /// How much of its id names a kernel in messages.
 inline constexpr std::size_t kShortIdDigits = 12;
 
-struct Variant {
-  std::unique_ptr<Code> code;
-  std::int64_t flops;  // for each site
-};
-
 class Kernel {
  public:
   Kernel(Program program, std::string description);
 
-  /// Throws if it is neither cached nor can be compiled.
-  const Variant& variant(const Target& target, Device& device);
+  /// Throws if it is neither cached nor can be compiled. Does not wait for the compiler.
+  const Code& variant(const Target& target, PatientDevice& device);
   /// Null in that case.
-  const Variant* findVariant(const Target& target, Device& device);
+  const Code* findVariant(const Target& target, PatientDevice& device);
 
   /// Records its description, so that `latjit cache compile` builds it.
   void declare(const Target& target) const;
 
   const HaloPlan& haloPlan();
+  const SiteWork& work();
+  int argumentBytes(Part part) const;
 
   const Program program;
   const std::string description;
@@ -46,12 +45,13 @@ class Kernel {
  private:
   std::string label() const;
   /// A binary that the device will not load counts as absent, and leaves the reason in `refusal_`.
-  std::optional<Variant> loadCached(const Target& target, Device& device);
+  std::unique_ptr<Code> loadCached(const Target& target, PatientDevice& device);
   /// Among several ranks, takes the binary of one that was already compiling it.
-  Variant compileOrAwait(const Target& target, Device& device);
+  std::unique_ptr<Code> startCompiling(const Target& target, PatientDevice& device);
 
-  std::map<std::string, Variant> variants_;
+  std::map<std::string, std::unique_ptr<Code>> variants_;
   std::optional<HaloPlan> haloPlan_;
+  std::optional<SiteWork> work_;
   std::string refusal_;
 };
 

@@ -31,7 +31,7 @@ class Lattice {
   Lattice(std::vector<int> extents, Backend backend, const Decomposition& decomposition);
   ~Lattice();
 
-  Device& device() const { return *machine_.device; }
+  PatientDevice& device() const { return *machine_.device; }
   Pool& pool() const { return machine_.pool; }
   Executor& executor() { return *executor_; }
   /// Among the ranks that share this lattice.

@@ -3,11 +3,9 @@
 #include <latjit/options.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <limits>
 
-#include "codegen/trace.h"
 #include "runtime/field_memory.h"
 #include "runtime/halo_exchange.h"
 #include "runtime/lattice.h"
@@ -49,24 +47,48 @@ Target Launcher::mainTarget() const {
 }
 
 void Launcher::prepare(const Step& step) {
-  Device& device = lattice_.device();
+  PatientDevice& device = lattice_.device();
   halos_ = HaloExchange::make(lattice_, kernel_, sites_);
   const Target target = mainTarget();
-  const Variant& plain = kernel_.variant(target, device);
+  kernel_.variant(target, device);
   if (halos_) {
     Target boundary = target;
     boundary.part = Part::Boundary;
     boundary_ = &kernel_.variant(boundary, device);
   }
-  const std::vector<int> loaded = wordsLoaded(kernel_.program);
   for (std::size_t i = 0; i < step.fields.size(); ++i) {
-    const Slot& slot = kernel_.signature.fields[i];
-    const int halfWords = std::popcount(step.fields[i].read) * loaded[i] +
-                          std::popcount(step.fields[i].written) * slot.type.words();
-    (slot.batched ? memberBytes_ : sharedBytes_) +=
-        0.5 * halfWords * static_cast<double>(lattice_.localVolume) * storedBytes(slot.type.word);
+    const auto [read, written] = trafficOf(step, i);
+    (kernel_.signature.fields[i].batched ? memberBytes_ : sharedBytes_) +=
+        read[0] + read[1] + written[0] + written[1];
   }
-  plain_ = &plain;
+  prepared_ = true;
+}
+
+FieldTraffic Launcher::trafficOf(const Step& step, std::size_t field) const {
+  const SiteType type = kernel_.signature.fields[field].type;
+  const double wordBytes = 0.5 * static_cast<double>(lattice_.localVolume) * storedBytes(type.word);
+  FieldTraffic traffic;
+  for (std::size_t parity = 0; parity < 2; ++parity) {
+    if ((step.fields[field].read >> parity & 1) != 0)
+      traffic.read[parity] = wordBytes * kernel_.work().wordsLoaded[field];
+    if ((step.fields[field].written >> parity & 1) != 0)
+      traffic.written[parity] = wordBytes * type.words();
+  }
+  return traffic;
+}
+
+double Launcher::flops(int members) const {
+  return static_cast<double>(kernel_.work().flops) * siteCount_ * members;
+}
+
+void Launcher::countOperands(const Step& step, const BoundProgram& bound,
+                             std::span<const int> members) const {
+  for (std::size_t i = 0; i < step.fields.size(); ++i) {
+    if (!step.fields[i].inMemory()) continue;
+    const Ref& operand = bound.fields[step.fields[i].slot];
+    for (const int member : members.first(isBatch(operand) ? members.size() : 1))
+      countTraffic(memberOf(operand, member).buffer, trafficOf(step, i));
+  }
 }
 
 TunedLaunch& Launcher::tunedFor(int members) {
@@ -104,7 +126,7 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
                    LaunchLog* log) {
   const std::span<const int> all = bound.membersFor(step.batched);
   if (all.empty()) return;
-  if (plain_ == nullptr) prepare(step);
+  if (!prepared_) prepare(step);
   Pool& pool = lattice_.pool();
   const auto bytesFor = [&](int members) {
     return residentBytes(step, bound, members) + accumulators.bytes(step.reductions) +
@@ -133,6 +155,7 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
       const ReductionArgument argument = accumulators.argument(step.reductions[i], first);
       std::memcpy(arguments + kernel_.arguments.reductions[i], &argument, sizeof argument);
     }
+    if (profiling()) countOperands(step, bound, members);
     launch(arguments, count, accumulators.mostWorkers(step.reductions), log);
   }
 }
@@ -174,16 +197,14 @@ void Launcher::declare() {
 
 void Launcher::countRepeat(int members) {
   const double bytes = sharedBytes_ + members * memberBytes_;
-  countLaunch(kernel_.totals, lattice_.backend, 0, bytes,
-              static_cast<double>(plain_->flops) * siteCount_ * members);
+  countLaunch(kernel_.totals, lattice_.backend, 0, bytes, flops(members));
   tunedFor(members).countRepeat(members);
 }
 
 void Launcher::launch(char* arguments, int members, int mostWorkers, LaunchLog* log) {
   TunedLaunch& main = tunedFor(members);
   const double bytes = main.bytes(members);
-  const double flops = static_cast<double>(plain_->flops) * siteCount_ * members;
-  const int workers = workersFor(bytes + flops, mostWorkers);
+  const int workers = workersFor(bytes + flops(members), mostWorkers);
   const auto launchMain = [&] {
     return main.run(arguments, members, workers, log != nullptr ? &log->starts : nullptr);
   };
@@ -209,10 +230,10 @@ void Launcher::launch(char* arguments, int members, int mostWorkers, LaunchLog* 
       seconds += launchMain();
     } else if (lattice_.stages.boundary) {
       const LaunchShape shape{groups_ * members, kBoundaryBlockSize, workers, kBoundaryChunks};
-      seconds += profiled(lattice_.device(), [&] { boundary_->code->launch(arguments, shape); });
+      seconds += profiled(lattice_.device(), [&] { boundary_->launch(arguments, shape); });
     }
   }
-  countLaunch(kernel_.totals, lattice_.backend, seconds, bytes, flops);
+  countLaunch(kernel_.totals, lattice_.backend, seconds, bytes, flops(members));
 }
 
 }  // namespace latjit::detail

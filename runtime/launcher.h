@@ -8,6 +8,7 @@
 #include "codegen/planner.h"
 #include "runtime/accumulators.h"
 #include "runtime/kernel.h"
+#include "runtime/operations.h"
 #include "runtime/tuned_launch.h"
 
 namespace latjit::detail {
@@ -52,6 +53,10 @@ class Launcher {
                   char* arguments) const;
   void bindScalars(const Step& step, const BoundProgram& bound, std::span<const int> members,
                    char* arguments) const;
+  /// Tells the profile's open operation what a launch reads and writes.
+  void countOperands(const Step& step, const BoundProgram& bound, std::span<const int> members) const;
+  FieldTraffic trafficOf(const Step& step, std::size_t field) const;
+  double flops(int members) const;
   void launch(char* arguments, int members, int mostWorkers, LaunchLog* log);
 
   Lattice& lattice_;
@@ -63,9 +68,9 @@ class Launcher {
   double sharedBytes_ = 0;
   double memberBytes_ = 0;
   std::array<std::optional<TunedLaunch>, 2> tuned_;  // for few members and for many
-  const Variant* plain_ = nullptr;
+  bool prepared_ = false;
   std::unique_ptr<HaloExchange> halos_;  // null if nothing crosses ranks
-  const Variant* boundary_ = nullptr;
+  const Code* boundary_ = nullptr;
   std::map<std::pair<int, std::size_t>, int> agreedMembers_;  // by batch size and pool size
   bool declared_ = false;
 };

@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "codegen/target.h"
-#include "runtime/devices/device.h"
+#include "runtime/devices/patient_device.h"
 #include "runtime/pool.h"
 
 namespace latjit::detail {
 
 struct Machine {
-  explicit Machine(std::unique_ptr<Device> opened) : device(std::move(opened)), pool(*device) {}
+  explicit Machine(std::unique_ptr<Device> opened) : device(std::make_unique<PatientDevice>(std::move(opened))), pool(*device) {}
 
-  std::unique_ptr<Device> device;
+  std::unique_ptr<PatientDevice> device;
   Pool pool;
 };
 

@@ -140,7 +140,10 @@ const void* Pool::readOnHost(Buffer& buffer) {
   if (buffer.host_ == nullptr) {
     begin(buffer.bytes_);
     const char* const onDevice = use(buffer, Use::Read);
-    if (!device_.info().gpu) return onDevice;
+    if (!device_.info().gpu) {
+      device_.synchronize();
+      return onDevice;
+    }
     buffer.host_ = allocateHost(buffer.bytes_);
     device_.copy(buffer.host_, onDevice, buffer.bytes_);
   }

@@ -10,7 +10,7 @@
 #include "codegen/peak_probe.h"
 #include "runtime/compilers/compile.h"
 #include "runtime/machine.h"
-#include "runtime/settings.h"
+#include "runtime/kernel.h"
 
 namespace latjit::detail {
 namespace {
@@ -51,11 +51,10 @@ std::shared_ptr<char> scratch(Device& device, std::size_t bytes, bool onHost = f
 }  // namespace
 
 std::optional<double> measurePeakFlops(Backend backend, Word word) {
-  const std::vector<Backend> usable = availableBackends();
-  if (!mayCompile() || std::ranges::find(usable, backend) == usable.end()) return std::nullopt;
   Device& device = *machineOf(backend).device;
   const DeviceInfo& info = device.info();
   const Target target{compilerOf(backend), info.processor, {}};
+  if (!obstacleToCompiling(target).empty()) return std::nullopt;
   const Source source =
       generatePeakProbe(word, info.gpu ? 1 : info.vectorBytes / storedBytes(word), target);
   const std::unique_ptr<Code> code = device.load(compile(source.text, target), "the peak probe");

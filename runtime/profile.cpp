@@ -7,8 +7,12 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <chrono>
 #include <fstream>
+#include <mutex>
 
+#include "runtime/background.h"
+#include "runtime/operations.h"
 #include "runtime/call_site.h"
 #include "runtime/machine.h"
 #include "runtime/probes.h"
@@ -52,6 +56,7 @@ void writeProfile(const fs::path& file) {
 }
 
 void report() {
+  statistics();
   profile().kernels.sort([](const auto& a, const auto& b) { return a.seconds > b.seconds; });
   if (options().profile) std::fputs(profileAsTable(profile()).c_str(), stdout);
   if (!profileFile().empty()) writeProfile(profileFile());
@@ -67,12 +72,44 @@ double copyRate(Backend backend) {
   return entry->second;
 }
 
+double peakFlops(Backend backend, bool wideWords) {
+  static std::map<std::pair<Backend, bool>, double> rates;
+  const auto [entry, isNew] = rates.try_emplace({backend, wideWords});
+  if (isNew) entry->second = measurePeakFlops(backend, wideWords ? Word::F64 : Word::F32).value_or(0);
+  return entry->second;
+}
+
+struct CompilerCounts {
+  std::mutex mutex;
+  Statistics counts;
+} compilers;
+
 }  // namespace
 
 Statistics& counters() { return profile().totals; }
 
-KernelTotals& addKernelTotals(std::string id, std::string formula) {
-  return profile().kernels.emplace_back(KernelTotals{std::move(id), std::move(formula)});
+void countCompilation(double seconds, bool forTuner) {
+  const std::lock_guard lock(compilers.mutex);
+  Statistics& counts = compilers.counts;
+  ++(forTuner ? counts.variantsCompiled : counts.kernelsCompiled);
+  counts.compileSeconds += seconds;
+  counts.longestCompileSeconds = std::max(counts.longestCompileSeconds, seconds);
+}
+
+void countKernelOfAnotherRank() {
+  const std::lock_guard lock(compilers.mutex);
+  ++compilers.counts.cacheHits;
+}
+
+void waitForCompiler(const std::function<void()>& wait) {
+  const auto start = std::chrono::steady_clock::now();
+  wait();
+  counters().compileWaitSeconds +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+KernelTotals& addKernelTotals(std::string id, std::string formula, bool wideWords) {
+  return profile().kernels.emplace_back(KernelTotals{std::move(id), std::move(formula), wideWords});
 }
 
 bool profiling() { return options().profile || !profileFile().empty(); }
@@ -101,10 +138,23 @@ void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double b
   kernel.seconds += seconds;
   kernel.bytes += bytes;
   kernel.flops += flops;
-  kernel.roofSeconds += bytes / copyRate(backend);
+  const double rate = profile().copyRate = copyRate(backend);
+  const double peak = profile().peakFlops[kernel.wideWords ? 1 : 0] = peakFlops(backend, kernel.wideWords);
+  kernel.roofSeconds += bytes / rate;
+  countInOperation({seconds, bytes, flops, rate, peak});
   ++kernel.callSites[callSite()];
 }
 
 }  // namespace latjit::detail
 
-const latjit::Statistics& latjit::statistics() { return detail::counters(); }
+const latjit::Statistics& latjit::statistics() {
+  if (detail::backgroundBusy()) detail::waitForCompiler(detail::awaitBackground);
+  Statistics& totals = detail::counters();
+  Statistics& counts = detail::compilers.counts;
+  totals.kernelsCompiled = counts.kernelsCompiled;
+  totals.variantsCompiled = counts.variantsCompiled;
+  totals.compileSeconds = counts.compileSeconds;
+  totals.longestCompileSeconds = counts.longestCompileSeconds;
+  totals.cacheHits += std::exchange(counts.cacheHits, 0);
+  return totals;
+}

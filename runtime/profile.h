@@ -4,6 +4,7 @@
 
 #include <latjit/backend.h>
 
+#include <array>
 #include <cstdint>
 #include <list>
 #include <map>
@@ -16,6 +17,7 @@ namespace latjit::detail {
 struct KernelTotals {
   std::string id;
   std::string formula;
+  bool wideWords;  // it works in double precision
   std::int64_t calls = 0;
   double seconds = 0;
   double bytes = 0;
@@ -30,12 +32,22 @@ struct KernelTotals {
 struct Profile {
   Statistics totals;
   std::list<KernelTotals> kernels;
+  // Of the device last used; 0 if not measured.
+  double copyRate = 0;
+  std::array<double, 2> peakFlops{};  // in single and double
 };
 
+/// For the program's thread. What compilers count comes in with `statistics()`.
 Statistics& counters();
 
+/// These two are safe on any thread.
+void countCompilation(double seconds, bool forTuner);
+void countKernelOfAnotherRank();
+/// Calls `wait`, and counts its time.
+void waitForCompiler(const std::function<void()>& wait);
+
 /// A new row of the profile, which lives until exit.
-KernelTotals& addKernelTotals(std::string id, std::string formula);
+KernelTotals& addKernelTotals(std::string id, std::string formula, bool wideWords);
 
 bool profiling();
 /// Arranges for the reports that have been asked for. May be called again.

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "runtime/pool.h"
+#include "runtime/operations.h"
 #include "runtime/profile.h"
 
 namespace latjit::detail {
@@ -14,6 +14,17 @@ constexpr int kFormulaColumns = 100;
 
 double roofOf(const KernelTotals& kernel) {
   return kernel.seconds > 0 ? kernel.roofSeconds / kernel.seconds : 0;
+}
+
+double roofOf(const OperationTotals& operation) {
+  return operation.seconds > 0 ? operation.leastSeconds / operation.seconds : 0;
+}
+
+/// The longest first.
+std::vector<std::pair<std::string, OperationTotals>> operationsByTime() {
+  std::vector<std::pair<std::string, OperationTotals>> rows(operationTotals().begin(), operationTotals().end());
+  std::ranges::sort(rows, std::greater{}, [](const auto& row) { return row.second.seconds; });
+  return rows;
 }
 
 double faceSiteWords(const KernelTotals& kernel) {
@@ -33,6 +44,7 @@ std::string profileAsJson(const Profile& profile) {
   const Statistics& totals = profile.totals;
   nlohmann::ordered_json json{{"kernels_compiled", totals.kernelsCompiled},
                               {"compile_seconds", totals.compileSeconds},
+                              {"compile_wait_seconds", totals.compileWaitSeconds},
                               {"longest_compile_seconds", totals.longestCompileSeconds},
                               {"cache_hits", totals.cacheHits},
                               {"launches", totals.launches},
@@ -47,13 +59,23 @@ std::string profileAsJson(const Profile& profile) {
                               {"transfer_seconds", totals.transferSeconds},
                               {"working_set_bytes", totals.workingSet},
                               {"pool_high_water_bytes", totals.poolHighWater},
-                              {"kernels", nlohmann::json::array()}};
+                              {"copy_gbs", 1e-9 * profile.copyRate},
+ {"peak_gflops_single", 1e-9 * profile.peakFlops[0]},
+ {"peak_gflops_double", 1e-9 * profile.peakFlops[1]},
+ {"roof", roofOf(allOperations())},
+ {"operations", nlohmann::json::array()},
+ {"kernels", nlohmann::json::array()}};
+  for (const auto& [name, operation] : operationsByTime()) {
+    json["operations"].push_back({{"name", name}, {"calls", operation.calls}, {"seconds", operation.seconds},
+      {"bytes", operation.bytes}, {"kernel_bytes", operation.kernelBytes}, {"flops", operation.flops}, {"roof", roofOf(operation)}});
+  }
   for (const KernelTotals& kernel : profile.kernels) {
     if (kernel.calls == 0) continue;
     json["kernels"].push_back({{"id", kernel.id},
                                {"formula", kernel.formula},
                                {"call_site", busiestCallSite(kernel)},
-                               {"calls", kernel.calls},
+                               {"precision", kernel.wideWords ? "double" : "single"},
+{"calls", kernel.calls},
                                {"seconds", kernel.seconds},
                                {"bytes", kernel.bytes},
                                {"flops", kernel.flops},
@@ -77,6 +99,13 @@ std::string profileAsTable(const Profile& profile) {
     if (kernel.haloSites == 0) continue;
     text += fmt::format("{:49}halos: {}, {:.4g} reals per face site\n", "",
                         amount(kernel.haloBytes), faceSiteWords(kernel));
+  }
+  text += fmt::format("\n{:>10} {:>8} {:>10} {:>10} {:>5}  {}\n", "seconds", "calls", "own GB", "Gflop", "roof", "operation");
+  auto operations = operationsByTime();
+  operations.emplace_back("all", allOperations());
+  for (const auto& [name, operation] : operations) {
+    text += fmt::format("{:10.6f} {:8} {:10.3f} {:10.3f} {:5.2f}  {}\n", operation.seconds, operation.calls,
+       1e-9 * operation.bytes, 1e-9 * operation.flops, roofOf(operation), name);
   }
   const Statistics& totals = profile.totals;
   text += fmt::format(

@@ -43,7 +43,7 @@ TunedLaunch::TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subjec
       plain_(kernel.variant(subject.target, lattice.device())),
       tuner_(tuningFolder(), tunerSubject(lattice, kernel, subject),
              tuningAxes(lattice.map, subject.target.gpu(),
-                        {kernel.needs, kernel.signature.fields, plain_.flops,
+                        {kernel.needs, kernel.signature.fields, kernel.work().flops,
                          subject.manyMembers && subject.target.part != Part::Boundary},
                         bytes(subject.manyMembers ? kManyMembers : 1)),
              mayTune()),
@@ -51,13 +51,24 @@ TunedLaunch::TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subjec
   adoptTuning();
 }
 
+Target TunedLaunch::targetFor(const cache::Parameters& parameters) const {
+  Target target = subject_.target;
+  target.registerCap = parameters.at(kRegisterCapAxis);
+  target.membersPerThread = parameters.at(kMembersAxis);
+  target.spinsApart = parameters.at(kSpinsAxis) != 0 && target.part != Part::Boundary;
+  return target;
+}
+
+bool TunedLaunch::readyForTrial() {
+  if (mayRepeat()) return false;
+  for (const cache::Parameters& parameters : tuner_.candidates())
+    kernel_.findVariant(targetFor(parameters), lattice_.device());
+  return !backgroundBusy();
+}
+
 void TunedLaunch::adoptTuning() {
   const cache::Parameters& parameters = tuner_.parameters();
-  tunedTarget_ = subject_.target;
-  tunedTarget_.registerCap = parameters.at(kRegisterCapAxis);
-  tunedTarget_.membersPerThread = parameters.at(kMembersAxis);
-  tunedTarget_.spinsApart =
-      parameters.at(kSpinsAxis) != 0 && subject_.target.part != Part::Boundary;
+  tunedTarget_ = targetFor(parameters);
   tuned_ = kernel_.findVariant(tunedTarget_, lattice_.device());
   shape_.blockSize = parameters.at(kBlockSizeAxis);
   shape_.chunks = parameters.at(kChunksAxis);
@@ -66,7 +77,7 @@ void TunedLaunch::adoptTuning() {
   frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
 }
 
-void TunedLaunch::start(const Variant& variant, const Target& target, const char* arguments,
+void TunedLaunch::start(const Code& variant, const Target& target, const char* arguments,
                         int first, int count, int workers, std::vector<KernelStart>* log) const {
   if (count == 0) return;
   const int pieces = target.spinsApart ? kernel_.needs.spinBlocks : count / target.membersPerThread;
@@ -80,13 +91,12 @@ void TunedLaunch::start(const Variant& variant, const Target& target, const char
   if (target.gpu() && bytes(count) >= kLeastMirroredBytes && nextRunsBackwards())
     frame.mirror = threadBlocks(shape) - 1;
 
-  const int size = target.part == Part::Whole ? kernel_.arguments.bytes
-                                              : kernel_.arguments.halo(kernel_.signature.shifts);
+  const int size = kernel_.argumentBytes(target.part);
   alignas(8) char own[kMaxArgumentBytes];
   std::memcpy(own, &frame, sizeof frame);
   std::memcpy(own + sizeof frame, arguments + sizeof frame, size - sizeof frame);
-  variant.code->launch(own, shape);
-  if (log != nullptr) log->push_back({variant.code.get(), {own, own + size}, shape});
+  variant.launch(own, shape);
+  if (log != nullptr) log->push_back({&variant, {own, own + size}, shape});
 }
 
 double TunedLaunch::run(const char* arguments, int members, int workers,
@@ -97,12 +107,15 @@ double TunedLaunch::run(const char* arguments, int members, int workers,
     start(plain_, subject_.target, arguments, served, members - served, workers, log);
   };
   Device& device = lattice_.device();
-  const bool trial = tuner_.wantsTime();
+  const bool trial = readyForTrial();
   const double seconds = trial ? device.time(issue) : profiled(device, issue);
-  if (tuner_.finished()) return seconds;
+  if (!trial) {
+    countRepeat(members);
+    return seconds;
+  }
   ++counters().untunedLaunches;
-  if (trial) ++counters().tuningTrials;
-  if (trial) counters().tuningSeconds += seconds;
+  ++counters().tuningTrials;
+  counters().tuningSeconds += seconds;
   const double score =
       tuned_ != nullptr ? seconds / members : std::numeric_limits<double>::infinity();
   if (tuner_.report(bytes(members), score)) adoptTuning();
@@ -112,7 +125,7 @@ double TunedLaunch::run(const char* arguments, int members, int workers,
 void TunedLaunch::countRepeat(int members) {
   if (tuner_.finished()) return;
   ++counters().untunedLaunches;
-  if (mayRepeat()) tuner_.report(bytes(members), 0);
+  tuner_.countTraffic(bytes(members));
 }
 
 }  // namespace latjit::detail

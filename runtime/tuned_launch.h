@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/background.h"
 #include "runtime/kernel.h"
 #include "runtime/tuning_space.h"
 
@@ -38,24 +39,28 @@ class TunedLaunch {
   double run(const char* arguments, int members, int workers, std::vector<KernelStart>* log);
 
   /// Whether what was logged may be repeated, which it may not if the next launch is to be timed.
-  bool mayRepeat() const { return !tuner_.wantsTime(); }
+  bool mayRepeat() const { return !tuner_.wantsTime() || backgroundBusy(); }
   void countRepeat(int members);
 
   double bytes(int members) const { return subject_.sharedBytes + members * subject_.memberBytes; }
 
  private:
+  Target targetFor(const cache::Parameters& parameters) const;
   void adoptTuning();
+  /// Whether to time this launch. Trials wait while anything is being compiled, which would disturb
+  /// them; and the variants that they need are compiled first.
+  bool readyForTrial();
   /// For `count` members from `first` on.
-  void start(const Variant& variant, const Target& target, const char* arguments, int first,
+  void start(const Code& variant, const Target& target, const char* arguments, int first,
              int count, int workers, std::vector<KernelStart>* log) const;
 
   Lattice& lattice_;
   Kernel& kernel_;
   Subject subject_;
-  const Variant& plain_;
+  const Code& plain_;
   Tuner tuner_;
   Target tunedTarget_;
-  const Variant* tuned_ = nullptr;  // null if the tuner's choice cannot be had
+  const Code* tuned_ = nullptr;  // null if the tuner's choice cannot be had
   Frame frame_;
   LaunchShape shape_;
 };

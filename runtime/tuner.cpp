@@ -51,6 +51,12 @@ void Tuner::startAxis() {
   fastest_.assign(axes_[axis_].values.size(), std::numeric_limits<double>::infinity());
 }
 
+std::vector<cache::Parameters> Tuner::candidates() const {
+  std::vector<cache::Parameters> all;
+  for (const int value : axes_[axis_].values) all.emplace_back(current_)[axes_[axis_].name] = value;
+  return all;
+}
+
 bool Tuner::report(double bytes, double seconds) {
   const bool timed = wantsTime();
   traffic_ += bytes;

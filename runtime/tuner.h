@@ -38,9 +38,14 @@ class Tuner {
   bool finished() const { return axis_ == axes_.size(); }
   bool wantsTime() const { return !finished() && traffic_ >= axes_[axis_].hotBytes; }
 
+  /// What the coming trials will use.
+  std::vector<cache::Parameters> candidates() const;
+
   /// After each launch until `finished`. `seconds` counts only if time was wanted, and is infinite
   /// if the parameters could not be used. Returns whether the parameters changed.
   bool report(double bytes, double seconds);
+  /// Instead, after a launch that was not timed.
+  void countTraffic(double bytes) { traffic_ += bytes; }
 
  private:
   void startAxis();

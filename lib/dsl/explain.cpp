@@ -19,7 +19,7 @@ constexpr std::size_t kFormulaLength = 4000;
 /// Each field moved once, as the profile counts it.
 int bytesPerSite(const Step& step) {
   const Signature signature(step.kernel);
-  const std::vector<int> loaded = wordsLoaded(step.kernel);
+  const std::vector<int> loaded = siteWork(step.kernel).wordsLoaded;
   int bytes = 0;
   for (std::size_t i = 0; i < step.fields.size(); ++i) {
     const SiteType type = signature.fields[i].type;

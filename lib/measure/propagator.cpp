@@ -1,5 +1,6 @@
 #include <latjit/measure/propagator.h>
 #include <latjit/memory.h>
+#include <latjit/operation.h>
 
 #include <span>
 #include <utility>
@@ -36,6 +37,7 @@ int columnsAtOnce(const Geometry& geometry, int count) {
 
 QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
                                 const LatticePropagator& source, QuarkSpins spins) {
+  const Operation operation("propagator columns");
   const int firstSpin = spins == QuarkSpins::Lower ? Ns / 2 : 0;
   const int endSpin = spins == QuarkSpins::Upper ? Ns / 2 : Ns;
   QuarkPropagator result{LatticePropagator(source.geometry()), {}};

@@ -6,31 +6,13 @@
 #include <cstdlib>
 
 #include "codegen/describe.h"
+#include "paper_device.h"
 #include "runtime/kernel.h"
 
 namespace {
 
 using namespace latjit;
 using namespace latjit::detail;
-
-struct PaperDevice : Device {
-  int workers() const override { return 1; }
-  void* allocate(std::size_t /*bytes*/) override { return nullptr; }
-  void release(void* /*memory*/, std::size_t /*bytes*/) override {}
-  void* allocateHost(std::size_t /*bytes*/) override { return nullptr; }
-  void releaseHost(void* /*memory*/, std::size_t /*bytes*/) override {}
-  void clear(void* /*memory*/, std::size_t /*bytes*/) override {}
-  void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
-  void synchronize() override {}
-  double time(const std::function<void()>& /*issue*/) override { return 0; }
-  std::unique_ptr<Code> load(const std::string& binary, const std::string& /*label*/) override {
-    if (binary == "refused") throw Error("the driver refuses it");
-    loaded = binary;
-    return nullptr;
-  }
-
-  std::string loaded;
-};
 
 /// A cache of this process's own, with one kernel's description.
 struct Shelf {
@@ -47,9 +29,13 @@ struct Shelf {
   }
   /// What a new process would load.
   std::string get(const Target& target) const {
-    PaperDevice device;
-    Kernel(parseDescription(description), description).variant(target, device);
-    return device.loaded;
+    std::vector<std::string> notes;
+    PatientDevice device(std::make_unique<PaperDevice>(notes));
+    Kernel kernel(parseDescription(description), description);
+    const std::array<char, kMaxArgumentBytes> arguments{};
+    kernel.variant(target, device).launch(arguments.data(), {});
+    device.synchronize();
+    return notes.at(0);
   }
 
   std::filesystem::path base =

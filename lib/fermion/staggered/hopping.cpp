@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <latjit/fermion/staggered.h>
 #include <latjit/gauge/observables.h>
+#include <latjit/operation.h>
 #include <latjit/tape.h>
 
 #include <cmath>
@@ -152,6 +153,7 @@ double threeLinkWeight(const StaggeredParams& params) {
 
 StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params,
                                     const ForceFilter& filter) {
+  const Operation operation("staggered links");
   const Geometry geometry = geometryOf(u);
   checkStaggered(geometry, params);
   StaggeredHopping<> d{u, {}};

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <latjit/fermion/wilson.h>
 #include <latjit/gauge/observables.h>
+#include <latjit/operation.h>
 
 #include <cmath>
 #include <memory>
@@ -106,6 +107,7 @@ double massFromKappa(double kappa) {
 template <class Field>
 LinearSystem<Field> wilsonSystem(const GaugeField& u, const WilsonParams& params,
                                  Preconditioning preconditioning) {
+  const Operation operation("Wilson operator");
   using W = detail::WordOf<detail::typeOf<Field>().word>;
   using Stencil = WilsonStencil<W>;
   const WilsonStencil<double> given = givenStencil(u, params, preconditioning);

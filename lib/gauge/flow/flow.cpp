@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <latjit/gauge/flow.h>
 #include <latjit/gauge/observables.h>
+#include <latjit/operation.h>
 #include <latjit/progress.h>
 
 #include <cmath>
@@ -22,6 +23,7 @@ constexpr std::array<FlowStage, 3> kFlowStages{
 /// One kernel for each direction, which all stages share.
 GaugeField flowStage(const GaugeField& w, GaugeField& x, const FlowStage& stage,
                      const FlowParams& params) {
+  const Operation operation("flow stage");
   const double force = stage.force * params.time / params.steps;
   GaugeField next = w;
   for (int mu = 0; mu < Nd; ++mu) {

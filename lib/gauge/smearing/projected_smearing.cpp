@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/smearing.h>
+#include <latjit/operation.h>
 
 #include <algorithm>
 #include <cmath>
@@ -50,6 +51,7 @@ void addStaples(LatticeColorMatrix& total, double weight, const LatticeColorMatr
 }
 
 GaugeField apeStep(const GaugeField& u, const ApeParams& params) {
+  const Operation operation("APE step");
   GaugeField smeared = u;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu]) continue;
@@ -94,6 +96,7 @@ class DecoratedLinks {
 };
 
 GaugeField hypStep(const GaugeField& u, const HypParams& params) {
+  const Operation operation("HYP step");
   DecoratedLinks decorated(u, params);
   GaugeField smeared = u;
   for (int mu = 0; mu < Nd; ++mu) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/stout.h>
+#include <latjit/operation.h>
 #include <latjit/tape.h>
 
 #include <cmath>
@@ -10,6 +11,7 @@ namespace {
 
 /// One kernel for each direction.
 GaugeField stoutStep(const GaugeField& u, const StoutParams& params) {
+  const Operation operation("stout step");
   GaugeField smeared = u;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu]) continue;

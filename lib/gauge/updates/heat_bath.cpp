@@ -5,6 +5,7 @@
 #include <latjit/gauge/heat_bath.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/staples.h>
+#include <latjit/operation.h>
 
 #include <algorithm>
 #include <cmath>
@@ -181,6 +182,7 @@ void overRelax(GaugeField& u, const HeatBathParams& params) {
 }
 
 void heatBathUpdate(GaugeField& u, const HeatBathParams& params) {
+  const Operation operation("heat bath");
   checkHeatBath(u, params);
   for (int sweep = 0; sweep < params.overRelaxations; ++sweep) overRelax(u, params);
   for (const Subset& sites : {even, odd}) heatParity(u, sites, params);

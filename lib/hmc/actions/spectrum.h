@@ -2,6 +2,7 @@
 #pragma once
 
 #include <latjit/fermion/linear_operator.h>
+#include <latjit/operation.h>
 
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Tridiagonal {
 template <class Field>
 std::pair<double, double> ritzValues(const LinearOperator<Field>& op, const Field& start,
                                      int steps) {
+  const Operation operation("solver", Operation::Counting::ByKernel);
   constexpr double kExhausted = 1e-8;  // the new direction is then mostly rounding noise
   const auto vector = [&] { return Field(start.geometry(), op.sites); };
   Field v = start;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <latjit/hmc/action_term.h>
+#include <latjit/operation.h>
 #include <latjit/tape.h>
 
 #include <algorithm>
@@ -17,6 +18,7 @@ class TapedMonomial final : public Monomial {
   }
 
   void refresh(const GaugeField& u) override {
+    const Operation operation("pseudofermions");
     const GaugeField links = smeared(u);
     for (const auto& term : terms_) term->refresh(links);
   }
@@ -36,6 +38,7 @@ class TapedMonomial final : public Monomial {
   }
 
   double action(const GaugeField& u) override {
+    const Operation operation("action");
     const GaugeField links = smeared(u);
     double total = 0;
     for (const auto& term : terms_) total += term->action(links);
@@ -43,6 +46,7 @@ class TapedMonomial final : public Monomial {
   }
 
   void addForce(GaugeField& p, const GaugeField& u, const std::vector<double>& steps) override {
+    const Operation operation(pseudofermionTerms().empty() ? "gauge force" : "quark force");
     if (p.size() != u.size() || std::ssize(steps) != u.size()) {
       throw Error(fmt::format("a force on {} links was to be added to {} momenta with {} steps",
                               u.size(), p.size(), steps.size()));

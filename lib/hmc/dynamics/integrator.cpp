@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <latjit/gauge/su3.h>
 #include <latjit/hmc/integrator.h>
+#include <latjit/operation.h>
 
 #include <algorithm>
 #include <cmath>
@@ -56,6 +57,7 @@ int stepsFor(const TimeScale& scale, double time) {
 }
 
 void moveLinks(GaugeField& u, const GaugeField& p, const std::vector<double>& steps) {
+  const Operation operation("drift");
   for (int mu = 0; mu < u.size(); ++mu) {
     u[mu] = reunitarised(exponential(steps[mu] * p[mu]) * u[mu]);
   }
@@ -194,6 +196,7 @@ void integrate(GaugeField& u, GaugeField& p, const Integrator& integrator,
 }
 
 GaugeField drawMomenta(const GaugeField& u) {
+  const Operation operation("momenta");
   GaugeField p(u.size());
   for (int mu = 0; mu < u.size(); ++mu) {
     LatticeColorMatrix noise(u[mu].geometry());

@@ -2,6 +2,7 @@
 // seventeen are diagonal and have one or two entries.
 #include <latjit/measure/hadrons.h>
 #include <latjit/measure/spin_matrices.h>
+#include <latjit/operation.h>
 
 #include <cstdlib>
 
@@ -78,6 +79,7 @@ Matrix inDiracBasis(const Matrix& x) {
 std::vector<Correlator> contractBaryons(const std::vector<Baryon>& baryons,
                                         const LatticePropagator& s1, const LatticePropagator& s2,
                                         const MomentumProjector& projector) {
+  const Operation operation("baryons");
   const bool equal = &s1 == &s2;
   const LatticePropagator l = inDiracBasis(s1);
   const LatticePropagator h = equal ? l : inDiracBasis(s2);

@@ -3,6 +3,7 @@
 #include <latjit/measure/hadrons.h>
 #include <latjit/measure/spin_matrices.h>
 #include <latjit/measure/three_point.h>
+#include <latjit/operation.h>
 
 #include "block_sums.h"
 
@@ -54,6 +55,7 @@ std::vector<double> realPartsAtRest(const Correlator& correlator) {
 
 std::vector<Correlator> mesonCorrelators(const LatticePropagator& s1, const LatticePropagator& s2,
                                          const MomentumProjector& projector) {
+  const Operation operation("mesons");
   BlockSums sums(kGammas);
   for (int n = 0; n < kGammas; ++n) addLoop(sums, n, s1, s2, spinMatrix(n), spinMatrix(n));
   return sums.correlators(projector);

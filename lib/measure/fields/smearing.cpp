@@ -1,4 +1,5 @@
 #include <latjit/measure/smearing.h>
+#include <latjit/operation.h>
 #include <latjit/progress.h>
 
 #include <cmath>
@@ -33,6 +34,7 @@ Field smearQuark(const GaugeField& u, const Field& field, const QuarkSmearing& s
   Field x = field;
   Progress progress("quark smearing", steps);
   for (int step = 0; step < steps; ++step) {
+    const Operation operation("quark smearing step");
     if (kind == QuarkSmearing::Kind::Jacobi) {
       x = field + width * neighbourSum(u, x, excluded);
     } else {

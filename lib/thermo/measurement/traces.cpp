@@ -5,6 +5,7 @@
 //
 // The mean of d_n over sources is D_n, so n solves give all orders through n.
 #include <fmt/format.h>
+#include <latjit/operation.h>
 
 #include "../combinatorics.h"
 #include "inverse.h"
@@ -27,6 +28,7 @@ std::vector<Batch<LatticeReal>> traceDensities(const StaggeredHopping<>& d,
     VectorBatch source(xi.size());
     const Complex phase = n % 2 == 0 ? Complex(1) : timesMinusI(Complex(1));
     for (int k = 1; k <= n; ++k) {
+      const Operation operation("derivative operator");
       VectorBatch hop(xi.size());
       fuse([&] {
         hop = d.derivative(k, g[n - k]);

@@ -45,8 +45,10 @@ struct Statistics {
   std::int64_t poolHighWater = 0;   // the most device memory held at once
   std::int64_t bundledReplays = 0;  // of recordings; on a GPU, as one CUDA graph each
   std::int64_t haloExchanges = 0;   // rounds of messages that a kernel had to wait for
+  double compileWaitSeconds = 0;    // that the program stood still for; compilers run side by side
 };
 
+/// Waits for the compilations that are under way.
 const Statistics& statistics();
 
 }  // namespace latjit

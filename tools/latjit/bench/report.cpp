@@ -50,9 +50,9 @@ Timing timeCall(const std::function<void()>& call, Warming warming) {
   Statistics before = statistics();
   call();
   const auto warmed = [start = std::chrono::steady_clock::now(),
-                       compiling = statistics().compileSeconds] {
+                       compiling = statistics().compileWaitSeconds] {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    return taken.count() - (statistics().compileSeconds - compiling) > kLongestWarmingSeconds;
+    return taken.count() - (statistics().compileWaitSeconds - compiling) > kLongestWarmingSeconds;
   };
   const auto anyRank = [](bool holds) { return sumOverRanks(holds ? 1 : 0) != 0; };
   while (warming == Warming::UntilTuned &&

@@ -1,15 +1,13 @@
 // Whole solves with the even-odd clover operator, divided by their iterations.
 #include <latjit/fermion/wilson.h>
-#include <latjit/gauge/heat_bath.h>
 #include <latjit/gauge/observables.h>
-#include <latjit/gauge/start.h>
 #include <latjit/measure/propagator.h>
 #include <latjit/measure/source.h>
 #include <latjit/solver/solve.h>
 
 #include <chrono>
 
-#include "../benchmarks.h"
+#include "../jobs/job.h"
 #include "../reproducible.h"
 
 namespace latjit::cli {
@@ -23,12 +21,6 @@ WilsonParams cloverQuark(double kappa, double coefficient) {
           .cloverSpatial = coefficient,
           .cloverTemporal = coefficient,
           .boundary = kAntiperiodic};
-}
-
-GaugeField quenchedLinks() {
-  GaugeField u = startingField(GaugeStart::Unit);
-  for (int update = 0; update < kThermalisingUpdates; ++update) heatBathUpdate(u, {.beta = 6});
-  return u;
 }
 
 SolverParams paramsOf(SolverMethod method, double tolerance, const BenchOptions& options) {
@@ -95,8 +87,8 @@ double warmSeconds(const std::function<void()>& work) {
 
 void benchPropagator(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
-  const auto system =
-      wilsonSystem(quenchedLinks(), cloverQuark(0.13, 1.769), Preconditioning::EvenOdd);
+  const auto system = wilsonSystem(quenchedField(6, kThermalisingUpdates), cloverQuark(0.13, 1.769),
+                                   Preconditioning::EvenOdd);
   const LatticePropagator source = pointSource({0, 0, 0, 0});
   double error = 0;
   for (const auto& [method, name] :
@@ -143,7 +135,7 @@ double exchangesOfSolve(const GaugeField& u, const WilsonParams& quark,
 
 void benchLightQuark(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
-  const GaugeField u = quenchedLinks();
+  const GaugeField u = quenchedField(6, kThermalisingUpdates);
   const WilsonParams quark = cloverQuark(0.1342, 1.769);
   const auto system = wilsonSystem(u, quark, Preconditioning::EvenOdd);
   const LatticeFermion b = system.prepare(reproducibleSource<LatticeFermion>());

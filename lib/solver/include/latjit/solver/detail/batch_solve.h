@@ -1,6 +1,7 @@
 // A whole solve: cycles, each followed by the true residual with the operator as it was given.
 #pragma once
 
+#include <latjit/operation.h>
 #include <latjit/solver/detail/operator_forms.h>
 
 namespace latjit::detail {
@@ -183,6 +184,7 @@ class KrylovSolver {
   std::vector<SolveResult> solveTogether(Batch<Field>& x, const Batch<Field>& b,
                                          const std::vector<int>& members, bool useGuess,
                                          const std::vector<double>& shifts) {
+    const Operation operation("solver", Operation::Counting::ByKernel);
     try {
       if (forms.replayable() && !std::exchange(rehearsed_, true)) {
         forms.form(std::max(forms.params().precision, forms.highest()));  // looks at the real links

@@ -3,6 +3,7 @@
 // ordinary solver checks them, and refines those that rounding has left short.
 #pragma once
 
+#include <latjit/operation.h>
 #include <latjit/solver/detail/batch_solve.h>
 
 namespace latjit::detail {
@@ -83,6 +84,7 @@ class ShiftedKrylovSolver {
       : solver_(op, params), shifts_(std::move(shifts)), sites_(op.sites) {}
 
   SolveResult solve(std::vector<Field>& x, const Field& b) {
+    const Operation operation("solver", Operation::Counting::ByKernel);
     const int count = static_cast<int>(shifts_.size());
     Batch<Field> sources(count, sites_);
     Batch<Field> solutions(count, sites_);

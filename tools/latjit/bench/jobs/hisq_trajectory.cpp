@@ -1,19 +1,14 @@
 // A trajectory of 2+1 flavours of HISQ quarks on three time scales, from a quenched field.
-#include <latjit/gauge/heat_bath.h>
-#include <latjit/gauge/start.h>
 #include <latjit/hmc/gauge_action.h>
 #include <latjit/hmc/staggered_action.h>
 #include <latjit/hmc/trajectory.h>
 
-#include <chrono>
-
-#include "../benchmarks.h"
+#include "job.h"
 
 namespace latjit::cli {
 namespace {
 
-/// The error is how far the links are from their start after one step there and back, which also
-/// compiles the kernels.
+/// The error is how far the links are from their start after one step there and back.
 void benchRhmc(const BenchOptions& options, Report& report) {
   constexpr double kSymanzikBeta = 6.423;
   constexpr double kStrange = 0.0671;
@@ -22,8 +17,7 @@ void benchRhmc(const BenchOptions& options, Report& report) {
   constexpr int kSteps = 4;
   constexpr int kQuenchedUpdates = 5;
   requireEvenExtents(options);
-  GaugeField u = startingField(GaugeStart::Unit);
-  for (int update = 0; update < kQuenchedUpdates; ++update) heatBathUpdate(u, {.beta = 5.9});
+  const GaugeField start = quenchedField(5.9, kQuenchedUpdates);
 
   std::int64_t filtered = 0;
   const auto quarks = [&](const StaggeredDeterminant& determinant) -> std::shared_ptr<Monomial> {
@@ -42,18 +36,15 @@ void benchRhmc(const BenchOptions& options, Report& report) {
                               {minimumNorm2(), 1, {strange}},
                               {minimumNorm2(), 1, {gauge}}}}};
   };
-  const Trajectory first =
-      runTrajectory(u, ofSteps(1), {.warmUp = true, .checkReversibility = true});
-
-  filtered = 0;
-  const Statistics before = statistics();
-  const auto start = std::chrono::steady_clock::now();
-  const Trajectory timed = runTrajectory(u, ofSteps(kSteps), {.warmUp = true});
-  synchronize();
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  GaugeField u;
+  Trajectory timed;
+  JobTimer().measure(
+      [&] {
+        filtered = 0;
+        timed = runTrajectory(u = start, ofSteps(kSteps), {.warmUp = true});
+      },
+      report);
   const Statistics after = statistics();
-  report.add({taken.count(), taken.count(), sumOverRanks(after.flops - before.flops),
-              sumOverRanks(after.bytes - before.bytes), 0});
   report.add("length", kSteps * kStep);
   report.add("iterations", timed.iterations());
   report.add("delta_h", timed.deltaH());
@@ -61,7 +52,8 @@ void benchRhmc(const BenchOptions& options, Report& report) {
   report.add("working_set_bytes", after.workingSet);
   report.add("pool_high_water_bytes", after.poolHighWater);
   report.add("spills", sumOverRanks(static_cast<double>(after.spills)));
-  report.add("error", first.reversibility->links);
+  report.add("error", runTrajectory(u, ofSteps(1), {.warmUp = true, .checkReversibility = true})
+                          .reversibility->links);
 }
 
 const Benchmark kRhmcBenchmark("rhmc", benchRhmc, Benchmark::kDoubleOrSingle,

@@ -1,12 +1,10 @@
 // A trajectory of two flavours of clover quarks on links with one stout step, split by part.
-#include <latjit/gauge/heat_bath.h>
-#include <latjit/gauge/start.h>
 #include <latjit/gauge/stout.h>
 #include <latjit/hmc/gauge_action.h>
 #include <latjit/hmc/quark_action.h>
 #include <latjit/hmc/trajectory.h>
 
-#include "../benchmarks.h"
+#include "job.h"
 
 namespace latjit::cli {
 namespace {
@@ -46,10 +44,10 @@ class TimedMonomial : public Monomial {
   std::unique_ptr<Monomial> inner_;
 };
 
-std::unique_ptr<Monomial> stoutCloverQuarks() {
+std::unique_ptr<Monomial> stoutCloverQuarks(Precision precision) {
   const WilsonParams quark{
       .mass = 0.1, .cloverSpatial = 1, .cloverTemporal = 1, .boundary = {.factors = {1, 1, 1, -1}}};
-  const TwoFlavourParams params{.solver = {.tolerance = 1e-10},
+  const TwoFlavourParams params{.solver = {.tolerance = 1e-10, .precision = precision},
                                 .predictor = {Predictor::Kind::LastSolution}};
   return makeMonomial({twoFlavours(wilsonQuarks(quark, Preconditioning::EvenOdd), params),
                        evenLogDeterminant(quark, 2)},
@@ -73,40 +71,37 @@ void reportParts(const GaugeField& start, Monomial& gauge, Monomial& quarks, Rep
 /// The error is how far the links are from their start after the trajectory has been reversed.
 void benchHmc(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
-  GaugeField u = startingField(GaugeStart::Unit);
-  for (int update = 0; update < kThermalisingUpdates; ++update) heatBathUpdate(u, {.beta = kBeta});
+  const GaugeField start = quenchedField(kBeta, kThermalisingUpdates);
   const auto gauge = std::make_shared<TimedMonomial>(gaugeMonomial(wilsonAction(kBeta)));
-  const auto quarks = std::make_shared<TimedMonomial>(stoutCloverQuarks());
+  const auto quarks = std::make_shared<TimedMonomial>(stoutCloverQuarks(precisionOf(options)));
   const HybridMonteCarlo hmc{{quarks, gauge},
                              {0.25, {{minimumNorm2(), 3, {quarks}}, {minimumNorm2(), 2, {gauge}}}}};
-  const Trajectory first = runTrajectory(u, hmc, {.warmUp = true, .checkReversibility = true});
-
-  gauge->totals = quarks->totals = {};
-  const Statistics before = statistics();
+  GaugeField u;
   Trajectory timed;
-  const double seconds = secondsOf([&] { timed = runTrajectory(u, hmc, {.warmUp = true}); });
-  const Statistics after = statistics();
-  report.add({seconds, seconds, sumOverRanks(after.flops - before.flops),
-              sumOverRanks(after.bytes - before.bytes),
-              static_cast<double>(after.launches - before.launches)});
-  const double energySeconds = gauge->totals.otherSeconds + quarks->totals.otherSeconds;
-  report.add("gauge_forces", gauge->totals.forces);
-  report.add("all_gauge_kicks_seconds", gauge->totals.forceSeconds);
-  report.add("quark_forces", quarks->totals.forces);
-  report.add("all_quark_kicks_seconds", quarks->totals.forceSeconds);
+  TimedMonomial::Totals ofGauge;
+  TimedMonomial::Totals ofQuarks;
+  const JobTimer timer{
+      [&] { gauge->totals = quarks->totals = {}; },
+      [&] { std::tie(ofGauge, ofQuarks) = std::pair{gauge->totals, quarks->totals}; }};
+  const double seconds =
+      timer.measure([&] { timed = runTrajectory(u = start, hmc, {.warmUp = true}); }, report);
+  const double energySeconds = ofGauge.otherSeconds + ofQuarks.otherSeconds;
+  report.add("gauge_forces", ofGauge.forces);
+  report.add("all_gauge_kicks_seconds", ofGauge.forceSeconds);
+  report.add("quark_forces", ofQuarks.forces);
+  report.add("all_quark_kicks_seconds", ofQuarks.forceSeconds);
   report.add("refresh_and_actions_seconds", energySeconds);
   report.add("drifts_and_momenta_seconds",
-             seconds - energySeconds - gauge->totals.forceSeconds - quarks->totals.forceSeconds);
+             seconds - energySeconds - ofGauge.forceSeconds - ofQuarks.forceSeconds);
   report.add("iterations", timed.iterations());
   report.add("delta_h", timed.deltaH());
-  report.add("host_bytes",
-             after.hostBytes + after.spilledBytes - before.hostBytes - before.spilledBytes);
-  report.add("pool_growth_bytes", after.poolHighWater - before.poolHighWater);
   reportParts(u, *gauge, *quarks, report);
-  report.add("error", first.reversibility->links);
+  report.add(
+      "error",
+      runTrajectory(u, hmc, {.warmUp = true, .checkReversibility = true}).reversibility->links);
 }
 
-const Benchmark kHmcBenchmark("hmc", benchHmc, Benchmark::kDoubleOnly,
+const Benchmark kHmcBenchmark("hmc", benchHmc, Benchmark::kDoubleOrSingle,
                               "a trajectory with two flavours of stout clover quarks, by part");
 
 }  // namespace

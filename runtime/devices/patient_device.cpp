@@ -1,0 +1,141 @@
+#include "runtime/devices/patient_device.h"
+
+#include <vector>
+
+#include "runtime/profile.h"
+
+namespace latjit::detail {
+namespace {
+
+/// Bounds the memory that a long loop with no sums takes.
+constexpr std::size_t kMostHeld = 4096;
+
+bool arrived(const std::shared_future<std::string>& binary) {
+  return !binary.valid() || binary.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+}  // namespace
+
+class PatientDevice::OrderedCode final : public Code {
+ public:
+  OrderedCode(PatientDevice& device, int argumentBytes) : device_(device), bytes_(argumentBytes) {}
+
+  void launch(const void* arguments, const LaunchShape& shape) const override {
+    if (device_.flows() && (loaded || arrived(binary))) return code().launch(arguments, shape);
+    const char* const first = static_cast<const char*>(arguments);
+    device_.held_.push_back({[this, shape, kept = std::vector(first, first + bytes_)] {
+                               code().launch(kept.data(), shape);
+                             },
+                             binary});
+  }
+
+  mutable std::unique_ptr<Code> loaded;
+  mutable std::shared_future<std::string> binary;  // until it is loaded
+  std::string label;
+
+ private:
+  const Code& code() const {
+    if (!loaded) loaded = device_.load(binary.get(), label);
+    binary = {};
+    return *loaded;
+  }
+
+  PatientDevice& device_;
+  int bytes_;
+};
+
+PatientDevice::PatientDevice(std::unique_ptr<Device> inner) : inner_(std::move(inner)) {
+  info_ = inner_->info();
+}
+
+std::unique_ptr<Code> PatientDevice::loadInOrder(const std::string& binary,
+                                                 const std::string& label, int argumentBytes) {
+  auto code = std::make_unique<OrderedCode>(*this, argumentBytes);
+  code->loaded = load(binary, label);
+  return code;
+}
+
+std::unique_ptr<Code> PatientDevice::loadInOrder(std::shared_future<std::string> binary,
+                                                 std::string label, int argumentBytes) {
+  auto code = std::make_unique<OrderedCode>(*this, argumentBytes);
+  code->binary = std::move(binary);
+  code->label = std::move(label);
+  return code;
+}
+
+void PatientDevice::catchUp(std::size_t most) noexcept {
+  try {
+    for (; !held_.empty(); held_.pop_front()) {
+      if (!arrived(held_.front().needs)) {
+        if (held_.size() <= most) return;
+        waitForCompiler([&] { held_.front().needs.wait(); });
+      }
+      held_.front().work();
+    }
+  } catch (...) {
+    failure_ = std::current_exception();
+    held_.clear();
+  }
+}
+
+bool PatientDevice::flows() {
+  if (!held_.empty()) catchUp(kMostHeld);
+  if (failure_) std::rethrow_exception(failure_);
+  return held_.empty();
+}
+
+Device& PatientDevice::caughtUp() {
+  catchUp(0);
+  flows();
+  return *inner_;
+}
+
+template <class Work>
+void PatientDevice::inOrder(const Work& work) {
+  if (flows()) return work();
+  held_.push_back({work});
+}
+
+void PatientDevice::release(void* memory, std::size_t bytes) {
+  catchUp(0);
+  inner_->release(memory, bytes);
+}
+
+void PatientDevice::releaseHost(void* memory, std::size_t bytes) {
+  catchUp(0);
+  inner_->releaseHost(memory, bytes);
+}
+
+void PatientDevice::clear(void* memory, std::size_t bytes) {
+  inOrder([=, this] { inner_->clear(memory, bytes); });
+}
+
+void PatientDevice::copy(void* to, const void* from, std::size_t bytes) {
+  inOrder([=, this] { inner_->copy(to, from, bytes); });
+}
+
+std::function<void()> PatientDevice::mark() {
+  if (flows()) return inner_->mark();
+  const auto wait = std::make_shared<std::function<void()>>();
+  held_.push_back({[this, wait] { *wait = inner_->mark(); }});
+  return [this, wait] {
+    if (!*wait) caughtUp();
+    (*wait)();
+  };
+}
+
+std::function<void()> PatientDevice::bundle(std::function<void()> launches) {
+  return [this, bundled = caughtUp().bundle(std::move(launches))] {
+    caughtUp();
+    bundled();
+  };
+}
+
+double PatientDevice::time(const std::function<void()>& issue) {
+  return caughtUp().time([&] {
+    issue();
+    caughtUp();
+  });
+}
+
+}  // namespace latjit::detail

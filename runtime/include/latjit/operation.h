@@ -1,0 +1,31 @@
+// Names a piece of physics, such as a force or a smearing step, for the profile:
+//
+//   const Operation operation("stout step");   // first in its scope
+//
+// The profile holds the operation's time against its own inputs and outputs: the fields that it
+// reads before writing them, and those that it writes and that outlive the scope. Temporaries thus
+// count as loss. It costs nothing unless the run is profiled.
+#pragma once
+
+#include <cstdint>
+
+namespace latjit {
+
+class Operation {
+ public:
+  enum class Counting : std::uint8_t {
+    AsOne,     // and if it stands inside another operation, as part of that
+    ByKernel,  // for an iteration, each of whose steps needs all of the last
+  };
+
+  /// The name must outlive the scope.
+  explicit Operation(const char* name, Counting counting = Counting::AsOne);
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  ~Operation();
+
+ private:
+  bool opened_;
+};
+
+}  // namespace latjit

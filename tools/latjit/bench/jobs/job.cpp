@@ -1,0 +1,87 @@
+#include "job.h"
+
+#include <latjit/gauge/heat_bath.h>
+#include <latjit/gauge/start.h>
+#include <latjit/options.h>
+#include <latjit/ranks.h>
+
+#include <algorithm>
+
+#include "runtime/operations.h"
+#include "runtime/profile.h"
+
+namespace latjit::cli {
+namespace {
+
+constexpr double kLongestTuningSeconds = 20;
+constexpr int kMostTuningRuns = 6;
+
+void reportOperations(const std::function<void()>& job, double seconds, Report& report) {
+  const Options plain = options();
+  Options profiled = plain;
+  profiled.profile = true;
+  detail::operationTotals().clear();
+  setOptions(profiled);
+  job();
+  setOptions(plain);
+
+  const detail::OperationTotals all = detail::allOperations();
+  report.add("job_roof", all.leastSeconds / seconds);
+  report.add("job_roof_of_bytes", all.byteSeconds / seconds);
+  for (const auto& [name, operation] : detail::operationTotals()) {
+    std::string key = name;
+    std::ranges::replace(key, ' ', '_');
+    report.add(key + "_share", operation.seconds / all.seconds);
+    report.add(key + "_roof", operation.leastSeconds / operation.seconds);
+  }
+}
+
+}  // namespace
+
+GaugeField quenchedField(double beta, int updates) {
+  GaugeField u = startingField(GaugeStart::Unit);
+  for (int update = 0; update < updates; ++update) heatBathUpdate(u, {.beta = beta});
+  return u;
+}
+
+double JobTimer::measure(const std::function<void()>& job, Report& report) const {
+  Seed seed;
+  RNG::savern(seed);
+  const auto again = [&] {
+    RNG::setrn(seed);
+    job();
+  };
+  detail::counters().workingSet = 0;  // measuring the copy rate took more than a small job does
+
+  Statistics before = statistics();
+  report.add("first_seconds", secondsOf(again));
+  double tuning = 0;
+  for (int run = 0; run < kMostTuningRuns && tuning < kLongestTuningSeconds; ++run) {
+    const Statistics after = statistics();
+    const auto news =
+        after.tuningTrials + after.variantsCompiled - before.tuningTrials - before.variantsCompiled;
+    if (sumOverRanks(static_cast<double>(news)) == 0) break;
+    before = after;
+    tuning += sumOverRanks(secondsOf(again)) / Ranks::count();
+  }
+
+  before = statistics();
+  start();
+  const double seconds = secondsOf(again);
+  end();
+  const Statistics after = statistics();
+  report.add({seconds, seconds, sumOverRanks(after.flops - before.flops),
+              sumOverRanks(after.bytes - before.bytes),
+              static_cast<double>(after.launches - before.launches)});
+  const Geometry geometry = defaultGeometry();
+  report.add("seconds_per_site", seconds / static_cast<double>(geometry.volume()));
+  report.add("bytes_per_site",
+             static_cast<double>(after.workingSet) / static_cast<double>(geometry.localVolume()));
+  report.add("host_bytes",
+             after.hostBytes + after.spilledBytes - before.hostBytes - before.spilledBytes);
+  report.add("pool_growth_bytes", after.poolHighWater - before.poolHighWater);
+  reportOperations(again, seconds, report);
+  return seconds;
+}
+
+}  // namespace latjit::cli
