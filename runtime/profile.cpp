@@ -5,16 +5,16 @@
 #include <latjit/ranks.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
-#include <chrono>
 #include <fstream>
 #include <mutex>
 
 #include "runtime/background.h"
-#include "runtime/operations.h"
 #include "runtime/call_site.h"
 #include "runtime/machine.h"
+#include "runtime/operations.h"
 #include "runtime/probes.h"
 #include "runtime/settings.h"
 
@@ -38,27 +38,14 @@ const fs::path& profileFile() {
   return *file;
 }
 
-/// Whole or not at all, unless it is a link or a device such as /dev/stdout.
-void writeProfile(const fs::path& file) {
-  std::error_code error;
-  const fs::file_status status = fs::symlink_status(file, error);
-  const bool direct = fs::exists(status) && !fs::is_regular_file(status);
-  const fs::path partial = fmt::format("{}.{}.partial", file.string(), ::getpid());
-  std::ofstream out(direct ? file : partial);
-  out << profileAsJson(profile());
-  out.close();
-  error.clear();
-  if (out && !direct) fs::rename(partial, file, error);
-  if (out && !error) return;
-  fs::remove(partial, error);
-  fmt::print(stderr, "latjit: warning: cannot write the profile to {}; check LATJIT_PROFILE\n",
-             file.string());
+const Profile& finishedProfile() {
+  statistics();
+  profile().kernels.sort([](const auto& a, const auto& b) { return a.seconds > b.seconds; });
+  return profile();
 }
 
 void report() {
-  statistics();
-  profile().kernels.sort([](const auto& a, const auto& b) { return a.seconds > b.seconds; });
-  if (options().profile) std::fputs(profileAsTable(profile()).c_str(), stdout);
+  if (options().profile) std::fputs(profileAsTable(finishedProfile()).c_str(), stdout);
   if (!profileFile().empty()) writeProfile(profileFile());
 }
 
@@ -75,7 +62,8 @@ double copyRate(Backend backend) {
 double peakFlops(Backend backend, bool wideWords) {
   static std::map<std::pair<Backend, bool>, double> rates;
   const auto [entry, isNew] = rates.try_emplace({backend, wideWords});
-  if (isNew) entry->second = measurePeakFlops(backend, wideWords ? Word::F64 : Word::F32).value_or(0);
+  if (isNew)
+    entry->second = measurePeakFlops(backend, wideWords ? Word::F64 : Word::F32).value_or(0);
   return entry->second;
 }
 
@@ -114,6 +102,25 @@ KernelTotals& addKernelTotals(std::string id, std::string formula, bool wideWord
 
 bool profiling() { return options().profile || !profileFile().empty(); }
 
+void writeProfile(const std::string& name) {
+  const fs::path file = name;
+  std::error_code error;
+  const fs::file_status status = fs::symlink_status(file, error);
+  const bool direct = fs::exists(status) && !fs::is_regular_file(status);
+  const fs::path partial = fmt::format("{}.{}.partial", file.string(), ::getpid());
+  std::ofstream out(direct ? file : partial);
+  out << profileAsJson(finishedProfile());
+  out.close();
+  error.clear();
+  if (out && !direct) fs::rename(partial, file, error);
+  if (out && !error) return;
+  fs::remove(partial, error);
+  fmt::print(
+      stderr,
+      "latjit: warning: cannot write the profile to {}; check LATJIT_PROFILE or --save-profile\n",
+      file.string());
+}
+
 void reportProfileAtExit() {
   static bool arranged = false;
   if (!arranged && profiling() && Ranks::primary()) arranged = std::atexit(report) == 0;
@@ -139,7 +146,8 @@ void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double b
   kernel.bytes += bytes;
   kernel.flops += flops;
   const double rate = profile().copyRate = copyRate(backend);
-  const double peak = profile().peakFlops[kernel.wideWords ? 1 : 0] = peakFlops(backend, kernel.wideWords);
+  const double peak = profile().peakFlops[kernel.wideWords ? 1 : 0] =
+      peakFlops(backend, kernel.wideWords);
   kernel.roofSeconds += bytes / rate;
   countInOperation({seconds, bytes, flops, rate, peak});
   ++kernel.callSites[callSite()];

@@ -67,6 +67,10 @@ void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double b
 /// Adds one message, which has `words` for each of its sites.
 void countHalo(KernelTotals& kernel, double sites, int words, double bytes);
 
+/// Whole or not at all, unless it is a link or a device such as /dev/stdout. A failure is a
+/// warning.
+void writeProfile(const std::string& name);
+
 std::string profileAsJson(const Profile& profile);
 std::string profileAsTable(const Profile& profile);
 

@@ -183,6 +183,8 @@ void addBench(CLI::App& app) {
   command.add_flag("--temporal-gauge", options.temporalGauge, "For solvers: iterate in that gauge");
   command.add_option("--gluons", options.gluons, "For the benchmark gluons: 4 to 12");
   command.add_option("-o,--output", options.output, "For the benchmark machine: the file to write");
+  command.add_option("--save-profile", options.profileFile,
+                     "For whole jobs: a JSON file for the profile of one run");
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Benchmarks:\n" + benchmarkList() +
                  "\n\nExample: latjit bench dslash --lattice 32x32x32x32 --precision single");

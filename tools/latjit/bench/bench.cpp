@@ -13,6 +13,7 @@
 #include "../lattice_option.h"
 #include "benchmarks.h"
 #include "runtime/probes.h"
+#include "runtime/profile.h"
 
 namespace latjit::cli {
 namespace {
@@ -54,6 +55,8 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
   if (options.rightHandSides != 1 && !(anyStorage && options.rightHandSides > 1)) {
     refuse("--rhs", options.rightHandSides, anyStorage ? "1 or more" : "1");
   }
+  if (!options.profileFile.empty() && found->options != Benchmark::kWholeJob)
+    refuse("--save-profile", options.profileFile, "none; set LATJIT_PROFILE instead");
   if (options.gluons && options.name != "gluons") refuse("--gluons", *options.gluons, "none");
   if (!options.output.empty() && options.name != "machine")
     refuse("--output", options.output, "none");
@@ -105,6 +108,7 @@ void bench(const BenchOptions& options) {
       defaultBackend(), options.precision == "double" ? detail::Word::F64 : detail::Word::F32);
   if (report.peakFlops) report.peakFlops = sumOverRanks(*report.peakFlops);
   benchmark.run(options, report);
+  if (!options.profileFile.empty() && Ranks::primary()) detail::writeProfile(options.profileFile);
   std::cout << (options.json ? report.json() : report.table());
 }
 

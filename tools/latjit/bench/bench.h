@@ -17,6 +17,7 @@ struct BenchOptions {
   std::optional<int> gluons{};
   std::string output{};
   bool json = false;
+  std::string profileFile{};
 };
 
 /// Each name with what it times, one a line.

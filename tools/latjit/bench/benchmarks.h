@@ -26,6 +26,7 @@ struct Benchmark {
   enum Options {
     kDoubleOnly,
     kDoubleOrSingle,
+    kWholeJob,          // likewise, and it can save a profile
     kAnyStorage,        // half precision, compressed links and several right-hand sides too
     kStaggeredStorage,  // the same, with the packings of U(3) links
   };

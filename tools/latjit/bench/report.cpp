@@ -114,7 +114,7 @@ std::string Report::table() const {
   std::string text;
   for (auto [name, value] : figures_) {
     std::erase(value, '"');
-    text += fmt::format("{:<23} {}\n", name, value);
+    text += fmt::format("{:<27} {}\n", name, value);
   }
   return text;
 }

@@ -101,7 +101,7 @@ void benchHmc(const BenchOptions& options, Report& report) {
       runTrajectory(u, hmc, {.warmUp = true, .checkReversibility = true}).reversibility->links);
 }
 
-const Benchmark kHmcBenchmark("hmc", benchHmc, Benchmark::kDoubleOrSingle,
+const Benchmark kHmcBenchmark("hmc", benchHmc, Benchmark::kWholeJob,
                               "a trajectory with two flavours of stout clover quarks, by part");
 
 }  // namespace

@@ -56,7 +56,7 @@ void benchRhmc(const BenchOptions& options, Report& report) {
                           .reversibility->links);
 }
 
-const Benchmark kRhmcBenchmark("rhmc", benchRhmc, Benchmark::kDoubleOrSingle,
+const Benchmark kRhmcBenchmark("rhmc", benchRhmc, Benchmark::kWholeJob,
                                "a trajectory with 2+1 flavours of HISQ quarks");
 
 }  // namespace

@@ -68,9 +68,9 @@ void benchThermo(const BenchOptions& options, Report& report) {
 }
 
 const Benchmark kSmearedSpectrumBenchmark(
-    "spectrum", benchSmearedSpectrum, Benchmark::kDoubleOrSingle,
+    "spectrum", benchSmearedSpectrum, Benchmark::kWholeJob,
     "a whole job: smeared source, clover propagator, and hadrons at two sinks");
-const Benchmark kThermoBenchmark("thermo", benchThermo, Benchmark::kDoubleOrSingle,
+const Benchmark kThermoBenchmark("thermo", benchThermo, Benchmark::kWholeJob,
                                  "a whole job: HISQ traces through sixth order on 16 vectors");
 
 }  // namespace
