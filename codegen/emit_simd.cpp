@@ -18,8 +18,10 @@ class SimdPrinter : public LlvmPrinter {
         kKernelName);
   }
 
+  /// Without a frame pointer LLVM does not align the vectors that it spills.
   std::string closing() const override {
-    return "attributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" "
+    return "attributes #0 = { nounwind \"frame-pointer\"=\"all\" "
+           "\"min-legal-vector-width\"=\"512\" "
            "\"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" }\n";
   }
 
@@ -39,6 +41,10 @@ class SimdPrinter : public LlvmPrinter {
         break;
       case ir::Op::LowHalf:
       case ir::Op::HighHalf: printHalf(id); break;
+      case ir::Op::Stack:
+        if (function_.stackBytes != 0)
+          line("%v{} = getelementptr i8, ptr %stack, i64 {}", id, instruction.imm);
+        break;
       case ir::Op::Gather: printGather(id); break;
       case ir::Op::LaneMax:
       case ir::Op::LaneSum: printAcrossLanes(id); break;

@@ -4,7 +4,9 @@
 // floating-point instruction rounds once, and only Fma and Fms fuse. Integers wrap.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -49,9 +51,11 @@ enum class Op : std::uint8_t {
   Convert,  // to an integer: truncates, and the value is in range
   Bitcast,
   Shifted,     // a, with its lanes permuted by tables[imm] if there is a b and it is true
+  Permute,     // a, with its lanes permuted by tables[imm]
   Ghost,       // a, but if b is true, the lanes in `table` are read from c + imm, perhaps `negated`
   LaneMax,     // over the lanes or the warp, of 32-bit integers
   LaneSum,     // likewise
+  Stack,       // the address of byte imm of the function's own memory
   Offset,      // pointer a advanced by b bytes
   Load,        // `width` words at a + imm, ordered after the store b, if any
   Gather,      // for each lane, the word at a + imm + b bytes
@@ -72,6 +76,11 @@ enum class Input : std::uint8_t { Thread, Block, BlockSize, Begin, End, Worker }
 /// Whether neighbouring instructions of this kind share one branch, and so should stay together.
 constexpr bool runsAtEdges(Op op) { return op == Op::Shifted || op == Op::Ghost; }
 
+constexpr bool opensRegion(Op op) { return op == Op::Loop || op == Op::If; }
+constexpr bool hasEffect(Op op) {
+  return op == Op::Store || op == Op::Accumulate || op == Op::RaiseTo;
+}
+
 inline constexpr int kNone = -1;
 
 struct Instruction {
@@ -87,6 +96,12 @@ struct Instruction {
   int stride = 0;  // of a load or store: bytes to the same word of the next site, if known
   int table = kNone;
 
+  /// The same with these operands.
+  Instruction of(int a, int b = kNone) const {
+    Instruction copy = *this;
+    copy.in = {a, b, kNone, kNone, kNone};
+    return copy;
+  }
   bool operator==(const Instruction&) const = default;
 };
 
@@ -97,10 +112,14 @@ struct Region {
   };
   int parent = kNone;
   int condition = kNone;
-  int trips = 1;  // how often a loop runs for each site, for counting flops
-  std::vector<Carried> carried;
-  std::vector<int> body;  // constants and carries are in no body
+  int trips = 1;        // how often a loop runs for each site, for counting flops
+  bool atEdge = false;  // it only copies shifted words, at the edge of a sub-lattice
+  std::vector<Carried> carried{};
+  std::vector<int> body{};  // constants and carries are in no body
 };
+
+/// Sixteen lanes of double precision.
+inline constexpr std::int64_t kStackAlignment = 128;
 
 struct Function {
   std::vector<Instruction> instructions;
@@ -109,6 +128,25 @@ struct Function {
   int lanes = 1;
   int argumentBytes = 0;
   std::int64_t flops = 0;  // for each site
+  std::int64_t stackBytes = 0;
+
+  /// Defines it, in no region yet.
+  int add(const Instruction& instruction) {
+    instructions.push_back(instruction);
+    return static_cast<int>(instructions.size()) - 1;
+  }
+  /// Returns the offset of this many more bytes, aligned for any vector that fits them.
+  std::int64_t reserveStack(std::int64_t size) {
+    const auto alignment =
+        static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(std::min(size, kStackAlignment)));
+    stackBytes = (stackBytes + alignment - 1) / alignment * alignment + size;
+    return stackBytes - size;
+  }
+  /// Of a value, in all its lanes.
+  int bytes(int id) const {
+    return bytesOf(instructions[id].type) *
+           (instructions[id].varying ? lanes : instructions[id].width);
+  }
 
   const Instruction& operator[](int id) const { return instructions[id]; }
 };

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "codegen/passes.h"
+
 namespace latjit::detail {
 namespace {
 
 using ir::Instruction;
 using ir::Type;
+
+constexpr const char* kSeldom = ", !prof !{!\"branch_weights\", i32 1, i32 15}";
 
 const char* wordName(Type type) {
   constexpr std::array kNames{"i1", "i32", "i64", "float", "double"};
@@ -28,6 +32,8 @@ LlvmPrinter::LlvmPrinter(const ir::Function& function, const Target& target,
 
 std::string LlvmPrinter::print() {
   text_ = opening() + " {\nentry:\n";
+  if (function_.stackBytes != 0)
+    line("%stack = alloca i8, i64 {}, align {}", function_.stackBytes, ir::kStackAlignment);
   printBody(function_.regions[0]);
   line("ret void");
   return fmt::format("{}}}\n\n{}\n\n{}", text_, fmt::join(declarations_, "\n"), closing());
@@ -74,11 +80,6 @@ std::string LlvmPrinter::address(int id) {
   return fmt::format("{} %v{}.at", pointerType_, id);
 }
 
-int LlvmPrinter::alignment(int id) const {
-  const Instruction& access = function_[id];
-  return bytesOf(access.type) * (access.varying ? function_.lanes : access.width);
-}
-
 std::string LlvmPrinter::call(const std::string& result, const std::string& intrinsic,
                               const std::vector<std::string>& arguments) {
   std::vector<std::string> types;
@@ -112,16 +113,10 @@ void LlvmPrinter::printBody(const ir::Region& region) {
 std::size_t LlvmPrinter::printAtEdges(std::span<const int> rest) {
   const int id = rest[0];
   const Instruction& first = function_[id];
-  std::size_t count = 0;
-  const auto sharesBranch = [&](const Instruction& other) {
-    return other.op == first.op && other.in[1] == first.in[1] &&
-           std::ranges::find(rest.first(count), other.in[0]) == rest.first(count).end();
-  };
-  while (count < rest.size() && sharesBranch(function_[rest[count]])) ++count;
+  const std::size_t count = edgeRun(function_, rest, rest.size());
 
   const std::string before = block_;
-  line("br {0}, label %edge{1}, label %after{1}, !prof !{{!\"branch_weights\", i32 1, i32 15}}",
-       typed(first.in[1]), id);
+  line("br {0}, label %edge{1}, label %after{1}{2}", typed(first.in[1]), id, kSeldom);
   startBlock(fmt::format("edge{}", id));
   std::vector<std::string> atEdge;
   for (const int value : rest.first(count)) {
@@ -182,9 +177,9 @@ bool LlvmPrinter::printCommon(int id) {
     case ir::Op::Store: printStore(id); break;
     case ir::Op::Load: {
       const std::string from = address(id);
-      // On the CPU, volatile keeps LLVM from merging the loads that `loadAtEachUse` repeated.
+      // On the CPU, volatile keeps LLVM from merging the loads that `allocateRegisters` repeats.
       line("%v{} = load {}{}, {}, align {}{}", id, target_.gpu() ? "" : "volatile ", typeOf(id),
-           from, alignment(id),
+           from, function_.bytes(id),
            instruction.readOnly && target_.gpu() ? ", !invariant.load !{}" : "");
       break;
     }
@@ -223,7 +218,8 @@ void LlvmPrinter::printLoop(int id) {
 void LlvmPrinter::printIf(int id) {
   const ir::Region& region = function_.regions[function_[id].imm];
   const std::string before = block_;
-  line("br {0}, label %then{1}, label %after{1}", typed(region.condition), id);
+  line("br {0}, label %then{1}, label %after{1}{2}", typed(region.condition), id,
+       region.atEdge ? kSeldom : "");
   startBlock(fmt::format("then{}", id));
   printBody(region);
   const std::string inside = block_;
@@ -250,8 +246,9 @@ void LlvmPrinter::printStore(int id) {
     return line("store <{} x {}> %v{}.packed, {}, align {}", lanes.size(), wordName(store.type), id,
                 to, bytesOf(store.type));
   }
-  line("store {} {}, {}, align {}{}", typeOf(id), value, to, alignment(id),
-       store.streams ? ", !nontemporal !{i32 1}" : "");
+  line("store {}{} {}, {}, align {}{}",
+       function_[store.in[0]].op == ir::Op::Stack ? "volatile " : "", typeOf(id), value, to,
+       function_.bytes(id), store.streams ? ", !nontemporal !{i32 1}" : "");
 }
 
 std::string LlvmPrinter::conversion(int id) const {
@@ -300,6 +297,8 @@ std::string LlvmPrinter::arithmetic(int id) {
     case ir::Op::Convert:
     case ir::Op::Bitcast: return conversion(id);
     case ir::Op::Offset: return fmt::format("getelementptr i8, {}, {}", in(0), in(1));
+    case ir::Op::Permute:
+      return laneShuffle(in(0), typeOf(id) + " poison", function_.tables[instruction.imm]);
     case ir::Op::Extract: return fmt::format("extractelement {}, i32 {}", in(0), instruction.imm);
     default: return {};
   }

@@ -58,7 +58,6 @@ class LlvmPrinter {
   std::string conversion(int id) const;
   std::string mathCall(int id, const char* intrinsic, const std::vector<std::string>& arguments);
   std::string literal(const ir::Instruction& constant) const;
-  int alignment(int id) const;
 
   std::string pointerType_;
   std::string text_;

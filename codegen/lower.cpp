@@ -20,6 +20,11 @@ using ir::Value;
 
 Type storedType(Word word) { return word == Word::Bool ? Type::I32 : irType(word); }
 
+ir::VectorRegisters vectorRegistersOf(const std::string& processor) {
+  if (processor == "x86-64-v3") return {16, 32};
+  return {32, processor == "x86-64-v4" ? 64 : 16};
+}
+
 class Lowering {
  public:
   Lowering(const Program& kernel, SiteWalk& walk, const Target& target = {})
@@ -530,10 +535,7 @@ ir::Function lower(const Program& kernel, const Target& target) {
   needs.batched |= target.spinsApart;
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
   ir::Function function = Lowering(kernel, *walk, target).run(target.part, target.face);
-  if (!target.gpu()) {
-    loadAtEachUse(function);
-    addPrefetches(function);
-  }
+  if (!target.gpu()) arrangeForCpu(function, vectorRegistersOf(target.processor));
   return function;
 }
 

@@ -1,5 +1,7 @@
-// Passes over a finished IR function.
+// Passes over a finished IR function. None changes a result. `arrangeForCpu` runs the others.
 #pragma once
+
+#include <span>
 
 #include "codegen/ir.h"
 
@@ -9,12 +11,37 @@ namespace latjit::ir {
 /// whole product.
 void removeDeadCode(Function& function);
 
-/// Gives each use of a read-only word a load of its own, just before it. With few registers, an
-/// operand from memory is cheaper than one that is kept and spilled.
-void loadAtEachUse(Function& function);
+/// Lets the users of a shift that permutes no lanes take its operand.
+void dropIdleShifts(Function& function);
+
+/// Moves sums, scalings and shifts up to where their operand is made, which ends its life.
+void useEarly(Function& function);
 
 /// For each cache line that a site reads or writes, prefetches that line of the next site. The
 /// prefetches are spread evenly, since a burst would only wait for free miss buffers.
 void addPrefetches(Function& function);
+
+/// Leaves the words of a shifted field in memory. At an edge they are read from a permuted copy on
+/// the stack, so that the branch chooses only a pointer.
+void shiftInMemory(Function& function);
+
+struct VectorRegisters {
+  int count;
+  int bytes;
+};
+
+/// Adds loads and stores until the live words fit the registers.
+void allocateRegisters(Function& function, const VectorRegisters& registers);
+
+inline void arrangeForCpu(Function& function, const VectorRegisters& registers) {
+  dropIdleShifts(function);
+  useEarly(function);
+  addPrefetches(function);
+  shiftInMemory(function);
+  allocateRegisters(function, registers);
+}
+
+/// How many instructions, from the first on, can share one branch at an edge; at least 1.
+std::size_t edgeRun(const Function& function, std::span<const int> body, std::size_t most);
 
 }  // namespace latjit::ir
