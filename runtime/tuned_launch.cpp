@@ -45,10 +45,10 @@ TunedLaunch::TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subjec
              tuningAxes(lattice.map, subject.target.gpu(),
                         {kernel.needs, kernel.signature.fields, kernel.work().flops,
                          subject.manyMembers && subject.target.part != Part::Boundary},
-                        bytes(subject.manyMembers ? kManyMembers : 1)),
+                        subject.groups, bytes(subject.manyMembers ? kManyMembers : 1)),
              mayTune()),
       frame_(subject.frame) {
-  adoptTuning();
+  adopt(tuner_.best());
 }
 
 Target TunedLaunch::targetFor(const cache::Parameters& parameters) const {
@@ -66,8 +66,7 @@ bool TunedLaunch::readyForTrial() {
   return !backgroundBusy();
 }
 
-void TunedLaunch::adoptTuning() {
-  const cache::Parameters& parameters = tuner_.parameters();
+void TunedLaunch::adopt(const cache::Parameters& parameters) {
   tunedTarget_ = targetFor(parameters);
   tuned_ = kernel_.findVariant(tunedTarget_, lattice_.device());
   shape_.blockSize = parameters.at(kBlockSizeAxis);
@@ -77,8 +76,8 @@ void TunedLaunch::adoptTuning() {
   frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
 }
 
-void TunedLaunch::start(const Code& variant, const Target& target, const char* arguments,
-                        int first, int count, int workers, std::vector<KernelStart>* log) const {
+void TunedLaunch::start(const Code& variant, const Target& target, const char* arguments, int first,
+                        int count, int workers, std::vector<KernelStart>* log) const {
   if (count == 0) return;
   const int pieces = target.spinsApart ? kernel_.needs.spinBlocks : count / target.membersPerThread;
   Frame frame = frame_;
@@ -108,6 +107,7 @@ double TunedLaunch::run(const char* arguments, int members, int workers,
   };
   Device& device = lattice_.device();
   const bool trial = readyForTrial();
+  if (trial) adopt(tuner_.parameters());
   const double seconds = trial ? device.time(issue) : profiled(device, issue);
   if (!trial) {
     countRepeat(members);
@@ -118,7 +118,8 @@ double TunedLaunch::run(const char* arguments, int members, int workers,
   counters().tuningSeconds += seconds;
   const double score =
       tuned_ != nullptr ? seconds / members : std::numeric_limits<double>::infinity();
-  if (tuner_.report(bytes(members), score)) adoptTuning();
+  tuner_.report(bytes(members), score);
+  adopt(tuner_.best());
   return seconds;
 }
 

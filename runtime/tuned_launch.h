@@ -46,13 +46,13 @@ class TunedLaunch {
 
  private:
   Target targetFor(const cache::Parameters& parameters) const;
-  void adoptTuning();
+  void adopt(const cache::Parameters& parameters);
   /// Whether to time this launch. Trials wait while anything is being compiled, which would disturb
   /// them; and the variants that they need are compiled first.
   bool readyForTrial();
   /// For `count` members from `first` on.
-  void start(const Code& variant, const Target& target, const char* arguments, int first,
-             int count, int workers, std::vector<KernelStart>* log) const;
+  void start(const Code& variant, const Target& target, const char* arguments, int first, int count,
+             int workers, std::vector<KernelStart>* log) const;
 
   Lattice& lattice_;
   Kernel& kernel_;

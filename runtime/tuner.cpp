@@ -57,10 +57,10 @@ std::vector<cache::Parameters> Tuner::candidates() const {
   return all;
 }
 
-bool Tuner::report(double bytes, double seconds) {
+void Tuner::report(double bytes, double seconds) {
   const bool timed = wantsTime();
   traffic_ += bytes;
-  if (!timed) return false;
+  if (!timed) return;
   const TuningAxis& axis = axes_[axis_];
   double& fastest = fastest_[trial_ % axis.values.size()];
   fastest = std::min(fastest, seconds);
@@ -71,7 +71,6 @@ bool Tuner::report(double bytes, double seconds) {
     ++axis_;
     startAxis();
   }
-  return true;
 }
 
 void Tuner::settleAxis() {

@@ -33,7 +33,9 @@ class Tuner {
   /// Starts from what `folder` holds. If not `measuring`, it only uses that.
   Tuner(const cache::Folder& folder, Subject subject, std::vector<TuningAxis> axes, bool measuring);
 
-  /// What the next launch should use.
+  /// What is settled so far, for launches that are not timed.
+  const cache::Parameters& best() const { return record_.best; }
+  /// What the next trial should use.
   const cache::Parameters& parameters() const { return current_; }
   bool finished() const { return axis_ == axes_.size(); }
   bool wantsTime() const { return !finished() && traffic_ >= axes_[axis_].hotBytes; }
@@ -42,8 +44,8 @@ class Tuner {
   std::vector<cache::Parameters> candidates() const;
 
   /// After each launch until `finished`. `seconds` counts only if time was wanted, and is infinite
-  /// if the parameters could not be used. Returns whether the parameters changed.
-  bool report(double bytes, double seconds);
+  /// if the parameters could not be used.
+  void report(double bytes, double seconds);
   /// Instead, after a launch that was not timed.
   void countTraffic(double bytes) { traffic_ += bytes; }
 

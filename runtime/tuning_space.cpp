@@ -1,6 +1,7 @@
 #include "runtime/tuning_space.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/settings.h"
 
@@ -46,6 +47,19 @@ std::vector<int> membersPerThread(const KernelTraits& kernel, bool gpu) {
   return counts;
 }
 
+/// A CPU takes one member over a stretch of sites whose shared fields fit its second cache, since
+/// the members' streams together would overwhelm the first. A stretch must divide the groups.
+std::vector<int> cpuStretches(const KernelTraits& kernel, int groups, bool tuned) {
+  if (!kernel.needs.batched || kernel.needs.runs) return {0};
+  std::vector<int> shifts;
+  for (const int wanted : {5, 7, 3}) {
+    const int shift = std::min(wanted, std::countr_zero(static_cast<unsigned>(groups)));
+    if (shifts.empty() || (tuned && kernel.manyMembers && std::ranges::count(shifts, shift) == 0))
+      shifts.push_back(shift);
+  }
+  return shifts;
+}
+
 bool mayPutSpinsApart(const KernelTraits& kernel, bool gpu) {
   return gpu && kernel.needs.spinBlocks != 0;
 }
@@ -65,11 +79,12 @@ std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kern
 }
 
 std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTraits& kernel,
-                                   double launchBytes) {
+                                   int groups, double launchBytes) {
   const double warm = gpu ? kWarmBytesOnGpu : kWarmBytesOnCpu;
   TuningAxis members{kMembersAxis, {1}, warm};
   TuningAxis spins{kSpinsAxis, {0}, warm};
   TuningAxis stretch{kStretchAxis, {0}};
+  if (!gpu) stretch.values = cpuStretches(kernel, groups, launchBytes >= kLeastTunedBytes);
   TuningAxis blockSize{kBlockSizeAxis, {128}};
   TuningAxis tiles{kTilesAxis, {1}};
   TuningAxis chunks{kChunksAxis, {1}};

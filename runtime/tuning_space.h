@@ -32,8 +32,8 @@ struct KernelTraits {
 /// The variants that the tuner may compile first, each a change to `plain`.
 std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kernel);
 
-/// Every axis. `launchBytes` is the traffic of one launch for one member.
+/// Every axis. `groups` are those of one member, and `launchBytes` is the traffic of one launch.
 std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTraits& kernel,
-                                   double launchBytes);
+                                   int groups, double launchBytes);
 
 }  // namespace latjit::detail

@@ -25,6 +25,8 @@ constexpr int kCombinedAtOnce = 8;
 constexpr int kTooFewForTiles = 2;
 /// Launches whose results the host has not yet taken.
 constexpr std::size_t kLaunchesAhead = 64;
+/// From this many sums for each member on, threads place them in the result.
+constexpr int kParallelSums = 1024;
 /// Covers the rounding of terms and norms, in single precision too.
 constexpr double kBoundMargin = 1.001;
 
@@ -185,6 +187,7 @@ class TiledProducts {
     const Launch& done = launches_.front();
     const double* const words = resultOf(done.sums).data();
     const int tileSize = left_.tile * right_.tile;
+#pragma omp parallel for if (slices_ * tileSize * spins >= kParallelSums)
     for (int t = 0; t < slices_; ++t) {
       for (int member = 0; member < std::ssize(done.firstLeft); ++member) {
         const double* sum = words + 2 * (member * slices_ + t) * spins * tileSize;
@@ -282,7 +285,10 @@ SliceMatrices::SliceMatrices(int sliceCount, int rowCount, int columnCount)
     throw Error(fmt::format("{} matrices of {} by {} were asked for: sizes cannot be negative",
                             slices, rows, columns));
   }
-  entries.resize(static_cast<std::size_t>(slices) * rows * columns);
+  const std::size_t count = static_cast<std::size_t>(slices) * rows * columns;
+  entries.reserve(count);
+  detail::takePageFaults(entries.data(), count * sizeof entries[0]);
+  entries.resize(count);
 }
 
 int sliceCount(const Geometry& geometry, int direction) {

@@ -33,6 +33,16 @@ int columnsAtOnce(const Geometry& geometry, int count) {
   return together;
 }
 
+/// Adds the columns in one pass.
+void place(LatticePropagator& field, std::span<const LatticeFermion> solutions,
+           std::span<const ColumnSolve> columns, QuarkSpins spins) {
+  Expr<LatticePropagator::Site> total = field;
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    total =
+        total + outerProduct(solutions[i], destinations(columns[i].colour, columns[i].spin, spins));
+  field = total;
+}
+
 }  // namespace
 
 QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
@@ -47,6 +57,7 @@ QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
   const BatchSolver<LatticeFermion> solveAll = batchSolverOf(solver);
   const int count = static_cast<int>(result.columns.size());
   const int together = columnsAtOnce(source.geometry(), count);
+  std::vector<LatticeFermion> solutions;
   for (int first = 0; first < count; first += together) {
     const auto columns = std::span(result.columns).subspan(first, together);
     Batch<LatticeFermion> b(together);
@@ -56,8 +67,13 @@ QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
     const std::vector<SolveResult> solves = solveAll(x, b);
     for (int i = 0; i < together; ++i) {
       columns[i].result = solves[i];
-      result.field += outerProduct(x[i], destinations(columns[i].colour, columns[i].spin, spins));
+      solutions.push_back(x[i]);
     }
+  }
+  constexpr std::size_t kPlacedAtOnce = 6;
+  for (std::size_t first = 0; first < solutions.size(); first += kPlacedAtOnce) {
+    place(result.field, std::span(solutions).subspan(first),
+          std::span(result.columns).subspan(first, kPlacedAtOnce), spins);
   }
   return result;
 }

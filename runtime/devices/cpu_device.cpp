@@ -115,7 +115,10 @@ DeviceInfo describeHost() {
 
 class CpuDevice : public Device {
  public:
-  CpuDevice() { info_ = describeHost(); info_.cacheBytes = lastCacheBytes(); }
+  CpuDevice() {
+    info_ = describeHost();
+    info_.cacheBytes = lastCacheBytes();
+  }
 
   int workers() const override { return omp_get_max_threads(); }
 
@@ -182,6 +185,16 @@ void* allocatePages(std::size_t bytes) {
 }
 
 void releasePages(void* memory, std::size_t bytes) { ::munmap(memory, mappedBytes(bytes)); }
+
+void takePageFaults(void* memory, std::size_t bytes) {
+  if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) == nullptr) return;
+  const std::size_t pages = bytes / kHugePageBytes;
+  ::madvise(memory, pages * kHugePageBytes, MADV_HUGEPAGE);
+  share(pages, omp_get_max_threads(), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    std::memset(static_cast<char*>(memory) + begin * kHugePageBytes, 0,
+                (end - begin) * kHugePageBytes);
+  });
+}
 
 std::unique_ptr<Device> openCpu() { return std::make_unique<CpuDevice>(); }
 

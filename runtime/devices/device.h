@@ -16,10 +16,10 @@ namespace latjit::detail {
 struct DeviceInfo {
   bool gpu = false;
   std::string name;
-  std::string processor;      // the target to compile for
-  int vectorBytes = 0;        // of a CPU's registers
-  std::size_t freeBytes = 0;  // when it was opened; 0 if the system decides
-  std::string identity{};     // tells one GPU from all others
+  std::string processor;       // the target to compile for
+  int vectorBytes = 0;         // of a CPU's registers
+  std::size_t freeBytes = 0;   // when it was opened; 0 if the system decides
+  std::string identity{};      // tells one GPU from all others
   std::size_t cacheBytes = 0;  // of the last level
 };
 
@@ -108,5 +108,7 @@ std::unique_ptr<Device> openGpu();
 /// Zeroed pages from the system, or null.
 void* allocatePages(std::size_t bytes);
 void releasePages(void* memory, std::size_t bytes);
+/// Touches new memory on all threads, in huge pages if it can. It may overwrite any of it.
+void takePageFaults(void* memory, std::size_t bytes);
 
 }  // namespace latjit::detail

@@ -8,11 +8,15 @@
 #include <chrono>
 #include <cmath>
 
+#include "runtime/background.h"
+#include "runtime/profile.h"
+
 namespace latjit::cli {
 namespace {
 
 /// An operation of many kernels would take minutes to try every variant of each.
 constexpr double kLongestWarmingSeconds = 10;
+constexpr double kLongestCompilingSeconds = 20;
 constexpr int kBatchesOfLongCalls = 3;
 constexpr int kBatches = 9;
 constexpr double kBatchSeconds = 0.05;
@@ -27,6 +31,19 @@ double secondsPerCall(const std::function<void()>& call, int calls) {
   Ranks::barrier();
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   return sumOverRanks(taken.count()) / Ranks::count() / calls;
+}
+
+/// `statistics()` would wait for each kernel's variants in turn, so this reads the counters.
+void warmUp(const std::function<void()>& call) {
+  const auto anyRank = [](bool holds) { return sumOverRanks(holds ? 1 : 0) != 0; };
+  double seconds = 0;
+  double compiling = 0;
+  for (std::int64_t untuned = 0; anyRank(detail::counters().untunedLaunches != untuned);) {
+    untuned = detail::counters().untunedLaunches;
+    if (anyRank(seconds > kLongestWarmingSeconds || compiling > kLongestCompilingSeconds)) return;
+    const bool busy = detail::backgroundBusy();
+    (busy ? compiling : seconds) += secondsOf(call);
+  }
 }
 
 }  // namespace
@@ -47,19 +64,10 @@ double secondsOf(const std::function<void()>& work) {
 
 Timing timeCall(const std::function<void()>& call, Warming warming) {
   if (standInForTiming) return standInForTiming(call);
-  Statistics before = statistics();
   call();
-  const auto warmed = [start = std::chrono::steady_clock::now(),
-                       compiling = statistics().compileWaitSeconds] {
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    return taken.count() - (statistics().compileWaitSeconds - compiling) > kLongestWarmingSeconds;
-  };
-  const auto anyRank = [](bool holds) { return sumOverRanks(holds ? 1 : 0) != 0; };
-  while (warming == Warming::UntilTuned &&
-         anyRank(statistics().untunedLaunches != before.untunedLaunches) && !anyRank(warmed())) {
-    before = statistics();
-    call();
-  }
+  if (warming == Warming::UntilTuned) warmUp(call);
+  const Statistics before = statistics();
+  call();
   const Statistics after = statistics();
 
   int calls = 1;

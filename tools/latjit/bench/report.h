@@ -24,8 +24,8 @@ struct Timing {
 /// repeats to tune the others.
 enum class Warming : bool { UntilTuned, Once };
 
-/// Warms up for at most 10 s beside compiling, then times 9 batches of about 50 ms, back to back;
-/// or 3 calls that take over a second.
+/// Warms up for at most 10 s, and 20 s more while variants compile, then times 9 batches of about
+/// 50 ms, back to back; or 3 calls that take over a second.
 Timing timeCall(const std::function<void()>& call, Warming warming = Warming::UntilTuned);
 
 /// While it is set, it takes the place of `timeCall`: `latjit model` counts the call's kernels.

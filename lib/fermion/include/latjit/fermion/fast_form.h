@@ -31,7 +31,7 @@ struct SchwarzParams {
   /// is thinner.
   std::vector<int> block{};
   int cycles = 1;
-  int steps = 12;
+  int steps = 13;
   /// Whether the blocks of one colour see what the others have just gained.
   bool multiplicative = true;
   Precision precision = Precision::Half;  // at most Single is used
