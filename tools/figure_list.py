@@ -198,12 +198,12 @@ def compiling() -> Iterator[Figure]:
         yield both(f"cold start of {name}, the whole command, s", run["wall_seconds"],
                    at_most(limit))
         yield both(f"cold start of {name}, the job's first run, s", run["first_seconds"])
-    for label, words, limit in [("examples/pion.cpp, with linking", "examples/pion.cpp {libraries}",
-                                 3),
-                                ("tests/package/outside/with_qdp.cpp",
-                                 "tests/package/outside/with_qdp.cpp -c", 2)]:
-        run = Run("g++ -std=c++20 -O2 {includes} {checkout}/" + words)
-        yield cpu(f"g++ on {label}, s", run["wall_seconds"], at_most(limit))
+    compiler = "g++ -std=c++20 -O2 {includes} {checkout}/"
+    yield cpu("g++ on examples/pion.cpp, with linking, s",
+              Run(compiler + "examples/pion.cpp {libraries}")["wall_seconds"], at_most(3))
+    yield cpu("g++ on a short file that includes qdp.h, s",
+              Run(compiler + "tests/package/outside/with_qdp.cpp -c")["wall_seconds"], at_most(2),
+              "the target is for 100 lines")
 
 
 def statement() -> Iterator[Figure]:

@@ -42,11 +42,12 @@ double probeSeconds(const std::function<void()>& call) {
            })) /
            calls;
   };
-  std::int64_t trials = -1;
-  for (int i = 0; i < kMostTuningCalls &&
-                  std::exchange(trials, statistics().tuningTrials) != statistics().tuningTrials;
-       ++i)
-    call();
+  secondsOf(call);  // waits for the compiler
+  for (int i = 0; i < kMostTuningCalls; ++i) {
+    const std::int64_t trials = statistics().tuningTrials;
+    secondsOf(call);
+    if (statistics().tuningTrials == trials) break;
+  }
   const int calls = static_cast<int>(std::ceil(kBatchSeconds / batch(2)));
   double best = std::numeric_limits<double>::infinity();
   for (int i = 0; i < kBatches; ++i) best = std::min(best, batch(calls));
