@@ -7,14 +7,6 @@
 #include "runtime/ranks/communicator.h"
 
 namespace latjit {
-namespace {
-
-std::size_t leastOfRanks(const detail::Lattice& lattice, std::size_t bytes) {
-  const auto kibibytes = static_cast<int>(std::min<std::size_t>(bytes >> 10, INT_MAX));
-  return static_cast<std::size_t>(leastOnAll(lattice.communicator(), kibibytes)) << 10;
-}
-
-}  // namespace
 
 std::size_t deviceMemory(const Geometry& geometry) {
   const detail::Lattice& lattice = *geometry.lattice();
@@ -25,12 +17,8 @@ std::size_t deviceMemory(const Geometry& geometry) {
     bytes = std::min(bytes,
                      installed / std::max<std::size_t>(detail::nodePeers().memoryNodes.size(), 1));
   }
-  return leastOfRanks(lattice, bytes);
-}
-
-std::size_t deviceCache(const Geometry& geometry) {
-  const detail::Lattice& lattice = *geometry.lattice();
-  return leastOfRanks(lattice, lattice.device().info().cacheBytes);
+  const auto kibibytes = static_cast<int>(std::min<std::size_t>(bytes >> 10, INT_MAX));
+  return static_cast<std::size_t>(leastOnAll(lattice.communicator(), kibibytes)) << 10;
 }
 
 }  // namespace latjit

@@ -84,15 +84,6 @@ std::string modelName() {
   return "CPU";
 }
 
-/// What the first core shares, which on a chip of several parts is less than the chip has.
-std::size_t lastCacheBytes() {
-  std::size_t kibibytes = 0;
-  for (int index = 0;; ++index) {
-    std::ifstream in(fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/size", index));
-    if (!in || !(in >> kibibytes)) return kibibytes << 10;
-  }
-}
-
 /// The widest instruction set that this processor runs. Images are stored under this name, so none
 /// is ever run where its instructions are lacking.
 DeviceInfo describeHost() {
@@ -115,10 +106,7 @@ DeviceInfo describeHost() {
 
 class CpuDevice : public Device {
  public:
-  CpuDevice() {
-    info_ = describeHost();
-    info_.cacheBytes = lastCacheBytes();
-  }
+  CpuDevice() { info_ = describeHost(); }
 
   int workers() const override { return omp_get_max_threads(); }
 

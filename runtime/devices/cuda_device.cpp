@@ -35,7 +35,6 @@ class CudaDevice : public Device {
     int device = 0;
     int major = 0;
     int minor = 0;
-    int cacheBytes = 0;
     std::array<char, 256> name{};
     std::size_t totalBytes = 0;
     open(cuda_.init(0));
@@ -45,7 +44,6 @@ class CudaDevice : public Device {
     open(cuda_.deviceGetName(name.data(), name.size(), device));
     open(cuda_.deviceGetAttribute(&major, CudaDriver::kCapabilityMajor, device));
     open(cuda_.deviceGetAttribute(&minor, CudaDriver::kCapabilityMinor, device));
-    open(cuda_.deviceGetAttribute(&cacheBytes, CudaDriver::kL2CacheSize, device));
     open(cuda_.primaryContextRetain(&context_, device));
     open(driver().streamCreate(&stream_, CudaDriver::kNonBlockingStream));
     open(cuda_.streamCreate(&side_, CudaDriver::kNonBlockingStream));
@@ -54,7 +52,6 @@ class CudaDevice : public Device {
     open(cuda_.eventCreate(&stop_, 0));
     open(cuda_.memGetInfo(&info_.freeBytes, &totalBytes));
     info_.gpu = true;
-    info_.cacheBytes = cacheBytes;
     info_.name = name.data();
     info_.processor = fmt::format("sm_{}{}", major, minor);
   }

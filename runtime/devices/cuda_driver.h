@@ -12,7 +12,6 @@ struct CudaDriver {
   static constexpr int kOutOfMemory = 2;
   static constexpr int kStubLibrary = 34;
   static constexpr int kNoDevice = 100;
-  static constexpr int kL2CacheSize = 38;
   static constexpr int kCapabilityMajor = 75;
   static constexpr int kCapabilityMinor = 76;
   static constexpr unsigned kNonBlockingStream = 1;

@@ -20,7 +20,6 @@ struct DeviceInfo {
   int vectorBytes = 0;         // of a CPU's registers
   std::size_t freeBytes = 0;   // when it was opened; 0 if the system decides
   std::string identity{};      // tells one GPU from all others
-  std::size_t cacheBytes = 0;  // of the last level
 };
 
 struct LaunchShape {

@@ -10,7 +10,4 @@ namespace latjit {
 /// of a batch. It is the least over the geometry's ranks, all of which must ask.
 std::size_t deviceMemory(const Geometry& geometry);
 
-/// The bytes of the device's last cache, again the least over the ranks.
-std::size_t deviceCache(const Geometry& geometry);
-
 }  // namespace latjit
