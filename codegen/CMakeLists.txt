@@ -13,7 +13,8 @@ latjit_room(codegen INTERNAL
     elementary/polynomial.cpp elementary/trigonometric.cpp
     emit_cuda.cpp emit_nvptx.cpp emit_simd.cpp error.cpp face_walk.cpp generate.cpp gpu_walk.cpp
     halo.cpp host_tensor.cpp
-    llvm_printer.cpp lower.cpp passes/dead_code.cpp passes/early_use.cpp
+    llvm_printer.cpp lower.cpp lowering/messages.cpp lowering/site_values.cpp
+    passes/dead_code.cpp passes/early_use.cpp
     passes/prefetches.cpp passes/registers.cpp passes/shifts.cpp
     peak_probe.cpp planner.cpp program.cpp random_rules.cpp scalar_rules.cpp
     site_walk.cpp su3_coordinates.cpp u3_coordinates.cpp

@@ -22,8 +22,7 @@ void Survey::start() {
   lastShift_ = 0;
   unplaced_.clear();
   pending_.clear();
-  static std::uint64_t lastVisit = 0;
-  visit_ = ++lastVisit;
+  visit_ = newVisit();
 }
 
 int Survey::add(Term* root) {

@@ -38,6 +38,12 @@ struct Term {
   int slot = 0;
 };
 
+/// A mark that no term has yet, for one pass over a graph.
+inline std::uint64_t newVisit() {
+  static std::uint64_t last = 0;
+  return ++last;
+}
+
 /// Op::Scalar. Its words are as kernels read them.
 struct ValueTerm : Term {
   ValueTerm(SiteType type, const void* words, int count);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
+#include <utility>
 
 namespace latjit::detail::tape {
 namespace {
@@ -52,7 +52,7 @@ void addTo(WeightedSum& sum, const Weighted& term) {
 
 std::vector<Term*> nodesBelow(Term* root, Shifts shifts) {
   std::vector<Term*> nodes;
-  std::unordered_set<const Term*> seen;
+  const std::uint64_t visit = newVisit();
   std::vector<std::pair<Term*, int>> path{{root, 0}};  // with the next operand to visit
   while (!path.empty()) {
     const auto [node, k] = path.back();
@@ -63,7 +63,7 @@ std::vector<Term*> nodesBelow(Term* root, Shifts shifts) {
       continue;
     }
     ++path.back().second;
-    if (seen.insert(node->in[k]).second) path.emplace_back(node->in[k], 0);
+    if (std::exchange(node->in[k]->visit, visit) != visit) path.emplace_back(node->in[k], 0);
   }
   return nodes;
 }

@@ -1,4 +1,5 @@
 latjit_test(kernels kernel_lookup.cpp patient_device.cpp progress.cpp tuner.cpp)
+latjit_test(operations operations.cpp)
 latjit_test(variants variants.cpp)
 set_property(TEST variants APPEND PROPERTY ENVIRONMENT QUDA_RESOURCE_PATH=${CMAKE_CURRENT_BINARY_DIR}/tuning)
 add_test(NAME variants_untuned COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_BINARY_DIR}/tuning)

@@ -1,0 +1,99 @@
+// The values of a kernel's nodes at the present site, as scalar IR. Each is computed on demand,
+// once for each offset and batch member.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "codegen/lowering/messages.h"
+#include "codegen/tensor_rules.h"
+#include "codegen/trace.h"
+
+namespace latjit::detail {
+
+class SiteValues {
+ public:
+  using Value = ir::Value;
+
+  /// Shifts take from `messages` what comes from other ranks.
+  SiteValues(const Program& kernel, SiteWalk& walk, const Target& target, const Messages& messages);
+
+  /// Once the walk knows the batch member.
+  void bindFields();
+  /// Forgets all values. New ones are computed in the present region, even for a loop inside it.
+  void enterSite();
+  void beginStatement();
+  /// Of sums into tables. Reads all accumulators before it clears any, so that the loads overlap.
+  void takeTotals();
+
+  /// Calls `body` for each batch member of the thread, or just once.
+  template <class Body>
+  void forEachShare(bool batched, const Body& body) {
+    const int before = share_;
+    for (share_ = 0; share_ < (batched ? std::ssize(shares_) : 1); ++share_) body();
+    share_ = before;
+  }
+  Value member();
+
+  Block block(int id, const Offset& at, const Spin& spin);
+  Value scalarAt(int id, const Offset& at = {}) { return block(id, at, {})[0].re; }
+  std::vector<Value> allWords(int id, const Offset& at);
+  /// Hands `use` the first block's number and the words of a node: all at once, or in loops one
+  /// block at a time.
+  void forEachPiece(int id, const std::function<void(Value, const std::vector<Value>&)>& use);
+
+  FieldAccess& field(int slot) { return shares_[share_].fields[slot]; }
+  /// Later statements take these for the field, instead of loading it.
+  void noteStored(int slot, std::vector<Value> words) {
+    shares_[share_].stored[slot] = std::move(words);
+  }
+
+  const Signature signature;
+  const ArgumentLayout arguments;
+  Trace trace;
+
+ private:
+  class NodeOperands;
+
+  /// What belongs to one of a thread's members. Fields outside the batch are the first share's.
+  struct Share {
+    std::vector<FieldAccess> fields;
+    std::vector<std::vector<Value>> stored;  // what earlier statements wrote to each field
+  };
+
+  int shareOf(const Node& node) const { return node.batched ? share_ : 0; }
+  /// The offset of this member's entry in an argument.
+  Value entry(int offset, bool batched, int entryBytes);
+  bool onlyLoads(int id) const;
+
+  /// All blocks of a type that is not looped, computed once, ahead of any spin loop.
+  const std::vector<Block>& whole(int id, const Offset& at);
+  /// The blocks of a `where` whose first value is computed under a branch.
+  std::vector<Block> rarelyTaken(const Node& node, const Offset& at);
+  Block compute(int id, const Offset& at, const Spin& spin);
+  Block load(const Node& node, const Offset& at, Value index);
+  Block hostValue(const Node& node, Value index);
+  Block lookUp(const Node& node, const Offset& at);
+  Block shifted(int id, const Offset& at, const Spin& spin, const Block& block);
+  Block coded(const Node& node, Operands& operands, const Spin& spin);
+
+  using WholeKey = std::tuple<int, Offset, int>;  // node, offset and share
+  using BlockKey =
+      std::tuple<WholeKey, const ir::Builder*, std::int64_t, const ir::Builder*, std::int64_t>;
+
+  const Program& kernel_;
+  SiteWalk& walk_;
+  ir::Builder& builder_;
+  const Messages& messages_;
+  std::vector<Share> shares_;
+  int share_ = 0;
+  bool spinsApart_;
+  int siteDepth_ = 0;
+  int statementsBegun_ = 0;
+  int rareBranches_ = 0;  // that are open; their loads count as no traffic
+  std::map<int, Block> totals_;
+  std::map<WholeKey, std::vector<Block>> wholes_;
+  std::map<BlockKey, Block> blocks_;  // valid until a loop is left
+};
+
+}  // namespace latjit::detail
