@@ -85,7 +85,7 @@ int Builder::pure(const Instruction& instruction) {
 
 int Builder::define(const Instruction& instruction, int region) {
   function_.instructions.push_back(instruction);
-  origins_.push_back({region, counting_});
+  origins_.push_back({region, tally_});
   return static_cast<int>(origins_.size()) - 1;
 }
 
@@ -328,10 +328,10 @@ void Builder::outside(int outerDepth, const std::function<void()>& body) {
   open_.insert(open_.end(), suspended.begin(), suspended.end());
 }
 
-void Builder::uncounted(const std::function<void()>& body) {
-  const bool before = std::exchange(counting_, false);
+void Builder::countAs(Tally tally, const std::function<void()>& body) {
+  const Tally before = std::exchange(tally_, tally);
   body();
-  counting_ = before;
+  tally_ = before;
 }
 
 Function Builder::finish() {
@@ -342,7 +342,10 @@ Function Builder::finish() {
       trips *= function_.regions[outer].trips;
     }
     for (const int id : region.body) {
-      if (origins_[id].counted) function_.flops += trips * flopsOf(function_[id]);
+      const Tally tally = origins_[id].tally;
+      if (tally == Tally::None) continue;
+      (tally == Tally::Codec ? function_.codecFlops : function_.flops) +=
+          trips * flopsOf(function_[id]);
     }
   }
   return std::move(function_);

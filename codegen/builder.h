@@ -20,6 +20,8 @@ struct Address {
   int stride = 0;  // bytes to the same word of the next site, if that is worth prefetching
 };
 
+enum class Tally : std::uint8_t { Flops, Codec, None };
+
 class Builder {
  public:
   /// With more than one lane, the values that differ between sites are vectors.
@@ -72,8 +74,9 @@ class Builder {
   int depth() const { return static_cast<int>(open_.size()); }
   /// Emits `body` ahead of the loops that were opened since `depth()` was `outerDepth`.
   void outside(int outerDepth, const std::function<void()>& body);
-  /// Emits `body` without counting its arithmetic as flops.
-  void uncounted(const std::function<void()>& body);
+  /// Where the flops of `body` are counted.
+  void countAs(Tally tally, const std::function<void()>& body);
+  void uncounted(const std::function<void()>& body) { countAs(Tally::None, body); }
 
   /// Removes what no store depends on, and counts the flops.
   Function finish();
@@ -84,7 +87,7 @@ class Builder {
   };
   struct Origin {
     int region;
-    bool counted;
+    Tally tally;
   };
 
   Value valueOf(int id) { return {this, id, function_[id].type, false}; }
@@ -103,7 +106,7 @@ class Builder {
   std::unordered_map<Instruction, int, Hash> known_;
   std::vector<int> open_;
   int floor_ = 0;  // the level of the innermost conditional
-  bool counting_ = true;
+  Tally tally_ = Tally::Flops;
 };
 
 }  // namespace latjit::ir

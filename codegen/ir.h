@@ -127,7 +127,8 @@ struct Function {
   std::vector<std::vector<int>> tables;
   int lanes = 1;
   int argumentBytes = 0;
-  std::int64_t flops = 0;  // for each site
+  std::int64_t flops = 0;       // for each site
+  std::int64_t codecFlops = 0;  // beside those, to unpack and pack fields
   std::int64_t stackBytes = 0;
 
   /// Defines it, in no region yet.

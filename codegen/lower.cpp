@@ -189,6 +189,7 @@ Trace traceLowering(const Program& kernel) {
   const auto walk = makeGpuWalk({.dimensions = kMaxDimensions}, walkNeeds(kernel));
   Lowering lowering(kernel, *walk, {});
   const ir::Function function = lowering.run();
+  lowering.trace().codecFlops = function.codecFlops;
   lowering.trace().flops = function.flops;
   for (const ir::Region& region : function.regions) {
     lowering.trace().live.insert(region.body.begin(), region.body.end());

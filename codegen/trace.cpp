@@ -32,7 +32,7 @@ SiteWork siteWork(const Program& kernel) {
       counts[slot] += trace.uses(words, word) ? 1 : 0;
     }
   }
-  return {trace.flops, counts};
+  return {trace.flops, trace.codecFlops, counts};
 }
 
 }  // namespace latjit::detail

@@ -28,13 +28,15 @@ struct Trace {
 
   std::map<int, TracedWords> shifts;  // by node
   std::map<int, TracedWords> fields;  // by slot
+  std::int64_t codecFlops = 0;
   std::int64_t flops = 0;  // for each site
-  std::set<int> live;                 // instructions
+  std::set<int> live;      // instructions
 };
 
 /// What a kernel does for each site.
 struct SiteWork {
   std::int64_t flops;
+  std::int64_t codecFlops;
   std::vector<int> wordsLoaded;  // for each field slot
 };
 

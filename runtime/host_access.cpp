@@ -7,6 +7,7 @@
 #include <cstring>
 #include <optional>
 
+#include "codegen/word_type.h"
 #include "runtime/field_memory.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
@@ -20,17 +21,6 @@ namespace {
 
 constexpr std::int64_t kParallelWords = 1 << 16;
 constexpr std::size_t kLargeMirrorBytes = 1 << 20;
-
-template <class Use>
-void withWordType(Word word, const Use& use) {
-  switch (word) {
-    case Word::Bool: return use(bool{});
-    case Word::I32: return use(std::int32_t{});
-    case Word::I64: return use(std::int64_t{});
-    case Word::F32: return use(float{});
-    case Word::F64: return use(double{});
-  }
-}
 
 /// Within a rank's box.
 Extents localSite(const Lattice& lattice, std::int64_t index) {

@@ -97,7 +97,8 @@ std::unique_ptr<Code> Kernel::startCompiling(const Target& target, PatientDevice
     cache::warnOnce(fmt::format("the cached {} does not load, so it is compiled again", label()));
   }
   const auto build = [program = program, description = description, id = totals.id, target,
-                      shares = Ranks::count() > 1 && refusal_.empty(), records = !Ranks::primary()] {
+                      shares = Ranks::count() > 1 && refusal_.empty(),
+                      records = !Ranks::primary()] {
     const auto compileHere = [&] {
       if (records) kernelStore().record(description, requestFor(target));
       const cache::Binary binary = buildVariant(program, target);

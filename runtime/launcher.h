@@ -54,7 +54,8 @@ class Launcher {
   void bindScalars(const Step& step, const BoundProgram& bound, std::span<const int> members,
                    char* arguments) const;
   /// Tells the profile's open operation what a launch reads and writes.
-  void countOperands(const Step& step, const BoundProgram& bound, std::span<const int> members) const;
+  void countOperands(const Step& step, const BoundProgram& bound,
+                     std::span<const int> members) const;
   FieldTraffic trafficOf(const Step& step, std::size_t field) const;
   double flops(int members) const;
   void launch(char* arguments, int members, int mostWorkers, LaunchLog* log);

@@ -13,7 +13,8 @@
 namespace latjit::detail {
 
 struct Machine {
-  explicit Machine(std::unique_ptr<Device> opened) : device(std::make_unique<PatientDevice>(std::move(opened))), pool(*device) {}
+  explicit Machine(std::unique_ptr<Device> opened)
+      : device(std::make_unique<PatientDevice>(std::move(opened))), pool(*device) {}
 
   std::unique_ptr<PatientDevice> device;
   Pool pool;

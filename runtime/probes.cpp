@@ -9,8 +9,8 @@
 
 #include "codegen/peak_probe.h"
 #include "runtime/compilers/compile.h"
-#include "runtime/machine.h"
 #include "runtime/kernel.h"
+#include "runtime/machine.h"
 
 namespace latjit::detail {
 namespace {

@@ -50,7 +50,7 @@ void report() {
 }
 
 /// Measured once, on blocks that no cache holds.
-double copyRate(Backend backend) {
+double& copyRate(Backend backend) {
   static std::map<const Machine*, double> rates;
   const Machine& machine = machineOf(backend);
   const auto [entry, isNew] = rates.try_emplace(&machine);
@@ -124,6 +124,10 @@ void writeProfile(const std::string& name) {
 void reportProfileAtExit() {
   static bool arranged = false;
   if (!arranged && profiling() && Ranks::primary()) arranged = std::atexit(report) == 0;
+}
+
+void noteCopyRate(Backend backend, double rate) {
+  copyRate(backend) = std::max(copyRate(backend), rate);
 }
 
 void countHalo(KernelTotals& kernel, double sites, int words, double bytes) {

@@ -64,6 +64,9 @@ double profiled(Device& device, const Issue& issue) {
 /// Adds one launch to the kernel's row and to the totals.
 void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double bytes, double flops);
 
+/// Gives the roofs a copy rate that was measured with more care than the profile's own.
+void noteCopyRate(Backend backend, double rate);
+
 /// Adds one message, which has `words` for each of its sites.
 void countHalo(KernelTotals& kernel, double sites, int words, double bytes);
 

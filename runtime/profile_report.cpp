@@ -22,7 +22,8 @@ double roofOf(const OperationTotals& operation) {
 
 /// The longest first.
 std::vector<std::pair<std::string, OperationTotals>> operationsByTime() {
-  std::vector<std::pair<std::string, OperationTotals>> rows(operationTotals().begin(), operationTotals().end());
+  std::vector<std::pair<std::string, OperationTotals>> rows(operationTotals().begin(),
+                                                            operationTotals().end());
   std::ranges::sort(rows, std::greater{}, [](const auto& row) { return row.second.seconds; });
   return rows;
 }
@@ -60,14 +61,19 @@ std::string profileAsJson(const Profile& profile) {
                               {"working_set_bytes", totals.workingSet},
                               {"pool_high_water_bytes", totals.poolHighWater},
                               {"copy_gbs", 1e-9 * profile.copyRate},
- {"peak_gflops_single", 1e-9 * profile.peakFlops[0]},
- {"peak_gflops_double", 1e-9 * profile.peakFlops[1]},
- {"roof", roofOf(allOperations())},
- {"operations", nlohmann::json::array()},
- {"kernels", nlohmann::json::array()}};
+                              {"peak_gflops_single", 1e-9 * profile.peakFlops[0]},
+                              {"peak_gflops_double", 1e-9 * profile.peakFlops[1]},
+                              {"roof", roofOf(allOperations())},
+                              {"operations", nlohmann::json::array()},
+                              {"kernels", nlohmann::json::array()}};
   for (const auto& [name, operation] : operationsByTime()) {
-    json["operations"].push_back({{"name", name}, {"calls", operation.calls}, {"seconds", operation.seconds},
-      {"bytes", operation.bytes}, {"kernel_bytes", operation.kernelBytes}, {"flops", operation.flops}, {"roof", roofOf(operation)}});
+    json["operations"].push_back({{"name", name},
+                                  {"calls", operation.calls},
+                                  {"seconds", operation.seconds},
+                                  {"bytes", operation.bytes},
+                                  {"kernel_bytes", operation.kernelBytes},
+                                  {"flops", operation.flops},
+                                  {"roof", roofOf(operation)}});
   }
   for (const KernelTotals& kernel : profile.kernels) {
     if (kernel.calls == 0) continue;
@@ -75,7 +81,7 @@ std::string profileAsJson(const Profile& profile) {
                                {"formula", kernel.formula},
                                {"call_site", busiestCallSite(kernel)},
                                {"precision", kernel.wideWords ? "double" : "single"},
-{"calls", kernel.calls},
+                               {"calls", kernel.calls},
                                {"seconds", kernel.seconds},
                                {"bytes", kernel.bytes},
                                {"flops", kernel.flops},
@@ -100,12 +106,14 @@ std::string profileAsTable(const Profile& profile) {
     text += fmt::format("{:49}halos: {}, {:.4g} reals per face site\n", "",
                         amount(kernel.haloBytes), faceSiteWords(kernel));
   }
-  text += fmt::format("\n{:>10} {:>8} {:>10} {:>10} {:>5}  {}\n", "seconds", "calls", "own GB", "Gflop", "roof", "operation");
+  text += fmt::format("\n{:>10} {:>8} {:>10} {:>10} {:>5}  {}\n", "seconds", "calls", "own GB",
+                      "Gflop", "roof", "operation");
   auto operations = operationsByTime();
   operations.emplace_back("all", allOperations());
   for (const auto& [name, operation] : operations) {
-    text += fmt::format("{:10.6f} {:8} {:10.3f} {:10.3f} {:5.2f}  {}\n", operation.seconds, operation.calls,
-       1e-9 * operation.bytes, 1e-9 * operation.flops, roofOf(operation), name);
+    text += fmt::format("{:10.6f} {:8} {:10.3f} {:10.3f} {:5.2f}  {}\n", operation.seconds,
+                        operation.calls, 1e-9 * operation.bytes, 1e-9 * operation.flops,
+                        roofOf(operation), name);
   }
   const Statistics& totals = profile.totals;
   text += fmt::format(

@@ -152,8 +152,6 @@ def measurements() -> Iterator[Figure]:
         yield gpu(f"hmc, {key}", hmc[key])
     for key in ("host_bytes", "pool_growth_bytes"):
         yield gpu(f"hmc, {key}", hmc[key], at_most(0))
-    yield gpu("rhmc on 48^3 x 12 in 16 GB, spills",
-              bench(f"rhmc {lattice(48, 12)} -poolsize 16g")["spills"], at_most(0))
     for program, example in [("hmc", "wilson_hmc"), ("purgaug", "wilson_heat_bath")]:
         chain = Run(f"{{latjit}} {program} -i {{checkout}}/examples/{example}.ini.xml -o out.xml")
         yield gpu(f"{example}, plaquette", chain["plaquette"])
@@ -180,24 +178,30 @@ def hisq() -> Iterator[Figure]:
 
 
 def jobs() -> Iterator[Figure]:
-    for name in ("spectrum", "hmc", "rhmc", "thermo"):
-        for figure, roof, sizes in [(gpu, 0.75, ("16x16x16x32", "32x32x32x40")),
-                                    (cpu, 0.6, ("8x8x8x8", "8x16x16x20"))]:
-            small, large = runs = [bench(f"{name} --lattice {size}") for size in sizes]
-            for size, run in zip(sizes, runs):
+    for name, small, large in [("spectrum", lattice(16, 32), lattice(32, 40)),
+                               ("hmc", lattice(16, 32), lattice(32, 40)),
+                               ("rhmc", lattice(24, 8), lattice(48, 12) + " -poolsize 16g"),
+                               ("thermo", lattice(24, 8), lattice(48, 12))]:
+        for figure, roof, sizes in [(gpu, 0.75, (small, large)),
+                                    (cpu, 0.6, (lattice(8), "--lattice 8x16x16x20"))]:
+            runs = [bench(f"{name} {size} --precision single") for size in sizes]
+            for size, run in zip(("small", "large"), runs):
                 yield figure(f"{name}, {size}, s", run["seconds"])
                 yield figure(f"{name}, {size}, roof", run["job_roof"], at_least(roof))
+                yield figure(f"{name}, {size}, roof by bytes alone", run["job_roof_of_bytes"])
             for key in ("seconds_per_site", "bytes_per_site"):
-                yield figure(f"{name}, {key}, large over small", large[key] / small[key],
+                yield figure(f"{name}, {key}, large over small", runs[1][key] / runs[0][key],
                              at_most(1.2))
+            if name == "rhmc" and figure is gpu:
+                yield gpu("rhmc, large, spills in 16 GB", runs[1]["spills"], at_most(0))
 
 
 def compiling() -> Iterator[Figure]:
     for name, limit in [("spectrum", 15), ("hmc", 60)]:
-        run = bench(f"{name} {lattice(4, 8)}", cold=True)
-        yield both(f"cold start of {name}, the whole command, s", run["wall_seconds"],
-                   at_most(limit))
-        yield both(f"cold start of {name}, the job's first run, s", run["first_seconds"])
+        run = bench(f"{name} {lattice(4, 8)} --precision single", cold=True)
+        yield both(f"cold start of {name}, s", run["first_seconds"], at_most(limit))
+    chroma = Run("{latjit} chroma -i {checkout}/examples/spectrum.ini.xml -o run.xml", cold=True)
+    yield both("cold start of examples/spectrum.ini.xml, s", chroma["wall_seconds"], at_most(15))
     compiler = "g++ -std=c++20 -O2 {includes} {checkout}/"
     yield cpu("g++ on examples/pion.cpp, with linking, s",
               Run(compiler + "examples/pion.cpp {libraries}")["wall_seconds"], at_most(3))

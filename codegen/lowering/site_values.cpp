@@ -229,10 +229,10 @@ Block SiteValues::compute(int id, const Offset& at, const Spin& spin) {
   return blockOf({&result, 1}, node.type);
 }
 
-/// A codec is a way of loading and storing, so its arithmetic counts as no flops.
+/// A codec is a way of loading and storing, so its arithmetic is counted apart.
 Block SiteValues::coded(const Node& node, Operands& operands, const Spin& spin) {
   Block result;
-  builder_.uncounted([&] { result = applyCodecRule(node, operands, spin); });
+  builder_.countAs(ir::Tally::Codec, [&] { result = applyCodecRule(node, operands, spin); });
   return result;
 }
 

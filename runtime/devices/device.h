@@ -16,10 +16,10 @@ namespace latjit::detail {
 struct DeviceInfo {
   bool gpu = false;
   std::string name;
-  std::string processor;       // the target to compile for
-  int vectorBytes = 0;         // of a CPU's registers
-  std::size_t freeBytes = 0;   // when it was opened; 0 if the system decides
-  std::string identity{};      // tells one GPU from all others
+  std::string processor;      // the target to compile for
+  int vectorBytes = 0;        // of a CPU's registers
+  std::size_t freeBytes = 0;  // when it was opened; 0 if the system decides
+  std::string identity{};     // tells one GPU from all others
 };
 
 struct LaunchShape {

@@ -202,7 +202,8 @@ Cost costOfWork(const KernelCount& kernel, double sites, double workingSet,
   };
   const double reloads = unlessFree(kernel.reloads, machine.reloadRate);
   const double conversions = unlessFree(kernel.conversions, machine.conversionRate);
-  const double flops = cost.flops / (arithmetic.sustained * arithmetic.peak);
+  const double flops =
+      sites * (kernel.flops + kernel.codecFlops) / (arithmetic.sustained * arithmetic.peak);
   cost.paths[kMemory] = (1 - hits) * cost.bytes / machine.memoryRate;
   cost.paths[kCache] = cached + reloads;
   cost.paths[kFlops] = flops + conversions;

@@ -122,7 +122,9 @@ class StepCounter {
     }
     addFields(kernel, step, bound, count);
     const auto members = static_cast<int>(bound.membersFor(step.batched).size());
-    count.conversions = conversionsOf(kernel.program) * members * (count.oneParity ? 0.5 : 1);
+    const double share = members * (count.oneParity ? 0.5 : 1);
+    count.codecFlops = static_cast<double>(kernel.work().codecFlops) * share;
+    count.conversions = conversionsOf(kernel.program) * share;
     addFaces(kernel, members, count);
     std::copy_n(lattice.split.begin(), count.reach.size(), workload_.selfExchange.begin());
     return count;

@@ -29,6 +29,7 @@ struct KernelCount {
   double bytes = 0;     // each word that it reads or writes, once
   double reloads = 0;   // the bytes that it reads again, from another site
   double flops = 0;
+  double codecFlops = 0;   // beside those, to unpack and pack fields
   double conversions = 0;  // from and to 16 bits
   bool wide = false;       // in double precision
   bool oneParity = false;

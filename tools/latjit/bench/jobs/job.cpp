@@ -6,6 +6,7 @@
 #include <latjit/ranks.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/operations.h"
 #include "runtime/profile.h"
@@ -17,13 +18,14 @@ constexpr double kLongestTuningSeconds = 20;
 constexpr int kMostTuningRuns = 6;
 
 void reportOperations(const std::function<void()>& job, double seconds, Report& report) {
-  const Options plain = options();
-  Options profiled = plain;
-  profiled.profile = true;
+  Options settings = options();
+  const bool wasProfiled = std::exchange(settings.profile, true);
   detail::operationTotals().clear();
-  setOptions(profiled);
+  detail::noteCopyRate(defaultBackend(), report.copyRate / Ranks::count());
+  setOptions(settings);
   job();
-  setOptions(plain);
+  settings.profile = wasProfiled;
+  setOptions(settings);
 
   const detail::OperationTotals all = detail::allOperations();
   report.add("job_roof", all.leastSeconds / seconds);
@@ -73,7 +75,7 @@ double JobTimer::measure(const std::function<void()>& job, Report& report) const
   report.add({seconds, seconds, sumOverRanks(after.flops - before.flops),
               sumOverRanks(after.bytes - before.bytes),
               static_cast<double>(after.launches - before.launches)});
-  const Geometry geometry = defaultGeometry();
+  const Geometry& geometry = defaultGeometry();
   report.add("seconds_per_site", seconds / static_cast<double>(geometry.volume()));
   report.add("bytes_per_site",
              static_cast<double>(after.workingSet) / static_cast<double>(geometry.localVolume()));
