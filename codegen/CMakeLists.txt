@@ -15,7 +15,7 @@ latjit_room(codegen INTERNAL
     halo.cpp host_tensor.cpp
     llvm_printer.cpp lower.cpp lowering/messages.cpp lowering/site_values.cpp
     passes/dead_code.cpp passes/early_use.cpp
-    passes/prefetches.cpp passes/registers.cpp passes/shifts.cpp
+    passes/prefetches.cpp passes/registers.cpp passes/reloads.cpp passes/shifts.cpp
     peak_probe.cpp planner.cpp program.cpp random_rules.cpp scalar_rules.cpp
     site_walk.cpp su3_coordinates.cpp u3_coordinates.cpp
     target.cpp temporaries.cpp tensor_rules.cpp trace.cpp value.cpp

@@ -46,6 +46,7 @@ struct alignas(8) Frame {
   Divisor slices;
   std::int32_t sliceSites = 0;
   std::int32_t streaming = 0;  // CPU: fields that are only written bypass the caches
+  std::int64_t zero = 0;       // which no compiler knows
 };
 
 /// Warps or threads spread over several copies of the accumulators, so that they seldom meet.

@@ -202,7 +202,11 @@ ir::Function lower(const Program& kernel, const Target& target) {
   needs.batched |= target.spinsApart;
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
   ir::Function function = Lowering(kernel, *walk, target).run();
-  if (!target.gpu()) arrangeForCpu(function, vectorRegistersOf(target.processor));
+  if (target.gpu()) {
+    arrangeForGpu(function, offsetof(Frame, zero));
+  } else {
+    arrangeForCpu(function, vectorRegistersOf(target.processor));
+  }
   return function;
 }
 

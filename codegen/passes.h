@@ -1,4 +1,4 @@
-// Passes over a finished IR function. None changes a result. `arrangeForCpu` runs the others.
+// Passes over a finished IR function. None changes a result.
 #pragma once
 
 #include <span>
@@ -39,6 +39,15 @@ inline void arrangeForCpu(Function& function, const VectorRegisters& registers) 
   addPrefetches(function);
   shiftInMemory(function);
   allocateRegisters(function, registers);
+}
+
+/// Loads a read-only word again if it has long been idle. `zeroArgument` is the offset of a 64-bit
+/// 0.
+void reloadAfterLongWaits(Function& function, int zeroArgument);
+
+inline void arrangeForGpu(Function& function, int zeroArgument) {
+  dropIdleShifts(function);
+  reloadAfterLongWaits(function, zeroArgument);
 }
 
 /// How many instructions, from the first on, can share one branch at an edge; at least 1.

@@ -184,7 +184,9 @@ def jobs() -> Iterator[Figure]:
                                ("thermo", lattice(24, 8), lattice(48, 12))]:
         for figure, roof, sizes in [(gpu, 0.75, (small, large)),
                                     (cpu, 0.6, (lattice(8), "--lattice 8x16x16x20"))]:
-            runs = [bench(f"{name} {size} --precision single") for size in sizes]
+            # The variants of its many kernels take minutes to compile.
+            before = "LATJIT_TUNING=quick" if name == "rhmc" else ""
+            runs = [bench(f"{name} {size} --precision single", before) for size in sizes]
             for size, run in zip(("small", "large"), runs):
                 yield figure(f"{name}, {size}, s", run["seconds"])
                 yield figure(f"{name}, {size}, roof", run["job_roof"], at_least(roof))

@@ -244,6 +244,8 @@ void measureDevice(MachineFile& machine) {
     const std::vector<Sample> sums = neighbours(neighbourProbe<false>);
     const KernelCount& loads = sums.front().kernel;
     machine.reloadRate = bestRate(sums, loads.bytes + loads.reloads, machine.launchLatency);
+    // Copies that are shorter than a launch would let the fit give the cache any rate.
+    machine.cacheRate = std::min(machine.cacheRate, machine.reloadRate);
     singlePeak = std::max(singlePeak, meanPeak(detail::Word::F32));
     doublePeak = std::max(doublePeak, meanPeak(detail::Word::F64));
     measureArithmetic<LatticeColorMatrixF, LatticeFermionF>(machine, prober, singlePeak);
