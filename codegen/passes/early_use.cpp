@@ -13,6 +13,9 @@ constexpr std::size_t kShiftedTogether = 6;
 /// A half spinor's word goes into two sums.
 constexpr std::size_t kMostEarlyUsers = 2;
 
+/// The paths through shared operands can be exponentially many.
+constexpr int kMostOperandsVisited = 1000;
+
 class EarlyUse {
  public:
   explicit EarlyUse(Function& function)
@@ -64,17 +67,18 @@ class EarlyUse {
   }
 
   /// Whether placing it makes nothing live that was not.
-  bool atHand(int id) const {
+  bool atHand(int id, int& visits) const {
     if (id == kNone || !waiting_[id]) return true;
     const Instruction& instruction = function_[id];
     const bool isWord = isFloat(instruction.type) && instruction.varying == (function_.lanes > 1);
-    return (!isWord || instruction.op == Op::Load || instruction.op == Op::Splat) && ready(id);
+    return (!isWord || instruction.op == Op::Load || instruction.op == Op::Splat) &&
+           ++visits < kMostOperandsVisited && ready(id, visits);
   }
 
-  bool ready(int id) const {
+  bool ready(int id, int& visits) const {
     return std::ranges::all_of(company_[id], [&](int member) {
       return std::ranges::all_of(function_[member].in,
-                                 [&](int operand) { return atHand(operand); });
+                                 [&](int operand) { return atHand(operand, visits); });
     });
   }
 
@@ -112,7 +116,10 @@ class EarlyUse {
 
   void placeUsers(int id) {
     const std::vector<int>& users = users_[id];
-    const auto mayFollow = [&](int user) { return waiting_[user] && isCheap(user) && ready(user); };
+    const auto mayFollow = [&](int user) {
+      int visits = 0;
+      return waiting_[user] && isCheap(user) && ready(user, visits);
+    };
     if (!isFloat(function_[id].type) || comesFromMemory(id) || users.size() > kMostEarlyUsers ||
         !std::ranges::all_of(users, mayFollow)) {
       return;
