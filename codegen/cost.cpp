@@ -70,6 +70,7 @@ class Estimate {
       copies = 1;
     }
     cost.depth = std::max(cost.depth, depth);
+    if (depth > kMaxDepth) return;  // it cannot fit, and the stack is finite
     const bool field = node.op == Op::Field || (depth > 0 && stored_[id]);
     if (field || node.op == Op::Scalar) {
       const bool shared = known_ != nullptr && !node.type.looped() && !stored_[id];
