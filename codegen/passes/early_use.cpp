@@ -69,10 +69,11 @@ class EarlyUse {
   /// Whether placing it makes nothing live that was not.
   bool atHand(int id, int& visits) const {
     if (id == kNone || !waiting_[id]) return true;
+    if (++visits > kMostOperandsVisited) return false;
     const Instruction& instruction = function_[id];
     const bool isWord = isFloat(instruction.type) && instruction.varying == (function_.lanes > 1);
     return (!isWord || instruction.op == Op::Load || instruction.op == Op::Splat) &&
-           ++visits < kMostOperandsVisited && ready(id, visits);
+           ready(id, visits);
   }
 
   bool ready(int id, int& visits) const {
