@@ -25,14 +25,6 @@ int factorsOf(const Term* node, int most = kMostFactors) {
   return left + factorsOf(node->in[1], most - left);
 }
 
-using Images = std::unordered_map<const Term*, Ref>;
-
-std::array<Ref, 3> imagesOfOperands(const Term* node, const Images& images) {
-  std::array<Ref, 3> operands;
-  for (int k = 0; k < 3 && node->in[k] != nullptr; ++k) operands[k] = images.at(node->in[k]);
-  return operands;
-}
-
 void step(Offset& offset, const Term* shift) {
   offset = operandOffset({.op = Op::Shift, .imm = shift->imm}, offset);
 }
@@ -48,24 +40,6 @@ void addTo(WeightedSum& sum, const Weighted& term) {
   }
   same->weight += term.weight;
   if (same->weight == 0) sum.erase(same);
-}
-
-std::vector<Term*> nodesBelow(Term* root, Shifts shifts) {
-  std::vector<Term*> nodes;
-  const std::uint64_t visit = newVisit();
-  std::vector<std::pair<Term*, int>> path{{root, 0}};  // with the next operand to visit
-  while (!path.empty()) {
-    const auto [node, k] = path.back();
-    const bool leaf = node->op == Op::Shift && shifts == Shifts::AreLeaves;
-    if (leaf || k == 3 || node->in[k] == nullptr) {
-      nodes.push_back(node);
-      path.pop_back();
-      continue;
-    }
-    ++path.back().second;
-    if (std::exchange(node->in[k]->visit, visit) != visit) path.emplace_back(node->in[k], 0);
-  }
-  return nodes;
 }
 
 Leaf::Leaf(Term* node) : base(node) {
@@ -97,22 +71,24 @@ Ref Formulas::normalLeaf(Term* leaf) {
 }
 
 Ref Formulas::normal(const Ref& formula) {
-  const std::vector<Term*> terms = nodesBelow(formula.get(), Shifts::AreEntered);
-  std::unordered_map<const Term*, int> uses;
-  for (const Term* term : terms) {
-    for (const Term* operand : term->in) ++uses[operand];
+  const Nodes terms(formula, Shifts::AreEntered);
+  std::vector<int> uses(terms.size());
+  for (int place = 0; place < terms.size(); ++place) {
+    for (const int operand : terms.operands(place)) ++uses[operand];
   }
-  Images images;
-  for (Term* term : terms) {
-    const auto [a, b, c] = imagesOfOperands(term, images);
-    Ref& image = images[term];
+  std::vector<Ref> images(terms.size());
+  for (int place = 0; place < terms.size(); ++place) {
+    Term* const term = terms[place];
+    const auto [a, b, c] = terms.imagesOfOperands(place, images);
+    Ref& image = images[place];
     switch (term->op) {
       case Op::Field:
       case Op::Scalar:
       case Op::Coordinate: image = normalLeaf(term); break;
       case Op::Mul: image = times(a, b); break;
       case Op::Adj:  // x - adj(x) must remain one product
-        image = isChain(a.get()) && uses[term->in[0]] > 1 ? unary(Op::Adj, a) : adjoint(a);
+        image =
+            isChain(a.get()) && uses[terms.operands(place)[0]] > 1 ? unary(Op::Adj, a) : adjoint(a);
         break;
       case Op::Shift: {
         Offset offset{};
@@ -123,7 +99,7 @@ Ref Formulas::normal(const Ref& formula) {
       default: image = node(term->op, term->type, term->imm, a, b, c);
     }
   }
-  return images.at(formula.get());
+  return images.back();
 }
 
 Ref Formulas::number(double value, Word word) {
@@ -176,10 +152,12 @@ Ref Formulas::as(SiteType type, Ref a) {
 
 Ref Formulas::shifted(const Ref& a, const Offset& offset) {
   if (offset == Offset{}) return a;
-  Images images;
-  for (Term* term : nodesBelow(a.get(), Shifts::AreLeaves)) {
+  const Nodes terms(a, Shifts::AreLeaves);
+  std::vector<Ref> images(terms.size());
+  for (int place = 0; place < terms.size(); ++place) {
+    Term* const term = terms[place];
     const Leaf leaf(term);
-    Ref image(leaf.base);
+    Ref& image = images[place] = Ref(leaf.base);
     if (leaf.base->op == Op::Field || leaf.base->op == Op::Coordinate) {
       for (int mu = 0; mu < kMaxDimensions; ++mu) {
         const int steps = leaf.offset[mu] + offset[mu];
@@ -188,12 +166,11 @@ Ref Formulas::shifted(const Ref& a, const Offset& offset) {
         }
       }
     } else if (term->in[0] != nullptr) {
-      const auto [first, second, third] = imagesOfOperands(term, images);
+      const auto [first, second, third] = terms.imagesOfOperands(place, images);
       image = node(term->op, term->type, term->imm, first, second, third);
     }
-    images[term] = image;
   }
-  return images.at(a.get());
+  return images.back();
 }
 
 Weighted Formulas::total(const WeightedSum& sum) {

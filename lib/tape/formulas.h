@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/terms.h"
+#include "nodes.h"
 
 namespace latjit::detail::tape {
 
@@ -23,11 +23,6 @@ struct Weighted {
 using WeightedSum = std::vector<Weighted>;
 
 void addTo(WeightedSum& sum, const Weighted& term);
-
-enum class Shifts : bool { AreLeaves, AreEntered };
-
-/// Each node once, operands first.
-std::vector<Term*> nodesBelow(Term* root, Shifts shifts);
 
 /// What stands under a chain of shifts, and where it is read.
 struct Leaf {

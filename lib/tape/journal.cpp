@@ -3,7 +3,7 @@
 #include <latjit/error.h>
 
 #include <algorithm>
-#include <ranges>
+#include <optional>
 
 #include "runtime/recorder.h"
 #include "runtime/selections.h"
@@ -12,45 +12,41 @@ namespace latjit::detail::tape {
 namespace {
 
 /// A version that is only a few shifts and `adj`s of another is replaced by that formula.
-constexpr std::size_t kLargestRenaming = 5;
+constexpr int kLargestRenaming = 5;
 
 bool onlyRenames(const Term* node) {
   return node->op == Op::Field || node->op == Op::Shift || node->op == Op::Adj;
 }
 
-/// The nodes that hold shifts and arithmetic and are used at several offsets, each with the
-/// parities on which it is needed. Pushing shifts through them would repeat their work.
-std::unordered_map<const Term*, Parities> repeatedStencils(const std::vector<Term*>& nodes,
-                                                           Parities sites) {
-  NodeSet shifting;
-  NodeSet computing;
-  for (const Term* node : nodes) {
-    const auto below = [&](const NodeSet& set) {
-      return std::ranges::any_of(node->in, [&](const Term* in) { return set.contains(in); });
-    };
-    if (node->op == Op::Shift || below(shifting)) shifting.insert(node);
-    if (!onlyRenames(node) || below(computing)) computing.insert(node);
+/// For the nodes that hold shifts and arithmetic and are used at several offsets, the parities on
+/// which they are needed; and 0 for the others. Pushing shifts through them would repeat their
+/// work.
+std::vector<Parities> repeatedStencils(const Nodes& nodes, Parities sites) {
+  Marks shifting(nodes.size());
+  Marks computing(nodes.size());
+  for (int place = 0; place < nodes.size(); ++place) {
+    shifting[place] = nodes[place]->op == Op::Shift || nodes.anyOperand(place, shifting);
+    computing[place] = !onlyRenames(nodes[place]) || nodes.anyOperand(place, computing);
   }
   struct Use {
-    std::set<Offset> offsets;
+    std::optional<Offset> offset;
+    bool elsewhereToo = false;
     Parities parities = 0;
   };
-  std::unordered_map<const Term*, Use> uses{{nodes.back(), {{Offset{}}, sites}}};
-  std::unordered_map<const Term*, Parities> stencils;
-  for (const Term* node : nodes | std::views::reverse) {
-    if (!shifting.contains(node) || !computing.contains(node)) continue;
-    Use use = uses[node];
-    if (use.offsets.size() > 1) {
-      stencils[node] = use.parities;
-      use.offsets = {Offset{}};
-    }
+  std::vector<Use> uses(nodes.size());
+  uses.back() = {Offset{}, false, sites};
+  std::vector<Parities> stencils(nodes.size());
+  for (int place = nodes.size() - 1; place >= 0; --place) {
+    if (!shifting[place] || !computing[place]) continue;
+    const Term* const node = nodes[place];
+    Use use = uses[place];
+    if (use.elsewhereToo) stencils[place] = use.parities;
+    const Offset at = operandOffset({.op = node->op, .imm = node->imm},
+                                    use.elsewhereToo ? Offset{} : use.offset.value_or(Offset{}));
     if (node->op == Op::Shift && use.parities != kBothParities) use.parities ^= kBothParities;
-    for (const Term* operand : node->in) {
-      if (operand == nullptr) break;
+    for (const int operand : nodes.operands(place)) {
       uses[operand].parities |= use.parities;
-      for (const Offset& at : use.offsets) {
-        uses[operand].offsets.insert(operandOffset({.op = node->op, .imm = node->imm}, at));
-      }
+      uses[operand].elsewhereToo |= std::exchange(uses[operand].offset, at).value_or(at) != at;
     }
   }
   return stencils;
@@ -59,7 +55,7 @@ std::unordered_map<const Term*, Parities> repeatedStencils(const std::vector<Ter
 }  // namespace
 
 Geometry geometryOfFormula(const Ref& formula) {
-  for (const Term* node : nodesBelow(formula.get(), Shifts::AreEntered)) {
+  for (const Term* node : Nodes(formula, Shifts::AreEntered)) {
     if (node->op != Op::Field && node->op != Op::Coordinate) continue;
     const auto& lattice = static_cast<const PlacedTerm*>(node)->lattice;
     if (lattice) return Geometry(lattice);
@@ -94,10 +90,9 @@ void Journal::refuseBatchOfFollowed(const Term* node) const {
 }
 
 bool Journal::dependsOnWatched(const Ref& formula) const {
-  const std::vector<Term*> nodes = nodesBelow(formula.get(), Shifts::AreEntered);
+  const Nodes nodes(formula, Shifts::AreEntered);
   for (const Term* node : nodes) refuseBatchOfFollowed(node);
-  return activeAmong(nodes, [&](const Term* field) { return follows(field); })
-      .contains(formula.get());
+  return activeAmong(nodes, [&](const Term* field) { return follows(field); }).back();
 }
 
 void Journal::bind(const Ref& field, const Ref& version) {
@@ -134,7 +129,7 @@ void Journal::deliverFields(const Refs& fields) {
 
 void Journal::deliver(const Ref& formula) {
   Refs fields;
-  for (Term* node : nodesBelow(formula.get(), Shifts::AreEntered)) {
+  for (Term* node : Nodes(formula, Shifts::AreEntered)) {
     if (follows(node)) fields.emplace_back(node);
   }
   deliverFields(fields);
@@ -177,7 +172,7 @@ Ref Journal::captureField(const Ref& field) {
   const Step& step = steps[steps.numberOf(version.get())];
   const bool whole = step.sites.partition == Partition::Whole && !asField(version).encoded();
   if (step.formula.get() == nullptr || !whole) return version;
-  const std::vector<Term*> nodes = nodesBelow(step.formula.get(), Shifts::AreEntered);
+  const Nodes nodes(step.formula, Shifts::AreEntered);
   const bool renames = nodes.size() <= kLargestRenaming && std::ranges::all_of(nodes, onlyRenames);
   return renames ? step.formula : version;
 }
@@ -186,26 +181,25 @@ Ref Journal::capture(const Ref& formula, const Selection& sites) {
   if (isBatch(formula)) {
     throw Error("a tape cannot differentiate a statement on a batch: use the members one by one");
   }
-  const std::vector<Term*> nodes = nodesBelow(formula.get(), Shifts::AreEntered);
+  const Nodes nodes(formula, Shifts::AreEntered);
   const Sites range = sitesOf(sites, *geometryOfFormula(formula).lattice());
   const auto stencils = repeatedStencils(nodes, paritiesOf(range));
-  std::unordered_map<const Term*, Ref> images{{nullptr, Ref()}};
-  for (Term* node : nodes) {
+  std::vector<Ref> images(nodes.size());
+  for (int place = 0; place < nodes.size(); ++place) {
+    Term* const node = nodes[place];
     if (node->op == Op::Lookup) {
       throw Error("a statement on a tape reads a table: assign its entries to a field first");
     }
-    Ref image(node);
+    Ref& image = images[place] = Ref(node);
     if (node->op == Op::Field) image = captureField(image);
     if (node->in[0] != nullptr) {
-      image = apply(node->op, node->type, node->imm, images.at(node->in[0]), images.at(node->in[1]),
-                    images.at(node->in[2]));
+      const auto [a, b, c] = nodes.imagesOfOperands(place, images);
+      image = apply(node->op, node->type, node->imm, a, b, c);
     }
-    if (const auto stencil = stencils.find(node); stencil != stencils.end()) {
-      image = appendAssignment(image, selectionOf(stencil->second), stencil->second, {}, {});
-    }
-    images[node] = image;
+    if (const Parities needed = stencils[place]; needed != 0)
+      image = appendAssignment(image, selectionOf(needed), needed, {}, {});
   }
-  return images.at(formula.get());
+  return images.back();
 }
 
 Ref Journal::appendAssignment(const Ref& formula, const Selection& sites, Parities held,
@@ -218,10 +212,8 @@ Ref Journal::appendAssignment(const Ref& formula, const Selection& sites, Pariti
                          geometryOfFormula(previous.get() != nullptr ? previous : formula),
                          selectionOf(held));
   detail::setCodec(version, codec);
-  const auto isActive = [&](const Term* field) { return steps.isActive(field); };
   const bool active =
-      isActive(previous.get()) ||
-      activeAmong(nodesBelow(formula.get(), Shifts::AreEntered), isActive).contains(formula.get());
+      steps.isActive(previous.get()) || steps.active(Nodes(formula, Shifts::AreEntered)).back();
   steps.append({.results = {version},
                 .formula = formula,
                 .normal = normal,

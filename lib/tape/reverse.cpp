@@ -3,7 +3,6 @@
 #include <latjit/error.h>
 
 #include <algorithm>
-#include <ranges>
 #include <tuple>
 
 #include "rules.h"
@@ -43,7 +42,7 @@ WeightedSum termsOn(const Adjoint& adjoint, Parities sites) {
 /// What evaluating a formula at one site costs, as bytes read. Two operations count as one byte.
 int priceOf(const Ref& formula) {
   int price = 0;
-  for (const Term* node : nodesBelow(formula.get(), Shifts::AreLeaves)) {
+  for (const Term* node : Nodes(formula, Shifts::AreLeaves)) {
     if (node->op == Op::Field || node->op == Op::Shift) {
       price += node->type.bytes();
     } else if (isBilinear(node->op)) {
@@ -56,24 +55,23 @@ int priceOf(const Ref& formula) {
   return price;
 }
 
-/// For each active node at which paths to different leaves part, the number of those leaves.
-std::unordered_map<const Term*, int> forksAmong(const std::vector<Term*>& nodes,
-                                                const NodeSet& active) {
-  std::unordered_map<const Term*, std::vector<const Term*>> leaves;
-  std::unordered_map<const Term*, int> forks;
-  for (const Term* node : nodes) {
-    if (!active.contains(node)) continue;
-    std::vector<const Term*> own;
+/// For each active node at which paths to different leaves part, the number of those leaves;
+/// and 0 for the others.
+std::vector<int> forksAmong(const Nodes& nodes, const Marks& active) {
+  std::vector<std::vector<int>> leaves(nodes.size());
+  std::vector<int> forks(nodes.size());
+  for (int place = 0; place < nodes.size(); ++place) {
+    if (!active[place]) continue;
+    std::vector<int>& own = leaves[place];
     std::size_t most = 0;
-    for (const Term* operand : node->in) {
-      if (node->op == Op::Shift || !active.contains(operand)) continue;
-      std::vector<const Term*> both;
-      std::ranges::set_union(own, leaves[operand], std::back_inserter(both));
-      own = std::move(both);
+    for (const int operand : nodes.operands(place)) {
+      own.insert(own.end(), leaves[operand].begin(), leaves[operand].end());
       most = std::max(most, leaves[operand].size());
     }
-    if (own.size() > most) forks[node] = static_cast<int>(own.size());
-    leaves[node] = own.empty() ? std::vector{node} : std::move(own);
+    std::ranges::sort(own);
+    own.erase(std::ranges::unique(own).begin(), own.end());
+    if (own.size() > most) forks[place] = static_cast<int>(own.size());
+    if (own.empty()) own.push_back(place);
   }
   return forks;
 }
@@ -255,28 +253,28 @@ class ReversePass {
   /// Takes an adjoint from the root of a normal formula to its leaves.
   void propagate(const Ref& root, const WeightedSum& adjoint, const Region& region) {
     if (adjoint.empty()) return;
-    const std::vector<Term*> nodes = nodesBelow(root.get(), Shifts::AreLeaves);
-    const NodeSet active =
-        activeAmong(nodes, [&](const Term* field) { return steps_.isActive(field); });
-    const auto forks = forksAmong(nodes, active);
-    std::unordered_map<const Term*, WeightedSum> sums{{root.get(), adjoint}};
-    for (Term* node : nodes | std::views::reverse) {
-      WeightedSum sum = std::move(sums[node]);
-      if (sum.empty() || !active.contains(node)) continue;
+    const Nodes nodes(root, Shifts::AreLeaves);
+    const Marks active = steps_.active(nodes);
+    const std::vector<int> forks = forksAmong(nodes, active);
+    std::vector<WeightedSum> sums(nodes.size());
+    sums.back() = adjoint;
+    for (int place = nodes.size() - 1; place >= 0; --place) {
+      Term* const node = nodes[place];
+      WeightedSum sum = std::move(sums[place]);
+      if (sum.empty() || !active[place]) continue;
       if (node->op == Op::Field || node->op == Op::Shift) {
         reachLeaf(Leaf(node), sum, region);
         continue;
       }
-      if (const auto fork = forks.find(node); fork != forks.end()) {
+      if (const std::int64_t uses = forks[place]; uses != 0) {
         const Weighted total = f_.total(sum);
-        const std::int64_t uses = fork->second;
         if ((uses - 1) * priceOf(total.formula) > (uses + kPriceOfTemporary) * node->type.bytes()) {
           sum = stored(total, region.geometry, region.parities);
         }
       }
-      for (int k = 0; k < 3; ++k) {
-        if (active.contains(node->in[k]))
-          addAll(sums[node->in[k]], pullBack(f_, Ref(node), k, sum));
+      const std::span<const int> operands = nodes.operands(place);
+      for (int k = 0; k < std::ssize(operands); ++k) {
+        if (active[operands[k]]) addAll(sums[operands[k]], pullBack(f_, Ref(node), k, sum));
       }
     }
   }

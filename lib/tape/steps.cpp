@@ -31,17 +31,18 @@ Selection selectionOf(Parities held) {
   return {Partition::Parity, held - 1, 2};
 }
 
-NodeSet activeAmong(const std::vector<Term*>& nodes,
-                    const std::function<bool(const Term* field)>& isActive) {
-  NodeSet active;
-  const auto known = [&](const Term* operand) { return active.contains(operand); };
-  for (Term* node : nodes) {
-    const Term* const base = Leaf(node).base;
-    const bool depends =
-        base->op == Op::Field ? isActive(base) : std::ranges::any_of(node->in, known);
-    if (depends && passesDerivatives(*node)) active.insert(node);
+Marks activeAmong(const Nodes& nodes, const std::function<bool(const Term* field)>& isActive) {
+  Marks active(nodes.size());
+  for (int place = 0; place < nodes.size(); ++place) {
+    const Term* const base = Leaf(nodes[place]).base;
+    const bool depends = base->op == Op::Field ? isActive(base) : nodes.anyOperand(place, active);
+    active[place] = depends && passesDerivatives(*nodes[place]);
   }
   return active;
+}
+
+Marks Steps::active(const Nodes& nodes) const {
+  return activeAmong(nodes, [&](const Term* field) { return isActive(field); });
 }
 
 int Steps::append(Step step) {
@@ -52,29 +53,32 @@ int Steps::append(Step step) {
   for (const Ref& input : step.inputs) read(input.get());
   for (const int input : step.reads) steps_[input].needed |= !step.inputs.empty();
   if (step.formula.get() != nullptr) {
-    std::ranges::for_each(nodesBelow(step.formula.get(), Shifts::AreEntered), read);
-    markNeededValues(step.formula);
+    const Nodes nodes(step.formula, Shifts::AreEntered);
+    std::ranges::for_each(nodes, read);
+    markNeededValues(nodes);
   }
   for (const Ref& result : step.results) numbers_[result.get()] = size();
   steps_.push_back(std::move(step));
   return size() - 1;
 }
 
-void Steps::markNeededValues(const Ref& formula) {
-  const std::vector<Term*> nodes = nodesBelow(formula.get(), Shifts::AreEntered);
-  const NodeSet active = activeAmong(nodes, [&](const Term* field) { return isActive(field); });
-  NodeSet needed;
-  for (const Term* node : nodes | std::views::reverse) {
-    if (needed.contains(node) && numberOf(node) != kAbsent) steps_[numberOf(node)].needed = true;
-    for (int k = 0; k < 3 && node->in[k] != nullptr; ++k) {
-      const bool byRule = isBilinear(node->op) ? active.contains(node->in[1 - k])
-                                               : active.contains(node) && !isLinear(node->op);
-      if (byRule || needed.contains(node)) needed.insert(node->in[k]);
+void Steps::markNeededValues(const Nodes& nodes) {
+  const Marks varies = active(nodes);
+  Marks needed(nodes.size());
+  for (int place = nodes.size() - 1; place >= 0; --place) {
+    const Term* const node = nodes[place];
+    if (needed[place] && numberOf(node) != kAbsent) steps_[numberOf(node)].needed = true;
+    const std::span<const int> operands = nodes.operands(place);
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      const bool byRule =
+          isBilinear(node->op) ? varies[operands[1 - k]] : varies[place] && !isLinear(node->op);
+      if (byRule || needed[place]) needed[operands[k]] = true;
     }
   }
 }
 
 int Steps::numberOf(const Term* node) const {
+  if (node == nullptr || node->op != Op::Field) return kAbsent;
   const auto entry = numbers_.find(node);
   return entry == numbers_.end() ? kAbsent : entry->second;
 }
@@ -97,7 +101,7 @@ void Steps::compute(const Refs& formulas, const std::unordered_set<int>& alsoKep
     if (++readers[number] == 1) unexplored.push_back(number);
   };
   for (const Ref& formula : formulas) {
-    for (const Term* node : nodesBelow(formula.get(), Shifts::AreEntered)) want(numberOf(node));
+    for (const Term* node : Nodes(formula, Shifts::AreEntered)) want(numberOf(node));
   }
   while (!unexplored.empty()) {
     const int number = unexplored.back();

@@ -32,8 +32,6 @@ struct Step {
   int scopeEnd = 0;
 };
 
-using NodeSet = std::unordered_set<const Term*>;
-
 /// While it lives, statements go straight to the runtime.
 class Unobserved {
  public:
@@ -59,6 +57,7 @@ class Steps {
   /// The step that made a version, and kAbsent for any other node.
   int numberOf(const Term* node) const;
   bool isActive(const Term* field) const;
+  Marks active(const Nodes& nodes) const;
 
   /// Gives contents to the versions in these formulas. Of those that it computes on the way, it
   /// keeps the ones that the reverse pass will need, and the ones in `alsoKept`.
@@ -72,7 +71,7 @@ class Steps {
   void forgetUnused();
 
  private:
-  void markNeededValues(const Ref& formula);
+  void markNeededValues(const Nodes& nodes);
   bool keeps(const Step& step) const;
 
   std::vector<Step> steps_;
@@ -80,8 +79,7 @@ class Steps {
   int cursor_ = kAbsent;
 };
 
-/// Those of `nodes`, which come operands first, that depend smoothly on an active field.
-NodeSet activeAmong(const std::vector<Term*>& nodes,
-                    const std::function<bool(const Term* field)>& isActive);
+/// The nodes that depend smoothly on an active field.
+Marks activeAmong(const Nodes& nodes, const std::function<bool(const Term* field)>& isActive);
 
 }  // namespace latjit::detail::tape
