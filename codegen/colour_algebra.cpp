@@ -17,10 +17,16 @@ void addProduct(const Block& a, Level left, const Block& b, Level right, Block& 
   }
   const int n = left.size;
   const int columns = right.columns();
-  for (int i = 0; i < n; ++i) {
+  const auto addTerm = [&](int i, int j, int k) {
+    sum[i * columns + j] = multiplyAdd(a[i * n + k], b[k * columns + j], sum[i * columns + j]);
+  };
+  // The entries of a vector advance together, so that their chains overlap in time.
+  const int together = columns == 1 ? n : 1;
+  for (int row = 0; row < n; row += together) {
     for (int j = 0; j < columns; ++j) {
-      Entry& entry = sum[i * columns + j];
-      for (int k = 0; k < n; ++k) entry = multiplyAdd(a[i * n + k], b[k * columns + j], entry);
+      for (int k = 0; k < n; ++k) {
+        for (int i = row; i < row + together; ++i) addTerm(i, j, k);
+      }
     }
   }
 }

@@ -1,6 +1,9 @@
 #include "runtime/compilers/llvm_module.h"
 
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -100,6 +103,25 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> machineFor(std::string proc
       triple, processor, gpu ? "+ptx80" : "", options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
+/// Returns whether it could. On the CPU nothing may sink past the branches at edges: the loads
+/// would stay behind, and be spilled.
+bool addBackEnd(llvm::LLVMTargetMachine& machine, bool gpu, llvm::legacy::PassManager& passes,
+                llvm::raw_pwrite_stream& out) {
+  if (gpu)
+    return !machine.addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::AssemblyFile);
+  llvm::TargetPassConfig* const steps = machine.createPassConfig(passes);
+  auto* const module = new llvm::MachineModuleInfoWrapperPass(&machine);
+  passes.add(steps);
+  passes.add(module);
+  steps->setDisableVerify(true);
+  steps->disablePass(&llvm::MachineSinkingID);
+  if (steps->addISelPasses()) return false;
+  steps->addMachinePasses();
+  steps->setInitialized();
+  return !machine.addAsmPrinter(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile,
+                                module->getMMI().getContext());
+}
+
 /// The IR arrives folded, shared and hoisted, so only the back end runs on it.
 llvm::Expected<std::string> compile(const std::string& source, const std::string& processor,
                                     const char* entryName) {
@@ -120,10 +142,9 @@ llvm::Expected<std::string> compile(const std::string& source, const std::string
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
-  const auto kind = gpu ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
-  if ((*machine)->addPassesToEmitFile(passes, stream, nullptr, kind)) {
+  auto& backEnd = static_cast<llvm::LLVMTargetMachine&>(**machine);
+  if (!addBackEnd(backEnd, gpu, passes, stream))
     return failure("it cannot write code for " + processor);
-  }
   passes.run(*module);
   return gpu ? bytes.str().str() : link(bytes, entryName);
 }
