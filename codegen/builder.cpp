@@ -209,6 +209,10 @@ void Builder::storeLanes(const Address& address, Value word, const std::vector<i
   if (std::ssize(lanes) != function_.lanes) function_.instructions[id].table = table(lanes);
 }
 
+void Builder::prefetch(Value pointer) {
+  append(Instruction{.op = Op::Prefetch}.of(pointer.id()), open_.back());
+}
+
 void Builder::update(Op op, Value pointer, Value operand) {
   Instruction instruction{.op = op};
   instruction.in[0] = pointer.id();
@@ -319,6 +323,16 @@ std::vector<Value> Builder::repeat(int count, std::vector<Value> state,
   });
   state.erase(state.begin());
   return state;
+}
+
+void Builder::forEachMember(Value count, const std::function<void(Value)>& body) {
+  loop({i32(0)}, 1, 1, [&](std::vector<Value>& member) {
+    function_.regions[open_.back()].members = count.id();
+    const Value next = member[0] + 1;
+    const Value more = next < count;  // ahead of the body, whose prefetches need both
+    body(std::exchange(member[0], next));
+    return more;
+  });
 }
 
 void Builder::outside(int outerDepth, const std::function<void()>& body) {

@@ -55,6 +55,7 @@ class Builder {
   int store(const Address& address, std::span<const Value> words, bool streams = false);
   /// Writes the given lanes to consecutive words.
   void storeLanes(const Address& address, Value word, const std::vector<int>& lanes);
+  void prefetch(Value pointer);
   /// Op::Accumulate or Op::RaiseTo.
   void update(Op op, Value pointer, Value operand);
 
@@ -70,6 +71,9 @@ class Builder {
   /// The same for an index from 0 to count - 1; the state differs between lanes.
   std::vector<Value> repeat(int count, std::vector<Value> state,
                             const std::function<void(Value, std::vector<Value>&)>& body);
+
+  /// Runs `body` for each of the `count` members of a batch, given the member's number.
+  void forEachMember(Value count, const std::function<void(Value)>& body);
 
   int depth() const { return static_cast<int>(open_.size()); }
   /// Emits `body` ahead of the loops that were opened since `depth()` was `outerDepth`.

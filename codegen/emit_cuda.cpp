@@ -94,6 +94,8 @@ class CudaPrinter {
         return line("*({}*)({} + {}) = {{{}}};", vectorName(instruction), in(0), instruction.imm,
                     words);
       }
+      case ir::Op::Prefetch:
+        return line(R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({}));)", in(0));
       case ir::Op::Accumulate:
       case ir::Op::RaiseTo:
         return line("{}((unsigned long long*){}, (unsigned long long){});",

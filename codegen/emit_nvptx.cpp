@@ -45,6 +45,10 @@ class NvptxPrinter : public LlvmPrinter {
         break;
       case ir::Op::LaneMax:
       case ir::Op::LaneSum: printAcrossLanes(id); break;
+      case ir::Op::Prefetch:
+        line(R"(call void asm sideeffect "prefetch.global.L2 [$0];", "l"({}))",
+             typed(instruction.in[0]));
+        break;
       case ir::Op::Accumulate:
       case ir::Op::RaiseTo:
         line("%v{} = atomicrmw {} {}, {} monotonic", id,

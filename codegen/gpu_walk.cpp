@@ -34,6 +34,8 @@ class GpuWalk : public SiteWalk {
     const Chunking chunking(field.type);
     const Type type = field.type.word == Word::Bool ? Type::I32 : Type(field.type.word);
     const Unit unit = unitOf(field, at, block);
+    if (needs_.membersShareThreads && field.shared && !field.type.looped())
+      prefetch(chunking, unit);
     std::vector<Value> words;
     for (int i = 0; i < field.type.blockWords(); ++i) {
       const Value word = unit.firstWord + i;
@@ -106,6 +108,18 @@ class GpuWalk : public SiteWalk {
       unit.firstWord = block * field.type.blockWords();
     }
     return unit;
+  }
+
+  /// Threads with several members are too few to hide the wait for memory at each neighbour. The
+  /// eight lanes that share a cache line each ask for another chunk.
+  void prefetch(const Chunking& chunking, const Unit& unit) {
+    constexpr int kLanesInLine = 8;
+    const int chunks = (chunking.unitWords + chunking.chunkWords - 1) / chunking.chunkWords;
+    for (int first = 0; first < chunks; first += kLanesInLine) {
+      const Value chunk = (lane() & (kLanesInLine - 1)) + first;
+      const Value word = select(chunk < chunks, chunk, ir::i32(chunks - 1)) * chunking.chunkWords;
+      builder_.prefetch(anyWord(chunking, unit, word));
+    }
   }
 
   Chunk chunkOf(const Chunking& chunking, const Unit& unit, int word) {

@@ -78,7 +78,7 @@ constexpr bool runsAtEdges(Op op) { return op == Op::Shifted || op == Op::Ghost;
 
 constexpr bool opensRegion(Op op) { return op == Op::Loop || op == Op::If; }
 constexpr bool hasEffect(Op op) {
-  return op == Op::Store || op == Op::Accumulate || op == Op::RaiseTo;
+  return op == Op::Store || op == Op::Prefetch || op == Op::Accumulate || op == Op::RaiseTo;
 }
 
 inline constexpr int kNone = -1;
@@ -114,6 +114,8 @@ struct Region {
   int condition = kNone;
   int trips = 1;        // how often a loop runs for each site, for counting flops
   bool atEdge = false;  // it only copies shifted words, at the edge of a sub-lattice
+  /// Of a loop over the members of a batch, their number. Its first carry counts them.
+  int members = kNone;
   std::vector<Carried> carried{};
   std::vector<int> body{};  // constants and carries are in no body
 };

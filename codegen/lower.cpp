@@ -11,11 +11,6 @@ namespace {
 using ir::Type;
 using ir::Value;
 
-ir::VectorRegisters vectorRegistersOf(const std::string& processor) {
-  if (processor == "x86-64-v3") return {16, 32};
-  return {32, processor == "x86-64-v4" ? 64 : 16};
-}
-
 class Lowering {
  public:
   Lowering(const Program& kernel, SiteWalk& walk, const Target& target)
@@ -65,7 +60,9 @@ class Lowering {
     values_.takeTotals();
     const int guard = kernel_.statements[0].guard;
     walk_.where(guard == kAbsent ? ir::boolean(true) : values_.scalarAt(guard), [&] {
-      for (const Statement& statement : kernel_.statements) emit(statement);
+      values_.forEachTurn([&] {
+        for (const Statement& statement : kernel_.statements) emit(statement);
+      });
     });
   }
 
@@ -129,8 +126,9 @@ class Lowering {
     if (word.negated || word.isConstant() || !isFloat(type) || values_.signature.shifts == 0) {
       return builder_.settle(word);
     }
-    builder_.uncounted(
-        [&] { word = builder_.compute(ir::Op::Add, type, {word, ir::constant(type, 0)}); });
+    builder_.uncounted([&] {
+      word = builder_.compute(ir::Op::Add, type, {word, ir::constant(type, 0)});
+    });
     return word;
   }
 
@@ -199,7 +197,8 @@ Trace traceLowering(const Program& kernel) {
 
 ir::Function lower(const Program& kernel, const Target& target) {
   WalkNeeds needs = walkNeeds(kernel);
-  needs.batched |= target.spinsApart;
+  needs.batched = (needs.batched && !target.membersInTurn) || target.spinsApart;
+  needs.membersShareThreads = target.membersPerThread != 1;
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
   ir::Function function = Lowering(kernel, *walk, target).run();
   if (target.gpu()) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "codegen/ir.h"
+#include "codegen/target.h"
 
 namespace latjit::ir {
 
@@ -18,22 +19,19 @@ void dropIdleShifts(Function& function);
 void useEarly(Function& function);
 
 /// For each cache line that a site reads or writes, prefetches that line of the next site. The
-/// prefetches are spread evenly, since a burst would only wait for free miss buffers.
+/// prefetches are spread evenly, since a burst would only wait for free miss buffers. In a loop
+/// over members it is the next member's line, and the loop shares out those of the fields outside
+/// it.
 void addPrefetches(Function& function);
 
 /// Leaves the words of a shifted field in memory. At an edge they are read from a permuted copy on
 /// the stack, so that the branch chooses only a pointer.
 void shiftInMemory(Function& function);
 
-struct VectorRegisters {
-  int count;
-  int bytes;
-};
-
 /// Adds loads and stores until the live words fit the registers.
-void allocateRegisters(Function& function, const VectorRegisters& registers);
+void allocateRegisters(Function& function, const detail::VectorRegisters& registers);
 
-inline void arrangeForCpu(Function& function, const VectorRegisters& registers) {
+inline void arrangeForCpu(Function& function, const detail::VectorRegisters& registers) {
   dropIdleShifts(function);
   useEarly(function);
   addPrefetches(function);
@@ -45,8 +43,12 @@ inline void arrangeForCpu(Function& function, const VectorRegisters& registers) 
 /// 0.
 void reloadAfterLongWaits(Function& function, int zeroArgument);
 
+/// Moves prefetches, with their addresses, to the start of their regions.
+void prefetchFirst(Function& function);
+
 inline void arrangeForGpu(Function& function, int zeroArgument) {
   dropIdleShifts(function);
+  prefetchFirst(function);
   reloadAfterLongWaits(function, zeroArgument);
 }
 

@@ -21,6 +21,7 @@ struct FieldAccess {
   bool readOnly;
   bool writeOnly;
   int lastStore;
+  bool shared;  // by the members of a batch
 };
 
 /// The properties of a kernel that decide how it walks.
@@ -28,6 +29,7 @@ struct WalkNeeds {
   bool wideWords = false;  // it touches a field of 8-byte words
   bool shifts = false;
   bool batched = false;
+  bool membersShareThreads = false;
   int spinBlocks = 0;     // that may be computed apart; 0 if they may not
   bool lockstep = false;  // it works across lanes, so none may leave early
   bool runs = false;      // its one statement is a grouped sum of rounded terms, taken in runs

@@ -27,6 +27,11 @@ int SiteOrder::laneCoordinate(int lane, int direction) const {
   return lane % lanes[direction];
 }
 
+VectorRegisters vectorRegistersOf(std::string_view processor) {
+  if (processor == "x86-64-v3") return {16, 32};
+  return {32, processor == "x86-64-v4" ? 64 : 16};
+}
+
 int Target::computeCapability() const { return std::stoi(processor.substr(3)); }
 
 std::string Target::name() const {
@@ -42,6 +47,7 @@ std::string Target::name() const {
   if (part == Part::Interior) text += ".interior";
   if (part == Part::Boundary) text += ".boundary";
   if (membersPerThread != 1) text += fmt::format(".members{}", membersPerThread);
+  if (membersInTurn) text += ".turns";
   if (spinsApart) text += ".spins";
   if (registerCap != 0) text += fmt::format(".regs{}", registerCap);
   return text;

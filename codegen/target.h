@@ -15,6 +15,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "codegen/program.h"
 
@@ -64,6 +65,14 @@ enum class Part : std::uint8_t {
   Boundary,  // the others
 };
 
+struct VectorRegisters {
+  int count;
+  int bytes;
+};
+
+/// Of a CPU such as "x86-64-v3".
+VectorRegisters vectorRegistersOf(std::string_view processor);
+
 struct Target {
   Compiler compiler = Compiler::HostLlvm;
   std::string processor;  // such as "x86-64-v3" or "sm_90"
@@ -73,12 +82,16 @@ struct Target {
   int face = 0;  // which halo
   /// So many members of a batch are computed side by side, and load what they share once.
   int membersPerThread = 1;
+  /// CPU: all members pass in a loop at each site, outside which what they share is made once.
+  bool membersInTurn = false;
   /// Each block of a looped result has a thread of its own, as if it were a batch member.
   bool spinsApart = false;
 
   bool gpu() const { return compiler != Compiler::HostLlvm; }
   /// Whether only the tuner asks for it.
-  bool tuned() const { return registerCap != 0 || membersPerThread != 1 || spinsApart; }
+  bool tuned() const {
+    return registerCap != 0 || membersPerThread != 1 || membersInTurn || spinsApart;
+  }
   /// 90 for "sm_90".
   int computeCapability() const;
   /// Tells this target from every other, and is fit for a file name.

@@ -3,7 +3,7 @@ latjit_room(runtime INTERNAL
     accumulators.cpp backend.cpp background.cpp call_site.cpp
     compilers/compile.cpp compilers/llvm.cpp compilers/nvrtc.cpp
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
-    devices/patient_device.cpp
+    devices/pages.cpp devices/patient_device.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp halo_exchange.cpp
     host_access.cpp host_mirror.cpp kernel.cpp
     lattice.cpp launcher.cpp memory.cpp operations.cpp options.cpp pool.cpp

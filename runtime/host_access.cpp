@@ -5,9 +5,10 @@
 #include <latjit/ranks.h>
 
 #include <cstring>
-#include <optional>
+#include <numeric>
 
 #include "codegen/word_type.h"
+#include "runtime/devices/pages.h"
 #include "runtime/field_memory.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
@@ -33,39 +34,41 @@ Extents localSite(const Lattice& lattice, std::int64_t index) {
   return site;
 }
 
-/// Goes through a rank's box so that the sites which share a CPU's vectors come one after another,
-/// and each cache line is visited once.
-class LaneWalk {
- public:
-  explicit LaneWalk(const Lattice& lattice)
-      : lattice_(lattice), origins_(lattice.map.order().laneCount()) {
-    for (int lane = 0; lane < std::ssize(origins_); ++lane) {
-      for (int mu = 0; mu < lattice.map.order().dimensions; ++mu) {
-        origins_[lane][mu] =
-            lattice.map.frame().extent[mu] * lattice.map.order().laneCoordinate(lane, mu);
+/// Calls `use(place, index)` on all threads for each site of a rank's box. The sites which share a
+/// CPU's vectors come one after another, so that each cache line is visited once.
+template <class Use>
+void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
+  const SiteOrder& order = lattice.map.order();
+  const Frame& frame = lattice.map.frame();
+  const auto indexOf = [&](const Extents& site) {
+    std::int64_t index = 0;
+    for (int mu = order.dimensions - 1; mu >= 0; --mu)
+      index = index * lattice.localExtents[mu] + site[mu];
+    return index;
+  };
+  std::vector<std::int64_t> origins(order.laneCount());
+  for (int lane = 0; lane < std::ssize(origins); ++lane) {
+    Extents origin{};
+    for (int mu = 0; mu < order.dimensions; ++mu)
+      origin[mu] = frame.extent[mu] * order.laneCoordinate(lane, mu);
+    origins[lane] = indexOf(origin);
+  }
+  const int sites = frame.paritySites << frame.bothParities;
+#pragma omp parallel for if (lattice.localVolume * type.words() > kParallelWords)
+  for (int row = 0; row < sites; row += frame.extent[0]) {
+    Extents first{};
+    for (int mu = 1; mu < order.dimensions; ++mu)
+      first[mu] = row / frame.stride[mu] % frame.extent[mu];
+    const std::int64_t start = indexOf(first);
+    const int sum = std::accumulate(first.begin(), first.end(), 0);
+    for (int x = 0; x < frame.extent[0]; ++x) {
+      for (int lane = 0; lane < std::ssize(origins); ++lane) {
+        use(lattice.map.place(type, row + x, (sum + x) & frame.bothParities, lane),
+            origins[lane] + start + x);
       }
     }
   }
-
-  /// The site, and its index in the box.
-  std::pair<Extents, std::int64_t> at(std::int64_t step) const {
-    const auto lanes = static_cast<int>(origins_.size());
-    auto rest = static_cast<int>(step) / lanes;
-    Extents site = origins_[static_cast<int>(step) % lanes];
-    std::int64_t index = 0, stride = 1;
-    for (int mu = 0; mu < lattice_.map.order().dimensions; stride *= lattice_.localExtents[mu++]) {
-      const int extent = lattice_.map.frame().extent[mu];
-      site[mu] += rest % extent;
-      rest /= extent;
-      index += stride * site[mu];
-    }
-    return {site, index};
-  }
-
- private:
-  const Lattice& lattice_;
-  std::vector<Extents> origins_;
-};
+}
 
 /// Calls `use(local, whole)` with the indices of the first site of each row in a rank's box.
 template <class Use>
@@ -118,14 +121,8 @@ class Mirror {
       using Stored = std::conditional_t<std::is_same_v<W, bool>, std::int32_t, W>;
       const std::vector<SiteMap::WordPlace> words = lattice_.map.wordPlaces(field_.type);
       char* const memory = data();
-      std::optional<LaneWalk> whole;
-      if (count == lattice_.localVolume) whole.emplace(lattice_);
-#pragma omp parallel for if (count * std::ssize(words) > kParallelWords)
-      for (std::int64_t step = 0; step < count; ++step) {
-        const auto [coordinates, i] =
-            whole ? whole->at(step) : std::pair(localSite(lattice_, first + step), step);
-        const SiteMap::Place site = lattice_.map.locate(field_.type, coordinates);
-        if ((storedParities(field_) >> site.parity & 1) == 0) continue;
+      const auto copy = [&](const SiteMap::Place& site, std::int64_t i) {
+        if ((storedParities(field_) >> site.parity & 1) == 0) return;
         char* const block = memory + (blockOffset(field_, site) - start_);
         Host* value = host + i * words.size();
         for (const SiteMap::WordPlace& word : words) {
@@ -137,7 +134,10 @@ class Mirror {
             *value++ = static_cast<Host>(stored);
           }
         }
-      }
+      };
+      if (count == lattice_.localVolume) return forEachPlace(lattice_, field_.type, copy);
+      for (std::int64_t i = 0; i < count; ++i)
+        copy(lattice_.map.locate(field_.type, localSite(lattice_, first + i)), i);
     });
   }
 

@@ -70,13 +70,16 @@ SiteMap::Place SiteMap::locate(SiteType type, const Extents& site) const {
     subLattice = subLattice * order_.lanes[mu] + site[mu] / frame_.extent[mu];
     parity ^= site[mu] & frame_.bothParities;
   }
+  return place(type, rank, parity, lanes_[subLattice]);
+}
+
+SiteMap::Place SiteMap::place(SiteType type, int rank, int parity, int lane) const {
   const std::size_t position = rank >> frame_.bothParities;
   const int lanes = blockLanes(type);
-  if (gpu_)
-    return {parity, position / lanes * blockBytes(type), static_cast<int>(position % lanes)};
-  const int lane = lanes_[subLattice];
-  const std::size_t half = lane / lanes;
-  return {parity, (half * frame_.paritySites + position) * blockBytes(type), lane % lanes};
+  const std::size_t bytes = static_cast<std::size_t>(lanes) * type.bytes();
+  if (gpu_) return {parity, position / kWarpSites * bytes, static_cast<int>(position % kWarpSites)};
+  const int half = lane >= lanes ? 1 : 0;
+  return {parity, (half * frame_.paritySites + position) * bytes, lane - half * lanes};
 }
 
 std::vector<SiteMap::WordPlace> SiteMap::wordPlaces(SiteType type) const {

@@ -41,6 +41,8 @@ class SiteMap {
   std::size_t parityBytes(SiteType type) const;
   std::size_t blockBytes(SiteType type) const;
   Place locate(SiteType type, const Extents& site) const;
+  /// The same from the site's lexicographic rank in the sub-lattice of its lane.
+  Place place(SiteType type, int rank, int parity, int lane) const;
   std::vector<WordPlace> wordPlaces(SiteType type) const;
 
  private:

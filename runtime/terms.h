@@ -31,7 +31,7 @@ struct Term {
   std::array<Term*, 3> in{};  // owned
   Term* nextToFree = nullptr;
 
-  // The recorder's marks: `index` holds in the statement `visit`, and `slot` in the block `block`.
+  // Marks: `index` holds in the pass `visit`, and `slot` in the block `block`.
   std::uint64_t visit = 0;
   std::uint64_t block = 0;
   int index = 0;

@@ -55,6 +55,7 @@ Target TunedLaunch::targetFor(const cache::Parameters& parameters) const {
   Target target = subject_.target;
   target.registerCap = parameters.at(kRegisterCapAxis);
   target.membersPerThread = parameters.at(kMembersAxis);
+  target.membersInTurn = parameters.at(kTurnsAxis) != 0;
   target.spinsApart = parameters.at(kSpinsAxis) != 0 && target.part != Part::Boundary;
   return target;
 }
@@ -85,7 +86,8 @@ void TunedLaunch::start(const Code& variant, const Target& target, const char* a
   frame.firstMember = first;
   const int stretch = 1 << frame.stretchShift;
   LaunchShape shape = shape_;
-  shape.groups = (subject_.groups + stretch - 1) / stretch * stretch * pieces;
+  shape.groups =
+      (subject_.groups + stretch - 1) / stretch * stretch * (target.membersInTurn ? 1 : pieces);
   shape.workers = workers;
   if (target.gpu() && bytes(count) >= kLeastMirroredBytes && nextRunsBackwards())
     frame.mirror = threadBlocks(shape) - 1;

@@ -19,8 +19,7 @@ constexpr double kLeastStreamingBytes = 48 << 20;
 constexpr int kMostTiles = 16;
 
 /// Sharing the work out differently can gain much more than a register cap, so it is tried sooner.
-constexpr double kWarmBytesOnGpu = 3e10;
-constexpr double kWarmBytesOnCpu = 1e9;
+constexpr double kWarmBytes = 3e10;
 /// Two Wilson spinors leave a GPU thread no registers.
 constexpr int kMostMemberWords = 8;
 /// Longer code compiles too slowly.
@@ -32,15 +31,16 @@ std::vector<int> registerCaps(const KernelTraits& kernel) {
   return {0, 64, 96, 128, 168, 255};
 }
 
+/// Without shifts little is shared; and a kernel that sums in runs, which has none, takes just one.
+bool mayShareSites(const KernelTraits& kernel) { return kernel.manyMembers && kernel.needs.shifts; }
+
 std::vector<int> membersPerThread(const KernelTraits& kernel, bool gpu) {
   std::vector<int> counts{1};
-  // Without shifts little is shared; and a kernel that sums in runs, which has none, takes just
-  // one.
-  if (!kernel.manyMembers || !kernel.needs.shifts) return counts;
+  if (!gpu || !mayShareSites(kernel)) return counts;
   const auto isLarge = [](const Slot& field) {
     return field.batched && field.type.words() > kMostMemberWords;
   };
-  if (gpu && std::ranges::any_of(kernel.fields, isLarge)) return counts;
+  if (std::ranges::any_of(kernel.fields, isLarge)) return counts;
   for (int count = 2; count <= kManyMembers && count * kernel.flopsPerSite <= kMostThreadFlops;
        ++count)
     counts.push_back(count);
@@ -60,6 +60,8 @@ std::vector<int> cpuStretches(const KernelTraits& kernel, int groups, bool tuned
   return shifts;
 }
 
+bool mayTakeTurns(const KernelTraits& kernel, bool gpu) { return !gpu && mayShareSites(kernel); }
+
 bool mayPutSpinsApart(const KernelTraits& kernel, bool gpu) {
   return gpu && kernel.needs.spinBlocks != 0;
 }
@@ -74,15 +76,16 @@ std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kern
   for (const int count : membersPerThread(kernel, plain.gpu())) {
     if (count != 1) variants.emplace_back(plain).membersPerThread = count;
   }
+  if (mayTakeTurns(kernel, plain.gpu())) variants.emplace_back(plain).membersInTurn = true;
   if (mayPutSpinsApart(kernel, plain.gpu())) variants.emplace_back(plain).spinsApart = true;
   return variants;
 }
 
 std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTraits& kernel,
                                    int groups, double launchBytes) {
-  const double warm = gpu ? kWarmBytesOnGpu : kWarmBytesOnCpu;
-  TuningAxis members{kMembersAxis, {1}, warm};
-  TuningAxis spins{kSpinsAxis, {0}, warm};
+  TuningAxis members{kMembersAxis, {1}, kWarmBytes};
+  TuningAxis turns{kTurnsAxis, {mayTakeTurns(kernel, gpu) ? 1 : 0}};
+  TuningAxis spins{kSpinsAxis, {0}, kWarmBytes};
   TuningAxis stretch{kStretchAxis, {0}};
   if (!gpu) stretch.values = cpuStretches(kernel, groups, launchBytes >= kLeastTunedBytes);
   TuningAxis blockSize{kBlockSizeAxis, {128}};
@@ -93,6 +96,7 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
   TuningAxis registerCap{kRegisterCapAxis, {0}, kHotBytes};
   if (launchBytes >= kLeastTunedBytes) {
     if (!gpu) chunks.values = {1, 8};
+    if (mayTakeTurns(kernel, gpu)) turns.values = {1, 0};
     if (gpu) blockSize.values = {128, 64, 256};
     if (gpu) registerCap.values = registerCaps(kernel);
     members.values = membersPerThread(kernel, gpu);
@@ -110,8 +114,9 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
   }
   if (!mayTuneVariants()) {
     for (TuningAxis* recompiled : {&members, &spins, &registerCap}) recompiled->values.resize(1);
+    turns.values = {0};
   }
-  return {tiles, streaming, chunks, members, spins, blockSize, stretch, registerCap};
+  return {tiles, streaming, chunks, turns, members, spins, blockSize, stretch, registerCap};
 }
 
 }  // namespace latjit::detail

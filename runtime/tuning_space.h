@@ -16,6 +16,7 @@ inline constexpr const char* kStreamingAxis = "streaming";
 inline constexpr const char* kRegisterCapAxis = "register_cap";
 
 inline constexpr const char* kMembersAxis = "members_per_thread";
+inline constexpr const char* kTurnsAxis = "members_in_turn";
 inline constexpr const char* kSpinsAxis = "spins_apart";
 inline constexpr const char* kStretchAxis = "stretch_shift";
 

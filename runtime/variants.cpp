@@ -15,18 +15,15 @@ namespace {
 
 struct CpuLevel {
   std::string_view processor;
-  int vectorBytes;
   std::vector<std::string_view> aliases;
 };
 
 const std::vector<CpuLevel>& cpuLevels() {
   static const std::vector<CpuLevel> levels{
       {"x86-64-v3",
-       32,
        {"avx2", "haswell", "broadwell", "skylake", "alderlake", "raptorlake", "sierraforest", "knl",
         "znver1", "znver2", "znver3"}},
       {"x86-64-v4",
-       64,
        {"avx512", "skylake-avx512", "cascadelake", "cooperlake", "icelake-client", "icelake-server",
         "tigerlake", "sapphirerapids", "emeraldrapids", "graniterapids", "znver4", "znver5"}}};
   return levels;
@@ -34,10 +31,7 @@ const std::vector<CpuLevel>& cpuLevels() {
 
 /// 0 for a GPU.
 int vectorBytesOf(const std::string& processor) {
-  constexpr int kOtherCpuBytes = 16;
-  const auto level = std::ranges::find(cpuLevels(), processor, &CpuLevel::processor);
-  if (level != cpuLevels().end()) return level->vectorBytes;
-  return isGpu(processor) ? 0 : kOtherCpuBytes;
+  return isGpu(processor) ? 0 : vectorRegistersOf(processor).bytes;
 }
 
 struct Request {
@@ -73,7 +67,7 @@ std::string processorNamed(const std::string& name) {
     return name;
   }
   std::string choices;
-  for (const auto& [processor, vectorBytes, aliases] : cpuLevels()) {
+  for (const auto& [processor, aliases] : cpuLevels()) {
     if (name == processor || std::ranges::count(aliases, name) != 0) return std::string(processor);
     choices += fmt::format(", {} ({})", processor, fmt::join(aliases, ", "));
   }

@@ -65,10 +65,11 @@ SiteValues::SiteValues(const Program& kernel, SiteWalk& walk, const Target& targ
       builder_(walk.builder()),
       messages_(messages),
       shares_(target.membersPerThread),
+      inTurn_(target.membersInTurn),
       spinsApart_(target.spinsApart) {}
 
 void SiteValues::enterSite() {
-  siteDepth_ = builder_.depth();
+  depths_ = {builder_.depth() - (turn_ ? 1 : 0), builder_.depth()};
   wholes_.clear();
   blocks_.clear();
 }
@@ -78,9 +79,19 @@ void SiteValues::beginStatement() {
   enterSite();
 }
 
+void SiteValues::forEachTurn(const std::function<void()>& body) {
+  if (!inTurn_) return body();
+  builder_.forEachMember(walk_.frame(offsetof(Frame, members)), [&](Value turn) {
+    turn_ = turn;
+    bindFields();
+    body();
+    turn_.reset();
+  });
+}
+
 Value SiteValues::member() {
   if (!kernel_.statements[0].batched) return ir::i32(0);
-  return walk_.member() * static_cast<int>(shares_.size()) + share_ +
+  return turn_.value_or(walk_.member()) * static_cast<int>(shares_.size()) + share_ +
          walk_.frame(offsetof(Frame, firstMember));
 }
 
@@ -90,11 +101,12 @@ Value SiteValues::entry(int offset, bool batched, int entryBytes) {
 
 void SiteValues::bindFields() {
   forEachShare(true, [&] {
+    shares_[share_].fields.clear();
     for (std::size_t slot = 0; slot < signature.fields.size(); ++slot) {
       const Slot& field = signature.fields[slot];
       const Value offset = entry(arguments.fields[slot], field.batched, 8);
       shares_[share_].fields.push_back({builder_.argument(Type::Pointer, offset), field.type,
-                                        !field.written, !field.read, ir::kNone});
+                                        !field.written, !field.read, ir::kNone, !field.batched});
     }
     shares_[share_].stored.resize(signature.fields.size());
   });
@@ -136,11 +148,11 @@ std::vector<Block> SiteValues::rarelyTaken(const Node& node, const Offset& at) {
   const Value mask = scalarAt(node.in[0], at);
   const auto known = wholes_;
   const std::vector<Value> words = builder_.rarely(walk_.branchFor(mask), usual, [&] {
-    const int outerDepth = std::exchange(siteDepth_, builder_.depth());
+    const auto outerDepths = std::exchange(depths_, {builder_.depth(), builder_.depth()});
     ++rareBranches_;
     std::vector<Value> rare = allWords(node.in[1], at);
     --rareBranches_;
-    siteDepth_ = outerDepth;
+    depths_ = outerDepths;
     for (std::size_t i = 0; i < rare.size(); ++i) rare[i] = select(mask, rare[i], usual[i]);
     return rare;
   });
@@ -185,7 +197,7 @@ const std::vector<Block>& SiteValues::whole(int id, const Offset& at) {
   if (!blocks.empty()) return blocks;
   const bool rare = node.op == Op::Where && node.imm == kRarely;
   blocks_.clear();
-  builder_.outside(siteDepth_, [&] {
+  builder_.outside(depths_[node.batched ? 1 : 0], [&] {
     // Fields are loaded last, so that they are not live while the other operands are computed.
     for (const int operand : node.in) {
       if (rare || operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <tuple>
 
 #include "codegen/lowering/messages.h"
@@ -33,6 +34,8 @@ class SiteValues {
     for (share_ = 0; share_ < (batched ? std::ssize(shares_) : 1); ++share_) body();
     share_ = before;
   }
+  /// Emits `body` in a loop over all members if the target has one, and else just once.
+  void forEachTurn(const std::function<void()>& body);
   Value member();
 
   Block block(int id, const Offset& at, const Spin& spin);
@@ -87,8 +90,11 @@ class SiteValues {
   const Messages& messages_;
   std::vector<Share> shares_;
   int share_ = 0;
+  bool inTurn_;
   bool spinsApart_;
-  int siteDepth_ = 0;
+  std::optional<Value> turn_;  // inside the loop over members
+  /// Where whole values are made: those that the members share, and a member's own.
+  std::array<int, 2> depths_{};
   int statementsBegun_ = 0;
   int rareBranches_ = 0;  // that are open; their loads count as no traffic
   std::map<int, Block> totals_;

@@ -12,6 +12,8 @@
 namespace latjit::ir {
 namespace {
 
+using detail::VectorRegisters;
+
 constexpr int kNever = std::numeric_limits<int>::max() / 4;
 /// A word that has no copy in memory costs a store as well, so it stays this much longer.
 constexpr int kStorePenalty = 3;

@@ -12,6 +12,7 @@
 #include <deque>
 
 #include "codegen/arguments.h"
+#include "runtime/devices/pages.h"
 #include "runtime/terms.h"
 
 namespace latjit {

@@ -8,19 +8,15 @@
 #include <cstring>
 #include <fstream>
 
+#include "codegen/target.h"
 #include "runtime/devices/device.h"
+#include "runtime/devices/pages.h"
 #include "runtime/settings.h"
 
 namespace latjit::detail {
 namespace {
 
-constexpr std::size_t kHugePageBytes = 2 << 20;
 constexpr std::size_t kPageBytes = 4096;
-
-std::size_t mappedBytes(std::size_t bytes) {
-  return bytes < kHugePageBytes ? bytes
-                                : (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
-}
 
 /// Calls `work(begin, end, worker)` on equal shares of a range.
 template <class Work>
@@ -86,7 +82,7 @@ std::string modelName() {
 
 /// The widest instruction set that this processor runs. Images are stored under this name, so none
 /// is ever run where its instructions are lacking.
-DeviceInfo describeHost() {
+std::string hostProcessor() {
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
       !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2")) {
@@ -97,28 +93,30 @@ DeviceInfo describeHost() {
                     __builtin_cpu_supports("avx512vl");
   const std::string asked = wide ? environmentChoice("LATJIT_CPU", {"x86-64-v3", "x86-64-v4"})
                                  : environmentChoice("LATJIT_CPU", {"x86-64-v3"});
-  if (wide && asked != "x86-64-v3") return {false, modelName(), "x86-64-v4", 64};
-  return {false, modelName(), "x86-64-v3", 32};
+  return wide && asked != "x86-64-v3" ? "x86-64-v4" : "x86-64-v3";
 #else
-  return {false, modelName(), "generic", 16};
+  return "generic";
 #endif
 }
 
 class CpuDevice : public Device {
  public:
-  CpuDevice() { info_ = describeHost(); }
+  CpuDevice() {
+    const std::string processor = hostProcessor();
+    info_ = {false, modelName(), processor, vectorRegistersOf(processor).bytes};
+  }
 
   int workers() const override { return omp_get_max_threads(); }
 
   /// Fields start at different places within a page, or their streams would share cache sets.
   void* allocate(std::size_t bytes) override {
-    char* const pages = static_cast<char*>(allocatePages(bytes + kPageBytes));
+    char* const pages = static_cast<char*>(slabs_.take(bytes + kPageBytes));
     stagger_ = (stagger_ + 11 * 64) % kPageBytes;
     return pages == nullptr ? nullptr : pages + stagger_;
   }
   void release(void* memory, std::size_t bytes) override {
     const std::size_t stagger = reinterpret_cast<std::uintptr_t>(memory) % kPageBytes;
-    releasePages(static_cast<char*>(memory) - stagger, bytes + kPageBytes);
+    Slabs::release(static_cast<char*>(memory) - stagger, bytes + kPageBytes);
   }
   void* allocateHost(std::size_t bytes) override { return allocatePages(bytes); }
   void releaseHost(void* memory, std::size_t bytes) override { releasePages(memory, bytes); }
@@ -151,38 +149,11 @@ class CpuDevice : public Device {
     return workersFor(static_cast<double>(bytes), workers());
   }
 
+  Slabs slabs_;
   std::size_t stagger_ = 0;
 };
 
 }  // namespace
-
-/// Large blocks are whole, aligned huge pages: a stencil's many streams miss the TLB otherwise.
-void* allocatePages(std::size_t bytes) {
-  const std::size_t length = mappedBytes(bytes);
-  const std::size_t slack = length >= kHugePageBytes ? kHugePageBytes : 0;
-  void* const mapping =
-      ::mmap(nullptr, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) return nullptr;
-  if (slack == 0) return mapping;
-  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % kHugePageBytes;
-  char* const pages = static_cast<char*>(mapping) + lead;
-  if (lead != 0) ::munmap(mapping, lead);
-  ::munmap(pages + length, slack - lead);
-  ::madvise(pages, length, MADV_HUGEPAGE);
-  return pages;
-}
-
-void releasePages(void* memory, std::size_t bytes) { ::munmap(memory, mappedBytes(bytes)); }
-
-void takePageFaults(void* memory, std::size_t bytes) {
-  if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) == nullptr) return;
-  const std::size_t pages = bytes / kHugePageBytes;
-  ::madvise(memory, pages * kHugePageBytes, MADV_HUGEPAGE);
-  share(pages, omp_get_max_threads(), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
-    std::memset(static_cast<char*>(memory) + begin * kHugePageBytes, 0,
-                (end - begin) * kHugePageBytes);
-  });
-}
 
 std::unique_ptr<Device> openCpu() { return std::make_unique<CpuDevice>(); }
 

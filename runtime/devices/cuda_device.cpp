@@ -7,6 +7,7 @@
 #include "codegen/emit.h"
 #include "runtime/devices/cuda_driver.h"
 #include "runtime/devices/device.h"
+#include "runtime/devices/pages.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/placement.h"
 #include "runtime/settings.h"

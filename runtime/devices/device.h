@@ -104,10 +104,4 @@ struct NoGpu : Error {
 std::unique_ptr<Device> openCpu();
 std::unique_ptr<Device> openGpu();
 
-/// Zeroed pages from the system, or null.
-void* allocatePages(std::size_t bytes);
-void releasePages(void* memory, std::size_t bytes);
-/// Touches new memory on all threads, in huge pages if it can. It may overwrite any of it.
-void takePageFaults(void* memory, std::size_t bytes);
-
 }  // namespace latjit::detail
