@@ -1,6 +1,7 @@
 #include "runtime/profile.h"
 
 #include <fmt/format.h>
+#include <latjit/error.h>
 #include <latjit/options.h>
 #include <latjit/ranks.h>
 #include <unistd.h>
@@ -46,7 +47,11 @@ const Profile& finishedProfile() {
 
 void report() {
   if (options().profile) std::fputs(profileAsTable(finishedProfile()).c_str(), stdout);
-  if (!profileFile().empty()) writeProfile(profileFile());
+  try {
+    if (!profileFile().empty()) writeProfile(profileFile());
+  } catch (const Error& error) {
+    fmt::print(stderr, "latjit: warning: {}\n", error.what());
+  }
 }
 
 /// Measured once, on blocks that no cache holds.
@@ -115,10 +120,8 @@ void writeProfile(const std::string& name) {
   if (out && !direct) fs::rename(partial, file, error);
   if (out && !error) return;
   fs::remove(partial, error);
-  fmt::print(
-      stderr,
-      "latjit: warning: cannot write the profile to {}; check LATJIT_PROFILE or --save-profile\n",
-      file.string());
+  throw Error(fmt::format("cannot write the profile to {}; check LATJIT_PROFILE or --save-profile",
+                          file.string()));
 }
 
 void reportProfileAtExit() {
@@ -158,6 +161,8 @@ void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double b
 }
 
 }  // namespace latjit::detail
+
+double latjit::compileWaitSeconds() { return detail::counters().compileWaitSeconds; }
 
 const latjit::Statistics& latjit::statistics() {
   if (detail::backgroundBusy()) detail::waitForCompiler(detail::awaitBackground);

@@ -70,8 +70,7 @@ void noteCopyRate(Backend backend, double rate);
 /// Adds one message, which has `words` for each of its sites.
 void countHalo(KernelTotals& kernel, double sites, int words, double bytes);
 
-/// Whole or not at all, unless it is a link or a device such as /dev/stdout. A failure is a
-/// warning.
+/// Whole or not at all, unless it is a link or a device such as /dev/stdout.
 void writeProfile(const std::string& name);
 
 std::string profileAsJson(const Profile& profile);

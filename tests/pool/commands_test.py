@@ -72,6 +72,10 @@ class Commands(ChromaTest):
         for total in ("compiling: ", "tuning: ", "memory: "):
             self.assertIn(total, printed)
 
+    def test_a_profile_that_cannot_be_written(self):
+        self.fails("bench spectrum --lattice 4x4x4x4 -poolsize 16m --save-profile no/p".split(),
+                   "no/p")
+
     def test_every_benchmark(self):
         names = re.findall(r"^  ([\w-]+) ", self.latjit("bench", "nothing").stderr, re.MULTILINE)
         quick = {"copy", "transfer", "dslash", "halo", "cg", "stout", "hisq"}

@@ -178,7 +178,7 @@ class Chain {
   void update(std::int64_t number, bool warmUp) {
     stop_.poll(updateSeconds_ + saveSeconds_);
     const Stopwatch clock;
-    const double compiling = statistics().compileWaitSeconds;
+    const double compiling = compileWaitSeconds();
     const bool isExtra = state_.warmUpsLeft > 0;
     doing_ = fmt::format("{} {}", warmUp ? "warm-up" : "update", number);
     XmlWriter output = output_.piece();
@@ -204,7 +204,7 @@ class Chain {
       xml->write("seconds_for_measurements", measuring.seconds());
     output_.append(output);
     log_.append(log);
-    updateSeconds_ = std::max(0.0, clock.seconds() - (statistics().compileWaitSeconds - compiling));
+    updateSeconds_ = std::max(0.0, clock.seconds() - (compileWaitSeconds() - compiling));
     say(fmt::format("{}: {}{}plaquette {:.8f} ({:.3f} s)", doing_, summary,
                     summary.empty() ? "" : ", ", plaquette, clock.seconds()));
   }

@@ -50,5 +50,7 @@ struct Statistics {
 
 /// Waits for the compilations that are under way.
 const Statistics& statistics();
+/// That one entry, without waiting.
+double compileWaitSeconds();
 
 }  // namespace latjit

@@ -108,8 +108,8 @@ void bench(const BenchOptions& options) {
       defaultBackend(), options.precision == "double" ? detail::Word::F64 : detail::Word::F32);
   if (report.peakFlops) report.peakFlops = sumOverRanks(*report.peakFlops);
   benchmark.run(options, report);
+  std::cout << (options.json ? report.json() : report.table()) << std::flush;
   if (!options.profileFile.empty() && Ranks::primary()) detail::writeProfile(options.profileFile);
-  std::cout << (options.json ? report.json() : report.table());
 }
 
 }  // namespace latjit::cli

@@ -14,8 +14,6 @@
 namespace latjit::cli {
 namespace {
 
-/// An operation of many kernels would take minutes to try every variant of each.
-constexpr double kLongestWarmingSeconds = 10;
 constexpr double kLongestCompilingSeconds = 20;
 constexpr int kBatchesOfLongCalls = 3;
 constexpr int kBatches = 9;
@@ -31,19 +29,6 @@ double secondsPerCall(const std::function<void()>& call, int calls) {
   Ranks::barrier();
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   return sumOverRanks(taken.count()) / Ranks::count() / calls;
-}
-
-/// `statistics()` would wait for each kernel's variants in turn, so this reads the counters.
-void warmUp(const std::function<void()>& call) {
-  const auto anyRank = [](bool holds) { return sumOverRanks(holds ? 1 : 0) != 0; };
-  double seconds = 0;
-  double compiling = 0;
-  for (std::int64_t untuned = 0; anyRank(detail::counters().untunedLaunches != untuned);) {
-    untuned = detail::counters().untunedLaunches;
-    if (anyRank(seconds > kLongestWarmingSeconds || compiling > kLongestCompilingSeconds)) return;
-    const bool busy = detail::backgroundBusy();
-    (busy ? compiling : seconds) += secondsOf(call);
-  }
 }
 
 }  // namespace
@@ -62,10 +47,29 @@ double secondsOf(const std::function<void()>& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+// `statistics()` would wait for each kernel's variants in turn, so this reads the counters.
+void warmUp(const std::function<void()>& call, const WarmingLimits& limits) {
+  const auto anyRank = [](bool holds) { return sumOverRanks(holds ? 1 : 0) != 0; };
+  const Statistics& counts = detail::counters();
+  double seconds = 0;
+  double compiling = 0;
+  for (int idleCalls = 0; idleCalls < limits.idleCalls;) {
+    const Statistics before = counts;
+    const bool busy = detail::backgroundBusy();
+    (busy ? compiling : seconds) += secondsOf(call);
+    if (!anyRank(counts.untunedLaunches != before.untunedLaunches) ||
+        anyRank(seconds > limits.seconds || compiling > kLongestCompilingSeconds))
+      return;
+    const bool tunes =
+        busy || detail::backgroundBusy() || counts.tuningTrials != before.tuningTrials;
+    idleCalls = anyRank(tunes) ? 0 : idleCalls + 1;
+  }
+}
+
 Timing timeCall(const std::function<void()>& call, Warming warming) {
   if (standInForTiming) return standInForTiming(call);
   call();
-  if (warming == Warming::UntilTuned) warmUp(call);
+  if (warming == Warming::UntilTuned) warmUp(call, {});
   const Statistics before = statistics();
   call();
   const Statistics after = statistics();

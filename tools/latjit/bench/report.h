@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -24,7 +25,18 @@ struct Timing {
 /// repeats to tune the others.
 enum class Warming : bool { UntilTuned, Once };
 
-/// Warms up for at most 10 s, and 20 s more while variants compile, then times 9 batches of about
+struct WarmingLimits {
+  /// An operation of many kernels would take minutes to try every variant of each.
+  double seconds = 10;
+  /// In a row with no trial. The tuner is then waiting for kernels to prove hot.
+  int idleCalls = std::numeric_limits<int>::max();
+};
+
+/// Repeats a call until the tuner has finished with it or a limit is met. Up to 20 s more may pass
+/// while variants compile.
+void warmUp(const std::function<void()>& call, const WarmingLimits& limits);
+
+/// Warms up, then times 9 batches of about
 /// 50 ms, back to back; or 3 calls that take over a second.
 Timing timeCall(const std::function<void()>& call, Warming warming = Warming::UntilTuned);
 

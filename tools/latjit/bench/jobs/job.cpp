@@ -14,9 +14,6 @@
 namespace latjit::cli {
 namespace {
 
-constexpr double kLongestTuningSeconds = 20;
-constexpr int kMostTuningRuns = 6;
-
 void reportOperations(const std::function<void()>& job, double seconds, Report& report) {
   Options settings = options();
   const bool wasProfiled = std::exchange(settings.profile, true);
@@ -55,19 +52,10 @@ double JobTimer::measure(const std::function<void()>& job, Report& report) const
   };
   detail::counters().workingSet = 0;  // measuring the copy rate took more than a small job does
 
-  Statistics before = statistics();
   report.add("first_seconds", secondsOf(again));
-  double tuning = 0;
-  for (int run = 0; run < kMostTuningRuns && tuning < kLongestTuningSeconds; ++run) {
-    const Statistics after = statistics();
-    const auto news =
-        after.tuningTrials + after.variantsCompiled - before.tuningTrials - before.variantsCompiled;
-    if (sumOverRanks(static_cast<double>(news)) == 0) break;
-    before = after;
-    tuning += sumOverRanks(secondsOf(again)) / Ranks::count();
-  }
+  warmUp(again, {.idleCalls = 1});
 
-  before = statistics();
+  const Statistics before = statistics();
   start();
   const double seconds = secondsOf(again);
   end();

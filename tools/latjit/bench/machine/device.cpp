@@ -34,7 +34,6 @@ double probeSites(const Geometry& geometry) { return static_cast<double>(geometr
 double probeSeconds(const std::function<void()>& call) {
   constexpr int kBatches = 4;
   constexpr double kBatchSeconds = 0.005;
-  constexpr int kMostTuningCalls = 100;
   const auto mean = [](double number) { return sumOverRanks(number) / Ranks::count(); };
   const auto batch = [&](int calls) {
     return mean(secondsOf([&] {
@@ -43,11 +42,7 @@ double probeSeconds(const std::function<void()>& call) {
            calls;
   };
   secondsOf(call);  // waits for the compiler
-  for (int i = 0; i < kMostTuningCalls; ++i) {
-    const std::int64_t trials = statistics().tuningTrials;
-    secondsOf(call);
-    if (statistics().tuningTrials == trials) break;
-  }
+  warmUp(call, {.idleCalls = 1});
   const int calls = static_cast<int>(std::ceil(kBatchSeconds / batch(2)));
   double best = std::numeric_limits<double>::infinity();
   for (int i = 0; i < kBatches; ++i) best = std::min(best, batch(calls));

@@ -5,8 +5,6 @@
 #include <latjit/measure/source.h>
 #include <latjit/solver/solve.h>
 
-#include <chrono>
-
 #include "../jobs/job.h"
 #include "../reproducible.h"
 
@@ -32,23 +30,6 @@ SolverParams paramsOf(SolverMethod method, double tolerance, const BenchOptions&
           .temporalGauge = options.temporalGauge};
 }
 
-/// The tuner tries register caps only on kernels that have proved hot.
-void warmUp(const std::function<void()>& solve) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int pass = 0; pass < 8; ++pass) {
-    const std::int64_t trials = statistics().tuningTrials;
-    const double bytes = statistics().bytes;
-    solve();
-    const bool late =
-        sumOverRanks(std::chrono::steady_clock::now() - start > std::chrono::seconds(40) ? 1 : 0) !=
-        0;
-    const bool small = sumOverRanks(statistics().bytes - bytes) < 1e11;
-    if (late || (small && pass > 0 &&
-                 sumOverRanks(static_cast<double>(statistics().tuningTrials - trials)) == 0))
-      return;
-  }
-}
-
 void reportSolver(SolverMethod method, const BenchOptions& options, Report& report) {
   constexpr double kKappa = 0.135;
   requireEvenExtents(options);
@@ -64,7 +45,7 @@ void reportSolver(SolverMethod method, const BenchOptions& options, Report& repo
 
   SolveResult result;
   const auto once = [&] { result = solve(solutions, sources).back(); };
-  warmUp(once);
+  warmUp(once, {.seconds = 20, .idleCalls = 4});
   Timing timing = timeCall(once, Warming::Once);
   report.add("solve_seconds", timing.seconds);
   for (double* total : {&timing.seconds, &timing.medianSeconds, &timing.flops, &timing.bytes})
