@@ -1,5 +1,6 @@
 # Programs as a user would write them. tests/examples checks what those of the tutorial print.
-foreach(name plaquette smeared_correlator own_solver own_chroma su2_plane pion spectrum own_action)
+foreach(name plaquette smeared_correlator own_solver own_chroma su2_plane pion spectrum own_action
+             qdp_nucleon)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE latjit::latjit)
 endforeach()

@@ -184,8 +184,8 @@ def jobs() -> Iterator[Figure]:
                                ("thermo", lattice(24, 8), lattice(48, 12))]:
         for figure, roof, sizes in [(gpu, 0.75, (small, large)),
                                     (cpu, 0.6, (lattice(8), "--lattice 8x16x16x20"))]:
-            # The variants of its many kernels take minutes to compile.
-            before = "LATJIT_TUNING=quick" if name == "rhmc" else ""
+            # The GPU's variants of its many kernels take minutes to compile.
+            before = "LATJIT_TUNING=quick" if name == "rhmc" and figure is gpu else ""
             runs = [bench(f"{name} {size} --precision single", before) for size in sizes]
             for size, run in zip(("small", "large"), runs):
                 yield figure(f"{name}, {size}, s", run["seconds"])
@@ -207,9 +207,8 @@ def compiling() -> Iterator[Figure]:
     compiler = "g++ -std=c++20 -O2 {includes} {checkout}/"
     yield cpu("g++ on examples/pion.cpp, with linking, s",
               Run(compiler + "examples/pion.cpp {libraries}")["wall_seconds"], at_most(3))
-    yield cpu("g++ on a short file that includes qdp.h, s",
-              Run(compiler + "tests/package/outside/with_qdp.cpp -c")["wall_seconds"], at_most(2),
-              "the target is for 100 lines")
+    yield cpu("g++ on examples/qdp_nucleon.cpp, s",
+              Run(compiler + "examples/qdp_nucleon.cpp -c")["wall_seconds"], at_most(2))
 
 
 def statement() -> Iterator[Figure]:
@@ -229,11 +228,11 @@ def spilling() -> Iterator[Figure]:
         yield gpu(f"transfer, {key}", transfer[key])
     yield gpu("transfer, latency, us", transfer["latency_seconds"] * US)
     working_set = bench(job)["bytes_per_site"] * 24**4
-    tight = bench(job, "LATJIT_PROFILE=profile.json", pool_bytes=working_set / 3)
+    tight = bench(job, "LATJIT_PROFILE=profile.json", pool_bytes=working_set * 0.6)
     moved = tight["profile.spilled_bytes"] + tight["profile.restored_bytes"]
     rate = moved / tight["profile.transfer_seconds"] / 1e9
     yield gpu("spectrum on 24^4, working set, GB", working_set / 1e9)
-    yield gpu("spills with a third of that as the pool, GB/s", rate)
+    yield gpu("spills with 0.6 of that as the pool, GB/s", rate)
     yield gpu("spills, of the transfer rate",
               rate * 2 / (transfer["to_device_gbs"] + transfer["to_host_gbs"]), at_least(0.8))
 

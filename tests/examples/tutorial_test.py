@@ -70,6 +70,12 @@ class Tutorial(CommandTest):
         self.assertEqual(printed["exact"], 0.43313)
         self.assertAlmostEqual(printed["plaquette"], printed["exact"], delta=0.004)
 
+    def test_qdp_nucleon(self):
+        printed = self.example("qdp_nucleon")
+        self.assertTrue(printed["C(0)"] > printed["C(1)"] > printed["C(2)"] > 0)
+        for time in range(8):
+            self.assertAlmostEqual(printed[f"transformed({time})"] / printed[f"C({time})"], 1, 9)
+
     def test_the_page_quotes_the_programs(self):
         def squeezed(text):
             return " ".join(text.split())
