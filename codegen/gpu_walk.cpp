@@ -34,7 +34,7 @@ class GpuWalk : public SiteWalk {
     const Chunking chunking(field.type);
     const Type type = field.type.word == Word::Bool ? Type::I32 : Type(field.type.word);
     const Unit unit = unitOf(field, at, block);
-    if (needs_.membersShareThreads && field.shared && !field.type.looped())
+    if (needs_.membersShareThreads && !needs_.wideWords && field.shared && !field.type.looped())
       prefetch(chunking, unit);
     std::vector<Value> words;
     for (int i = 0; i < field.type.blockWords(); ++i) {
@@ -111,7 +111,8 @@ class GpuWalk : public SiteWalk {
   }
 
   /// Threads with several members are too few to hide the wait for memory at each neighbour. The
-  /// eight lanes that share a cache line each ask for another chunk.
+  /// eight lanes that share a cache line each ask for another chunk. In double precision it is a
+  /// loss.
   void prefetch(const Chunking& chunking, const Unit& unit) {
     constexpr int kLanesInLine = 8;
     const int chunks = (chunking.unitWords + chunking.chunkWords - 1) / chunking.chunkWords;
