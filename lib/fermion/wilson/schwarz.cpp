@@ -95,12 +95,14 @@ void Schwarz::solveBlocks(const Subset& evens, const Subset& odds, Dagger dagger
                        blocks_.sum(siteNorm2(image), odds)};
     }();
     alpha = quotientOrZero(overlap, squared);
-    if (step == 0) {
-      correction_[odds] = blocks_.at(alpha) * residual_;
-    } else {
-      correction_[odds] += blocks_.at(alpha) * residual_;
-    }
-    if (step + 1 < params_.steps) residual_[odds] -= blocks_.at(alpha) * image_;
+    fuse([&] {
+      if (step == 0) {
+        correction_[odds] = blocks_.at(alpha) * residual_;
+      } else {
+        correction_[odds] += blocks_.at(alpha) * residual_;
+      }
+      if (step + 1 < params_.steps) residual_[odds] -= blocks_.at(alpha) * image_;
+    });
   }
 }
 
