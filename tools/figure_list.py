@@ -228,11 +228,11 @@ def spilling() -> Iterator[Figure]:
         yield gpu(f"transfer, {key}", transfer[key])
     yield gpu("transfer, latency, us", transfer["latency_seconds"] * US)
     working_set = bench(job)["bytes_per_site"] * 24**4
-    tight = bench(job, "LATJIT_PROFILE=profile.json", pool_bytes=working_set * 0.6)
+    tight = bench(job, "LATJIT_PROFILE=profile.json", pool_bytes=working_set * 0.4)
     moved = tight["profile.spilled_bytes"] + tight["profile.restored_bytes"]
     rate = moved / tight["profile.transfer_seconds"] / 1e9
     yield gpu("spectrum on 24^4, working set, GB", working_set / 1e9)
-    yield gpu("spills with 0.6 of that as the pool, GB/s", rate)
+    yield gpu("spills with 0.4 of that as the pool, GB/s", rate)
     yield gpu("spills, of the transfer rate",
               rate * 2 / (transfer["to_device_gbs"] + transfer["to_host_gbs"]), at_least(0.8))
 
