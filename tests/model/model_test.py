@@ -77,6 +77,8 @@ class Formulas(ModelTest):
         self.check(DSLASH, "cache", SITES * 7 * 192 / 100e9, reload_gbs=100)
         self.check(DSLASH + " --precision half", "flops", SITES * (8 * 18 + 9 * 26) / 1e9,
                    conversions_per_ns=1)
+        self.check(DSLASH, "memory", 2 * memory, stencil_gbs=500)
+        self.check("copy --lattice 32x32x32x32", "memory", 32**4 * 384 / 1e12, stencil_gbs=500)
         half = {"cache_mb": BYTES / 2e6, "cache_gbs": 2000}
         self.check(DSLASH, "memory", memory * (1 / 2 + 1 / 4), **half)
         self.check(DSLASH, "memory", memory * (3 / 4 + 1 / 8), **half, cache_falloff=2)

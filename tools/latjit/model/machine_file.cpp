@@ -38,6 +38,7 @@ std::vector<NumberKey> numberKeys(MachineFile& m) {
   return {latency("launch_us", m.launchLatency),
           latency("sum_to_host_us", m.sumLatency),
           rate("memory_gbs", m.memoryRate),
+          rate("stencil_gbs", m.stencilRate, Need::Never),
           {"memory_gb", &m.memoryBytes, 1e9, 0, 1e9, Need::Never},
           {"cache_mb", &m.cacheBytes, 1e6, 0, 1e9, Need::Never},
           rate("cache_gbs", m.cacheRate, Need::WithCache),

@@ -26,6 +26,7 @@ struct MachineFile {
   double launchLatency = 0;
   double sumLatency = 0;  // of a tiny sum, from its launch until the host has it
   double memoryRate = 0;
+  double stencilRate = 0;  // the most that a kernel with reloads gets from memory; 0 for no limit
   double memoryBytes = 0;  // 0 for no limit
   double cacheBytes = 0;
   double cacheRate = 0;

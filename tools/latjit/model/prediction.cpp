@@ -210,6 +210,11 @@ Cost costOfWork(const KernelCount& kernel, double sites, double workingSet,
   const double stream = cost.paths[kMemory] + cached;
   cost.seconds = std::lerp(stream + reloads + flops + conversions,
                            std::max({stream, reloads, flops, conversions}), arithmetic.overlap);
+  if (kernel.reloads > 0) {
+    const double fetching = unlessFree((1 - hits) * kernel.bytes, machine.stencilRate);
+    cost.paths[kMemory] = std::max(cost.paths[kMemory], fetching);
+    cost.seconds = std::max(cost.seconds, fetching + cached);
+  }
   return cost;
 }
 

@@ -7,8 +7,8 @@
 #include <limits>
 #include <map>
 
-#include "../../model/prediction.h"
 #include "../benchmarks.h"
+#include "fit.h"
 #include "probes.h"
 #include "runtime/machine.h"
 #include "runtime/probes.h"
@@ -17,7 +17,7 @@ namespace latjit::cli {
 namespace {
 
 constexpr int kProductsInChain = 12;
-/// Other users slow a machine for seconds at a time, so each probe is run again after the others.
+/// Other users change a machine's speed for seconds at a time, so the probes take turns.
 constexpr int kProbeRounds = 3;
 /// A probe is too short for its rate to be told from its latency below so many launches' time.
 constexpr double kLeastLaunchTimes = 10;
@@ -49,17 +49,6 @@ double probeSeconds(const std::function<void()>& call) {
   return best;
 }
 
-struct Sample {
-  KernelCount kernel;
-  double sites;
-  double workingSet;
-  double seconds;
-
-  double predicted(const MachineFile& machine) const {
-    return machine.launchLatency + costOfWork(kernel, sites, workingSet, machine).seconds;
-  }
-};
-
 Sample sampleOf(const Geometry& geometry, const std::function<void()>& statement) {
   const double seconds = probeSeconds(statement);
   const Workload workload = countWorkload(statement);
@@ -72,6 +61,15 @@ Sample copyProbe(const Geometry& geometry) {
   from = 1;
   LatticeColorMatrixD to;
   return sampleOf(geometry, [&] { to = conj(from); });
+}
+
+/// Like most kernels, and unlike a copy, it reads more than it writes. That matters on a CPU, where
+/// large writes pass the caches by.
+Sample streamProbe(const Geometry& geometry) {
+  std::vector<LatticeColorMatrixD> from;
+  for (int i = 0; i < 3; ++i) from.emplace_back(geometry) = 1;
+  LatticeColorMatrixD to;
+  return sampleOf(geometry, [&] { to = from[0] + from[1] + from[2]; });
 }
 
 template <bool kSixteenBits>
@@ -127,14 +125,14 @@ std::vector<std::vector<int>> doublingLattices(std::size_t siteBytes) {
 
 using Probe = Sample (*)(const Geometry&);
 
-/// Remembers each probe's fastest run on each lattice.
+/// Answers with the median of a probe's runs on a lattice so far.
 class Prober {
  public:
   Sample run(Probe probe, const std::vector<int>& extents) {
-    const Sample sample = probe(ownLattice(extents));
-    Sample& best = fastest_.try_emplace({probe, extents}, sample).first->second;
-    if (sample.seconds < best.seconds) best = sample;
-    return best;
+    std::vector<Sample>& runs = runs_[{probe, extents}];
+    runs.push_back(probe(ownLattice(extents)));
+    std::ranges::sort(runs, {}, &Sample::seconds);
+    return runs[(runs.size() - 1) / 2];
   }
 
   /// On growing lattices, until a run takes longer than `mostSeconds`.
@@ -147,7 +145,7 @@ class Prober {
   }
 
  private:
-  std::map<std::pair<Probe, std::vector<int>>, Sample> fastest_;
+  std::map<std::pair<Probe, std::vector<int>>, std::vector<Sample>> runs_;
 };
 
 double bestRate(const std::vector<Sample>& samples, double amountForSite, double launchLatency) {
@@ -160,32 +158,7 @@ double bestRate(const std::vector<Sample>& samples, double amountForSite, double
   return best;
 }
 
-double misfitOf(const MachineFile& machine, const std::vector<Sample>& samples) {
-  double sum = 0;
-  for (const Sample& sample : samples)
-    sum += std::pow(std::log(sample.predicted(machine) / sample.seconds), 2);
-  return sum;
-}
-
-/// The size, rate and fall-off with which the model best follows copies of all sizes.
-void fitCache(MachineFile& machine, const std::vector<Sample>& samples) {
-  constexpr double kStep = 1.04;
-  constexpr double kMostSpeedUp = 32;
-  machine.cacheBytes = machine.cacheRate = 0;
-  MachineFile trial = machine;
-  for (int size = 0; 1e6 * std::pow(kStep, size) < samples.back().workingSet; ++size) {
-    for (int rate = 0; std::pow(kStep, rate) < kMostSpeedUp; ++rate) {
-      for (const double falloff : {1, 2, 4}) {
-        trial.cacheBytes = 1e6 * std::pow(kStep, size);
-        trial.cacheRate = machine.memoryRate * std::pow(kStep, rate);
-        trial.cacheFalloff = falloff;
-        if (misfitOf(trial, samples) < misfitOf(machine, samples)) machine = trial;
-      }
-    }
-  }
-}
-
-template <class Matrix, class Fermion>
+template <class Matrix>
 void measureArithmetic(MachineFile& machine, Prober& prober, double peak) {
   constexpr detail::SiteType kMatrix = detail::typeOf<Matrix>();
   Arithmetic& arithmetic = machine.arithmetic[kMatrix.word == detail::Word::F64 ? 1 : 0];
@@ -193,23 +166,18 @@ void measureArithmetic(MachineFile& machine, Prober& prober, double peak) {
   const double products = bestRate(chains, chains.front().kernel.flops, machine.launchLatency);
   arithmetic.peak = std::max(products, peak);
   arithmetic.sustained = products / arithmetic.peak;
-
-  const Sample stencil =
-      prober.run(laplacianProbe<Matrix, Fermion>, doublingLattices(6 * kMatrix.bytes()).back());
-  arithmetic.overlap = 0;
-  const double inTurn = stencil.predicted(machine);
-  arithmetic.overlap = 1;
-  const double atOnce = stencil.predicted(machine);
-  arithmetic.overlap = std::clamp((inTurn - stencil.seconds) / (inTurn - atOnce), 0.0, 1.0);
 }
 
-/// The rate that accounts for what the rest of the model leaves of the sample's time, if anything.
-void fitConversions(MachineFile& machine, const Sample& sample) {
-  constexpr double kStep = 1.01;
-  machine.conversionRate = 0;
-  if (kStep * sample.predicted(machine) >= sample.seconds) return;
-  machine.conversionRate = sample.sites * sample.kernel.conversions / sample.seconds;
-  while (sample.predicted(machine) > sample.seconds) machine.conversionRate *= kStep;
+std::vector<Sample> streamsAndStencils(Prober& prober) {
+  std::vector<Sample> samples;
+  const auto add = [&](Probe probe, std::size_t siteBytes) {
+    std::ranges::copy(prober.sweep(probe, siteBytes, std::numeric_limits<double>::infinity()),
+                      std::back_inserter(samples));
+  };
+  add(streamProbe, 2 * sizeof(ColorMatrixD));
+  add(laplacianProbe<LatticeColorMatrixF, LatticeFermionF>, 6 * sizeof(ColorMatrixF));
+  add(laplacianProbe<LatticeColorMatrixD, LatticeFermionD>, 6 * sizeof(ColorMatrixD));
+  return samples;
 }
 
 double meanPeak(detail::Word word) {
@@ -221,10 +189,8 @@ double meanPeak(detail::Word word) {
 }  // namespace
 
 void measureDevice(MachineFile& machine) {
-  constexpr double kEndless = std::numeric_limits<double>::infinity();
   const detail::DeviceInfo& info = detail::machineOf(defaultBackend()).device->info();
   machine.memoryBytes = static_cast<double>(info.freeBytes);
-  for (Arithmetic& arithmetic : machine.arithmetic) arithmetic.peak = kEndless;  // copies need none
   double singlePeak = 0;
   double doublePeak = 0;
   Prober prober;
@@ -234,17 +200,14 @@ void measureDevice(MachineFile& machine) {
   for (int round = 0; round < kProbeRounds; ++round) {
     machine.launchLatency = prober.run(copyProbe, {2, 2, 2, 2}).seconds;
     machine.sumLatency = prober.run(sumProbe, {2, 2, 2, 2}).seconds;
-    machine.memoryRate = std::max(machine.memoryRate, measureCopyRate() / Ranks::count());
-    fitCache(machine, prober.sweep(copyProbe, sizeof(ColorMatrixD), kEndless));
     const std::vector<Sample> sums = neighbours(neighbourProbe<false>);
     const KernelCount& loads = sums.front().kernel;
     machine.reloadRate = bestRate(sums, loads.bytes + loads.reloads, machine.launchLatency);
-    // Copies that are shorter than a launch would let the fit give the cache any rate.
-    machine.cacheRate = std::min(machine.cacheRate, machine.reloadRate);
     singlePeak = std::max(singlePeak, meanPeak(detail::Word::F32));
     doublePeak = std::max(doublePeak, meanPeak(detail::Word::F64));
-    measureArithmetic<LatticeColorMatrixF, LatticeFermionF>(machine, prober, singlePeak);
-    measureArithmetic<LatticeColorMatrixD, LatticeFermionD>(machine, prober, doublePeak);
+    measureArithmetic<LatticeColorMatrixF>(machine, prober, singlePeak);
+    measureArithmetic<LatticeColorMatrixD>(machine, prober, doublePeak);
+    fitMemory(machine, streamsAndStencils(prober));
     fitConversions(machine, neighbours(neighbourProbe<true>).back());
   }
 }

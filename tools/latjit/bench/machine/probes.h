@@ -1,5 +1,5 @@
 // Measures what the model needs to know of a machine. No probe is a kernel that the model is then
-// held against, except that the copy rate is that of a copy.
+// held against.
 #pragma once
 
 #include "../../model/machine_file.h"
