@@ -126,9 +126,8 @@ class Lowering {
     if (word.negated || word.isConstant() || !isFloat(type) || values_.signature.shifts == 0) {
       return builder_.settle(word);
     }
-    builder_.uncounted([&] {
-      word = builder_.compute(ir::Op::Add, type, {word, ir::constant(type, 0)});
-    });
+    builder_.uncounted(
+        [&] { word = builder_.compute(ir::Op::Add, type, {word, ir::constant(type, 0)}); });
     return word;
   }
 
