@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <ranges>
@@ -178,7 +179,12 @@ void prefetchFirst(Function& function) {
         if (operand != kNone) first[operand] = true;
       }
     }
-    std::ranges::stable_partition(region.body, [&](int id) { return first[id]; });
+    std::vector<int> body;
+    for (const bool early : {true, false}) {
+      std::ranges::copy_if(region.body, std::back_inserter(body),
+                           [&](int id) { return first[id] == early; });
+    }
+    region.body = std::move(body);
   }
 }
 
