@@ -251,12 +251,14 @@ def messages() -> Iterator[Figure]:
 
 
 def model() -> Iterator[Figure]:
-    for figure, size in [(gpu, lattice(32)), (cpu, lattice(16, 32))]:
-        run = Run(f"LATJIT_TUNING=quick {{latjit}} model main {size} --compare --json")
+    for figure, size, before, case in [
+            (gpu, lattice(32), "", ""), (cpu, lattice(16, 32), f"{ONE_CORE} ", ", one thread"),
+            (cpu, lattice(16, 32), "OMP_NUM_THREADS=2 ", ", two threads")]:
+        run = Run(f"{before}LATJIT_TUNING=quick {{latjit}} model main {size} --compare --json")
         for index, name in enumerate(["copy", "axpy", "dslash, double", "dslash, single",
                                       "dslash, half",
                                       "hisq", "clover-operator", "cg", "bicgstab", "halo"]):
-            yield figure(f"{name}, predicted over measured", run[f"cases.{index}.ratio"],
+            yield figure(f"{name}{case}, predicted over measured", run[f"cases.{index}.ratio"],
                          Target(0.8, 1.2))
 
 
