@@ -92,7 +92,8 @@ def wilson() -> Iterator[Figure]:
     for extent, precision, rate, share in [(16, "single", 48, 0.27), (24, "single", 33, 0.19),
                                            (16, "double", 18, 0.20), (24, "double", 16, 0.18)]:
         run = on("dslash", extent, precision)
-        yield cpu(f"{extent}^4 {precision}, Gflop/s", run["gflops"], note=f"Grid {rate}")
+        yield cpu(f"{extent}^4 {precision}, Gflop/s", run["gflops"],
+                  note=f"Grid {rate} on Zen 3")
         yield cpu(f"{extent}^4 {precision}, of the peak", run["of_peak"], at_least(share), "Grid's")
     for precision, share in [("single", 0.19), ("double", 0.18)]:
         run = on("dslash", 24, precision, 12)
