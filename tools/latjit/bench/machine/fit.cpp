@@ -41,6 +41,7 @@ struct Unknown {
   double most;
 };
 
+/// Without its bound, streams that are shorter than a launch would let the cache have any rate.
 std::array<Unknown, 7> unknownsOf(MachineFile& m, double mostCacheBytes) {
   return {{{&m.memoryRate, m.stencilRate, m.cacheRate},
            {&m.stencilRate, 0, m.memoryRate},
