@@ -197,6 +197,8 @@ void measureDevice(MachineFile& machine) {
   const auto neighbours = [&](Probe probe) {
     return prober.sweep(probe, 4 * sizeof(FermionF), kLongestProbeSeconds);
   };
+  std::vector<Sample> fromMemory;
+  std::vector<Sample> inSixteenBits;
   for (int round = 0; round < kProbeRounds; ++round) {
     machine.launchLatency = prober.run(copyProbe, {2, 2, 2, 2}).seconds;
     machine.sumLatency = prober.run(sumProbe, {2, 2, 2, 2}).seconds;
@@ -207,9 +209,11 @@ void measureDevice(MachineFile& machine) {
     doublePeak = std::max(doublePeak, meanPeak(detail::Word::F64));
     measureArithmetic<LatticeColorMatrixF>(machine, prober, singlePeak);
     measureArithmetic<LatticeColorMatrixD>(machine, prober, doublePeak);
-    fitMemory(machine, streamsAndStencils(prober));
-    fitConversions(machine, neighbours(neighbourProbe<true>).back());
+    fromMemory = streamsAndStencils(prober);
+    inSixteenBits = neighbours(neighbourProbe<true>);
   }
+  fitMemory(machine, fromMemory);
+  fitConversions(machine, inSixteenBits.back());
 }
 
 }  // namespace latjit::cli
