@@ -1,5 +1,6 @@
 // Integrators are reversible and of their order, and trajectories sample their Hamiltonian.
 #include <latjit/gauge/observables.h>
+#include <latjit/gauge/su3.h>
 #include <latjit/hmc/gauge_action.h>
 #include <latjit/hmc/quark_action.h>
 #include <latjit/hmc/trajectory.h>
@@ -65,6 +66,32 @@ TEST_CASE("nested and anisotropic integrators keep their order") {
     };
     checkOrder(nested(minimumNorm2().exchanged(), leapfrog()), 2);
     checkOrder(nested(forceGradient(), forceGradient()), 4);
+  });
+}
+
+TEST_CASE("each plane can have its own coupling, and the force is the slope of that action") {
+  onEachBackend(kSmall, [] {
+    const GaugeField u = startingField(GaugeStart::Disordered);
+    GaugeAction couplings;
+    double expected = 0;
+    for (int mu = 0; mu < Nd; ++mu) {
+      for (int nu = mu + 1; nu < Nd; ++nu) {
+        couplings.planes[mu][nu] = 1 + mu + 0.7 * nu * nu;
+        const LatticeColorMatrix loop =
+            u[mu] * shift(u[nu], FORWARD, mu) * adj(u[nu] * shift(u[mu], FORWARD, nu));
+        expected -= couplings.planes[mu][nu] / Nc * toDouble(sum(real(trace(loop))));
+      }
+    }
+    const auto monomial = gaugeMonomial(couplings);
+    CHECK(monomial->action(u) == doctest::Approx(expected).epsilon(1e-12));
+    const GaugeField x = drawMomenta(u);
+    const auto actionAt = [&](double step) {
+      GaugeField moved(Nd);
+      for (int mu = 0; mu < Nd; ++mu) moved[mu] = exponential(step * x[mu]) * u[mu];
+      return monomial->action(moved);
+    };
+    CHECK(-2 * toDouble(innerProductReal(x, monomial->force(u))) ==
+          doctest::Approx((actionAt(1e-5) - actionAt(-1e-5)) / 2e-5).epsilon(1e-7));
   });
 }
 

@@ -14,6 +14,16 @@ def delta_h(folder):
     return float(ET.parse(folder / "out.xml").findtext(".//deltaH"))
 
 
+def coeffs(xy, xz, xt, yz, yt, zt):
+    return (f"<coeffs><elem>9 {xy} {xz} {xt}</elem><elem>{xy} 9 {yz} {yt}</elem>"
+            f"<elem>{xz} {yz} 9 {zt}</elem><elem>{xt} {yt} {zt} 9</elem></coeffs>")
+
+
+def with_planes(root, markup):
+    root.find(".//GaugeAction/Name").text = "PLAQ_GAUGEACT"
+    return add(remove(root, ".//beta"), ".//GaugeAction", markup)
+
+
 class InputTest(ChainTest):
     def refused(self, root, *fragments, program="hmc"):
         self.save(root)
@@ -93,6 +103,7 @@ class InputTest(ChainTest):
             "RBC_GAUGEACT</Name><beta>2</beta><c1>-0.25</c1>": 6 * 6 - 12 * 0.5,
             "LW_1LOOP_GAUGEACT</Name><beta>5</beta><u0>1</u0>": 6 * 5 - 12 * 0.25,
             f"LW_TREE_GAUGEACT</Name><beta>4</beta><u0>0.5</u0>{aniso}": 3 * 8 + 3 * 2 - 12 * 0.8,
+            "PLAQ_GAUGEACT</Name>" + coeffs(1, 2, 4, 8, 16, 32): 63,
             f"RECT_GAUGEACT</Name><coeff_s>1</coeff_s><coeff_t1>7</coeff_t1><coeff_t2>3</coeff_t2>"
             f"<no_temporal_2link>true</no_temporal_2link>{aniso}": 6 * 0.5 + 3 * 6}
         for markup, total in per_site.items():
@@ -101,8 +112,43 @@ class InputTest(ChainTest):
             add(root, "HMCTrj/Monomials/elem", f"<GaugeAction><Name>{markup}<GaugeBC>"
                 "<Name>PERIODIC_GAUGEBC</Name></GaugeBC></GaugeAction>")
             self.assertIn("no time scale has the force", self.run_chain("hmc", root).stderr)
-            action = float(ET.parse(self.folder / "log.xml").findtext(".//H_old//S"))
+            action = float(ET.parse(self.folder / "log.xml").findtext(".//H_old//GaugeMonomial/S"))
             self.assertAlmostEqual(action, -32 * total, 9, markup)
+
+    def test_couplings_by_plane(self):
+        aniso = "<AnisoParam><anisoP>true</anisoP><t_dir>1</t_dir><xi_0>2</xi_0></AnisoParam>"
+        for program in ("hmc", "purgaug"):
+            found = []
+            for root in (add(chain(program, 2, beta=6), ".//GaugeAction", aniso),
+                         with_planes(chain(program, 2), coeffs(12, 3, 3, 12, 12, 3))):
+                self.run_chain(program, root)
+                found.append(results(self.folder / "out.xml"))
+                self.clear()
+            self.assertEqual(*found)
+        unequal = coeffs(1, 2, 3, 4, 5, 6)
+        self.refused(with_planes(chain("hmc"), unequal.replace("9 1", "9 7")), "symmetric")
+        self.refused(add(with_planes(chain("hmc"), unequal), ".//GaugeAction", aniso), "AnisoParam")
+        self.refused(with_planes(chain("purgaug"), unequal), "latjit hmc", program="purgaug")
+
+    def test_each_pseudofermion_of_a_rational_monomial_has_its_mean_taken_off(self):
+        """Each adds |eta|^2 - 12 n, whose variance is 12 n."""
+        root = with_quarks(chain("hmc", 1))
+        quarks = root.find("HMCTrj/Monomials/elem[2]")
+        quarks.find("Name").text = "ONE_FLAVOR_EOPREC_CONSTDET_FERM_RAT_MONOMIAL"
+        action, solver = (ET.tostring(quarks.find(tag), "unicode")
+                          for tag in ("FermionAction", "InvertParam"))
+        for tag in ("FermionAction", "InvertParam", "ChronologicalPredictor"):
+            quarks.remove(quarks.find(tag))
+        parts = "".join(
+            f"<{tag}><RationalApprox><ratApproxType>REMEZ</ratApproxType><numPower>-1</numPower>"
+            f"<denPower>{power}</denPower><lowerMin>0.5</lowerMin><upperMax>60</upperMax>"
+            f"<degree>4</degree></RationalApprox>{solver}</{tag}>"
+            for tag, power in (("ActionApprox", 12), ("ForceApprox", 6)))
+        add(add(quarks, ".", f"<Action>{action}{parts}</Action>"), ".", "<num_pf>3</num_pf>")
+        self.run_chain("hmc", root)
+        found = ET.parse(self.folder / "log.xml").findtext(
+            ".//H_old//elem[2]/OneFlavorRatExactEvenOddPrecWilsonTypeFermMonomial/S")
+        self.assertLess(abs(float(found)), 4 * (3 * 12 * 16) ** 0.5)
 
     def test_lines_checks_and_the_end_of_production(self):
         result = self.run_chain("hmc", chain("hmc", NUpdatesThisRun=100))

@@ -11,7 +11,7 @@ namespace latjit::detail::chroma {
 namespace {
 
 MonomialKind monomialKind(const XmlElement& name) {
-  std::vector<MonomialKind> kinds{{"GAUGE_MONOMIAL",
+  std::vector<MonomialKind> kinds{{"GAUGE_MONOMIAL", "GaugeMonomial",
                                    [](const XmlElement& input, const MonomialContext&) {
                                      return readGaugeMonomial(input.child("GaugeAction"));
                                    },
@@ -87,6 +87,7 @@ class DynamicsReader {
     const auto [entry, isNew] = byId_.emplace(readName(id), kind.read(input, context));
     if (!isNew) id.fail(fmt::format("there is already a monomial {}; rename one", entry->first));
     result.ids[entry->second.get()] = entry->first;
+    result.groups[entry->second.get()] = kind.group;
     result.bytesPerSite = std::max(result.bytesPerSite, kind.workBytesPerSite);
   }
 

@@ -12,7 +12,8 @@ namespace latjit::detail::chroma {
 struct Dynamics {
   HybridMonteCarlo hmc;
   std::map<const Monomial*, std::string> ids;
-  std::int64_t bytesPerSite = 0;  // of the fields of a trajectory, as an estimate
+  std::map<const Monomial*, std::string> groups;  // in the log
+  std::int64_t bytesPerSite = 0;                  // of the fields of a trajectory, as an estimate
 };
 
 /// `group` holds all three.

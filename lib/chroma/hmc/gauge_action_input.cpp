@@ -1,5 +1,9 @@
 #include "hmc/gauge_action_input.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
 #include "glue/gauge_input.h"
 #include "values.h"
 
@@ -28,8 +32,50 @@ GaugeAction readPlaquettes(const XmlElement& action, const char* coupling) {
 }
 
 GaugeAction readWilsonAction(const XmlElement& action) { return readPlaquettes(action, "beta"); }
+
 GaugeAction readPlaquetteAction(const XmlElement& action) {
-  return readPlaquettes(action, "coeff");
+  if (action.has("coeff")) {
+    if (action.has("coeffs")) action.fail("found both <coeff> and <coeffs>; remove one");
+    return readPlaquettes(action, "coeff");
+  }
+  const XmlElement matrix = action.child("coeffs");
+  if (readGaugeAnisotropy(action).stated) {
+    matrix.fail("this states each plane's coupling, so <AnisoParam> cannot apply; remove that");
+  }
+  const std::vector<XmlElement> rows = matrix.elems();
+  if (rows.size() != Nd) {
+    matrix.fail(fmt::format("expected 4 rows, found {}; give each in an <elem>", rows.size()));
+  }
+  GaugeAction result;
+  for (int mu = 0; mu < Nd; ++mu) {
+    std::ranges::copy(rows[mu].list<double>(Nd), result.planes[mu].begin());
+    for (int nu = 0; nu < mu; ++nu) {
+      if (result.planes[mu][nu] == result.planes[nu][mu]) continue;
+      rows[mu].fail(fmt::format("the plane {} {} has both {} and {}; make the matrix symmetric", nu,
+                                mu, result.planes[nu][mu], result.planes[mu][nu]));
+    }
+  }
+  return result;
+}
+
+/// The beta, xi and time that give these couplings of the planes.
+HeatBathParams heatBathOfPlanes(const XmlElement& action) {
+  const auto planes = readPlaquetteAction(action).planes;
+  for (int time = Nd - 1; time >= 0; --time) {
+    std::set<double> spatial;
+    std::set<double> temporal;
+    for (int mu = 0; mu < Nd; ++mu) {
+      for (int nu = 0; nu < mu; ++nu)
+        (mu == time || nu == time ? temporal : spatial).insert(planes[mu][nu]);
+    }
+    if (spatial.size() + temporal.size() > 2) continue;
+    const double c = *spatial.begin();
+    const double xi = spatial == temporal ? 1 : std::sqrt(*temporal.begin() / c);
+    if (xi > 0 && std::isfinite(xi)) return {.beta = c * xi, .xi = xi, .timeDirection = time};
+  }
+  action.child("coeffs").fail(
+      "the heat bath takes one coupling for the planes that hold some direction, and one of the "
+      "same sign for the rest; use `latjit hmc`");
 }
 
 /// As in Chroma, only its plaquettes can be anisotropic.
@@ -93,11 +139,12 @@ std::unique_ptr<Monomial> readGaugeMonomial(const XmlElement& action) {
 }
 
 HeatBathParams readHeatBathAction(const XmlElement& action) {
-  const char* const coupling = action.child("Name").choice<const char*>(
+  const auto coupling = action.child("Name").choice<std::string_view>(
       {{"WILSON_GAUGEACT", "beta"}, {"PLAQ_GAUGEACT", "coeff"}});
   if (readLinksOfAction(action)) {
     action.child("GaugeState").fail("the heat bath cannot update smeared links; use `latjit hmc`");
   }
+  if (coupling == "coeff" && action.has("coeffs")) return heatBathOfPlanes(action);
   const GaugeAnisotropy anisotropy = readGaugeAnisotropy(action);
   return {.beta = action.get<double>(coupling),
           .xi = anisotropy.xi,

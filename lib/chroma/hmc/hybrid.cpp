@@ -21,8 +21,9 @@ void writeEnergyParts(XmlWriter& xml, const Energy& energy, const Dynamics& dyna
   xml.push("PEByMonomials");
   for (std::size_t i = 0; i < energy.actions.size(); ++i) {
     xml.push("elem");
-    xml.write("monomial_id", dynamics.ids.at(dynamics.hmc.hamiltonian[i].get()));
-    xml.write("S", energy.actions[i]);
+    const Monomial* const monomial = dynamics.hmc.hamiltonian[i].get();
+    writeInGroup(xml, dynamics.groups.at(monomial), "S", energy.actions[i]);
+    xml.write("monomial_id", dynamics.ids.at(monomial));
     xml.pop();
   }
   for (int depth = 0; depth < 3; ++depth) xml.pop();

@@ -23,6 +23,7 @@ struct MonomialContext {
 
 struct MonomialKind {
   std::string name;
+  std::string group;  // of its <S> in the log: the name of Chroma's class
   /// Checks one <elem> of <Monomials>, and computes no field.
   std::function<std::unique_ptr<Monomial>(const XmlElement& input, const MonomialContext&)> read;
   std::int64_t workBytesPerSite;  // while it finds a force, as an estimate

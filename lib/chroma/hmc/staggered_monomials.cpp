@@ -96,7 +96,8 @@ std::unique_ptr<Monomial> readStaggeredMonomial(const XmlElement& input,
 }  // namespace
 
 std::vector<MonomialKind> staggeredMonomialKinds() {
-  return {{"STAGGERED_FERM_RAT_MONOMIAL", readStaggeredMonomial, 12 * kGaugeBytes}};
+  return {{"STAGGERED_FERM_RAT_MONOMIAL", "StaggeredFermRatMonomial", readStaggeredMonomial,
+           12 * kGaugeBytes}};
 }
 
 }  // namespace latjit::detail::chroma

@@ -113,17 +113,24 @@ std::vector<MonomialKind> wilsonMonomialKinds() {
   constexpr std::int64_t kSolve = 8 * kGaugeBytes + 8 * sizeof(Fermion);
   constexpr std::int64_t kShifted = kSolve + 24 * sizeof(Fermion);
   return {
-      {"TWO_FLAVOR_UNPREC_FERM_MONOMIAL",
+      {"TWO_FLAVOR_UNPREC_FERM_MONOMIAL", "TwoFlavorExactUnprecWilsonTypeFermMonomial",
        readTwoFlavours<kNone, EvenBlock::LeftOut, SubtractMean::No>, kSolve},
       {"TWO_FLAVOR_EOPREC_CONSTDET_FERM_MONOMIAL",
+       "TwoFlavorExactEvenOddPrecWilsonTypeFermMonomial",
        readTwoFlavours<kEvenOdd, EvenBlock::LeftOut, SubtractMean::Yes>, kSolve},
       {"TWO_FLAVOR_EOPREC_LOGDET_FERM_MONOMIAL",
+       "TwoFlavorExactEvenOddPrecLogDetWilsonTypeFermMonomial",
        readTwoFlavours<kEvenOdd, EvenBlock::Included, SubtractMean::No>, kSolve},
-      {"N_FLAVOR_LOGDET_EVEN_EVEN_FERM_MONOMIAL", readLogDeterminant, kSolve},
-      {"TWO_FLAVOR_UNPREC_RATIO_CONV_CONV_FERM_MONOMIAL", readRatio<kNone>, kSolve},
-      {"TWO_FLAVOR_EOPREC_CONSTDET_RATIO_CONV_CONV_FERM_MONOMIAL", readRatio<kEvenOdd>, kSolve},
-      {"ONE_FLAVOR_UNPREC_FERM_RAT_MONOMIAL", readRational<kNone>, kShifted},
-      {"ONE_FLAVOR_EOPREC_CONSTDET_FERM_RAT_MONOMIAL", readRational<kEvenOdd>, kShifted},
+      {"N_FLAVOR_LOGDET_EVEN_EVEN_FERM_MONOMIAL", "EvenOddPrecLogDetEvenEvenMonomial",
+       readLogDeterminant, kSolve},
+      {"TWO_FLAVOR_UNPREC_RATIO_CONV_CONV_FERM_MONOMIAL",
+       "TwoFlavorExactUnprecRatioConvConvWilsonTypeFermMonomial", readRatio<kNone>, kSolve},
+      {"TWO_FLAVOR_EOPREC_CONSTDET_RATIO_CONV_CONV_FERM_MONOMIAL",
+       "TwoFlavorExactEOPrecRatioConvConvWilsonTypeFermMonomialT", readRatio<kEvenOdd>, kSolve},
+      {"ONE_FLAVOR_UNPREC_FERM_RAT_MONOMIAL", "OneFlavorRatExactUnprecWilsonTypeFermMonomial",
+       readRational<kNone>, kShifted},
+      {"ONE_FLAVOR_EOPREC_CONSTDET_FERM_RAT_MONOMIAL",
+       "OneFlavorRatExactEvenOddPrecWilsonTypeFermMonomial", readRational<kEvenOdd>, kShifted},
   };
 }
 

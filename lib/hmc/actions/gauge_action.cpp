@@ -32,8 +32,9 @@ std::vector<WeightedLoop> loopsOf(const GaugeAction& action) {
   };
   for (int a = 1; a <= Nd; ++a) {
     for (int b = a + 1; b <= Nd; ++b) {
-      add(a == time || b == time ? action.temporalPlaquette : action.spatialPlaquette,
-          {a, b, -a, -b});
+      const double common =
+          a == time || b == time ? action.temporalPlaquette : action.spatialPlaquette;
+      add(common + action.planes[a - 1][b - 1], {a, b, -a, -b});
       addRectangle(a, b);
       addRectangle(b, a);
       for (int c = b + 1; c <= Nd; ++c) {  // one loop round each diagonal of the cube
@@ -112,13 +113,18 @@ GaugeAction anisotropic(GaugeAction action, double xi0, int timeDirection) {
   if (action.parallelogram != 0) {
     throw Error("a gauge action with parallelograms has no anisotropic form: leave out either");
   }
+  for (int mu = 0; mu < Nd; ++mu) {
+    for (int nu = mu + 1; nu < Nd; ++nu)
+      action.planes[mu][nu] *= mu == timeDirection || nu == timeDirection ? xi0 : 1 / xi0;
+  }
   return {action.spatialPlaquette / xi0,
           action.temporalPlaquette * xi0,
           action.spatialRectangle / xi0,
           action.rectangleLongInTime * xi0,
           action.rectangleShortInTime * xi0,
           0,
-          timeDirection};
+          timeDirection,
+          action.planes};
 }
 
 std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing) {

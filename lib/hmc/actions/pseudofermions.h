@@ -58,7 +58,7 @@ class PseudofermionTerm : public ActionTerm {
     if (subtractMean_ == SubtractMean::No) return total;
     const bool whole = op.sites.selection().partition == Partition::Whole;
     const auto sites = static_cast<double>(links[0].geometry().volume()) / (whole ? 1 : 2);
-    return total - 0.5 * typeOf<Field>().words() * sites;
+    return total - 0.5 * typeOf<Field>().words() * sites * count_;
   }
 
   void record(Tape& tape, const GaugeField& links) override {

@@ -3,6 +3,8 @@
 
 #include <latjit/hmc/action_term.h>
 
+#include <array>
+
 namespace latjit {
 
 /// S = -(1/3) sum of c Re tr(loop), with no constant. These are the c. A site has 6 plaquettes, 12
@@ -15,6 +17,8 @@ struct GaugeAction {
   double rectangleShortInTime = 0;
   double parallelogram = 0;
   int timeDirection = Nd - 1;
+  /// [mu][nu], with mu < nu, is added to the c of the plaquettes in that plane.
+  std::array<std::array<double, Nd>, Nd> planes{};
 };
 
 GaugeAction wilsonAction(double beta);

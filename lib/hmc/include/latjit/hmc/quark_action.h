@@ -45,7 +45,7 @@ struct Predictor {
   int depth = 5;
 };
 
-/// Whether S is reported less its mean: the number of complex components of one eta.
+/// Whether S is reported less its mean: the number of complex components of all its eta.
 enum class SubtractMean : bool { No, Yes };
 
 struct TwoFlavourParams {
