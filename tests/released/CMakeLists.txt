@@ -1,0 +1,1 @@
+latjit_command_test(released released_test.py)
