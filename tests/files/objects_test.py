@@ -55,6 +55,8 @@ class Objects(ChromaTest):
                             task("QIO_READ", "b", kind, "32"),
                             task("QIO_WRITE", "b", kind + "D", "back")))
             data = "ildg-binary-data" if kind == LINKS else "scidac-binary-data"
+            self.assertEqual(lime_records(self.read("64")).get("ildg-data-lfn"),
+                             b"lfn://unregistered\0" if kind == LINKS else None)
             double, single, back = (lime_records(self.read(name))[data]
                                     for name in ("64", "32", "back"))
             self.assertEqual(len(double), 8 * 64 * reals)

@@ -150,3 +150,36 @@ TEST_CASE("damaged SZIN and openQCD files") {
     CHECK_HAS(refusal(built.file(format)), "site (1, 3, 0, 0) in direction 1 is not finite");
   }
 }
+
+TEST_CASE("openQCD files whose boundary is not periodic") {
+  GaugeBuilder open({2, 4, 2, 4}), fixed = open;
+  constexpr int kSlice = 2 * 4 * 2;
+  std::fill(open.links[3].end() - 18 * kSlice, open.links[3].end(), 0);
+  CHECK_HAS(refusal(open.openQcd()), "open boundaries");
+
+  const auto setToUnit = [&](int sites) {
+    for (int mu = 0; mu < 3; ++mu)
+      for (int i = 0; i < 18 * sites; ++i) fixed.links[mu][i] = i % 18 % 8 == 0 ? 1 : 0;
+  };
+  setToUnit(kSlice);
+  CHECK_HAS(refusal(fixed.openQcd()), "Schroedinger functional");
+  setToUnit(4 * kSlice);
+  const Scratch scratch;
+  CHECK(readGaugeLinks<double>(readGaugeHeader(scratch.write(fixed.openQcd()))).links ==
+        fixed.links);
+}
+
+TEST_CASE("Grid's checkpoints state their lattice in a record of their own") {
+  const GaugeBuilder built;
+  std::vector<LimeRecord> records = built.records(false);
+  records.erase(records.begin());
+  records[0] = {
+      "grid-format",
+      "<FieldMetaData><nd>4</nd><dimension>\n <elem>3</elem>\n <elem>4</elem><elem>2</elem>"
+      "<elem>5</elem></dimension><boundary><elem>PERIODIC</elem></boundary></FieldMetaData>"};
+  const Scratch scratch;
+  CHECK(readGaugeHeader(scratch.write(limeFile(records))).dims == built.dims);
+  CHECK_HAS(refusal(limeFile(records), {{5, 4, 2, 3}}), "lattice differs");
+  records[0].payload = replaced(records[0].payload, "<elem>2</elem>", "");
+  CHECK_HAS(refusal(limeFile(records)), "four extents in grid-format");
+}

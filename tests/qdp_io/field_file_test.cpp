@@ -124,6 +124,16 @@ TEST_CASE_FIXTURE(Scratch, "a SciDAC record of another type, lattice or checksum
   CHECK_FAILS(save(path, Real(1), QDPIO_APPEND), "lattice differs");
 }
 
+TEST_CASE_FIXTURE(Scratch, "a writer that appends keeps what another has appended") {
+  save(path, Integer(1));
+  QDPFileWriter slow(XMLBufferWriter("<file/>"), path, QDPIO_SINGLEFILE, QDPIO_SERIAL,
+                     QDPIO_APPEND);
+  save(path, Integer(2), QDPIO_APPEND);
+  const std::string both = contents();
+  CHECK_FAILS(close(slow), "another writer");
+  CHECK(contents() == both);
+}
+
 TEST_CASE_FIXTURE(Scratch, "NERSC archives read back") {
   GaugeField u = roughLinks();
   GaugeField copy;

@@ -33,13 +33,16 @@ void verifyObservable(const GaugeHeader& header, std::string_view name,
   const bool openQcd = header.format == GaugeFormat::OpenQcd;
   const double tolerance = openQcd ? kOpenQcdTolerance : kHeaderTolerance;
   if (!stated || std::abs(*stated - measured) <= tolerance) return;
-  failInFile(header.path,
-             fmt::format("wrong {}: the header says {}, but the links give {:.13g}, which is not "
-                         "within {}; the file is damaged or mislabelled, so copy it again{}",
-                         name, *stated, measured, tolerance,
-                         openQcd ? " (DDalphaAMG's files, which have openQCD's header but another "
-                                   "order of links, are not supported)"
-                                 : ""));
+  failInFile(
+      header.path,
+      fmt::format(
+          "wrong {}: the header says {}, but the links give {:.13g}, which is not "
+          "within {}; the file is damaged or mislabelled, so copy it again{}",
+          name, *stated, measured, tolerance,
+          openQcd
+              ? " (fields with Schroedinger functional boundaries are not supported, "
+                "nor DDalphaAMG's files, which have openQCD's header but another order of links)"
+              : ""));
 }
 
 /// Faults on small pages would take longer than reading the file.

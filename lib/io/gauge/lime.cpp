@@ -105,14 +105,15 @@ void findLayout(const InputFile& file, const LimeField& lime,
 }  // namespace
 
 std::optional<GaugeDims> scidacDims(const InputFile& file, const LimeField& lime) {
-  if (!lime.has(kScidacFile)) return {};
+  const std::string text = lime.extents();
+  if (!lime.has(kScidacFile) && text.empty()) return {};
   requireSingleFile(file, lime);
-  const std::string text = lime.value(kScidacFile, "dims");
   const std::vector<std::string_view> words = splitWords(text);
   ClaimedDims dims{};
   for (int mu = 0; mu < 4; ++mu) {
     const auto extent = words.size() == 4 ? parseInteger(words[mu]) : std::nullopt;
-    if (!extent) lime.failAt(kScidacFile, "dims", "four extents");
+    if (!extent && lime.has(kScidacFile)) lime.failAt(kScidacFile, "dims", "four extents");
+    if (!extent) failDamagedHeader(file, "four extents in grid-format", excerpt(text));
     dims[mu] = *extent;
   }
   return checkedDims(file, dims);

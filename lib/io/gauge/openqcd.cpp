@@ -10,6 +10,48 @@ namespace {
 
 constexpr std::size_t kOpenQcdPlaquetteAt = 16, kOpenQcdLinksAt = 24;
 
+using StoredLink = std::array<double, kLinkReals>;
+
+StoredLink openQcdLink(const InputFile& file, const GaugeHeader& header, const GaugeDims& site,
+                       int mu) {
+  StoredLink link{};
+  const std::string bytes = file.read(
+      kOpenQcdLinksAt + openQcdPlace(header.dims, site, mu) * sizeof link, sizeof link, "links");
+  for (int i = 0; i < kLinkReals; ++i)
+    link[i] = loadNumber<double>(&bytes[i * sizeof(double)], header.byteOrder);
+  return link;
+}
+
+/// Whether the spatial links on the three axes of a time slice are diagonal and constant.
+bool looksLikeBoundaryField(const InputFile& file, const GaugeHeader& header, int t) {
+  for (int mu = 0; mu < 3; ++mu) {
+    const StoredLink first = openQcdLink(file, header, {0, 0, 0, t}, mu);
+    for (int i = 0; i < kLinkReals; ++i)
+      if (i / 2 % 4 != 0 && first[i] != 0) return false;
+    for (int along = 0; along < 3; ++along) {
+      GaugeDims site{0, 0, 0, t};
+      while (++site[along] < header.dims[along])
+        if (openQcdLink(file, header, site, mu) != first) return false;
+    }
+  }
+  return true;
+}
+
+/// The header does not state the boundary. An open one has no links from the last slice. The
+/// Schroedinger functional fixes those within the first, unlike those of the next.
+void requirePeriodic(const InputFile& file, const GaugeHeader& header) {
+  const GaugeDims last{0, 0, 0, header.dims[3] - 1};
+  const bool open = openQcdLink(file, header, last, 3) == StoredLink{} &&
+                    openQcdLink(file, header, last, 0) != StoredLink{};
+  if (open ||
+      (looksLikeBoundaryField(file, header, 0) && !looksLikeBoundaryField(file, header, 1))) {
+    failUnsupported(file,
+                    open ? "an openQCD field with open boundaries in time"
+                         : "an openQCD field with Schroedinger functional boundaries",
+                    "latjit would measure it as periodic, so give a periodic field");
+  }
+}
+
 std::optional<GaugeHeader> parseOpenQcdAs(const InputFile& file, std::endian order) {
   GaugeHeader header;
   header.format = GaugeFormat::OpenQcd;
@@ -41,6 +83,7 @@ std::optional<GaugeHeader> parseOpenQcdAs(const InputFile& file, std::endian ord
   header.dims = checkedDims(file, dims);
   checkExtentsSuit(file.path(), header.format, header.dims);
   checkPayloadEndsFile(file, header);
+  requirePeriodic(file, header);
   return header;
 }
 

@@ -8,6 +8,8 @@ namespace latjit::detail {
 namespace {
 
 constexpr char kBegins = '\x80', kEnds = '\x40', kWithin = 0;
+/// ILDG requires a name. This one does not depend on the path, so equal links give equal files.
+constexpr const char* kUnregisteredName = "lfn://unregistered";
 
 std::string padding(std::uint64_t length) { return std::string(-length % 8, '\0'); }
 
@@ -36,7 +38,7 @@ std::string ildgRecords(const std::vector<int>& extents, const ScidacRecord& rec
       8 * record.shape.wordBytes(), extents[0], extents[1], extents[2], extents[3]);
   const std::string& name = record.logicalName;
   return privateRecord(kIldgFormat, kWithin, format) +
-         (name.empty() ? "" : textRecord("ildg-data-lfn", kWithin, name));
+         textRecord("ildg-data-lfn", kWithin, name.empty() ? kUnregisteredName : name);
 }
 
 }  // namespace

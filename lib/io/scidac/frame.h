@@ -27,7 +27,7 @@ struct ScidacRecord {
   int spins = 1;
   std::string userXml{};
   bool ildg = false;          ///< For a gauge field: it is described as ILDG too,
-  std::string logicalName{};  ///< with this name, unless it is empty.
+  std::string logicalName{};  ///< with this name, or a placeholder if it is empty.
 };
 
 /// The two records that start a file.

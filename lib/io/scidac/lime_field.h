@@ -20,6 +20,7 @@ inline constexpr const char* kScidacFile = "scidac-private-file-xml";
 inline constexpr const char* kScidacRecord = "scidac-private-record-xml";
 inline constexpr const char* kScidacChecksum = "scidac-checksum";
 inline constexpr const char* kIldgFormat = "ildg-format";
+inline constexpr const char* kGridFormat = "grid-format";
 
 struct LimeRecord {
   std::uint64_t offset, length;
@@ -82,6 +83,19 @@ class LimeField {
     return std::string(trim(rest.substr(0, rest.find('<'))));
   }
 
+  /// Separated by spaces, from SciDAC's file record or else from Grid's; empty if neither has any.
+  std::string extents() const {
+    if (has(kScidacFile)) return value(kScidacFile, "dims");
+    const std::string xml = text(kGridFormat), opening = "<elem>";
+    const std::size_t end = xml.find("</dimension>");
+    std::string words;
+    for (std::size_t at = xml.find("<dimension>"); (at = xml.find(opening, at)) < end;) {
+      at += opening.size();
+      words += xml.substr(at, xml.find('<', at) - at) + ' ';
+    }
+    return words;
+  }
+
   [[noreturn]] void failAt(const char* type, std::string_view tag, std::string_view kind) const {
     failDamagedHeader(file_, fmt::format("{} for <{}> in {}", kind, tag, type),
                       excerpt(value(type, tag)));
@@ -108,7 +122,7 @@ class LimeField {
   std::map<std::string, LimeRecord> records_;
 };
 
-/// Nothing if the file has no SciDAC file record.
+/// Nothing if neither SciDAC's file record nor Grid's states them.
 std::optional<GaugeDims> scidacDims(const InputFile& file, const LimeField& lime);
 
 inline void requireLime(const InputFile& file) {

@@ -70,8 +70,8 @@ ScidacStart readScidacStart(const std::string& path) {
     requireLime(file);
     const LimeField lime(file, 0, false);
     requireSingleFile(file, lime);
-    dims = lime.value(kScidacFile, "dims");
-    if (!lime.has(kScidacFile) && lime.has(kIldgFormat)) {
+    dims = lime.extents();
+    if (!lime.has(kScidacFile) && dims.empty() && lime.has(kIldgFormat)) {
       for (const char* tag : {"lx", "ly", "lz", "lt"}) dims += lime.value(kIldgFormat, tag) + ' ';
     }
     start.userText = lime.text("scidac-file-xml");
@@ -179,6 +179,17 @@ void ScidacWriter::copyOldFile() {
     file_.append(piece);
   }
   file_.append(std::string(-old.size % 8, '\0'));
+  copiedBytes_ = old.size;
+}
+
+void ScidacWriter::commit() {
+  Ranks::onFirst([&] {
+    if (!copiedBytes_ || InputFile(path_).size() == *copiedBytes_) return;
+    failInFile(path_,
+               "another writer has changed the file since it was opened for appending, so "
+               "nothing was added; give each job a file of its own");
+  });
+  file_.commit();
 }
 
 void ScidacWriter::appendValues(const ScidacRecord& record, std::string words) {

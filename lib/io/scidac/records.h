@@ -72,12 +72,14 @@ class ScidacWriter {
 
   void appendValues(const ScidacRecord& record, std::string words);
   void appendMembers(const ScidacRecord& record, RecordMembers members);
-  void commit() { file_.commit(); }
+  /// Throws if another job has added to the old file since it was copied.
+  void commit();
 
  private:
   std::string path_;
   Geometry geometry_;
   SiteFileWriter file_;
+  std::optional<std::uint64_t> copiedBytes_;
 };
 
 }  // namespace latjit::detail
