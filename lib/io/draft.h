@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,9 +33,13 @@ class Draft {
   void reserve(std::uint64_t offset, std::uint64_t bytes);
   /// Writes `contents` at the start, syncs and renames.
   void commit(std::string_view contents = {});
+  /// For a draft that is complete and synced; see keepFile.
+  void commitBesideOthers(const std::function<bool()>& mayReplace);
 
  private:
   int create();
+  void takePlace();
+  void tidyFolder() const;
 
   std::string path_;
   Destination to_;

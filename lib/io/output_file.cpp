@@ -1,14 +1,18 @@
 // A regular file is written under a temporary name in its own folder, synced, then renamed.
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <latjit/error.h>
 #include <latjit/io/output_file.h>
 #include <sys/stat.h>
 
 #include <cstdio>
 #include <filesystem>
 #include <iostream>
+#include <map>
+#include <mutex>
 
 #include "lib/io/draft.h"
+#include "lib/io/draft_names.h"
 #include "lib/io/input_file.h"
 #include "lib/io/text.h"
 
@@ -75,6 +79,27 @@ void writeAll(const std::string& path, int descriptor, std::string_view contents
   }
 }
 
+/// Tells a file from one that has taken its place; empty if there is none. A rename keeps it.
+std::string stampOf(const fs::path& path) {
+  // Opening makes NFS ask its server.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if ((file.valid() ? fstat(file.number(), &status) : stat(path.c_str(), &status)) != 0) return {};
+  return fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
+/// The stamp of what this process last wrote to a path; `stamp` replaces it, if it is given.
+std::string ownStamp(const fs::path& path, const std::optional<std::string>& stamp = {}) {
+  // Never destroyed, since files are still written while the program exits.
+  static auto& stamps = *new std::map<fs::path, std::string>;
+  static std::mutex lock;
+  std::error_code ignored;
+  const std::lock_guard guard(lock);
+  std::string& own = stamps[fs::weakly_canonical(fs::absolute(path, ignored), ignored)];
+  return own = stamp.value_or(own);
+}
+
 }  // namespace
 
 Draft::Draft(std::string path)
@@ -91,29 +116,48 @@ void Draft::reserve(std::uint64_t offset, std::uint64_t bytes) {
 }
 
 void Draft::commit(std::string_view contents) {
-  // A file system without permissions refuses this, which costs nothing.
-  if (to_.oldPermissions) fchmod(file_.number(), *to_.oldPermissions);
   writeAll(path_, file_.number(), contents);
-  if ((fsync(file_.number()) != 0 && errno != EINVAL) || !file_.close() ||
-      rename(name_.c_str(), to_.file.c_str()) != 0) {
-    failToWrite(path_, errno);
+  if ((fsync(file_.number()) != 0 && errno != EINVAL) || !file_.close()) failToWrite(path_, errno);
+  takePlace();
+}
+
+void Draft::commitBesideOthers(const std::function<bool()>& mayReplace) {
+  // Both calls refuse a name that is taken. NFS has only the first, and FAT only the second.
+  if (link(name_.c_str(), to_.file.c_str()) == 0 ||
+      renameat2(AT_FDCWD, name_.c_str(), AT_FDCWD, to_.file.c_str(), RENAME_NOREPLACE) == 0) {
+    return tidyFolder();
   }
+  for (std::string judged, present; (present = stampOf(to_.file)) != judged; judged = present) {
+    if (!present.empty() && !mayReplace()) return;
+  }
+  takePlace();
+}
+
+void Draft::takePlace() {
+  const std::string stamp = stampOf(name_);
+  // A file system without permissions refuses this, which costs nothing.
+  if (to_.oldPermissions) chmod(name_.c_str(), *to_.oldPermissions);
+  if (rename(name_.c_str(), to_.file.c_str()) != 0) failToWrite(path_, errno);
   name_.clear();
+  ownStamp(to_.file, stamp);
+  tidyFolder();
+}
+
+void Draft::tidyFolder() const {
   // Makes the new name outlast a crash, where the file system can sync a folder.
   const Descriptor folder(open(to_.folder().c_str(), O_RDONLY | O_CLOEXEC));
   if (folder.valid()) fsync(folder.number());
+  detail::removeAbandonedDrafts(to_.folder());
 }
 
 int Draft::create() {
   if (to_.descriptor || to_.isStream) {
     detail::failInFile(path_, "this is a pipe or a device; name a regular file");
   }
-  for (int attempt = 0;; ++attempt) {
-    name_ = to_.folder() / fmt::format(".latjit-{}-{}.part", getpid(), attempt);
-    const int number = open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (number >= 0) return number;
-    if (errno != EEXIST) failToWrite(path_, errno);
-  }
+  name_ = to_.folder() / detail::newDraftName();
+  const int number = open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (number < 0) failToWrite(path_, errno);
+  return number;
 }
 
 void writeWholeFile(const std::string& path, std::string_view contents) {
@@ -130,6 +174,26 @@ void writeWholeFile(const std::string& path, std::string_view contents) {
   } else {
     Draft(path).commit(contents);
   }
+}
+
+void keepFile(const std::string& path, const std::function<void(const std::string&)>& write,
+              const std::function<bool()>& mayReplace) {
+  Draft draft(path);
+  try {
+    write(draft.name());
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (!message.starts_with(draft.name())) throw;
+    throw Error(path + message.substr(draft.name().size()));
+  }
+  draft.commitBesideOthers(mayReplace);
+}
+
+void checkNotReplaced(const std::string& path) {
+  if (stampOf(path) == ownStamp(path)) return;
+  detail::failInFile(path,
+                     "expected the file that this job wrote, but something has changed or "
+                     "replaced it; give each job files of its own");
 }
 
 void checkWritable(const std::string& path) {

@@ -1,4 +1,4 @@
-// The files of the manual's example, read as the manual describes them.
+// The files of distillation: as the manual describes them, beside another job's, and damaged.
 #include <doctest/doctest.h>
 #include <latjit/chroma/run.h>
 #include <latjit/io/hdf5_file.h>
@@ -10,6 +10,44 @@
 #include "tests/io/support.h"
 
 using namespace latjit;
+
+namespace {
+
+Perambulator filledWith(double value) {
+  Perambulator quark{3, 1, SliceMatrices(2, Ns, Ns)};
+  quark.tau.entries.assign(quark.tau.entries.size(), value);
+  return quark;
+}
+
+}  // namespace
+
+TEST_CASE("a perambulator that another job saved first is neither replaced nor used") {
+  const test::Scratch scratch;
+  const std::string path = scratch.path("light.t1.h5");
+  const PerambulatorOrigin first{"basis", "light", 1e-8}, second{"basis", "heavy", 1e-8};
+  savePerambulator(path, filledWith(1), first);
+  CHECK_HAS(ERROR_OF(savePerambulator(path, filledWith(2), second)), "another action");
+  CHECK_HAS(ERROR_OF(loadPerambulator(path, 1, second)), "another action");
+  CHECK_HAS(ERROR_OF(loadPerambulator(path, 0, first)), "another source time");
+  savePerambulator(path, filledWith(3), {"basis", "light", 1e-4});
+  CHECK(loadPerambulator(path, 1, first).tau.entries == filledWith(1).tau.entries);
+  CHECK(scratch.entries() == 1);
+}
+
+TEST_CASE("damage does not make a perambulator pass for one without a checksum") {
+  const test::Scratch scratch;
+  savePerambulator(scratch.path("sound"), filledWith(1), {"basis", "light", 1e-8});
+  const std::string sound = test::contentsOf(scratch.path("sound"));
+  const auto refused = [&](std::size_t at, char byte) {
+    std::string bytes = sound;
+    bytes.at(at) = byte;
+    return ERROR_OF(loadPerambulator(scratch.write(bytes))) != "(no error)";
+  };
+  const std::string two("\2\0\0\0\0\0\0\0", 8);
+  CHECK(refused(sound.find(two, sound.find(std::string("version\0", 8))), 1));
+  for (const char* word : {"contents", "checksum", "complex_array", "light"})
+    CHECK(refused(sound.find(word), 'x'));
+}
 
 TEST_CASE("the correlators in the example's file follow from its other files") {
   using Number = std::complex<double>;
@@ -48,5 +86,12 @@ TEST_CASE("the correlators in the example's file follow from its other files") {
   CHECK(holds("loops", loops[kSource].ofOperator));
   CHECK(holds("adjoint_loops", loops[kSource].ofAdjoint));
   CHECK_THROWS_WITH(loadPerambulator("mesons.h5"), doctest::Contains("name another file"));
+  for (const char* name : {"elementals.h5", "mesons.h5"}) {
+    verifyDistillationFile(name);
+    std::string bytes = test::contentsOf(name);
+    const Number some = name[0] == 'm' ? mesons.read<Number>("connected")[9] : phi[1].entries[9];
+    bytes.at(bytes.find(reinterpret_cast<const char*>(&some), 0, sizeof some)) ^= 1;
+    CHECK_HAS(ERROR_OF(verifyDistillationFile(scratch.write(bytes))), "wrong checksum");
+  }
   std::filesystem::current_path(before);
 }

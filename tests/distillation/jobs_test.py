@@ -76,6 +76,30 @@ class Jobs(ChromaTest):
             self.assertIn(fragment, result.stderr)
             self.assertEqual({path: path.read_bytes() for path in self.folder.glob("*.h5")}, before)
 
+    def test_results_of_other_quarks_or_eigenvectors_are_not_replaced(self):
+        self.output(rough(vectors(), perambulators(t_sources=0), elementals(), mesons()))
+        before = {path: path.read_bytes() for path in self.folder.glob("*.h5")}
+        heavy = perambulators("heavy", t_sources=0, FermionAction=action(Mass=0.6))
+        for steps, message in [
+            ([vectors(seed=1), elementals()], "phi.h5 exists, but was made with other eigen"),
+            ([vectors(), heavy, elementals(), mesons(perambulator_id="heavy")],
+             "mesons.h5 exists, but was made with another action"),
+        ]:
+            self.write(rough(*steps))
+            result = self.latjit(*RUN)
+            self.assertEqual(result.returncode, 1)
+            self.assertIn(message, result.stderr)
+            self.assertEqual({path: path.read_bytes() for path in before}, before)
+
+    def test_a_damaged_perambulator_is_refused(self):
+        self.output(rough(vectors(), perambulators(t_sources=1)))
+        with open(self.folder / "light.t1.h5", "r+b") as file:
+            file.seek(12288)
+            file.write(bytes(4096))
+        result = self.latjit(*RUN)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("light.t1.h5: wrong checksum", result.stderr)
+
     def test_two_flavours_have_no_loops(self):
         light = perambulators(t_sources="3 1")
         one = self.output(rough(vectors(), light, elementals(), mesons()))

@@ -3,9 +3,11 @@
 #include <latjit/io/output_file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 #include <vector>
 
 #include "support.h"
@@ -103,4 +105,47 @@ TEST_CASE("the early check refuses what the write would refuse") {
     CHECK_HAS(ERROR_OF(checkWritable(entry.first)), entry.second);
     CHECK(ERROR_OF(checkWritable(entry.first)) == ERROR_OF(writeWholeFile(entry.first, "x")));
   }
+}
+
+TEST_CASE("a kept file does not replace one that came while it was written") {
+  const Scratch scratch;
+  const std::string path = scratch.path("file");
+  for (const bool replaces : {false, true}) {
+    fs::remove(path);
+    const auto write = [&](const std::string& temporary) {
+      writeWholeFile(temporary, "mine");
+      scratch.write("theirs");
+    };
+    keepFile(path, write, [&] { return replaces; });
+    CHECK(contentsOf(path) == (replaces ? "mine" : "theirs"));
+    CHECK(scratch.entries() == 1);
+  }
+  checkNotReplaced(scratch.path("./file"));
+  fs::rename(scratch.write("ours", "other"), path);
+  CHECK_HAS(ERROR_OF(checkNotReplaced(path)), "replaced it");
+}
+
+TEST_CASE("temporary names are never used twice, and those of dead writers are removed") {
+  const Scratch scratch;
+  std::set<std::string> names;
+  for (int i = 0; i < 3; ++i) {
+    const auto note = [&](const std::string& name) { names.insert(fs::path(name).filename()); };
+    keepFile(scratch.path("file"), note, [] { return true; });
+  }
+  REQUIRE(names.size() == 3);
+
+  const pid_t child = fork();
+  if (child == 0) _exit(0);
+  waitpid(child, nullptr, 0);
+  const std::string live = *names.begin(), own = '-' + std::to_string(getpid()) + '-';
+  const std::string dead =
+      std::string(live).replace(live.find(own), own.size(), '-' + std::to_string(child) + '-');
+  const Scratch other;
+  const std::string remote = ".latjit-0123456789abcdef-1-2.part", old = ".latjit-7-0.part";
+  for (const std::string& name : {live, dead, remote, old}) other.write("", name);
+  fs::last_write_time(other.path(old), fs::file_time_type::clock::now() - std::chrono::days(31));
+  writeWholeFile(other.path("file"), "text");
+  CHECK(fs::exists(other.path(live)));
+  CHECK(fs::exists(other.path(remote)));
+  CHECK(other.entries() == 3);
 }

@@ -7,6 +7,8 @@
 #include <complex>
 #include <random>
 
+#include "tests/io/support.h"
+
 namespace latjit {
 namespace {
 
@@ -203,6 +205,22 @@ TEST_CASE("the scale of the HISQ/tree action") {
   for (const auto& [beta, fermi] : {std::pair(5.9, 0.246), {6.1, 0.203}, {6.664, 0.117}})
     CHECK(std::abs(197.327 / (8 * hisqTreeTemperature(beta, 8)) - fermi) < 5e-4);
   CHECK_THROWS_AS(hisqTreeTemperature(5.5, 4), Error);
+}
+
+TEST_CASE("saved estimates give way only to more of the same") {
+  const test::Scratch scratch;
+  const std::string folder = scratch.path("");
+  const TraceEstimate row{std::vector{1.5, 0.0, -2.0}, std::vector{0.1, 3.0, 1e-20}};
+  Estimates field{"cfg", {2, 2, 2, 2}, {.masses = {0.1, 0.2}, .order = 2}, 0.5, "", {}};
+  for (const int count : {2, 4, 3}) {
+    field.vectors.assign(count, row);
+    saveEstimates(folder, field);
+  }
+  field.vectors.assign(5, row);
+  field.plaquette = 0.6;
+  CHECK_HAS(ERROR_OF(saveEstimates(folder, field)), "plaquette 0.6");
+  CHECK(loadEstimates(folder, "cfg").vectors == std::vector(4, row));
+  CHECK(scratch.entries() == 1);
 }
 
 }  // namespace

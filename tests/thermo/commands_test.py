@@ -63,6 +63,27 @@ class Thermo(CommandTest):
         (self.folder / "cfg.10").rename(self.folder / "other/unit")
         self.refuses("other/unit -o run --vectors 4", "plaquette")
 
+    def test_a_field_with_the_same_plaquette_is_told_apart(self):
+        self.measure("cfg.9 -o run --vectors 4")
+        (self.folder / "negated").write_bytes(gauge_files.ildg(-1))
+        self.succeeds("gauge", "convert", "negated", "cfg.9", "--format", "nersc")
+        self.refuses("cfg.9 -o run --vectors 4", "link trace")
+
+    def test_a_running_job_leaves_what_another_has_saved(self):
+        self.measure("cfg.9 -o other --vectors 4 --seed 2")
+        other = self.saved("other")["cfg.9.traces.json"]
+        path = self.folder / "run/cfg.9.traces.json"
+        words = "cfg.9 -o run --vectors 100000 --batch 2 --save-seconds 0".split()
+        with subprocess.Popen([LATJIT, *MEASURE, *words], cwd=self.folder, text=True,
+                              stderr=subprocess.PIPE) as job:
+            while job.poll() is None:
+                if path.exists() and path.read_text() != other:
+                    (self.folder / "copy").write_text(other)
+                    (self.folder / "copy").replace(path)
+                time.sleep(0.01)
+            self.assertIn("saved with 2", job.stderr.read())
+        self.assertEqual((job.returncode, path.read_text()), (1, other))
+
     def test_bad_input(self):
         self.refuses("-o run", "no gauge files")
         self.refuses("cfg.9 absent -o run", "absent")
@@ -86,7 +107,10 @@ class Thermo(CommandTest):
         path = self.folder / "run/cfg.9.traces.json"
         text = path.read_text()
         for damaged, fragment in ((text[:-20], "parse"), (text.replace("[[", "[[1"), "digest"),
-                                  (text.replace('"version": 1', '"version": 2'), "version 2"),
+                                  (text.replace('"version": 2', '"version": 3'), "version 3"),
+                                  (text.replace('"version": 2', '"version": 1'), "digest"),
+                                  (text.replace('"seed": 1', '"seed": 3'), "digest"),
+                                  (text.replace("link_trace", "link_tracf"), "digest"),
                                   ("[" * 100000, "nested")):
             path.write_text(damaged)
             self.fails("thermo analyse run".split(), str(path.name), fragment)

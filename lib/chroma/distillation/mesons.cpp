@@ -1,6 +1,5 @@
 // MESON_ELEMENTALS and DISTILLED_MESONS. The first rank holds the matrices, and takes the traces.
 #include <fmt/format.h>
-#include <latjit/io/hdf5_file.h>
 #include <latjit/measure/spin_matrices.h>
 
 #include <algorithm>
@@ -12,20 +11,15 @@ namespace {
 
 using Numbers = std::vector<std::complex<double>>;
 
-constexpr std::int64_t kMesonFileVersion = 1;
 constexpr std::size_t kLongestPath = 64;
 constexpr int kLongestHop = 1024;
 constexpr std::size_t kMostOperators = 1024;
 
 /// The attributes and the list of momenta, which both files have.
-void startMesonFile(Hdf5Writer& file, const std::string& format,
-                    const ElementalObject& elementals) {
-  file.setAttribute("/", "format", format);
-  file.setAttribute("/", "version", kMesonFileVersion);
-  file.setAttribute<std::int64_t>("/", "decay_dir", elementals.basis->timeDirection);
-  file.setAttribute<std::int64_t>("/", "num_vecs", elementals.basis->count);
-  file.setAttribute<std::int64_t>("/", "displacement_length", elementals.length);
-  file.setAttribute("/", "basis_mark", elementals.basisMark);
+void startMesonFile(CheckedHdf5Writer& file, const ElementalObject& elementals) {
+  file.setInteger("decay_dir", elementals.basis->timeDirection);
+  file.setInteger("num_vecs", elementals.basis->count);
+  file.setInteger("displacement_length", elementals.length);
   std::vector<std::int64_t> components;
   for (const Momentum& p : elementals.momenta)
     components.insert(components.end(), p.begin(), p.end());
@@ -33,7 +27,7 @@ void startMesonFile(Hdf5Writer& file, const std::string& format,
 }
 
 /// One a row, filled up with zeros.
-void writePaths(Hdf5Writer& file, const std::vector<HopPath>& paths) {
+void writePaths(CheckedHdf5Writer& file, const std::vector<HopPath>& paths) {
   std::size_t width = 1;
   for (const HopPath& path : paths) width = std::max(width, path.size());
   std::vector<std::int64_t> steps(paths.size() * width);
@@ -41,9 +35,8 @@ void writePaths(Hdf5Writer& file, const std::vector<HopPath>& paths) {
   file.write("displacements", steps, {paths.size(), width});
 }
 
-void saveElementals(const std::string& path, const ElementalObject& elementals) {
-  Hdf5Writer file(path);
-  startMesonFile(file, "latjit meson elementals", elementals);
+void writeElementals(CheckedHdf5Writer& file, const ElementalObject& elementals) {
+  startMesonFile(file, elementals);
   writePaths(file, elementals.paths);
   for (std::size_t p = 0; p < elementals.momenta.size(); ++p) {
     for (std::size_t d = 0; d < elementals.paths.size(); ++d) {
@@ -52,7 +45,6 @@ void saveElementals(const std::string& path, const ElementalObject& elementals) 
       file.write(fmt::format("phi/{}/{}", p, d), phi.entries, {slices, vectors, vectors});
     }
   }
-  file.commit();
 }
 
 /// Nothing, or a single 0, stays in place.
@@ -125,9 +117,9 @@ MesonResults contractMesons(const MesonTask& task) {
   MesonResults results;
   std::vector<std::vector<QuarkLoops>> loops(matrices.size(), std::vector<QuarkLoops>(task.slices));
   for (const int t : task.quark->sourceTimes) {
-    const Perambulator quark = loadPerambulator(perambulatorPath(task.quark->prefix, t));
+    const Perambulator quark = task.quark->load(t);
     Perambulator other;
-    if (!task.oneFlavour()) other = loadPerambulator(perambulatorPath(task.antiquark->prefix, t));
+    if (!task.oneFlavour()) other = task.antiquark->load(t);
     Ranks::onFirst([&] {
       for (std::size_t p = 0; p < matrices.size(); ++p) {
         append(results.connected, connectedCorrelators(quark, task.oneFlavour() ? quark : other,
@@ -150,13 +142,12 @@ MesonResults contractMesons(const MesonTask& task) {
   return results;
 }
 
-void saveMesons(const std::string& path, const MesonTask& task, const MesonResults& results) {
+void writeMesons(CheckedHdf5Writer& file, const MesonTask& task, const MesonResults& results) {
   const std::vector<int>& times = task.quark->sourceTimes;
   const std::uint64_t momenta = task.elementals->momenta.size(), count = task.operators.size();
   const Hdf5Shape matrices{times.size(), momenta, static_cast<std::uint64_t>(task.slices), count,
                            count};
-  Hdf5Writer file(path);
-  startMesonFile(file, "latjit distilled mesons", *task.elementals);
+  startMesonFile(file, *task.elementals);
   file.write("t_sources", std::vector<std::int64_t>(times.begin(), times.end()), {times.size()});
   file.write("gammas", task.gammas, {count});
   std::vector<HopPath> paths;
@@ -170,7 +161,6 @@ void saveMesons(const std::string& path, const MesonTask& task, const MesonResul
     file.write("loops", results.loops, {times.size(), momenta, count});
     file.write("adjoint_loops", results.adjointLoops, {times.size(), momenta, count});
   }
-  file.commit();
 }
 
 /// One operator with itself, as the mean over the sources, on all ranks.
@@ -237,7 +227,12 @@ Action readMesonElementals(const XmlElement& input, Job& job) {
         made->matrices[p].push_back(std::move(found[p]));
       }
     }
-    if (!file.empty()) Ranks::onFirst([&] { saveElementals(job.atUpdate(file), *made); });
+    Ranks::onFirst([&] {
+      if (file.empty()) return;
+      saveDistillationResults(job.atUpdate(file), "latjit meson elementals",
+                              {{"basis_mark", made->basisMark}},
+                              [&](CheckedHdf5Writer& out) { writeElementals(out, *made); });
+    });
     xml.embed(param);
     xml.write("momenta", made->momenta);
     return fmt::format("{} momenta, {} displacements", made->momenta.size(), made->paths.size());
@@ -265,7 +260,14 @@ Action readDistilledMesons(const XmlElement& input, Job& job) {
 
   return [=, &job](XmlWriter& xml) {
     const MesonResults results = contractMesons(task);
-    if (!file.empty()) Ranks::onFirst([&] { saveMesons(job.atUpdate(file), task, results); });
+    Ranks::onFirst([&] {
+      if (file.empty()) return;
+      saveDistillationResults(job.atUpdate(file), "latjit distilled mesons",
+                              {{"basis_mark", task.elementals->basisMark},
+                               {"action_mark", task.quark->origin.actionMark},
+                               {"antiquark_action_mark", task.antiquark->origin.actionMark}},
+                              [&](CheckedHdf5Writer& out) { writeMesons(out, task, results); });
+    });
     xml.embed(param);
     xml.write("t_sources", task.quark->sourceTimes);
     writeMeanCorrelators(xml, task, results);

@@ -28,6 +28,11 @@ struct PerambulatorObject {
   std::shared_ptr<const BasisObject> basis;
   std::vector<int> sourceTimes;
   std::string prefix{};  // at the present update
+  PerambulatorOrigin origin{};
+
+  Perambulator load(int t) const {
+    return loadPerambulator(perambulatorPath(prefix, t), t, origin);
+  }
 
   void release() {}
 };

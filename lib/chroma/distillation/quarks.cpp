@@ -104,7 +104,7 @@ Action readPerambulators(const XmlElement& input, Job& job) {
   return [=, &job](XmlWriter& xml) {
     made->prefix = job.atUpdate(prefix);
     const GaugeField links = stoutSmear(gauge->links, action.stout);
-    const PerambulatorOrigin origin{
+    const PerambulatorOrigin& origin = made->origin = {
         markOf(vectors->basis),
         markOf(wilsonSystem(links, action.params, Preconditioning::None).op, links[0].geometry()),
         solverParams.tolerance};

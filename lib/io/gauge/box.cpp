@@ -102,6 +102,7 @@ GaugeLinks<double> readGaugeBox(const GaugeHeader& header, const Geometry& geome
   const std::array links{u[0].data(), u[1].data(), u[2].data(), u[3].data()};
   GaugeDigest digest;
   if (geometry.localVolume() == geometry.volume() || detail::isReordered(header.format)) {
+    detail::requireOnEveryRank(header.path, header.path, geometry);
     together(detail::ranksSharing(geometry), [&] { digest = readAlone(header, geometry, links); });
   } else {
     digest = readTogether(header, geometry, links);

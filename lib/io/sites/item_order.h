@@ -36,4 +36,8 @@ inline SiteBox boxOf(const Geometry& geometry) {
   return {geometry.extents(), geometry.localExtents(), geometry.localOrigin()};
 }
 
+/// Collective. Throws unless all ranks find the same file at `stored`. Messages name `path`.
+void requireOnEveryRank(const std::string& path, const std::string& stored,
+                        const Geometry& geometry);
+
 }  // namespace latjit::detail

@@ -1,14 +1,16 @@
 #include <fmt/core.h>
 #include <latjit/error.h>
 #include <latjit/io/site_file.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
 #include "lib/io/draft.h"
 #include "lib/io/input_file.h"
-#include "lib/io/sites/site_runs.h"
+#include "lib/io/sites/item_order.h"
 #include "runtime/ranks/communicator.h"
 
 namespace latjit {
@@ -37,6 +39,30 @@ std::vector<detail::SiteRange> detail::rangesInLattice(const SiteBox& box, SiteR
 
 namespace detail {
 
+void requireOnEveryRank(const std::string& path, const std::string& stored,
+                        const Geometry& geometry) {
+  constexpr std::size_t kComparedBytes = 4096;
+  Communicator& ranks = ranksSharing(geometry);
+  if (ranks.size == 1) return;
+  const auto look = [&] {
+    const InputFile file(stored);
+    return std::to_string(file.size()) + file.start(kComparedBytes);
+  };
+  const std::string onFirstRank = fromFirst(ranks, look);
+  together(ranks, [&] {
+    std::string fault = "sees another file under this name than the first rank does";
+    try {
+      if (look() == onFirstRank) return;
+    } catch (const Error&) {
+      fault = stored == path ? "cannot read the file" : "cannot see what is written to its folder";
+    }
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    failInFile(path, fmt::format("rank {} on {} {}; use a file system that every node sees",
+                                 ranks.rank, host.data(), fault));
+  });
+}
+
 /// A file that the ranks of a geometry have open. Its errors are thrown on all of them.
 class OpenFile {
  public:
@@ -47,6 +73,9 @@ class OpenFile {
         ranks_(detail::ranksSharing(geometry)),
         access_(access),
         file_(ranks_.makeFile()) {
+    // MPI_File_open hangs if it fails on some ranks only.
+    requireOnEveryRank(path_, stored, geometry);
+    if (ranks_.size > 1) agree(makePosixFile()->open(stored, access));
     agree(file_->open(stored, access));
     open_ = true;
   }

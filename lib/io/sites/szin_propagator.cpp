@@ -49,6 +49,7 @@ std::vector<double> readSzinPropagatorBox(const std::string& path, const Geometr
   using namespace detail;
   const GaugeDims lattice = dimsOf(path, geometry);
   std::vector<double> reals;
+  requireOnEveryRank(path, path, geometry);
   together(ranksSharing(geometry), [&] {
     const InputFile file(path);
     const std::size_t realBytes = precisionBySize(file, lattice) / 8;

@@ -1,5 +1,5 @@
 #include <fmt/format.h>
-#include <latjit/io/hdf5_file.h>
+#include <latjit/io/output_file.h>
 #include <latjit/measure/distillation_files.h>
 
 #include <filesystem>
@@ -8,20 +8,103 @@ namespace latjit {
 namespace {
 
 constexpr const char* kPerambulatorFormat = "latjit perambulator";
-constexpr std::int64_t kPerambulatorVersion = 1;
+constexpr std::int64_t kUncheckedVersion = 1, kCheckedVersion = 2;
 constexpr std::uint64_t kMarkSeed = 0x6d61726b;
 
 std::string markText(std::complex<double> z) {
   return fmt::format("{:.12e} {:.12e}", z.real(), z.imag());
 }
 
-void checkPerambulatorFormat(const Hdf5Reader& file, const std::string& path) {
-  const std::string format = file.textAttribute("/", "format");
+bool hasText(const Hdf5Reader& file, const std::string& name) try {
+  return !file.textAttribute("/", name).empty();
+} catch (const Error&) {
+  return false;
+}
+
+/// To pass for an unchecked file, a checked one would need a change in two places.
+void verifyContents(const Hdf5Reader& file, const std::string& path) {
   const auto version = file.attribute<std::int64_t>("/", "version");
-  if (format == kPerambulatorFormat && version == kPerambulatorVersion) return;
-  throw Error(
-      fmt::format("{} is a \"{}\" of version {}, not a \"{}\" of version {}: name another file",
-                  path, format, version, kPerambulatorFormat, kPerambulatorVersion));
+  if (version != kUncheckedVersion && version != kCheckedVersion) {
+    throw Error(
+        fmt::format("{} has version {}, and this latjit reads {} and {}: it is damaged, "
+                    "or needs a newer latjit",
+                    path, version, kUncheckedVersion, kCheckedVersion));
+  }
+  if (version == kCheckedVersion || hasText(file, "contents")) verifyChecksum(file, path);
+}
+
+void checkFormat(const Hdf5Reader& file, const std::string& path, const std::string& wanted) {
+  const std::string format = file.textAttribute("/", "format");
+  if (format == wanted) return;
+  throw Error(fmt::format(R"({} is a "{}", not a "{}": name another file)", path, format, wanted));
+}
+
+void requireMade(bool same, const std::string& path, std::string_view otherwise) {
+  if (same) return;
+  throw Error(fmt::format("{} exists, but was made {}: move it away, or name other files", path,
+                          otherwise));
+}
+
+void checkMark(const Hdf5Reader& file, const std::string& path, const std::string& name,
+               const std::string& mark) {
+  requireMade(
+      file.textAttribute("/", name) == mark, path,
+      name == "basis_mark" ? "with other eigenvectors" : "with another action or gauge field");
+}
+
+void checkPerambulator(const Hdf5Reader& file, const std::string& path, int sourceTime,
+                       const PerambulatorOrigin* origin) {
+  checkFormat(file, path, kPerambulatorFormat);
+  verifyContents(file, path);
+  if (origin == nullptr) return;
+  requireMade(file.attribute<std::int64_t>("/", "t_source") == sourceTime, path,
+              "from another source time");
+  checkMark(file, path, "basis_mark", origin->basisMark);
+  checkMark(file, path, "action_mark", origin->actionMark);
+  requireMade(file.attribute<double>("/", "tolerance") <= origin->tolerance, path,
+              "with a looser tolerance");
+}
+
+void keepChecked(const std::string& path, const std::string& format,
+                 const std::function<void(CheckedHdf5Writer&)>& fill,
+                 const std::function<bool()>& mayReplace) {
+  const auto write = [&](const std::string& temporary) {
+    CheckedHdf5Writer file(temporary);
+    file.setText("format", format);
+    file.setInteger("version", kCheckedVersion);
+    fill(file);
+    file.commit();
+  };
+  keepFile(path, write, mayReplace);
+}
+
+/// Checks and reads one open file, so that no other can come between.
+Perambulator loadChecked(const std::string& path, int sourceTime,
+                         const PerambulatorOrigin* origin) {
+  Perambulator loaded;
+  Ranks::onFirst([&] {
+    const Hdf5Reader file(path);
+    checkPerambulator(file, path, sourceTime, origin);
+    const Hdf5Shape shape = file.shape("tau");
+    if (shape.size() != 5 || shape != Hdf5Shape{shape[0], Ns, shape[2], Ns, shape[2]}) {
+      throw Error(fmt::format("{} has a tau of shape {}, not T x 4 x N x 4 x N: make it again",
+                              path, fmt::join(shape, " x ")));
+    }
+    const auto integer = [&](const char* name) { return file.attribute<std::int64_t>("/", name); };
+    loaded = {static_cast<int>(integer("decay_dir")),
+              static_cast<int>(integer("t_source")),
+              {},
+              integer("iterations"),
+              file.attribute<double>("/", "residual"),
+              integer("at_rounding_floor") != 0};
+    loaded.tau.entries = file.read<std::complex<double>>("tau");
+    loaded.tau.slices = static_cast<int>(shape[0]);
+    loaded.tau.rows = loaded.tau.columns = static_cast<int>(Ns * shape[2]);
+  });
+  const auto share = [](auto&... values) { (Ranks::broadcast(&values, sizeof values), ...); };
+  share(loaded.timeDirection, loaded.sourceTime, loaded.iterations, loaded.residual,
+        loaded.atRoundingFloor);
+  return loaded;
 }
 
 }  // namespace
@@ -54,75 +137,62 @@ std::string perambulatorPath(const std::string& prefix, int sourceTime) {
 
 void savePerambulator(const std::string& path, const Perambulator& perambulator,
                       const PerambulatorOrigin& origin) {
-  Ranks::onFirst([&] {
+  const auto fill = [&](CheckedHdf5Writer& file) {
     const SliceMatrices& tau = perambulator.tau;
     const std::uint64_t vectors = tau.rows / Ns;
-    Hdf5Writer file(path);
-    file.setAttribute("/", "format", kPerambulatorFormat);
-    file.setAttribute("/", "version", kPerambulatorVersion);
-    file.setAttribute<std::int64_t>("/", "decay_dir", perambulator.timeDirection);
-    file.setAttribute<std::int64_t>("/", "t_source", perambulator.sourceTime);
-    file.setAttribute("/", "basis_mark", origin.basisMark);
-    file.setAttribute("/", "action_mark", origin.actionMark);
-    file.setAttribute("/", "tolerance", origin.tolerance);
-    file.setAttribute("/", "iterations", perambulator.iterations);
-    file.setAttribute("/", "residual", perambulator.residual);
-    file.setAttribute<std::int64_t>("/", "at_rounding_floor", perambulator.atRoundingFloor ? 1 : 0);
+    file.setInteger("decay_dir", perambulator.timeDirection);
+    file.setInteger("t_source", perambulator.sourceTime);
+    file.setText("basis_mark", origin.basisMark);
+    file.setText("action_mark", origin.actionMark);
+    file.setReal("tolerance", origin.tolerance);
+    file.setInteger("iterations", perambulator.iterations);
+    file.setReal("residual", perambulator.residual);
+    file.setInteger("at_rounding_floor", perambulator.atRoundingFloor ? 1 : 0);
     file.write("tau", tau.entries,
                {static_cast<std::uint64_t>(tau.slices), Ns, vectors, Ns, vectors});
-    file.commit();
+  };
+  Ranks::onFirst([&] {
+    keepChecked(path, kPerambulatorFormat, fill, [&] {
+      checkPerambulator(Hdf5Reader(path), path, perambulator.sourceTime, &origin);
+      return false;
+    });
   });
 }
 
-Perambulator loadPerambulator(const std::string& path) {
-  Perambulator loaded;
-  Ranks::onFirst([&] {
-    const Hdf5Reader file(path);
-    checkPerambulatorFormat(file, path);
-    const Hdf5Shape shape = file.shape("tau");
-    if (shape.size() != 5 || shape != Hdf5Shape{shape[0], Ns, shape[2], Ns, shape[2]}) {
-      throw Error(fmt::format("{} has a tau of shape {}, not T x 4 x N x 4 x N: make it again",
-                              path, fmt::join(shape, " x ")));
-    }
-    const auto integer = [&](const char* name) { return file.attribute<std::int64_t>("/", name); };
-    loaded = {static_cast<int>(integer("decay_dir")),
-              static_cast<int>(integer("t_source")),
-              {},
-              integer("iterations"),
-              file.attribute<double>("/", "residual"),
-              integer("at_rounding_floor") != 0};
-    loaded.tau.entries = file.read<std::complex<double>>("tau");
-    loaded.tau.slices = static_cast<int>(shape[0]);
-    loaded.tau.rows = loaded.tau.columns = static_cast<int>(Ns * shape[2]);
-  });
-  const auto share = [](auto&... values) { (Ranks::broadcast(&values, sizeof values), ...); };
-  share(loaded.timeDirection, loaded.sourceTime, loaded.iterations, loaded.residual,
-        loaded.atRoundingFloor);
-  return loaded;
+Perambulator loadPerambulator(const std::string& path) { return loadChecked(path, 0, nullptr); }
+
+Perambulator loadPerambulator(const std::string& path, int sourceTime,
+                              const PerambulatorOrigin& origin) {
+  return loadChecked(path, sourceTime, &origin);
 }
 
 bool hasPerambulator(const std::string& path, int sourceTime, const PerambulatorOrigin& origin) {
   return !Ranks::fromFirst([&]() -> std::string {
             std::error_code unknown;
             if (!std::filesystem::exists(path, unknown)) return {};
-            const Hdf5Reader file(path);
-            checkPerambulatorFormat(file, path);
-            const auto require = [&](bool same, const char* otherwise) {
-              if (same) return;
-              throw Error(
-                  fmt::format("{} exists, but was made {}: move it away, or name other files", path,
-                              otherwise));
-            };
-            require(file.attribute<std::int64_t>("/", "t_source") == sourceTime,
-                    "from another source time");
-            require(file.textAttribute("/", "basis_mark") == origin.basisMark,
-                    "with other eigenvectors");
-            require(file.textAttribute("/", "action_mark") == origin.actionMark,
-                    "with another action or gauge field");
-            require(file.attribute<double>("/", "tolerance") <= origin.tolerance,
-                    "with a looser tolerance");
+            checkPerambulator(Hdf5Reader(path), path, sourceTime, &origin);
             return path;
           }).empty();
+}
+
+void verifyDistillationFile(const std::string& path) { verifyContents(Hdf5Reader(path), path); }
+
+void saveDistillationResults(const std::string& path, const std::string& format,
+                             const std::map<std::string, std::string>& marks,
+                             const std::function<void(CheckedHdf5Writer&)>& fill) {
+  const auto fillWithMarks = [&](CheckedHdf5Writer& file) {
+    for (const auto& [name, mark] : marks) file.setText(name, mark);
+    fill(file);
+  };
+  keepChecked(path, format, fillWithMarks, [&] {
+    std::error_code unknown;
+    if (std::filesystem::is_empty(path, unknown)) return true;
+    const Hdf5Reader old(path);
+    checkFormat(old, path, format);
+    for (const auto& [name, mark] : marks)
+      if (hasText(old, name)) checkMark(old, path, name, mark);
+    return true;
+  });
 }
 
 }  // namespace latjit

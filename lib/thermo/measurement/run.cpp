@@ -16,6 +16,7 @@
 #include <filesystem>
 #include <iostream>
 #include <set>
+#include <utility>
 
 #include "../digest.h"
 
@@ -38,6 +39,7 @@ Estimates describeField(const std::string& file, const std::optional<GaugeDims>&
     const GaugeHeader header = shareGaugeHeader(file, lattice);
     field.lattice = header.dims;
     field.checksum = checksumText(header);
+    field.linkTrace = header.linkTrace;
   }
   if (std::ranges::any_of(field.lattice, [](int extent) { return extent % 2 != 0; })) {
     throw Error(fmt::format("{}: staggered quarks need even extents, found {}", file,
@@ -119,6 +121,13 @@ std::vector<PlannedField> planRun(const ThermoRun& run) {
   return plan;
 }
 
+/// The names in the folder, whose run must be that of `field`.
+std::vector<std::string> savedInSameRun(const std::string& folder, const Estimates& field) {
+  std::vector<std::string> saved = savedConfigurations(folder);
+  if (!saved.empty()) checkSameRun(loadEstimates(folder, saved[0]), field);
+  return saved;
+}
+
 /// Makes the folder if need be, and finds how far each configuration has come.
 void openFolder(const std::string& folder, std::vector<PlannedField>& plan) {
   Ranks::onFirst([&] {
@@ -126,15 +135,17 @@ void openFolder(const std::string& folder, std::vector<PlannedField>& plan) {
     std::filesystem::create_directories(folder, fault);
     if (fault) throw Error(fmt::format("{}: cannot make the folder: {}", folder, fault.message()));
     checkWritable(std::filesystem::path(folder) / plan[0].described.name += ".new");
-    const std::vector<std::string> saved = savedConfigurations(folder);
-    if (!saved.empty()) checkSameRun(loadEstimates(folder, saved[0]), plan[0].described);
+    const std::vector<std::string> saved = savedInSameRun(folder, plan[0].described);
     const std::set<std::string> names(saved.begin(), saved.end());
     for (PlannedField& field : plan) {
       if (!names.contains(field.described.name)) continue;
       const Estimates old = loadEstimates(folder, field.described.name);
       checkSameRun(old, field.described);
       field.saved = static_cast<int>(old.vectors.size());
-      field.sameChecksum = !old.checksum.empty() && old.checksum == field.described.checksum;
+      // NERSC's sum misses changes of sign, which the link trace in its header shows.
+      const std::optional<double> trace = field.described.linkTrace;
+      field.sameChecksum = !old.checksum.empty() && old.checksum == field.described.checksum &&
+                           (!trace || std::abs(old.linkTrace.value_or(*trace) - *trace) < 1e-5);
     }
   });
   for (PlannedField& field : plan) {
@@ -143,18 +154,20 @@ void openFolder(const std::string& folder, std::vector<PlannedField>& plan) {
   }
 }
 
-/// What is saved of a field with this plaquette, which must be the one that was measured before.
-Estimates resumeField(const ThermoRun& run, const PlannedField& field, double plaquette) {
+/// What is saved of a field, which must be the one that was measured before.
+Estimates resumeField(const ThermoRun& run, const PlannedField& field, const GaugeField& u) {
   Estimates estimates = field.described;
-  estimates.plaquette = plaquette;
+  estimates.plaquette = plaquettes(u).mean;
+  estimates.linkTrace = linkTrace(u);
   Ranks::onFirst([&] {
     if (field.saved == 0) return;
     Estimates old = loadEstimates(run.folder, estimates.name);
-    if (std::abs(old.plaquette - plaquette) > 1e-13) {
+    checkSameField(old, estimates);
+    if (std::ssize(old.vectors) < field.saved) {
       throw Error(
-          fmt::format("{} has the plaquette {}, but {} holds estimates under its name for "
-                      "a field with {}; give it another name or folder",
-                      field.file, plaquette, run.folder, old.plaquette));
+          fmt::format("{} had {} vectors of {} when the job began, and has {} now; start "
+                      "the job again",
+                      run.folder, field.saved, old.name, old.vectors.size()));
     }
     old.vectors.resize(field.saved);  // another job may have added some
     estimates.vectors = std::move(old.vectors);
@@ -169,9 +182,9 @@ std::uint64_t noiseKey(const Estimates& field) {
 }
 
 void measureField(const ThermoRun& run, const PlannedField& field, const Geometry& geometry,
-                  int vectors, Progress& progress) {
+                  int vectors, Progress& progress, bool& hasSaved) {
   GaugeField u = unitaryLinks(field.file, geometry);
-  Estimates estimates = resumeField(run, field, plaquettes(u).mean);
+  Estimates estimates = resumeField(run, field, u);
   if (field.saved >= vectors) return;
   const TraceEstimator estimate = traceEstimator(u, run.params, run.solving);
   u = GaugeField();
@@ -186,6 +199,8 @@ void measureField(const ThermoRun& run, const PlannedField& field, const Geometr
       estimates.vectors.insert(estimates.vectors.end(), more.begin(), more.end());
       const std::chrono::duration<double> unsaved = Progress::Clock::now() - lastSave;
       if (first + count < vectors && unsaved.count() < run.saveSeconds) return;
+      // Another run may have begun in the folder while it was still empty.
+      if (!std::exchange(hasSaved, true)) savedInSameRun(run.folder, estimates);
       saveEstimates(run.folder, estimates);
       lastSave = Progress::Clock::now();
     });
@@ -217,9 +232,10 @@ void measureRun(const ThermoRun& run, std::ostream& log) {
   std::int64_t missing = 0;
   for (const PlannedField& field : plan) missing += std::max(vectors - field.saved, 0);
   Progress progress("thermo vectors", missing);
+  bool hasSaved = false;
   for (const PlannedField& field : plan) {
     if (field.saved < vectors || !field.sameChecksum)
-      measureField(run, field, geometry, vectors, progress);
+      measureField(run, field, geometry, vectors, progress, hasSaved);
     if (!Ranks::primary()) continue;
     log << fmt::format("{}: {} vectors, {} of them new\n", field.described.name,
                        std::max(vectors, field.saved), std::max(vectors - field.saved, 0))

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::string_view kEnding = ".traces.json";
 constexpr std::string_view kFormat = "latjit thermo estimates";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{1} << 30;
 constexpr int kMaxDepth = 16;
 
@@ -41,7 +41,8 @@ std::string sortingKey(const std::string& name) {
   return key + '\0' + name;
 }
 
-std::string digestOf(const Estimates& estimates) {
+/// That of version 1 leaves out some of the header.
+std::string digestOf(const Estimates& estimates, int version) {
   const ThermoParams& params = estimates.params;
   detail::Digest digest;
   const auto add = [&](double x) { digest.add(std::bit_cast<std::uint64_t>(x + 0.0)); };  // -0 is 0
@@ -49,14 +50,22 @@ std::string digestOf(const Estimates& estimates) {
   for (const double x : {params.masses[0], params.masses[1], params.naikEpsilon}) add(x);
   for (const TraceEstimate& estimate : estimates.vectors)
     for (const std::vector<double>& flavour : estimate) std::ranges::for_each(flavour, add);
+  if (version > 1) {
+    for (const double x : {params.tolerance, estimates.plaquette, estimates.linkTrace.value_or(0)})
+      add(x);
+    digest.add(params.seed)
+        .add(params.hisq ? "hisq" : "naive")
+        .add(nameOf(params.sources))
+        .add(estimates.checksum);
+  }
   return fmt::format("{:016x}", digest.value());
 }
 
 Estimates fromJson(const nlohmann::json& file) {
   if (file.at("format").get<std::string>() != kFormat) throw Error("its format is another");
-  if (file.at("version").get<int>() != kVersion) {
-    throw Error(fmt::format("it has version {}, and this latjit reads version {}",
-                            file.at("version").get<int>(), kVersion));
+  const int version = file.at("version").get<int>();
+  if (version < 1 || version > kVersion) {
+    throw Error(fmt::format("it has version {}, and this latjit reads 1 to {}", version, kVersion));
   }
   Estimates estimates;
   ThermoParams& params = estimates.params;
@@ -73,13 +82,14 @@ Estimates fromJson(const nlohmann::json& file) {
   file.at("tolerance").get_to(params.tolerance);
   checkParams(params);
   file.at("plaquette").get_to(estimates.plaquette);
+  if (file.contains("link_trace")) estimates.linkTrace = file.at("link_trace").get<double>();
   file.at("gauge_checksum").get_to(estimates.checksum);
   file.at("vectors").get_to(estimates.vectors);
   for (const TraceEstimate& estimate : estimates.vectors) {
     if (std::ssize(estimate[0]) != params.order + 1 || estimate[1].size() != estimate[0].size())
       throw Error("the length of a row does not fit its order");
   }
-  if (file.at("digest").get<std::string>() != digestOf(estimates))
+  if (file.at("digest").get<std::string>() != digestOf(estimates, version))
     throw Error("its numbers do not match its digest");
   return estimates;
 }
@@ -128,23 +138,29 @@ Estimates loadEstimates(const std::string& folder, const std::string& name) {
 
 void saveEstimates(const std::string& folder, const Estimates& estimates) {
   const ThermoParams& params = estimates.params;
-  nlohmann::ordered_json header{{"format", kFormat}, {"version", kVersion}};
-  header.update(detail::runJson(estimates.lattice, params));
-  header.update({{"seed", params.seed},
-                 {"tolerance", params.tolerance},
-                 {"plaquette", estimates.plaquette},
-                 {"gauge_checksum", estimates.checksum},
-                 {"digest", digestOf(estimates)}});
+  nlohmann::ordered_json file{{"format", kFormat}, {"version", kVersion}};
+  file.update(detail::runJson(estimates.lattice, params));
+  file.update(
+      {{"seed", params.seed}, {"tolerance", params.tolerance}, {"plaquette", estimates.plaquette}});
+  if (estimates.linkTrace) file["link_trace"] = *estimates.linkTrace;
+  file.update({{"gauge_checksum", estimates.checksum}, {"digest", digestOf(estimates, kVersion)}});
+  // A line for each key and for each source.
   std::string text = "{\n";
-  for (const auto& [key, value] : header.items())
+  for (const auto& [key, value] : file.items())
     text += fmt::format("\"{}\": {},\n", key, value.dump());
   text += "\"vectors\": [";
   const char* separator = "\n";
-  for (const TraceEstimate& estimate : estimates.vectors) {
-    text += fmt::format("{}[[{}], [{}]]", std::exchange(separator, ",\n"),
-                        fmt::join(estimate[0], ", "), fmt::join(estimate[1], ", "));
-  }
-  writeWholeFile(pathOf(folder, estimates.name), text + "\n]}\n");
+  for (const TraceEstimate& estimate : estimates.vectors)
+    text += std::exchange(separator, ",\n") + nlohmann::json(estimate).dump();
+  text += "\n]}\n";
+  keepFile(
+      pathOf(folder, estimates.name),
+      [&](const std::string& temporary) { writeWholeFile(temporary, text); },
+      [&] {
+        const Estimates old = loadEstimates(folder, estimates.name);
+        checkSameField(old, estimates);
+        return old.vectors.size() < estimates.vectors.size();
+      });
 }
 
 }  // namespace latjit

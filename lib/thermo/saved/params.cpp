@@ -68,4 +68,17 @@ void checkSameRun(const Estimates& a, const Estimates& b) {
                   y->first, y->second, b.name, a.name, x->second));
 }
 
+void checkSameField(const Estimates& saved, const Estimates& field) {
+  checkSameRun(saved, field);
+  const auto check = [&](const char* what, double old, double found) {
+    if (std::abs(old - found) <= 1e-13) return;
+    throw Error(
+        fmt::format("{} has the {} {}, but the folder holds estimates under its name for "
+                    "a field with {}; give it another name or folder",
+                    field.name, what, found, old));
+  };
+  check("plaquette", saved.plaquette, field.plaquette);
+  if (saved.linkTrace && field.linkTrace) check("link trace", *saved.linkTrace, *field.linkTrace);
+}
+
 }  // namespace latjit

@@ -1,8 +1,13 @@
-// The HDF5 files of distillation. Each has the attributes `format` and `version`, and is written
-// whole or not at all. All calls are collective.
+// The HDF5 files of distillation. Each has the attributes `format` and `version` and a checksum, is
+// written whole or not at all, and never replaces one that was made from other inputs. All calls
+// but the last two are collective.
 #pragma once
 
+#include <latjit/io/checked_hdf5.h>
 #include <latjit/measure/distillation.h>
+
+#include <functional>
+#include <map>
 
 namespace latjit {
 
@@ -20,13 +25,25 @@ std::string markOf(const LinearOperator<LatticeFermion>& m, const Geometry& geom
 
 /// PREFIX.tN.h5
 std::string perambulatorPath(const std::string& prefix, int sourceTime);
+/// A file that exists by then is left as it is, and checked as by hasPerambulator.
 void savePerambulator(const std::string& path, const Perambulator& perambulator,
                       const PerambulatorOrigin& origin);
-/// Only the first rank gets `tau`.
+/// Only the first rank gets `tau`. Throws if the file is damaged.
 Perambulator loadPerambulator(const std::string& path);
+/// Also throws if it holds anything but this perambulator, at this tolerance or a tighter one.
+Perambulator loadPerambulator(const std::string& path, int sourceTime,
+                              const PerambulatorOrigin& origin);
 
-/// Whether the file exists, so that a job may skip that time. Throws if it holds anything but this
-/// perambulator, at this tolerance or a tighter one.
+/// Whether the file exists, so that a job may skip that time. Throws as loadPerambulator does.
 bool hasPerambulator(const std::string& path, int sourceTime, const PerambulatorOrigin& origin);
+
+/// Throws if a perambulator's, elementals' or mesons' file is damaged. Version 1 has no checksum.
+void verifyDistillationFile(const std::string& path);
+
+/// Writes a file of results, with the marks as attributes and whatever `fill` adds. It replaces
+/// only a file of the same format and marks, and throws if there is any other.
+void saveDistillationResults(const std::string& path, const std::string& format,
+                             const std::map<std::string, std::string>& marks,
+                             const std::function<void(CheckedHdf5Writer&)>& fill);
 
 }  // namespace latjit

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,8 @@ struct Estimates {
   double plaquette = 0;  ///< With `checksum`, it tells a field from another of the same name.
   std::string checksum;
   std::vector<TraceEstimate> vectors;
+  /// It tells apart fields with one plaquette, such as those of two centre sectors.
+  std::optional<double> linkTrace{};
 
   std::int64_t volume() const;
   /// The number of sources in a complete basis.
@@ -57,11 +60,15 @@ struct Estimates {
 /// Throws unless both have the same lattice and parameters.
 void checkSameRun(const Estimates& a, const Estimates& b);
 
+/// Throws unless both were also measured on the same field.
+void checkSameField(const Estimates& saved, const Estimates& field);
+
 /// The names of the configurations in a run, with numbers in rising order: cfg.9 before cfg.10.
 std::vector<std::string> savedConfigurations(const std::string& folder);
 /// Throws if the file is damaged.
 Estimates loadEstimates(const std::string& folder, const std::string& name);
-/// Whole or not at all. None of these three communicates.
+/// Whole or not at all. A file with more vectors stays, and one of another run or field is an
+/// Error. None of these three communicates.
 void saveEstimates(const std::string& folder, const Estimates& estimates);
 
 }  // namespace latjit

@@ -1,0 +1,16 @@
+// The names of drafts: .latjit-SYSTEM-PROCESS-RANDOM.part. None is used twice, since other nodes
+// may have cached an old one, and each tells whose it is, so that a killed job's can be removed.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace latjit::detail {
+
+std::string newDraftName();
+
+/// Removes those whose process on this system has ended, and any that nobody has written to for 30
+/// days. A process looks into each folder only once.
+void removeAbandonedDrafts(const std::filesystem::path& folder);
+
+}  // namespace latjit::detail
