@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/ranks.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
@@ -12,12 +13,15 @@ namespace latjit::detail {
 namespace {
 
 constexpr std::size_t kMostPartonBytes = 256 << 20;
+constexpr std::size_t kMostYamlBytes = 1 << 20;
 
-std::string_view unquoted(std::string_view text) {
-  text = trim(text);
-  const bool quoted = text.size() > 1 && text.front() == text.back() &&
-                      (text.front() == '"' || text.front() == '\'');
-  return quoted ? text.substr(1, text.size() - 2) : text;
+/// Whatever nests deeper than a list is no word or number.
+std::string flatText(const YAML::Node& node, bool inList = false) {
+  if (inList || !node.IsSequence()) return node.IsScalar() || node.IsNull() ? node.Scalar() : "...";
+  std::string text;
+  for (const YAML::Node& item : node)
+    if (text.size() <= kMostYamlBytes) text += flatText(item, true) + ' ';
+  return text;
 }
 
 }  // namespace
@@ -35,42 +39,45 @@ PartonLines::PartonLines(std::string path) : path_(std::move(path)) {
   if (text_.starts_with("\xef\xbb\xbf")) position_ = 3;
 }
 
-std::optional<std::string_view> PartonLines::next() {
+std::optional<std::string_view> PartonLines::next(std::string* passed) {
   while (position_ < text_.size()) {
     const std::size_t end = std::min(text_.find_first_of("\r\n", position_), text_.size());
     std::string_view line = std::string_view(text_).substr(position_, end - position_);
     position_ = end + (text_.compare(end, 2, "\r\n") == 0 ? 2 : 1);
     ++line_;
+    if (passed != nullptr && !endsPartonBlock(line)) passed->append(line) += '\n';
     line = line.substr(0, line.find('#'));
     if (!trim(line).empty()) return line;
   }
   return {};
 }
 
-std::string PartonLines::place() const { return fmt::format("{}:{}", path_, line_); }
-
 bool PartonMetadata::read(PartonLines& lines) {
-  std::set<std::string> seen;
-  Entry* last = nullptr;
-  std::size_t margin = std::string::npos;
-  while (const std::optional<std::string_view> line = lines.next()) {
-    if (endsPartonBlock(*line)) return true;
-    const std::size_t indentation = line->find_first_not_of(kSpaces);
-    margin = std::min(margin, indentation);
-    const std::size_t colon = line->find(':');
-    if (colon == std::string::npos || indentation > margin) {
-      if (last == nullptr)
-        lines.fail("expected an LHAPDF6 entry such as 'Format: lhagrid1', found " + excerpt(*line));
-      last->value += fmt::format(" {}", *line);
-      continue;
+  const auto place = [&, first = lines.line() + 1](const YAML::Mark& mark) {
+    return lines.place(first + mark.line);
+  };
+  std::string text;
+  std::optional<std::string_view> line;
+  while ((line = lines.next(&text)) && !endsPartonBlock(*line)) continue;
+  if (text.size() > kMostYamlBytes) lines.fail("expected --- after at most 1 MiB of entries");
+  try {
+    const YAML::Node block = YAML::Load(text);
+    if (!block.IsMap() && !block.IsNull()) throw YAML::Exception(block.Mark(), "it has no keys");
+    std::set<std::string> seen;
+    std::size_t bytes = 0;
+    for (const auto& member : block) {
+      const std::string& key = member.first.Scalar();
+      const Entry entry{place(member.first.Mark()), std::string(trim(flatText(member.second)))};
+      if ((bytes += entry.value.size()) > kMostYamlBytes)
+        failInFile(entry.place, "aliases make the entries larger than 1 MiB: remove them");
+      if (!seen.insert(key).second && entries_[key].value != entry.value)
+        failInFile(entry.place, excerpt(key) + " is given twice, with different values: keep one");
+      entries_[key] = entry;
     }
-    const std::string key(unquoted(line->substr(0, colon)));
-    const std::string value(trim(line->substr(colon + 1)));
-    if (!seen.insert(key).second && entries_[key].value != value)
-      lines.fail(fmt::format("{} is given twice, with different values: keep one", excerpt(key)));
-    last = &(entries_[key] = {lines.place(), value});
+  } catch (const YAML::Exception& error) {
+    failInFile(place(error.mark), "expected YAML entries such as 'Format: lhagrid1': " + error.msg);
   }
-  return false;
+  return line.has_value();
 }
 
 const PartonMetadata::Entry& PartonMetadata::entry(const std::string& key) const {
@@ -84,7 +91,7 @@ void PartonMetadata::fail(const std::string& key, std::string_view expected) con
 }
 
 std::string PartonMetadata::word(const std::string& key) const {
-  return lowerCase(unquoted(entry(key).value));
+  return lowerCase(entry(key).value);
 }
 
 double PartonMetadata::number(const std::string& key) const {
@@ -94,13 +101,9 @@ double PartonMetadata::number(const std::string& key) const {
 }
 
 std::vector<double> PartonMetadata::numbers(const std::string& key) const {
-  std::string text = word(key);
-  if (text.starts_with('[') != text.ends_with(']')) fail(key, "a list within [ and ]");
-  std::ranges::replace_if(text, [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
   std::vector<double> values;
-  for (const std::string_view item : splitWords(text)) {
-    if (item == "-") continue;  // starts an item of a list that has a line for each
-    const std::optional<double> value = parseReal(unquoted(item));
+  for (const std::string_view item : splitWords(entry(key).value)) {
+    const std::optional<double> value = parseReal(item);
     if (!value) fail(key, "a list of numbers");
     values.push_back(*value);
   }

@@ -1,4 +1,4 @@
-// The lines of LHAPDF6's files, and their `key: value` entries, which are a flat subset of YAML.
+// The lines of LHAPDF6's files, and their `key: value` entries, which are YAML.
 #pragma once
 
 #include <map>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/io/input_file.h"
+#include "lib/io/text.h"
 
 namespace latjit::detail {
 
@@ -16,11 +17,12 @@ class PartonLines {
  public:
   explicit PartonLines(std::string path);
 
-  /// With its indentation.
-  std::optional<std::string_view> next();
-  std::string place() const;
-  /// Of the last line.
-  [[noreturn]] void fail(std::string_view message) const { failInFile(place(), message); }
+  /// Appends the lines that it passes, as they stand, to `passed`.
+  std::optional<std::string_view> next(std::string* passed = nullptr);
+  /// The number of the last line.
+  int line() const { return line_; }
+  std::string place(int line) const { return path_ + ':' + std::to_string(line); }
+  [[noreturn]] void fail(std::string_view message) const { failInFile(place(line_), message); }
 
  private:
   std::string path_;
@@ -29,9 +31,7 @@ class PartonLines {
   int line_ = 0;
 };
 
-inline bool endsPartonBlock(std::string_view line) {
-  return line.find("---") == line.find_first_not_of(" \t");
-}
+inline bool endsPartonBlock(std::string_view line) { return trim(line).starts_with("---"); }
 
 class PartonMetadata {
  public:
@@ -43,7 +43,7 @@ class PartonMetadata {
   bool read(PartonLines& lines);
 
   bool has(const std::string& key) const { return entries_.contains(key); }
-  /// In lower case, without quotes.
+  /// In lower case.
   std::string word(const std::string& key) const;
   double number(const std::string& key) const;
   std::vector<double> numbers(const std::string& key) const;
@@ -52,7 +52,7 @@ class PartonMetadata {
  private:
   struct Entry {
     std::string place;
-    std::string value;
+    std::string value;  // a list's items are joined by spaces
   };
 
   const Entry& entry(const std::string& key) const;
