@@ -55,8 +55,8 @@ class MachineFiles(ModelTest):
             with self.subTest(text[:30]):
                 (self.folder / "bad.json").write_text(text)
                 self.fails("model copy --machine bad.json".split(), "bad.json", fragment)
-        for path in ("absent.json", "."):
-            self.fails(["model", "copy", "--machine", path], "cannot read")
+        for path, fragment in (("absent.json", "no such file"), (".", "directory")):
+            self.fails(["model", "copy", "--machine", path], path, fragment)
 
 
 if __name__ == "__main__":

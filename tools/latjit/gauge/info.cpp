@@ -7,6 +7,7 @@
 
 #include <iostream>
 
+#include "../json_text.h"
 #include "../lattice_option.h"
 
 namespace latjit::cli {
@@ -14,11 +15,12 @@ namespace {
 
 std::string asJson(const LoadedGaugeField& file) {
   const GaugeHeader& header = file.header;
-  return fmt::format(
-      R"({{"format": "{}", "dims": [{}], "precision": {}, "plaquette": {}, "link_trace": {}, )"
-      R"("checksum": {}}})",
-      formatName(header.format), fmt::join(header.dims, ", "), header.precision, file.plaquette,
-      file.linkTrace, header.checksum ? '"' + checksumText(header) + '"' : "null");
+  return jsonLine({{"format", formatName(header.format)},
+                   {"dims", header.dims},
+                   {"precision", header.precision},
+                   {"plaquette", file.plaquette},
+                   {"link_trace", file.linkTrace},
+                   {"checksum", header.checksum ? Json(checksumText(header)) : Json()}});
 }
 
 std::string asTable(const LoadedGaugeField& file) {
@@ -29,7 +31,7 @@ std::string asTable(const LoadedGaugeField& file) {
       "precision   {}\n"
       "plaquette   {:.13f}\n"
       "link_trace  {:.13f}\n"
-      "checksum    {}",
+      "checksum    {}\n",
       formatName(header.format), fmt::join(header.dims, "x"), header.precision, file.plaquette,
       file.linkTrace, header.checksum ? checksumText(header) + " (verified)" : "none");
 }
@@ -49,7 +51,7 @@ LoadedGaugeField loadOnOwnLattice(const std::string& path,
 void gaugeInfo(const GaugeInfoOptions& options) {
   const LoadedGaugeField file = loadOnOwnLattice(options.file, options.lattice);
   if (!Ranks::primary()) return;
-  std::cout << (options.json ? asJson(file) : asTable(file)) << '\n';
+  std::cout << (options.json ? asJson(file) : asTable(file));
 }
 
 }  // namespace latjit::cli

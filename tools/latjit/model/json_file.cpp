@@ -5,12 +5,9 @@
 #include <latjit/ranks.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cmath>
-#include <fstream>
 #include <set>
-#include <system_error>
+
+#include "lib/io/input_file.h"
 
 namespace latjit::cli {
 namespace {
@@ -18,20 +15,6 @@ namespace {
 constexpr int kDeepestJson = 16;
 constexpr std::size_t kMostKeys = 10000;  // of one object
 constexpr std::size_t kExcerptLength = 40;
-
-std::string boundedContents(const std::string& path, std::size_t mostBytes) {
-  std::ifstream in(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> piece{};
-  while (in && text.size() <= mostBytes) {
-    in.read(piece.data(), piece.size());
-    text.append(piece.data(), in.gcount());
-  }
-  if (text.size() > mostBytes)
-    throw Error(fmt::format("the file is larger than the limit of {} MiB", mostBytes >> 20));
-  if (!in.eof()) throw Error("cannot read the file: " + std::generic_category().message(errno));
-  return text;
-}
 
 std::size_t endOfString(std::string_view text, std::size_t quote) {
   std::size_t at = quote + 1;
@@ -107,8 +90,11 @@ Json parsedObject(const std::string& text) {
 
 void readJsonObject(const std::string& path, std::size_t mostBytes,
                     const std::function<void(const Json&)>& use) {
+  const std::string text = Ranks::fromFirst([&] { return detail::readUpTo(path, mostBytes); });
   try {
-    use(parsedObject(Ranks::fromFirst([&] { return boundedContents(path, mostBytes); })));
+    if (text.size() > mostBytes)
+      throw Error(fmt::format("the file is larger than the limit of {} MiB", mostBytes >> 20));
+    use(parsedObject(text));
   } catch (const Error& error) {
     throw Error(path + ": " + error.what());
   }
@@ -133,15 +119,6 @@ std::string textOr(const Json& object, const char* key, const std::string& absen
 std::string excerpt(const Json& value) {
   const std::string text = value.dump(-1, ' ', true, Json::error_handler_t::replace);
   return text.size() <= kExcerptLength ? text : text.substr(0, kExcerptLength) + "...";
-}
-
-Json countOrNumber(double number) {
-  if (number != std::floor(number) || std::fabs(number) > 0x1p53) return number;
-  return static_cast<std::int64_t>(number);
-}
-
-std::string jsonText(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace latjit::cli

@@ -3,12 +3,11 @@
 #pragma once
 
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <string>
 
-namespace latjit::cli {
+#include "../json_text.h"
 
-using Json = nlohmann::ordered_json;
+namespace latjit::cli {
 
 /// Gives `use` the file's object, which nests at most 16 deep and has no key twice. The first rank
 /// reads it for all. Every Error, also one from `use`, starts with the path.
@@ -21,8 +20,5 @@ std::string textOr(const Json& object, const char* key, const std::string& absen
 
 /// The start of a value, on one line.
 std::string excerpt(const Json& value);
-/// Whole numbers are written without a point.
-Json countOrNumber(double number);
-std::string jsonText(const Json& json);
 
 }  // namespace latjit::cli

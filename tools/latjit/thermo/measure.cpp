@@ -6,6 +6,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "../json_text.h"
 #include "../lattice_option.h"
 #include "lib/io/input_file.h"
 #include "lib/io/text.h"
@@ -75,11 +76,11 @@ void thermoPion(const ThermoPionOptions& options) {
   const std::vector<double> correlator = goldstonePion(d, options.mass, options.source);
   if (!Ranks::primary()) return;
   if (options.json) {
-    std::cout << fmt::format(R"({{"action": "{}", "mass": {}, "naik_epsilon": {}, "source": [{}], )"
-                             R"("correlator": [{}]}})",
-                             quark.action, options.mass, quark.naikEpsilon,
-                             fmt::join(options.source, ", "), fmt::join(correlator, ", "))
-              << '\n';
+    std::cout << jsonLine({{"action", quark.action},
+                           {"mass", options.mass},
+                           {"naik_epsilon", quark.naikEpsilon},
+                           {"source", options.source},
+                           {"correlator", correlator}});
     return;
   }
   std::cout << "   t  correlator\n";

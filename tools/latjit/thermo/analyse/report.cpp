@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "../../json_text.h"
 #include "lib/thermo/saved/run_json.h"
 
 namespace latjit::cli {
 namespace {
 
-using ReportJson = nlohmann::ordered_json;
 using Group = Susceptibilities::Group;
 
 /// What the jackknife left out.
@@ -62,10 +62,10 @@ std::string runTable(const AnalysedRun& run, double chargeRatio) {
   return table;
 }
 
-ReportJson asJson(const WithError& x) { return {{"value", x.value}, {"error", x.error}}; }
+Json asJson(const WithError& x) { return {{"value", x.value}, {"error", x.error}}; }
 
-ReportJson asJson(const Group& group) {
-  ReportJson json = ReportJson::object();
+Json asJson(const Group& group) {
+  Json json = Json::object();
   for (const auto& [name, x] : group) {
     json[name] = {{"value", x.value}, {"error", nullptr}};
     if (const std::optional<double> error = x.error()) json[name]["error"] = *error;
@@ -74,8 +74,8 @@ ReportJson asJson(const Group& group) {
 }
 
 /// Each D_n as its real and imaginary part.
-ReportJson flavourJson(const std::vector<double>& means, const std::vector<double>& errors) {
-  ReportJson derivatives = ReportJson::array();
+Json flavourJson(const std::vector<double>& means, const std::vector<double>& errors) {
+  Json derivatives = Json::array();
   for (std::size_t n = 1; n < means.size(); ++n)
     derivatives.push_back(n % 2 == 0 ? std::array{means[n], 0.0} : std::array{0.0, means[n]});
   return {{"trace_inverse", means[0]},
@@ -84,17 +84,17 @@ ReportJson flavourJson(const std::vector<double>& means, const std::vector<doubl
           {"dmu_error", std::vector(errors.begin() + 1, errors.end())}};
 }
 
-ReportJson asJson(const AnalysedRun& run) {
+Json asJson(const AnalysedRun& run) {
   const Susceptibilities& results = run.results;
-  ReportJson configurations = ReportJson::array();
+  Json configurations = Json::array();
   for (const ConfigurationTraces& traces : results.configurations) {
     configurations.push_back({{"name", traces.name},
                               {"vectors", traces.vectors},
                               {"light", flavourJson(traces.means[0], traces.errors[0])},
                               {"strange", flavourJson(traces.means[1], traces.errors[1])}});
   }
-  ReportJson json{{"folder", run.folder},
-                  {"temperature", run.temperature ? ReportJson(*run.temperature) : ReportJson()}};
+  Json json{{"folder", run.folder},
+            {"temperature", run.temperature ? Json(*run.temperature) : Json()}};
   json.update(detail::runJson(results.lattice, results.params));
   json.update({{"jackknife_over", errorSource(results)},
                {"condensate", asJson(results.condensate)},
@@ -122,10 +122,10 @@ std::string thermoTable(const ThermoReport& report) {
 }
 
 std::string thermoJson(const ThermoReport& report) {
-  ReportJson json{{"format", "latjit thermo analysis"},
-                  {"version", 1},
-                  {"r", report.params.chargeRatio},
-                  {"bin", report.params.bin}};
+  Json json{{"format", "latjit thermo analysis"},
+            {"version", 1},
+            {"r", report.params.chargeRatio},
+            {"bin", report.params.bin}};
   for (const AnalysedRun& run : report.runs) json["runs"].push_back(asJson(run));
   if (const auto& found = report.freezeOut) {
     json["freeze_out"] = {{"R12Q", asJson(found->r12)},
@@ -134,7 +134,7 @@ std::string thermoJson(const ThermoReport& report) {
                           {"mu_B_over_T", asJson(found->point.muOverT)},
                           {"mu_B", asJson(found->point.mu)}};
   }
-  return json.dump(-1, ' ', false, ReportJson::error_handler_t::replace) + '\n';
+  return jsonLine(json);
 }
 
 }  // namespace latjit::cli
