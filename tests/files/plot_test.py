@@ -53,6 +53,24 @@ class Plot(CommandTest):
         self.assertAlmostEqual(binned[0][2], statistics.stdev([1.25, 1.375]) / math.sqrt(2))
         self.assertTrue((self.folder / "plot.png").read_bytes().startswith(b"\x89PNG"))
 
+    def test_only_the_jobs_of_one_chain_are_joined(self):
+        def write(name, start, links, beta="5.7", steps=5, kind="SZINQIO"):
+            given = {"MCControl": {"StartUpdateNum": start, "SavePrefix": "runs/a",
+                                   "Cfg": {"cfg_type": kind, "cfg_file": links}},
+                     "HMCTrj": {"beta": beta, "MDIntegrator": {"n_steps": steps}}}
+            updates = [{"Update": {"update_no": start + n, "w_plaq": start + n}} for n in (1, 2)]
+            (self.folder / name).write_text(text(element(
+                "hmc", {"Input": {"Params": given}, "doHMC": {"MCUpdates": updates}})))
+
+        write("first", 0, "none", kind="UNIT")
+        write("next", 2, "moved/a_cfg_2.lime", beta="+5.70D0", steps=9)
+        self.assertRegex(self.succeeds("plot", "next", "first").stdout, r"w_plaq 2.5 .* 4 samples")
+        for changes, fragment in [({"beta": 5.8}, "HMCTrj/beta differs"),
+                                  ({"kind": "UNIT"}, "afresh"),
+                                  ({"links": "b_cfg_2.lime"}, "b_cfg_2.lime")]:
+            write("next", 2, **{"links": "a_cfg_2.lime"} | changes)
+            self.fails(["plot", "first", "next"], fragment, "not the chain of first")
+
     def test_refusals(self):
         for name, content in [("a", output(1)), ("long", output(1, slices=16)),
                               ("cut", output(1)[:99]), ("other", "<chroma/>"),

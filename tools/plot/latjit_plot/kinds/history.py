@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import argparse
 import math
+import os
+import re
 import xml.etree.ElementTree as ET
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..autocorrelation import ChainMean, chain_mean
@@ -14,6 +17,11 @@ from ..inputs import Input, PlotError
 
 UPDATES = "*/MCUpdates/elem/Update"
 Series = dict[int, float]
+# Groups of the input that may be tuned from job to job, since they leave the ensemble as it is.
+TUNING = ("MDIntegrator", "InvertParam", "ChronologicalPredictor", "ActionApprox", "ForceApprox",
+          "ForceFilter", "LargestEigenvalue", "HBParams", "annotation")
+CHECKPOINT = re.compile(r"(?P<prefix>.*)(_cfg_\d+(_less_\d+)?\.lime|\.lime\d+)")
+GENERATED_STARTS = ("UNIT", "WEAK_FIELD", "DISORDERED")
 
 
 def recognises(source: Input) -> bool:
@@ -26,6 +34,52 @@ def add_options(group: argparse._ArgumentGroup) -> None:
                        "(default: %(default)s)")
     group.add_argument("--skip", type=int, default=0, metavar="N",
                        help="leave updates up to this number out of the means, as warm-ups are")
+
+
+def settings(node: ET.Element, path: str) -> Iterator[tuple[str, str]]:
+    """The path and value of each setting that defines the ensemble, however it is spelt."""
+    if len(node) == 0:
+        yield path, " ".join(map(plain_word, (node.text or "").split()))
+    for child in node:
+        if child.tag not in TUNING:
+            yield from settings(child, f"{path}/{child.tag}")
+
+
+def plain_word(word: str) -> str:
+    try:
+        return repr(float(word.lower().replace("d", "e")))
+    except ValueError:
+        return word
+
+
+def require_one_chain(sources: Sequence[Input]) -> None:
+    """Jobs share their lattice and action, and each later one starts from links that were saved."""
+    jobs = [(number_at(given, "StartUpdateNum", source.path) or 0, source.path, given)
+            for source in sources if source.xml is not None
+            for given in source.xml.iterfind("Input/*")]
+    jobs.sort(key=lambda job: job[0])
+
+    def ensemble(given: ET.Element) -> Counter[tuple[str, str]]:
+        return Counter(setting for group in given if group.tag in ("HMCTrj", "HBItr")
+                       for setting in settings(group, group.tag))
+
+    def name_in(given: ET.Element, tag: str) -> str:
+        return os.path.basename(given.findtext(f".//{tag}", "").strip())
+
+    for (earlier_start, earlier_path, earlier), (start, path, given) in zip(jobs, jobs[1:]):
+        remedy = f"so it is not the chain of {earlier_path}; plot each run by itself"
+        one, other = ensemble(earlier), ensemble(given)
+        for setting, _ in (other - one) + (one - other):
+            raise PlotError(f"{path}: {setting} differs, {remedy}")
+        if start == earlier_start:
+            continue  # they share updates, which must agree
+        origin, prefix = name_in(given, "cfg_type"), name_in(earlier, "SavePrefix")
+        if origin in GENERATED_STARTS:
+            raise PlotError(f"{path}: this job starts afresh from {origin}, {remedy}")
+        checkpoint = CHECKPOINT.fullmatch(name_in(given, "cfg_file"))
+        if checkpoint and checkpoint["prefix"] != prefix:
+            raise PlotError(f"{path}: this job starts from {checkpoint[0]}, which lacks the prefix "
+                            f"{prefix}, {remedy}")
 
 
 def number_at(update: ET.Element, path: str, file: str) -> float | None:
@@ -75,6 +129,7 @@ def analyse(name: str, series: Series, first: int) -> tuple[ChainMean, int] | No
 
 
 def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
+    require_one_chain(sources)
     name = options.observable
     observable = series_of(sources, name)
     if not observable:
