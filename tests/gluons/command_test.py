@@ -124,6 +124,10 @@ class Gluons(CommandTest):
             self.write(INFO.replace(old, new))
             self.fails(TOY, "toy.info", message)
         self.fails((*TOY, "--member", "3"), "toy_0003.dat")
+        self.write()
+        member = "toy/toy_0000.dat"
+        self.fails((*TOY[:2], member, *TOY[3:], "--member", "3"), "--member is 3", "toy_0000.dat")
+        self.succeeds(*TOY[:2], member, *TOY[3:], "--member", "0")
         self.fails(("gluons", "--pdf", "absent"), "absent", "no such set")
         self.fails(("gluons", "--pdf", "."), "0 .info files")
 

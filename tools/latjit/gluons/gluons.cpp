@@ -149,9 +149,14 @@ void gluons(const GluonsOptions& options) {
   parseScale(options.scale, params);
   if (options.output) Ranks::onFirst([&] { checkWritable(*options.output); });
 
-  PartonRequest request = options.densities;
-  request.withCoupling = !params.coupling;
-  const PartonGrid grid = readPartonGrid(request);
+  const auto& [set, member] = options.densities;
+  const PartonGrid grid =
+      readPartonGrid({.set = set, .member = member.value_or(0), .withCoupling = !params.coupling});
+  if (member && !grid.path.ends_with(fmt::format("_{:04}.dat", *member))) {
+    throw Error(fmt::format(
+        "--member is {}, but --pdf names the file {}; name the set's folder, or leave --member out",
+        *member, grid.path));
+  }
   const auto start = std::chrono::steady_clock::now();
   GluonScattering scattering(
       params, {grid.x, grid.scales, grid.values, grid.couplingScales, grid.couplings});

@@ -11,7 +11,10 @@ namespace latjit::cli {
 
 struct GluonsOptions {
   ScatteringParams params;
-  PartonRequest densities;
+  struct {
+    std::string set;
+    std::optional<int> member;
+  } densities;
   std::string events = "1e6";
   std::string seed = "1";
   std::string scale = "91.188";
