@@ -57,10 +57,21 @@ class GlueInputTest(ChromaTest):
         for name in ("wflow_gact4i", "wflow_gactij", "wflow_qtop"):
             self.assertEqual(len(numbers(results, name)), 3)
 
-    def test_gauge_fixing_that_is_cut_short_says_so(self):
-        out = self.output(job(fix(GFMax=2), nrow=LATTICE))
-        self.assertEqual(out.findtext(".//converged"), "false")
-        self.assertIn("has not reached GFAccu in 2 iterations", self.result.stderr)
+    def test_a_flow_without_a_time_direction_has_only_spatial_planes(self):
+        usual = self.output(job(flow(), nrow=LATTICE))
+        for direction in (-1, 5):
+            out = self.output(job(flow(t_dir=direction), nrow=LATTICE))
+            self.assertEqual(numbers(out, ".//wflow_gact4i"), [0, 0, 0])
+            for total, temporal, spatial in zip(numbers(out, ".//wflow_gactij"),
+                                                numbers(usual, ".//wflow_gact4i"),
+                                                numbers(usual, ".//wflow_gactij"), strict=True):
+                self.assertAlmostEqual(total, temporal + spatial, 13)
+
+    def test_gauge_fixing_that_is_cut_short_fails_unless_no_accuracy_is_asked(self):
+        self.write(job(fix(GFMax=2), nrow=LATTICE))
+        self.fails(RUN, "has not reached the accuracy 1e-06 in 2 iterations")
+        out = self.output(job(fix(GFMax=2, GFAccu=0), nrow=LATTICE))
+        self.assertEqual(numbers(out, ".//iterations"), [2])
 
     def test_bad_input_is_refused_before_any_work(self):
         for bad, nrow, *fragments in (

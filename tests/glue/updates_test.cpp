@@ -101,6 +101,25 @@ TEST_CASE("Coulomb and Landau gauge have no divergence") {
   });
 }
 
+TEST_CASE("Coulomb gauge meets its accuracy on a slice that lags behind the others") {
+  onEachBackend(kGlueExtents, [] {
+    GaugeField u = startingField(GaugeStart::Disordered);
+    const LatticeBoolean lags = Layout::latticeCoordinate(3) == 5;
+    for (LatticeColorMatrix& link : u) link = where(lags, link, 1);
+    const auto functionalAfter = [&](int iterations) {
+      const GaugeField v =
+          fixGauge(u, {.accuracy = 0, .maxIterations = iterations, .mustConverge = false}).links;
+      return toDouble(sum(where(lags, real(trace(v[0] + v[1] + v[2])), zero)));
+    };
+    const int iterations = fixGauge(u, {.accuracy = 1e-9}).iterations;
+    const double last = functionalAfter(iterations), previous = functionalAfter(iterations - 1);
+    CHECK(last - previous <= 1e-9 * last);
+    CHECK(previous - functionalAfter(iterations - 2) > 1e-9 * previous);
+    CHECK(fixGauge(u, {.accuracy = 1e-9, .sliceAllowance = 8}).iterations == iterations);
+    CHECK(fixGauge(u, {.accuracy = 1e-9, .sliceAllowance = 100}).iterations < iterations);
+  });
+}
+
 TEST_CASE("axial gauge leaves the Polyakov line on the last slice") {
   onEachBackend(kGlueExtents, [] {
     const GaugeField u = startingField(GaugeStart::Disordered);

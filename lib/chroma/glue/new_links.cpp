@@ -70,12 +70,17 @@ void writeFlowHistory(XmlWriter& xml, const std::vector<FlowPoint>& history, int
   xml.pop();
 }
 
+/// Chroma stops by the whole lattice. Its numbers are kept if no slice is then much worse.
+constexpr double kChromaSliceAllowance = 8;
+
 GaugeFixParams readGaugeFixParams(const XmlElement& param, const PerDirection& extents) {
   readVersion(param, 1, 1);
+  const double accuracy = param.child("GFAccu").atLeast(0.0);
   GaugeFixParams params{.directions = directionsOtherThan(param.get<int>("j_decay")),
-                        .accuracy = param.child("GFAccu").atLeast(0.0),
+                        .accuracy = accuracy,
                         .maxIterations = param.child("GFMax").atLeast(0),
-                        .mustConverge = false};
+                        .mustConverge = accuracy > 0,
+                        .sliceAllowance = kChromaSliceAllowance};
   const XmlElement power = param.child("OrPara");
   const auto given = power.as<double>();
   if (param.get<bool>("OrDo")) params.overRelaxation = given;
@@ -116,7 +121,7 @@ Action readWilsonFlow(const XmlElement& input, Job& job) {
       .steps = param.child("nstep").positive<int>(),
       .directions = hasFlags ? readDirectionFlags(param.child("smear_dirs")) : kAllDirections,
       .dragOtherLinks = true};
-  const int timeDirection = readDirection(param.child("t_dir"));
+  const int timeDirection = param.get<int>("t_dir");  // outside 0 to 3, no plane is temporal
   job.objects.reserveWork(2 * kGaugeBytes + 2 * kColourMatrixBytes);
 
   return [=](XmlWriter& xml) {
@@ -143,15 +148,8 @@ Action readGaugeFixing(const XmlElement& input, Job& job) {
                           kColourMatrixBytes);
   job.objects.reserveWork(kColourMatrixBytes);
 
-  return [=, &warnings = job.warnings](XmlWriter& xml) {
+  return [=](XmlWriter& xml) {
     const FixedGauge fixed = fixGauge(fields.from->links, params);
-    if (!fixed.converged) {
-      warnings.add(
-          fields.param.child("GFMax"),
-          fmt::format("gauge fixing has not reached GFAccu in {} iterations; as in Chroma, "
-                      "the field is used as it is",
-                      fixed.iterations));
-    }
     fields.to->fill(fixed.links);
     rotation->field = fixed.rotation;
     writeProgramInfo(xml);

@@ -62,18 +62,31 @@ detail::Quaternion raised(const detail::Quaternion& h, double power) {
   return {cmplx(where(hasAxis, cos(angle), real(h.a)), scale * imag(h.a)), scale * h.b};
 }
 
-/// Improves g on one parity. Every link has one end there, so this also gives the functional.
-Pending<Double> relaxParity(const GaugeField& u, LatticeColorMatrix& g, const Subset& sites,
-                            const GaugeFixParams& params) {
+/// Improves g on one parity. Every link has one end there, so `terms` adds up to the functional.
+void relaxParity(const GaugeField& u, LatticeColorMatrix& g, LatticeReal& terms,
+                 const Subset& sites, const GaugeFixParams& params) {
   const auto step = [&](const detail::Quaternion& h) { return raised(h, params.overRelaxation); };
   LatticeColorMatrix k(g.geometry(), sites);
-  Pending<Double> functional;
   fuse([&] {
     k = pullOfNeighbours(u, g, params.directions);
     g[sites] = reunitarised(detail::sweepSubgroups(g, k, step));
-    functional = later::sum(realTrace(g * k), sites);
+    terms[sites] = realTrace(g * k);
   });
-  return functional;
+}
+
+/// On the whole lattice, and then on each slice across a direction that is not fixed. No link of
+/// the functional joins two such slices, so each converges at its own pace.
+std::vector<double> functionalsOf(const LatticeReal& terms, const Directions& directions) {
+  std::vector<double> functionals{toDouble(sum(terms))};
+  if (!std::isfinite(functionals[0])) {
+    throw Error("cannot fix the gauge of links that are not finite: check where they came from");
+  }
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (directions[mu]) continue;
+    for (const Double& slice : sumMulti(terms, slicesAlong(mu, terms.geometry())))
+      functionals.push_back(toDouble(slice));
+  }
+  return functionals;
 }
 
 }  // namespace
@@ -87,24 +100,29 @@ GaugeField gaugeTransformed(const GaugeField& u, const LatticeColorMatrix& g) {
 FixedGauge fixGauge(const GaugeField& u, const GaugeFixParams& params) {
   const Geometry geometry = geometryOf(u);
   checkGaugeFixing(geometry, params);
-  double functional = 0;
+  LatticeReal start(geometry), onEven(geometry), onOdd(geometry);
   for (int mu = 0; mu < Nd; ++mu) {
-    if (params.directions[mu]) functional += toDouble(real(sum(trace(u[mu]))));
+    if (params.directions[mu]) start += real(trace(u[mu]));
   }
+  std::vector<double> functionals = functionalsOf(start, params.directions);
 
   LatticeColorMatrix g = detail::unitMatrices(geometry);
   Progress progress("gauge fixing, at the most", params.maxIterations);
   int iterations = 0;
   bool converged = false;
+  double allowance = params.sliceAllowance;
   double change = 0;
   for (; !converged && iterations < params.maxIterations; ++iterations) {
-    relaxParity(u, g, even, params);
-    const double before = std::exchange(functional, toDouble(relaxParity(u, g, odd, params).get()));
-    if (!std::isfinite(functional)) {
-      throw Error("cannot fix the gauge of links that are not finite: check where they came from");
-    }
-    change = std::abs((functional - before) / functional);
-    converged = change <= params.accuracy;
+    relaxParity(u, g, onEven, even, params);
+    relaxParity(u, g, onOdd, odd, params);
+    const auto before = std::exchange(functionals, functionalsOf(onOdd, params.directions));
+    const auto changeOf = [&](std::size_t i) {
+      return std::abs((functionals[i] - before[i]) / functionals[i]);
+    };
+    change = 0;
+    for (std::size_t i = 0; i < before.size(); ++i) change = std::max(change, changeOf(i));
+    converged =
+        changeOf(0) <= params.accuracy && change <= std::exchange(allowance, 1) * params.accuracy;
     progress.advance();
   }
   if (!converged && params.mustConverge) {

@@ -17,10 +17,14 @@ struct FixedGauge {
 
 struct GaugeFixParams {
   Directions directions = directionsOtherThan(3);  // Coulomb gauge; kAllDirections is Landau gauge
-  double accuracy = 1e-10;  // the relative change that an iteration makes in the functional
+  double accuracy =
+      1e-10;  // the relative change that an iteration makes in each slice's functional
   int maxIterations = 10000;
   double overRelaxation = 1;  // the power of each SU(2) rotation, above 0 and below 2
   bool mustConverge = true;   // whether running out of iterations is an error
+  /// The first iteration that meets the accuracy on the whole lattice is also the last, if no slice
+  /// misses it by more than this factor.
+  double sliceAllowance = 1;
 };
 
 /// Climbs to a local maximum of the mean of Re tr U_mu over the directions, by sweeps of the SU(2)
