@@ -26,18 +26,20 @@ Configuration generated(GaugeStart start, const std::string& type) {
           [start] { return startingField(start); }};
 }
 
-bool readReunit(const XmlElement& cfg, GaugeFormat format, Warnings& warnings) {
-  if (!cfg.getOr("reunit", false)) return false;
-  if (cfgTypeOf(format) == "SCIDAC") return true;
-  warnings.add(cfg.child("reunit"), "as in Chroma, this has an effect only on a LIME file");
-  return false;
+bool readReunit(const XmlElement& cfg, GaugeFormat format) {
+  const bool reunit = cfg.getOr("reunit", false);
+  if (reunit && cfgTypeOf(format) != "SCIDAC") {
+    cfg.child("reunit").fail(
+        "as in Chroma, only the links of a LIME file are reunitarised; remove this, or convert the "
+        "file with `latjit gauge convert`");
+  }
+  return reunit;
 }
 
 Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirection& extents,
                        JobFiles& files, Warnings& warnings) {
   const XmlElement file = cfg.child("cfg_file");
   const std::string path = readName(file);
-  cfg.getOr("parallel_io", true);  // each rank reads its own sites anyway
   const GaugeHeader header = blaming(file, [&] {
     files.addInput(path, "the gauge file");
     return shareGaugeHeader(path, extents);
@@ -48,7 +50,7 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
                           cfg.get<std::string>("cfg_type"), path, formatName(header.format),
                           cfgTypeOf(header.format)));
   }
-  const auto load = [file, path, reunit = readReunit(cfg, format, warnings), &warnings] {
+  const auto load = [file, path, reunit = readReunit(cfg, format), &warnings] {
     LoadedGaugeField loaded = loadGaugeField(path);
     if (loaded.warning) warnings.add(file, *loaded.warning);
     if (reunit) std::ranges::for_each(loaded.links, reunitarise);

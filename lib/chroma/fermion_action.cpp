@@ -43,18 +43,6 @@ void readFactors(const XmlElement& boundary, FermionAction& action) {
   action.statedBoundary = action.params.boundary.factors = readFour(boundary, -1, {1, 1, 1, 1});
 }
 
-void readTwists(const XmlElement& bc, FermionBoundary& boundary) {
-  const std::vector<double> phases = bc.child("phases_by_pi").list<double>(Nd - 1);
-  const XmlElement element = bc.child("phases_dir");
-  const std::vector<int> directions = element.list<int>(phases.size());
-  for (std::size_t i = 0; i < phases.size(); ++i) {
-    if (directions[i] < 0 || directions[i] >= Nd) {
-      element.fail(fmt::format("expected directions from 0 to 3, found {}", directions[i]));
-    }
-    boundary.twistsByPi[directions[i]] += phases[i];
-  }
-}
-
 /// Chroma leaves the quarks periodic, yet takes the baryons' signs from any <boundary> it finds.
 void readPeriodic(const XmlElement& group, FermionAction& action) {
   for (const char* path : {"boundary", "FermionBC/boundary"}) {
@@ -89,6 +77,18 @@ void readBoundary(const XmlElement& element, FermionAction& action) {
 }
 
 }  // namespace
+
+void readTwists(const XmlElement& bc, FermionBoundary& boundary) {
+  const std::vector<double> phases = bc.child("phases_by_pi").list<double>(Nd - 1);
+  const XmlElement element = bc.child("phases_dir");
+  const std::vector<int> directions = element.list<int>(phases.size());
+  for (std::size_t i = 0; i < phases.size(); ++i) {
+    if (directions[i] < 0 || directions[i] >= Nd) {
+      element.fail(fmt::format("expected directions from 0 to 3, found {}", directions[i]));
+    }
+    boundary.twistsByPi[directions[i]] += phases[i];
+  }
+}
 
 double readQuarkMass(const XmlElement& action) {
   const XmlElement element = oneOf(action, {"Mass", "Kappa"});

@@ -20,6 +20,9 @@ struct FermionAction {
 /// From <Mass> or <Kappa>.
 double readQuarkMass(const XmlElement& action);
 
+/// Adds those of a TWISTED_FERMBC group.
+void readTwists(const XmlElement& bc, FermionBoundary& boundary);
+
 /// `outerBoundary` is the <boundary> that old inputs keep beside the action.
 FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
                                 const std::optional<XmlElement>& outerBoundary = {});

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 #include <latjit/io/output_file.h>
 #include <latjit/io/parallel.h>
+#include <latjit/io/suggestion.h>
 #include <latjit/ranks.h>
+#include <sys/stat.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <ostream>
 
@@ -25,12 +26,16 @@ fs::path destination(const fs::path& path) {
   return fs::weakly_canonical(target, ignored);
 }
 
-/// Devices such as /dev/null may be named many times.
-bool collide(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  if (fs::is_other(a, ignored)) return false;
-  return fs::equivalent(a, b, ignored) ||
-         (!destination(a).empty() && destination(a) == destination(b));
+/// Two paths are one file if they share one of these: its name, and its inode if it exists. Devices
+/// such as /dev/null have none, and so may be named many times.
+std::vector<std::string> identitiesOf(const fs::path& path) {
+  struct stat status{};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if (exists && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) return {};
+  std::vector<std::string> identities;
+  if (const fs::path name = destination(path); !name.empty()) identities.push_back(name);
+  if (exists) identities.push_back(fmt::format("{}:{}", status.st_dev, status.st_ino));
+  return identities;
 }
 
 }  // namespace
@@ -56,8 +61,10 @@ void JobFiles::addObjectFile(const std::string& path, const std::string& role,
 
 std::any JobFiles::objectFile(const std::string& path) const {
   const std::string index = Ranks::fromFirst([&]() -> std::string {
-    for (std::size_t i = files_.size(); i-- > 0;) {
-      if (files_[i].use == Use::Object && collide(path, files_[i].path)) return std::to_string(i);
+    for (const std::string& identity : identitiesOf(path)) {
+      const auto found = latest_.find(identity);
+      if (found != latest_.end() && files_[found->second].use == Use::Object)
+        return std::to_string(found->second);
     }
     return {};
   });
@@ -66,13 +73,17 @@ std::any JobFiles::objectFile(const std::string& path) const {
 
 void JobFiles::add(const File& file) {
   Ranks::onFirst([&] {
-    for (const File& other : files_) {
-      const bool mayShare = file.use == other.use && file.use != Use::Output;
-      if (mayShare || !collide(file.path, other.path)) continue;
+    const std::vector<std::string> identities = identitiesOf(file.path);
+    for (const std::string& identity : identities) {
+      const auto found = latest_.find(identity);
+      if (found == latest_.end()) continue;
+      const File& other = files_[found->second];
+      if (file.use == other.use && file.use != Use::Output) continue;
       throw Error(fmt::format("{}: this is both {} and {}; give each a name of its own", file.path,
                               other.role, file.role));
     }
     if (file.use != Use::Input) checkWritable(file.path);
+    for (const std::string& identity : identities) latest_[identity] = files_.size();
   });
   files_.push_back(file);
 }
@@ -106,42 +117,15 @@ std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings) 
   for (const XmlElement& child : list.children()) {
     if (child.name() == "elem") {
       members.push_back(child);
+    } else if (closestName(child.name(), {"elem", "element"})) {
+      child.fail(fmt::format(
+          "expected <elem>, found <{}>; correct it, or write <noelem> to skip it", child.name()));
     } else if (child.name() != "annotation" && !child.children().empty()) {
       child.select("descendant-or-self::*");  // which counts as read, so that one warning will do
       warnings.add(child, "this is not an <elem>, so it is skipped");
     }
   }
   return members;
-}
-
-void warnOfUnread(const XmlElement& root, Warnings& warnings) {
-  constexpr std::size_t kMostNames = 40, kMostLines = 4;
-  std::vector<std::vector<XmlElement>> byName;
-  for (const XmlElement& element : root.unread()) {
-    if (element.name() == "annotation") continue;
-    const auto same = std::ranges::find(byName, element.name(),
-                                        [](const auto& group) { return group.front().name(); });
-    if (same != byName.end()) {
-      same->push_back(element);
-    } else if (byName.size() <= kMostNames) {
-      byName.push_back({element});
-    }
-  }
-  if (byName.empty()) return;
-  std::vector<std::string> entries;
-  for (const std::vector<XmlElement>& group : byName) {
-    std::vector<std::string> lines;
-    for (std::size_t i = 0; i < group.size() && i <= kMostLines; ++i) {
-      lines.push_back(i < kMostLines ? std::to_string(group[i].line()) : "...");
-    }
-    const auto intended = group.front().intendedName();
-    entries.push_back(fmt::format("<{}> (line{} {}{})", group.front().name(),
-                                  lines.size() > 1 ? "s" : "", fmt::join(lines, ", "),
-                                  intended ? "; did you mean <" + *intended + ">?" : ""));
-  }
-  if (entries.size() > kMostNames) entries.back() = "and more";
-  warnings.add(fmt::format("{}: nothing reads these elements, so they have no effect: {}",
-                           root.file(), fmt::join(entries, ", ")));
 }
 
 }  // namespace latjit::detail::chroma

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,7 @@ class JobFiles {
   void add(const File& file);
 
   std::vector<File> files_;
+  std::map<std::string, std::size_t> latest_;  // on the first rank: by a file's name or inode
 };
 
 /// Messages for the user about results that are right, but perhaps not what was meant.
@@ -70,10 +72,12 @@ class Warnings {
 /// The root of the input file, which must have this name.
 XmlElement readRoot(const std::string& path, std::string_view name);
 
-/// The <elem>s of a list. Other groups in it, which users rename to switch off, get a warning.
+/// The <elem>s of a list. Other groups in it, which users rename to switch off, get a warning,
+/// and a misspelt <elem> is an error.
 std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings);
 
-/// One warning that lists what nothing has read, apart from <annotation>. Call it after reading.
+/// Call it after reading. Throws if an element that nothing has read is misspelt, or would change
+/// the results. Unknown ones share one warning, and those that are known to be harmless get none.
 void warnOfUnread(const XmlElement& root, Warnings& warnings);
 
 /// Outlives the actions, which may keep a reference to it.

@@ -12,6 +12,18 @@ std::string displacementTypeOf(const XmlElement& group) {
                                    : "NONE";
 }
 
+/// Also of actions that latjit cannot solve. Chroma lets a periodic group hold any <boundary>.
+FermionBoundary readPhases(const XmlElement& action, const std::vector<XmlElement>& boundaries) {
+  FermionBoundary phases;
+  const auto periodic =
+      action.select(".//*[self::FermBC or self::Name][contains(., 'PERIODIC_FERM')]");
+  if (!boundaries.empty() && periodic.empty())
+    phases.factors = readFour(boundaries[0], -1, {1, 1, 1, 1});
+  for (const XmlElement& twisted : action.select(".//*[contains(FermBC, 'TWISTED_FERMBC')]"))
+    readTwists(twisted, phases);
+  return phases;
+}
+
 PropagatorHeader readPropagatorHeader(const XmlElement& param) {
   const XmlElement action = param.child("FermionAction");
   const auto outerBoundary = param.optionalChild("boundary");
@@ -24,7 +36,8 @@ PropagatorHeader readPropagatorHeader(const XmlElement& param) {
       .spinType = param.getOr("quarkSpinType", oldSpinType),
       .obsvP = param.getOr("obsvP", false),
       .mass = readQuarkMass(action),
-      .boundary = boundaries.empty() ? PerDirection{} : readFour(boundaries[0], -1, {1, 1, 1, 1})};
+      .boundary = boundaries.empty() ? PerDirection{} : readFour(boundaries[0], -1, {1, 1, 1, 1}),
+      .phases = readPhases(action, boundaries)};
 }
 
 GaugeRecord readGaugeRecordIn(const XmlElement& record) {

@@ -3,6 +3,7 @@
 // it.
 #pragma once
 
+#include <latjit/fermion/boundary.h>
 #include <latjit/io/xml_element.h>
 #include <latjit/io/xml_writer.h>
 
@@ -38,7 +39,8 @@ struct PropagatorHeader {
   std::string spinType;
   bool obsvP;
   double mass;
-  PerDirection boundary;  // 0 if the input states none
+  PerDirection boundary;   // 0 if the input states none
+  FermionBoundary phases;  // what the links were multiplied by
 
   void write(XmlWriter& xml, std::string_view name) const;
 };

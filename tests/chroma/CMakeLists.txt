@@ -1,4 +1,5 @@
 latjit_command_test(chroma_bad_input bad_input_test.py)
+latjit_command_test(chroma_dropped_input dropped_input_test.py)
 latjit_command_test(chroma_results results_test.py)
 latjit_command_test(chroma_inverters inverters_test.py COST 90)
 latjit_command_test(chroma_reference reference_test.py COST 300 WORDS --ranks 1)

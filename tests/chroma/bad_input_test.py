@@ -190,7 +190,8 @@ class BadInput(ChromaTest):
                                 ("-o conf", "the gauge file"), ("-o new.xml -l link", "the log")]:
             result = self.fails(["chroma", "-i", "in.xml", *words.split()], fragment)
             self.assertEqual(result.stdout, "")
-        for name in ("absent/own.xml", "out.xml", "in.xml", "conf"):
+        (self.folder / "alias").hardlink_to(self.folder / "conf")
+        for name in ("absent/own.xml", "out.xml", "in.xml", "conf", "alias"):
             self.refused(job(plaquette() | {"xml_file": name}, **NERSC), "/xml_file", name)
         self.refused(job(*[plaquette() | {"xml_file": "own.xml"}] * 2), "elem[2]/xml_file")
 

@@ -29,10 +29,15 @@ os.environ.setdefault("OPENMPI_RUN", shutil.which("mpirun.openmpi") or shutil.wh
 from command import FULL, LATJIT, SHARED  # noqa: E402
 from launch import mpirun  # noqa: E402
 
+FAMILIES = ("sources",)  # of wanted.tsv, whose rows run too
 ALWAYS_ON_TWO_RANKS = ("chroma/double/spectrum_clover", "chroma/double/bar3ptfn_nucleon")
 
 # Parts of the output that need not mirror Chroma's.
 FREE = re.compile(r"/(code_version|Config_info|\w*_xml)/|^/chroma/Input/")
+
+
+def rows_of(table):
+    return list(csv.DictReader(table.read_text().splitlines(), delimiter="\t"))
 
 
 def paths(node, above=""):
@@ -97,7 +102,8 @@ def main():
         return 77
 
     cases = defaultdict(list)
-    for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
+    wanted = [row for row in rows_of(table.with_name("wanted.tsv")) if row["family"] in FAMILIES]
+    for row in rows_of(table) + wanted:
         name = "{program}/{set}/{case}".format(**row)
         if any(re.search(pattern, name) for pattern in options.patterns):
             cases[name].append(row)

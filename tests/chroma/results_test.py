@@ -72,7 +72,7 @@ class Results(ChromaTest):
         bc = {"FermBC": "SIMPLE_FERMBC", "boundary": "1 1 1 -1"}
         state = {"Name": "SIMPLE_FERM_STATE"}
         forms = [{}, {"Mass": None, "Kappa": 1 / 9}, {"FermAct": "UNPRECONDITIONED_WILSON"},
-                 {"FermAct": "CLOVER", "clovCoeff": 0}, {"clovCoeff": 2, "TwistedM": 0},
+                 {"FermAct": "CLOVER", "clovCoeff": 0}, {"clovCoeff": 0, "TwistedM": 0},
                  {"AnisoParam": {"anisoP": "false", "xi_0": 3}},
                  {"boundary": None, "FermionBC": bc},
                  {"boundary": None, "FermState": state | {"FermionBC": bc}},
@@ -101,7 +101,7 @@ class Results(ChromaTest):
     def test_spin_types(self):
         full, upper, lower, non_relativistic = self.correlators(
             {}, {"quarkSpinType": "UPPER"}, {"quarkSpinType": "LOWER"},
-            {"version": 7, "nonRelProp": "true"}, cfg_type="DISORDERED")
+            {"version": 7, "nonRelProp": "true", "quarkSpinType": None}, cfg_type="DISORDERED")
         self.assertClose([(a + b) / 2 for a, b in zip(upper, lower)], full)
         self.assertNotEqual(upper, lower)
         self.assertEqual(upper, non_relativistic)

@@ -52,11 +52,11 @@ class Job(ChromaTest):
         self.fails(["chrmoa"], "did you mean chroma?")
 
     def test_unread_elements_share_one_warning(self):
-        extra = {"Frequncy": 2, "annotation": "no warning", "old": {"inner": 1}}
+        extra = {"colour": 2, "annotation": "no warning", "old": {"inner": 1}}
         self.output(job(plaquette() | extra, plaquette() | extra, cfg_file="dummy"))
         self.assertRegex(self.result.stderr,
-                         r"\Alatjit: warning: in.xml: [^<]*<Frequncy> \(lines \d+, \d+; "
-                         r"did you mean <Frequency>\?\), <old> \(lines \d+, \d+\)\n\Z")
+                         r"\Alatjit: warning: in.xml: [^<]*<colour> \(lines \d+, \d+\), "
+                         r"<old> \(lines \d+, \d+\)\n\Z")
         self.output(job(plaquette(), source(), propagator(), sink(), spectrum()))
         self.assertEqual(self.result.stderr, "")
 

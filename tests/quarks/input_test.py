@@ -142,14 +142,41 @@ class Quarks(ChromaTest):
     def test_forms_of_one_displaced_source(self):
         forms = [{"Displacement": HOP}, {"version": 1, "disp_length": 1, "disp_dir": 0},
                  {"version": 3, "quark_smear_lastP": "true", "Displacement": HOP},
-                 {}, {"version": 1, "Displacement": HOP}]
+                 {}, {"version": 1, "Displacement": {"DisplacementType": "NONE"}}]
         steps = [step for form in forms
                  for step in (shell(**form), propagator(), erase("source"), erase("prop"))]
         root = self.output(job(*steps, cfg_type="DISORDERED"))
         found = [numbers(group, "prop_corr") for group in root.iter("Prop_correlator")]
         self.assertEqual(found, [found[0]] * 3 + [found[3]] * 2)
         self.assertNotEqual(found[0], found[3])
-        self.assertIn("no effect beside <version> 1", self.result.stderr)
+        self.refused(job(shell(version=1, Displacement=HOP)), "not applied beside <version> 1")
+
+    def test_point_split_currents_do_not_see_the_boundary(self):
+        """On unit links a translation changes nothing, also for two twists and after a file."""
+        def quarks(twist):
+            group = {"FermBC": "TWISTED_FERMBC", "boundary": "-1 1 1 -1", "phases_dir": "0 1 2",
+                     "phases_by_pi": f"0 {twist} 0"}
+            return action(boundary=None, FermionBC=group)
+
+        def currents(site, sink_time, *between):
+            seqsource, _ = sequential("pion", t_sink=sink_time)
+            root = self.output(job(
+                source(t_srce=site), propagator(FermionAction=quarks(0)),
+                propagator("other", FermionAction=quarks(0.4)), *between, sink(),
+                sink("other_sink", "other"), spectrum(second="other_sink", CurrentP="true"),
+                seqsource, propagator("seqprop", "seqsource", FermionAction=quarks(0.4)),
+                three_point(), cfg_type="UNIT"))
+            words = (self.folder / "three.dat").read_bytes().partition(b"pion\n")[2][32:]
+            return (numbers(root, ".//vector_current") + numbers(root, ".//axial_current"),
+                    [value for (value,) in struct.iter_unpack(">f", words)])
+
+        two, three = currents("0 0 0 0", 2)
+        moved_two, moved_three = currents(
+            "3 1 0 3", 1, stored("other", "LatticePropagator"), erase("other"),
+            stored("other", "LatticePropagator", "READ"))
+        self.assertClose(moved_two, two)
+        for moved, value in zip(moved_three, three, strict=True):
+            self.assertAlmostEqual(moved, value, delta=1e-6 * max(map(abs, three)))
 
     def test_walls_along_another_direction_and_noise_everywhere(self):
         everywhere = wall("zn", "RAND_ZN_WALL_SOURCE", ran_seed=SEED, N=4, t_source=-1,

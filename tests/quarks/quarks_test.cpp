@@ -85,6 +85,7 @@ TEST_CASE("on unit links, smearing and derivatives multiply a plane wave by thei
     check(derivative("B1xD_T1", 2), 2 * g(3) * g5 * (g(0) * x * z + g(1) * y * z));
     check(shapeSource(u, wave, {{}, {1, 1, "NABLA"}}), -y);
     CHECK_THROWS_AS(derivative("E", 2), Error);
+    CHECK_THROWS_AS(derivative("RHOxNABLA_T1", 3), Error);
     CHECK_THROWS_AS(derivative("CURL", 0), Error);
     CHECK_THROWS_AS(smearQuark(u, wave, {Gaussian, 1, -1}), Error);
   });
@@ -103,6 +104,9 @@ TEST_CASE("every shape is gauge covariant, and a source's shortcut changes nothi
       CHECK(distance<Quark>(shapeSink(rotated, rotation.g * s, shape),
                             rotation.g * shapeSink(u, s, shape)) < 1e-13);
     }
+    CHECK(distance<Quark>(
+              displaceQuark(u, s, {1, 3, "PIONxNABLA_T1"}),
+              Gamma(15) * (displaceQuark(u, s, {1, 3}) - displaceQuark(u, s, {-1, 3}))) < 1e-14);
     CHECK(distance(displaceQuark(u, displaceQuark(u, s, {3, 0}), {-3, 0}), s) < 1e-14);
     for (const bool smearFirst : {false, true}) {
       const QuarkShape shape{smearing, {2, 0}, smearFirst};
@@ -137,7 +141,7 @@ TEST_CASE("a baryon's sequential source is its gradient, for any spin matrices")
 TEST_CASE("the conserved charge steps by the two-point function at the sink") {
   onEachBackend(kExtents, [] {
     const GaugeField u = startingField(GaugeStart::Disordered);
-    const WilsonParams action{.mass = 0.4, .boundary = {{1, 1, 1, -1}}};
+    const WilsonParams action{.mass = 0.4, .boundary = {{1, 1, 1, -1}, {0, 0, 0, 0.3}}};
     const auto solver = makeSolver(wilsonSystem(u, action, Preconditioning::EvenOdd), {});
     const Quark s = solvePropagator(solver, pointSource({})).field;
     const Quark sequential = solvePropagator(solver, mesonSequentialSource(s, 15, {2})).field;
@@ -145,9 +149,11 @@ TEST_CASE("the conserved charge steps by the two-point function at the sink") {
     const Number pion = mesonCorrelators(s, s, projector)[15][0][2];
     CHECK(near(closeAtSource(sequential, 15, {}), pion, 1e-7));
 
-    const ThreePointFunctions functions = threePointFunctions(u, s, sequential, 15, projector);
+    const ThreePointFunctions functions =
+        threePointFunctions(withBoundary(u, action.boundary), s, sequential, 15, projector);
     const std::vector<Number>& charge = functions.pointSplit[8][0];
     CHECK(near(charge[0], charge[1], 1e-7));
+    CHECK(near(charge[3], charge[2], 1e-7));  // across the boundary
     CHECK(near(charge[1] - charge[2], pion, 1e-7));
     CHECK(functions.pointSplit[3].empty());
     CHECK_THROWS_AS(mesonSequentialSource(s, 15, {4}), Error);

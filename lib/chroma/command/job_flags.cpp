@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/error.h>
+#include <latjit/io/suggestion.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <span>
 #include <string_view>
 
+#include "command_line.h"
 #include "programs.h"
 
 namespace latjit::detail {
@@ -35,6 +37,22 @@ bool belongsToChroma(const std::string& flag) {
   return flag.starts_with("--") || flag == "-i" || flag == "-o" || flag == "-l" || flag == "-h";
 }
 
+void refuseIfMisspelt(const std::string& word) {
+  std::vector<std::string_view> flags{"-i",         "-o",         "-l",         "-cwd",
+                                      "--chroma-i", "--chroma-o", "--chroma-l", "--chroma-cwd",
+                                      "--check",    "--hdf5",     "--help",     "--walltime"};
+  for (const auto& [flag, count] : kJobFlags) flags.push_back(flag);
+  std::vector<std::string_view> names;
+  names.reserve(flags.size());
+  for (const std::string_view flag : flags)
+    names.push_back(flag.substr(flag.find_first_not_of('-')));
+  const auto name = closestName(word.substr(1, word.find('=') - 1), names);
+  if (!name) return;
+  Ranks::fail(fmt::format("latjit: expected an option, found '{}' (did you mean {}?); see --help",
+                          word, flags[std::ranges::find(names, *name) - names.begin()]),
+              kBadUsage);
+}
+
 }  // namespace
 
 std::vector<std::string> takeJobFlags(const std::vector<std::string>& words) {
@@ -51,6 +69,7 @@ std::vector<std::string> takeJobFlags(const std::vector<std::string>& words) {
     } else if (inChroma && *word == "-cwd") {
       rest.emplace_back("--chroma-cwd");
     } else if (inChroma && isFlag(*word) && !belongsToChroma(*word)) {
+      refuseIfMisspelt(*word);
       if (Ranks::primary())
         std::cerr << fmt::format("latjit: warning: ignoring the unknown flag {}\n",
                                  fmt::join(word, word + 1 + values.size(), " "));

@@ -52,7 +52,8 @@ SpectrumPair readSpectrumPair(const XmlElement& element, const SpectrumParams& p
                              first.source.decayDirection));
   }
   if (params.baryons && params.timeReversal && timeBoundary(first) == 0) {
-    job.warnings.add(element, "as in Chroma, time_rev needs a time <boundary> of 1 or -1 to act");
+    element.fail(
+        "time_rev needs quarks whose <boundary> in time is 1 or -1; state that, or set it false");
   }
   return {pair, familyOf(first.source.type, id) + "_" + sink, currents};
 }
@@ -90,7 +91,9 @@ void measurePair(XmlWriter& xml, const SpectrumPair& pair, const GaugeField& u,
                  mesonCorrelators(s1, s2, projector), projector);
   }
   if (pair.currents) {
-    writeCurrents(xml, pair.prefix + "_Meson_Currents", currentCorrelators(u, s1, s2, projector));
+    const QuarkLinks links = linksOfPair(u, record, pair.quarks.second->record);
+    writeCurrents(xml, pair.prefix + "_Meson_Currents",
+                  currentCorrelators(links, s1, s2, projector));
   }
   if (params.baryons) {
     writeHadrons(xml, pair.prefix + "_Wilson_Baryons", "baryon_num", "barprop",

@@ -65,7 +65,7 @@ SourceMaker readZnWall(const SourceHeader& header, Job& job) {
   };
 }
 
-SourceMaker readMomentumVolume(const SourceHeader& header, Job& job) {
+SourceMaker readMomentumVolume(const SourceHeader& header, Job& /*job*/) {
   PerDirection waves{};
   std::ranges::copy(header.group.child("mom").list<int>(Nd), waves.begin());
   const XmlElement average = header.group.child("av_mom");
@@ -77,7 +77,9 @@ SourceMaker readMomentumVolume(const SourceHeader& header, Job& job) {
   PerDirection inTime{};
   inTime[header.decayDirection] = waves[header.decayDirection];
   if (inTime != waves) {
-    job.warnings.add(average, "as in Chroma, true drops the spatial part of <mom>");
+    average.fail(
+        "as in Chroma, true would drop the spatial part of <mom>; write false, or make that part "
+        "0");
   }
   return [inTime](const GaugeField&) { return quarkSource(real(planeWaveProfile(inTime, {}))); };
 }
@@ -161,8 +163,10 @@ Action readFermionSource(const XmlElement& input, Job& job) {
   return [=](XmlWriter& xml) {
     const LatticeFermion& field = source->field.emplace(dilutedZNSource(n, seed, dilution));
     writeProgramInfo(xml);
+    writeRandomState(xml);
     writeInput(xml, header, ids);
     writeConfigInfo(xml, gauge->record);
+    writeObservables(xml, gauge->observables);
     writeSliceNorms(xml, "Source_correlator", "source_corr", field, header.decayDirection);
     return fmt::format("{} on slice {}", ids.get<std::string>("source_id"), header.time());
   };

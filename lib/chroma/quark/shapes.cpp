@@ -48,11 +48,11 @@ Displacement readDisplacementGroup(const XmlElement& owner) {
 }
 
 /// Version 1 of the point and shell groups has the displacement's elements directly in it.
-Displacement readDisplacementOf(const XmlElement& owner, int version, Warnings& warnings) {
+Displacement readDisplacementOf(const XmlElement& owner, int version) {
   if (version > 1) return readDisplacementGroup(owner);
   if (!readDisplacementGroup(owner).movesNothing()) {
-    warnings.add(owner.child("Displacement"),
-                 "as in Chroma, this has no effect beside <version> 1; write 2 to use it");
+    owner.child("Displacement")
+        .fail("as in Chroma, this is not applied beside <version> 1; write 2, or remove it");
   }
   const auto length = owner.optionalChild("disp_length");
   return length ? readHopsAlong(*length, owner.optionalChild("disp_dir")) : Displacement{};
@@ -72,7 +72,7 @@ Shape withLinks(const QuarkShape& quark, const XmlElement& group, Job& job) {
 
 Shape readPointShape(const XmlElement& group, Job& job) {
   const int version = readVersion(group, 1, 2);
-  return withLinks({{}, readDisplacementOf(group, version, job.warnings)}, group, job);
+  return withLinks({{}, readDisplacementOf(group, version)}, group, job);
 }
 
 /// Unless version 3 says otherwise, a sink smears first and a source last.
@@ -81,7 +81,7 @@ Shape readShellShape(const XmlElement& group, bool isSink, Job& job) {
   const bool usualOrder =
       version < 3 || group.get<bool>(isSink ? "quark_smear_firstP" : "quark_smear_lastP");
   return withLinks({readQuarkSmearing(group.child("SmearingParam")),
-                    readDisplacementOf(group, version, job.warnings), usualOrder == isSink},
+                    readDisplacementOf(group, version), usualOrder == isSink},
                    group, job);
 }
 

@@ -10,6 +10,14 @@ int timeBoundary(const QuarkRecord& record) {
   return record.propagator->boundary[record.source.decayDirection];
 }
 
+QuarkLinks linksOfPair(const GaugeField& u, const QuarkRecord& first, const QuarkRecord& second) {
+  const FermionBoundary& one = first.propagator->phases;
+  const FermionBoundary& other = second.propagator->phases;
+  if (one.factors == other.factors && one.twistsByPi == other.twistsByPi)
+    return withBoundary(u, one);
+  return {withBoundary(u, one), withBoundary(u, other)};
+}
+
 void checkPartners(const XmlElement& element, const QuarkObject& first, const QuarkObject& second,
                    bool sameBoundary, Warnings& warnings) {
   const auto requireSame = [&](std::string_view what, int inFirst, int inSecond) {

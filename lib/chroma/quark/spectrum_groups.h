@@ -1,6 +1,7 @@
 // What the measurements of correlators share, in input and output.
 #pragma once
 
+#include <latjit/measure/hadrons.h>
 #include <latjit/measure/momenta.h>
 
 #include "measurements.h"
@@ -11,6 +12,9 @@ using Quark = std::shared_ptr<const QuarkObject>;
 
 /// Along the decay direction; 0 if the action states none.
 int timeBoundary(const QuarkRecord& record);
+
+/// `u` with the boundary condition of each quark.
+QuarkLinks linksOfPair(const GaugeField& u, const QuarkRecord& first, const QuarkRecord& second);
 
 /// Fails at `element` unless the sources share j_decay and their time, and if asked the quarks
 /// their time boundary. Warns if the sources are on different sites.

@@ -28,15 +28,16 @@ SplitCurrent conservedCurrent(const SpinMatrix& g, const SpinMatrix& source) {
   return {-0.5 * (1 - g), 0.5 * (1 + g), source};
 }
 
-std::vector<Correlator> splitCurrents(const GaugeField& u, const LatticePropagator& s1,
+std::vector<Correlator> splitCurrents(const QuarkLinks& u, const LatticePropagator& s1,
                                       const LatticePropagator& s2, int mu,
                                       const std::vector<SplitCurrent>& currents,
                                       const MomentumProjector& projector) {
-  const auto hop = [&](const LatticePropagator& s) -> LatticePropagator {
-    return u[mu] * shift(s, FORWARD, mu);
+  const auto hop = [&](const GaugeField& links, const LatticePropagator& s) -> LatticePropagator {
+    return links[mu] * shift(s, FORWARD, mu);
   };
-  const LatticePropagator hopped1 = hop(s1);
-  const LatticePropagator hopped2 = &s1 == &s2 ? hopped1 : hop(s2);
+  const LatticePropagator hopped1 = hop(u.first, s1);
+  const LatticePropagator hopped2 =
+      &s1 == &s2 && !u.second ? hopped1 : hop(u.second.value_or(u.first), s2);
   BlockSums sums(static_cast<int>(currents.size()));
   for (int i = 0; i < std::ssize(currents); ++i) {
     addLoop(sums, i, hopped1, s2, currents[i].forward, currents[i].source);
@@ -68,7 +69,7 @@ Correlator mesonCorrelator(const std::vector<MesonTerm>& terms,
   return sums.correlators(projector)[0];
 }
 
-CurrentCorrelators currentCorrelators(const GaugeField& u, const LatticePropagator& s1,
+CurrentCorrelators currentCorrelators(const QuarkLinks& u, const LatticePropagator& s1,
                                       const LatticePropagator& s2,
                                       const MomentumProjector& projector) {
   const int time = projector.params().decayDirection;
@@ -97,7 +98,7 @@ CurrentCorrelators currentCorrelators(const GaugeField& u, const LatticePropagat
   return currents;
 }
 
-ThreePointFunctions threePointFunctions(const GaugeField& u, const LatticePropagator& forward,
+ThreePointFunctions threePointFunctions(const QuarkLinks& u, const LatticePropagator& forward,
                                         const LatticePropagator& sequential, int sourceGamma,
                                         const MomentumProjector& projector) {
   const SpinMatrix source = spinMatrix(sourceGamma);

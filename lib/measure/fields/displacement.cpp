@@ -3,7 +3,8 @@
 //   NABLA_k = hop_k^l - hop_k^-l      D_d = |eps_djk| NABLA_k NABLA_j      B_d = eps_djk NABLA_k
 //   NABLA_j LAP = NABLA_k NABLA_k             E_d = Q_d,jk NABLA_k NABLA_j
 //
-// A meson operator is p O_d or p w_d,jk g_j O_k, for a spin matrix p and one of those as O.
+// A meson operator is p O_d or p w_d,jk g_j O_k, for a spin matrix p and one of those as O. In
+// NABLA_d and p NABLA_d, d may also be 3.
 #include <latjit/measure/smearing.h>
 #include <latjit/measure/spin_matrices.h>
 
@@ -133,6 +134,7 @@ std::vector<std::string_view> derivativeNames() {
 int derivativeComponents(std::string_view name) {
   const Derivative& derivative = derivativeCalled(name);
   const auto outermost = derivative.gammas ? derivative.gammas : derivative.twoNablas;
+  if (!outermost) return Nd;
   if (outermost == Coupling::Scalar) return 1;
   return outermost == Coupling::Doublet ? 2 : kSpace;
 }
@@ -149,10 +151,13 @@ LatticePropagator displaceQuark(const GaugeField& u, const LatticePropagator& s,
                             name, derivativeComponents(name) - 1, d));
   }
   const Derivative& derivative = derivativeCalled(name);
+  if (!derivative.gammas) {
+    return matrixOf(derivative.prefix) * differentiated(u, s, length, derivative.twoNablas, d);
+  }
   LatticePropagator total(s.geometry());
   for (int k = 0; k < kSpace; ++k) {
-    SpinMatrix spin = !derivative.gammas && k == d ? 1 : 0;
-    for (int j = 0; derivative.gammas && j < kSpace; ++j) {
+    SpinMatrix spin = 0;
+    for (int j = 0; j < kSpace; ++j) {
       spin += weightOf(*derivative.gammas, d, j, k) * spinMatrix(1 << j);
     }
     if (toDouble(norm2(spin)) == 0) continue;

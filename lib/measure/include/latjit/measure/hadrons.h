@@ -5,6 +5,7 @@
 #include <latjit/dsl.h>
 #include <latjit/measure/momenta.h>
 
+#include <optional>
 #include <vector>
 
 namespace latjit {
@@ -30,8 +31,19 @@ struct CurrentCorrelators {
   std::vector<std::vector<double>> axial;   // 2
 };
 
-/// For point sinks. `u` holds the links without boundary phases.
-CurrentCorrelators currentCorrelators(const GaugeField& u, const LatticePropagator& s1,
+/// The links along which S1 and S2 hop in a point-split current. They carry the quark's boundary
+/// condition: for a quark that is not periodic, give withBoundary(u, boundary).
+struct QuarkLinks {
+  QuarkLinks(const GaugeField& ofBoth) : first(ofBoth) {}
+  QuarkLinks(const GaugeField& ofFirst, const GaugeField& ofSecond)
+      : first(ofFirst), second(ofSecond) {}
+
+  GaugeField first;
+  std::optional<GaugeField> second;  // if they differ
+};
+
+/// For point sinks.
+CurrentCorrelators currentCorrelators(const QuarkLinks& u, const LatticePropagator& s1,
                                       const LatticePropagator& s2,
                                       const MomentumProjector& projector);
 

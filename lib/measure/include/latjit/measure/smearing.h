@@ -41,7 +41,7 @@ struct Displacement {
 
 /// NABLA, D, B, E, LAP, and their products with spin matrices such as RHOxNABLA_T1.
 std::vector<std::string_view> derivativeNames();
-/// How many values its direction takes: 1, 2 or 3.
+/// How many values its direction takes: 1, 2 or 3, and 4 for a single NABLA.
 int derivativeComponents(std::string_view name);
 
 LatticePropagator displaceQuark(const GaugeField& u, const LatticePropagator& s,

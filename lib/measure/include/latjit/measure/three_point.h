@@ -3,6 +3,7 @@
 #pragma once
 
 #include <latjit/dsl.h>
+#include <latjit/measure/hadrons.h>
 #include <latjit/measure/momenta.h>
 
 #include <complex>
@@ -55,8 +56,8 @@ struct ThreePointFunctions {
   std::vector<Correlator> pointSplit;  // empty unless n is 2^mu or 15 - 2^mu
 };
 
-/// G(sourceGamma) closes the trace. `u` holds the links without boundary phases.
-ThreePointFunctions threePointFunctions(const GaugeField& u, const LatticePropagator& forward,
+/// G(sourceGamma) closes the trace.
+ThreePointFunctions threePointFunctions(const QuarkLinks& u, const LatticePropagator& forward,
                                         const LatticePropagator& sequential, int sourceGamma,
                                         const MomentumProjector& projector);
 
