@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <latjit/gauge/su3.h>
+
 #include "backends.h"
 
 namespace test {
@@ -125,6 +127,21 @@ TEST_CASE("integers wrap, and dividing by zero does not trap") {
     CHECK(wordsOf(n >> d) == Words{7, -2, 0, -1, -0x1p31, 0x1p30 - 1});
     CHECK(wordsOf((~d & 6) ^ (d << 1 | 1)) == Words{7, 1, -3, -1, 7, 69});
   });
+}
+
+TEST_CASE("the traceless anti-Hermitian part, for any number of colours") {
+  const auto check = []<class Matrix>(Matrix x) {
+    gaussian(x);
+    const auto part = tracelessAntiHermitian(x);
+    CHECK(toDouble(localNorm2(trace(part))) < 1e-28);
+    CHECK(toDouble(localNorm2(part + adj(part))) == 0);
+    const Matrix rest = 0.5 * (x - adj(x)) - part;
+    CHECK(toDouble(localNorm2(rest * x - x * rest)) < 1e-26);
+  };
+  check(ColorMatrixN<2>());
+  check(ColorMatrix());
+  check(ColorMatrixN<4>());
+  check(HalfPropagator());
 }
 
 }  // namespace

@@ -190,5 +190,14 @@ TEST_CASE("a batch equals its members one by one") {
   });
 }
 
+TEST_CASE("copymask on a subset") {
+  onEachBackend([] {
+    LatticeReal x = 1;
+    copymask(x[even], Layout::latticeCoordinate(0) > 1, LatticeReal(3));
+    CHECK(toDouble(sum(x, even)) == 128 + 3 * 128);
+    CHECK(toDouble(sum(x, odd)) == 256);
+  });
+}
+
 }  // namespace
 }  // namespace test

@@ -155,9 +155,9 @@ auto whereRarely(const M& mask, const A& a, const B& b) {
                        detail::nodeAs<T>(a), detail::nodeAs<T>(b)));
 }
 
-/// Copies `source` where the mask holds.
+/// Copies `source` where the mask holds. The target may be `field[subset]`.
 template <class Target, Operand M, class X>
-void copymask(Target& target, const M& mask, const X& source) {
+void copymask(Target&& target, const M& mask, const X& source) {
   target = where(mask, source, detail::whole(target));
 }
 

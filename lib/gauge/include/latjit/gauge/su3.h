@@ -8,11 +8,14 @@ namespace latjit {
 /// A formula whose values are colour matrices. A field converts to it.
 using ColorMatrixExpr = Expr<LatticeColorMatrix::Site>;
 
-/// TA(X) = (X - X^dagger) / 2 - tr(X - X^dagger) / 6
+/// TA(X) = (X - X^dagger) / 2 - tr(X - X^dagger) / 2N, for N x N matrices in spin and colour
 template <Tensor X>
 auto tracelessAntiHermitian(const X& x) {
+  constexpr auto kType = detail::typeOf<X>();
+  static_assert(!kType.spin.vector() && !kType.colour.vector(),
+                "tracelessAntiHermitian needs a matrix");
   const auto difference = x - adj(x);
-  return 0.5 * difference - trace(difference) / (2 * Nc);
+  return 0.5 * difference - trace(difference) / (2 * kType.spin.size * kType.colour.size);
 }
 
 /// exp(X) for a traceless anti-Hermitian X, in closed form. The error is that of rounding
