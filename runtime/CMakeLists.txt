@@ -10,7 +10,7 @@ latjit_room(runtime INTERNAL
     probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
     ranks/placement.cpp ranks/posix_file.cpp
-    recorder.cpp replay.cpp survey.cpp tables.cpp
+    field_name.cpp packing.cpp recorder.cpp replay.cpp survey.cpp tables.cpp turn.cpp
     selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
     tuned_launch.cpp tuning_space.cpp progress.cpp
     cache_miss.cpp cache_sharing.cpp precompile.cpp variants.cpp

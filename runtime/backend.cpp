@@ -8,6 +8,7 @@
 #include "runtime/machine.h"
 #include "runtime/recorder.h"
 #include "runtime/settings.h"
+#include "runtime/turn.h"
 
 namespace latjit {
 namespace {
@@ -101,6 +102,7 @@ std::vector<Backend> availableBackends() {
 }
 
 void synchronize() {
+  const detail::Turn turn;
   detail::flush();
   for (detail::Machine* machine : detail::openMachines()) machine->device->synchronize();
 }

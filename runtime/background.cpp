@@ -1,5 +1,7 @@
 #include "runtime/background.h"
 
+#include <omp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -8,7 +10,10 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <thread>
+
+#include "runtime/turn.h"
 
 namespace latjit::detail {
 namespace {
@@ -81,6 +86,20 @@ struct WaitAtExit {
   WaitAtExit(const WaitAtExit&) = delete;
   ~WaitAtExit() { workshop().await(::gettid() != ::getpid()); }
 };
+
+thread_local std::optional<Turn> turnOfFork;
+
+/// A child has only the thread that forked, and would wait for ever for any other. So compilations
+/// finish first, and OpenMP ends its idle threads, which it starts again when they are needed.
+void beforeFork() {
+  turnOfFork.emplace(Waiting{});
+  workshop().await(true);
+  omp_pause_resource_all(omp_pause_soft);
+}
+
+void afterFork() { turnOfFork.reset(); }
+
+[[maybe_unused]] const int kForkHandlers = ::pthread_atfork(beforeFork, afterFork, afterFork);
 
 }  // namespace
 

@@ -1,5 +1,5 @@
 // Runs compilations on other threads, at most one for each core that the process may use. At exit
-// those that have started are awaited, so that their results reach the cache.
+// those that have started are awaited, so that their results reach the cache. A fork awaits all.
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <latjit/error.h>
 
+#include <unordered_map>
+
 #include "runtime/lattice.h"
 
 namespace latjit::detail {
@@ -12,12 +14,46 @@ Parities storedParities(const FieldTerm& field) {
 }
 
 void requireParities(const FieldTerm& field, Parities parities, const char* verb) {
-  if ((parities & ~storedParities(field)) == 0) return;
+  if ((parities & ~storedParities(field)) != 0) requireHeld(field, parities, verb);
+}
+
+void requireHeld(const FieldTerm& field, Parities parities, const char* verb) {
+  if ((parities & ~field.held) == 0) return;
   const bool even = field.held == 1;
   throw Error(
       fmt::format("a field that holds only the {} sites is {} on {} sites: restrict the "
-                  "statement to one parity with rb[0] or rb[1], or use a whole field",
+                  "statement to one parity with rb[0] or rb[1], or use a whole field, as a shift "
+                  "along an odd extent needs",
                   even ? "even" : "odd", verb, even ? "odd" : "even"));
+}
+
+void requireHeldOperands(const Ref& formula, const Selection& sites, const Lattice& lattice) {
+  std::unordered_map<const Term*, Parities> seen;
+  std::vector<std::pair<const Term*, Parities>> open{{formula.get(), paritiesOf(sites)}};
+  while (!open.empty()) {
+    auto [term, needed] = open.back();
+    open.pop_back();
+    if ((needed & ~seen[term]) == 0) continue;
+    seen[term] |= needed;
+    if (term->op == Op::Field) {
+      const auto& field = term->batched ? asField(static_cast<const BatchTerm*>(term)->members[0])
+                                        : *static_cast<const FieldTerm*>(term);
+      if (field.checksParity) requireHeld(field, needed, "read");
+    }
+    if (term->op == Op::Shift && needed != kBothParities) {
+      // The step across the boundary of an odd extent keeps the parity.
+      const bool oddExtent = lattice.extents.at(directionOfShiftCode(term->imm)) % 2 != 0;
+      needed = oddExtent ? kBothParities : needed ^ kBothParities;
+    }
+    for (const Term* operand : term->in) {
+      if (operand != nullptr) open.emplace_back(operand, needed);
+    }
+  }
+}
+
+Parities paritiesOf(const Selection& sites) {
+  const int parity = sites.partition == Partition::Parity ? sites.index : sites.parity;
+  return parity < 0 ? kBothParities : 1 << parity;
 }
 
 void requireNoCodec(const FieldTerm& field, const char* access) {

@@ -1,6 +1,7 @@
 // Making, copying and exchanging fields and batches.
 #include <fmt/format.h>
 #include <latjit/detail/graph.h>
+#include <latjit/detail/known_to_fit.h>
 #include <latjit/error.h>
 
 #include <algorithm>
@@ -10,8 +11,10 @@
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/observer.h"
+#include "runtime/packing.h"
 #include "runtime/recorder.h"
 #include "runtime/terms.h"
+#include "runtime/turn.h"
 
 namespace latjit::detail {
 namespace {
@@ -30,6 +33,8 @@ Ref fieldLike(const FieldTerm& field) {
   asField(like).lattice = field.lattice;
   asField(like).codec = field.codec;
   asField(like).stored = field.stored;
+  asField(like).codecIsCopied = true;
+  asField(like).blank = field.blank;
   asField(like).madeInRecording = recording();
   return like;
 }
@@ -39,11 +44,19 @@ bool isUnused(const FieldTerm& field) {
   return !field.buffer && field.block == 0 && field.mirror == nullptr && !inPendingBatch(field);
 }
 
+/// For a field that holds no values yet.
+void adoptCodec(FieldTerm& field, Codec codec) {
+  field.stored = encodedType(field.type, codec);
+  field.codec = codec;
+  field.codecIsCopied = false;
+  field.blank = codec.packing == Packing::EightReals;
+}
+
 Ref batchOf(SiteType type, std::vector<Ref> members) {
   Ref batch(new BatchTerm(type));
-  static std::uint64_t lastSerial = 0;
+  static std::atomic<std::uint64_t> lastSerial = 0;
   asBatch(batch).serial = ++lastSerial;
-  for (const Ref& member : members) asField(member).batch = lastSerial;
+  for (const Ref& member : members) asField(member).batch = asBatch(batch).serial;
   asBatch(batch).active.resize(members.size());
   std::iota(asBatch(batch).active.begin(), asBatch(batch).active.end(), 0);
   asBatch(batch).members = std::move(members);
@@ -89,6 +102,7 @@ Ref copyField(const Ref& field) {
   if (observer != nullptr) {
     if (Ref copy = observer->copy(field); copy.get() != nullptr) return copy;
   }
+  const Turn turn;
   if (isBatch(field)) return copyBatch(field);
   FieldTerm& source = asField(field);
   if (!isPending(source)) return snapshot(source);
@@ -103,6 +117,7 @@ Ref copyField(const Ref& field) {
 
 void assignField(const Ref& target, const Ref& source) {
   if (observer != nullptr && observer->assign(target, source, {})) return;
+  const Turn turn;
   FieldTerm& to = asField(target);
   FieldTerm& from = asField(source);
   beforeReading(from);
@@ -113,10 +128,12 @@ void assignField(const Ref& target, const Ref& source) {
   if (!alike || isPending(to) || isPending(from)) return assign(target, source, {});
   if (from.lattice) to.lattice = from.lattice;
   to.buffer = from.buffer;
+  to.blank = from.blank;
 }
 
 void swapFields(const Ref& a, const Ref& b) {
   if (observer != nullptr && observer->swap(a, b)) return;
+  const Turn turn;
   flush();
   beforeWriting(asField(a));
   beforeWriting(asField(b));
@@ -124,10 +141,13 @@ void swapFields(const Ref& a, const Ref& b) {
   std::swap(asField(a).held, asField(b).held);
   std::swap(asField(a).codec, asField(b).codec);
   std::swap(asField(a).stored, asField(b).stored);
+  std::swap(asField(a).codecIsCopied, asField(b).codecIsCopied);
+  std::swap(asField(a).blank, asField(b).blank);
   std::swap(asField(a).buffer, asField(b).buffer);
 }
 
 Geometry geometryOf(const Ref& field) {
+  const Turn turn(Waiting{});
   std::shared_ptr<Lattice>& lattice = memberOf(field, 0).lattice;
   if (!lattice) lattice = defaultGeometry().lattice();
   return Geometry(lattice);
@@ -135,18 +155,26 @@ Geometry geometryOf(const Ref& field) {
 
 void setCodec(const Ref& field, Codec codec) {
   if (observer != nullptr && observer->setCodec(field, codec)) return;
-  const SiteType stored = encodedType(field.get()->type, codec);
-  for (const Ref& member : isBatch(field) ? membersOf(field) : std::vector{field}) {
+  const Turn turn;
+  encodedType(field.get()->type, codec);  // refuses one that does not suit the type
+  if (isPlain(codec)) codec = {};
+  const std::vector<Ref> members = isBatch(field) ? membersOf(field) : std::vector{field};
+  // All are tested before any changes.
+  for (const Ref& member : members) {
+    if (isUnused(asField(member))) continue;
+    flush();
+    beforeReading(asField(member));
+    if (asField(member).buffer) requireFit(member, codec, heldSites(member));
+  }
+  const KnownToFit tested;
+  for (const Ref& member : members) {
     if (isUnused(asField(member))) {
-      asField(member).codec = isPlain(codec) ? Codec() : codec;
-      asField(member).stored = stored;
+      adoptCodec(asField(member), codec);
       continue;
     }
-    flush();
     const Ref old = snapshot(asField(member));
     const Ref recoded = fieldLike(asField(member));
-    asField(recoded).codec = isPlain(codec) ? Codec() : codec;
-    asField(recoded).stored = stored;
+    adoptCodec(asField(recoded), codec);
     if (asField(old).buffer) assignField(recoded, old);
     swapFields(member, recoded);
   }
@@ -155,6 +183,7 @@ void setCodec(const Ref& field, Codec codec) {
 Codec codecOf(const Ref& field) { return memberOf(field, 0).codec; }
 
 Ref constantField(const Geometry& geometry, Ref (*make)(const Geometry&)) {
+  const Turn turn;
   Lattice* const lattice = geometry.lattice().get();
   Ref& field = lattice->constantFields[make];
   if (field.get() == nullptr) {

@@ -8,6 +8,7 @@
 #include "runtime/lattice.h"
 #include "runtime/profile.h"
 #include "runtime/ranks/grid.h"
+#include "runtime/turn.h"
 
 namespace latjit {
 namespace {
@@ -22,8 +23,13 @@ std::optional<Geometry>& chosenGeometry() {
 Geometry::Geometry(const std::vector<int>& extents) : Geometry(extents, defaultBackend()) {}
 
 Geometry::Geometry(const std::vector<int>& extents, Backend backend,
-                   const Decomposition& decomposition)
-    : lattice_(std::make_shared<detail::Lattice>(extents, backend, decomposition)) {
+                   const Decomposition& decomposition) {
+  const detail::Turn turn;
+  lattice_.reset(new detail::Lattice(extents, backend, decomposition),
+                 [](detail::Lattice* lattice) {
+                   const detail::Turn lastTurn(detail::Waiting{});
+                   delete lattice;
+                 });
   detail::reportProfileAtExit();
 }
 
@@ -72,6 +78,9 @@ const Geometry& defaultGeometry() {
       "first");
 }
 
-void setDefaultGeometry(const Geometry& geometry) { chosenGeometry() = geometry; }
+void setDefaultGeometry(const Geometry& geometry) {
+  const detail::Turn turn;
+  chosenGeometry() = geometry;
+}
 
 }  // namespace latjit

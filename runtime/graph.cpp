@@ -2,21 +2,41 @@
 #include <latjit/error.h>
 
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "runtime/terms.h"
+#include "runtime/turn.h"
 
 namespace latjit::detail {
 namespace {
+
+// No other thread knows a term that is new or has one owner, which spares the locked instructions.
+void hold(Term& term) {
+  if (term.references.load(std::memory_order_relaxed) != 0) {
+    term.references.fetch_add(1, std::memory_order_relaxed);
+  } else {
+    term.references.store(1, std::memory_order_relaxed);
+  }
+}
+
+/// Whether that was the last owner.
+bool letGo(Term& term) {
+  return term.references.load(std::memory_order_acquire) == 1 || --term.references == 0;
+}
 
 /// Without recursion, since a loop may have built a very long expression.
 void destroy(Term* dead) {
   while (dead != nullptr) {
     Term* next = dead->nextToFree;
     for (Term* operand : dead->in) {
-      if (operand == nullptr || --operand->references != 0) continue;
+      if (operand == nullptr || !letGo(*operand)) continue;
       operand->nextToFree = std::exchange(next, operand);
     }
+    // Fields, coordinates and reductions may hand memory back to the pool.
+    std::optional<Turn> turn;
+    if (dead->op == Op::Field || dead->op == Op::Coordinate || dead->op == Op::Zero)
+      turn.emplace(Waiting{});
     delete dead;
     dead = next;
   }
@@ -27,7 +47,7 @@ Ref operation(Op op, SiteType type, int imm, const std::array<Term*, 3>& operand
   term->in = operands;
   for (Term* operand : operands) {
     if (operand == nullptr) break;
-    ++operand->references;
+    hold(*operand);
     term->batched |= operand->batched;
   }
   return Ref(term);
@@ -36,7 +56,7 @@ Ref operation(Op op, SiteType type, int imm, const std::array<Term*, 3>& operand
 }  // namespace
 
 Ref::Ref(Term* term) noexcept : term_(term) {
-  if (term_ != nullptr) ++term_->references;
+  if (term_ != nullptr) hold(*term_);
 }
 
 Ref& Ref::operator=(Ref other) noexcept {
@@ -45,7 +65,7 @@ Ref& Ref::operator=(Ref other) noexcept {
 }
 
 Ref::~Ref() {
-  if (term_ != nullptr && --term_->references == 0) destroy(term_);
+  if (term_ != nullptr && letGo(*term_)) destroy(term_);
 }
 
 Ref apply(Op op, SiteType type, int imm) noexcept { return operation(op, type, imm, {}); }

@@ -16,6 +16,7 @@
 #include "runtime/profile.h"
 #include "runtime/ranks/grid.h"
 #include "runtime/recorder.h"
+#include "runtime/turn.h"
 
 namespace latjit::detail {
 namespace {
@@ -32,6 +33,13 @@ Extents localSite(const Lattice& lattice, std::int64_t index) {
     rest /= lattice.localExtents[mu];
   }
   return site;
+}
+
+int parityInBox(const Lattice& lattice, std::int64_t index) {
+  const Extents site = localSite(lattice, index);
+  return (std::reduce(site.begin(), site.end()) +
+          std::reduce(lattice.origin.begin(), lattice.origin.end())) &
+         1;
 }
 
 /// Calls `use(place, index)` on all threads for each site of a rank's box. The sites which share a
@@ -114,15 +122,17 @@ class Mirror {
     lattice_.device().synchronize();
   }
 
-  /// Copies this rank's sites from the `first` on, in one direction, if the field stores them.
+  /// Copies this rank's sites from the `first` on, in one direction, if the field holds them.
   template <bool kToField, class Host>
   void exchange(Host* host, std::int64_t first, std::int64_t count) {
     withWordType(field_.type.word, [&]<class W>(W /*word*/) {
       using Stored = std::conditional_t<std::is_same_v<W, bool>, std::int32_t, W>;
       const std::vector<SiteMap::WordPlace> words = lattice_.map.wordPlaces(field_.type);
       char* const memory = data();
+      const bool storesMore = storedParities(field_) != field_.held;
       const auto copy = [&](const SiteMap::Place& site, std::int64_t i) {
-        if ((storedParities(field_) >> site.parity & 1) == 0) return;
+        const int parity = storesMore ? parityInBox(lattice_, first + i) : site.parity;
+        if ((field_.held >> parity & 1) == 0) return;
         char* const block = memory + (blockOffset(field_, site) - start_);
         Host* value = host + i * words.size();
         for (const SiteMap::WordPlace& word : words) {
@@ -206,7 +216,7 @@ int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* ve
     index = index * lattice.localExtents[mu] + site[mu];
   }
   const SiteMap::Place place = lattice.map.locate(field.type, site);
-  requireParities(field, 1 << place.parity, verb);
+  requireHeld(field, 1 << (std::reduce(coordinates.begin(), coordinates.end()) & 1), verb);
   if (owner != Ranks::self()) return owner;
   Mirror mirror(field, Mirror::blockOffset(field, place), lattice.map.blockBytes(field.type));
   mirror.download();
@@ -217,7 +227,9 @@ int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* ve
 }  // namespace
 
 void importSites(const Ref& field, const void* words, Word hostWord, std::size_t wordCount) {
+  const Turn turn;
   FieldTerm& target = settledField(field);
+  openMirrorAt(words, HostMirror::State::Equal);
   if (target.encoded()) {
     const Ref plain = decoded(field);
     importSites(plain, words, hostWord, wordCount);
@@ -237,8 +249,10 @@ void importSites(const Ref& field, const void* words, Word hostWord, std::size_t
 }
 
 void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordCount) {
+  const Turn turn;
   const Ref plain = decoded(field);
   FieldTerm& source = settledField(plain);
+  openMirrorAt(words, HostMirror::State::Ahead);
   const Lattice& lattice = *source.lattice;
   const bool spans = spansRanks(source, wordCount);
   Mirror mirror(source, 0, storedBytes(source));
@@ -248,7 +262,7 @@ void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordC
     const int siteWords = source.type.words();
     const std::size_t count = lattice.localVolume * siteWords;
     const auto exportBox = [&](W* box) {
-      if (storedParities(source) != kBothParities) std::fill_n(box, count, 0);
+      if (source.held != kBothParities) std::fill_n(box, count, 0);
       mirror.exchange<false>(box, 0, lattice.localVolume);
     };
     if (!spans) return exportBox(host);
@@ -265,6 +279,7 @@ void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordC
 }
 
 void readSite(const Ref& field, const std::vector<int>& site, void* words) {
+  const Turn turn;
   const int owner = withSite(decoded(field), site, "read",
                              [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
                                mirror.exchange<false>(static_cast<W*>(words), index, 1);
@@ -277,6 +292,7 @@ void readSite(const Ref& field, const std::vector<int>& site, void* words) {
 }
 
 void writeSite(const Ref& field, const std::vector<int>& site, const void* words) {
+  const Turn turn;
   requireNoCodec(asField(field), "pokeSite");
   withSite(field, site, "written", [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
     mirror.exchange<true>(static_cast<const W*>(words), index, 1);

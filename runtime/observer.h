@@ -25,6 +25,9 @@ class Observer {
 
 inline Observer* observer = nullptr;
 
+/// A move whose source still exists becomes a copy now, before the meaning of a copy changes.
+void separateMovedFields();
+
 /// Whether a `fuse` block is open.
 bool fusing();
 

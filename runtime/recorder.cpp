@@ -1,18 +1,22 @@
 #include "runtime/recorder.h"
 
 #include <latjit/detail/device_graph.h>
+#include <latjit/detail/field_name.h>
 #include <latjit/error.h>
 
 #include <algorithm>
 
 #include "codegen/codec_rules.h"
 #include "runtime/executor.h"
+#include "runtime/field_memory.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/observer.h"
+#include "runtime/packing.h"
 #include "runtime/selections.h"
 #include "runtime/settings.h"
 #include "runtime/survey.h"
+#include "runtime/turn.h"
 
 namespace latjit::detail {
 namespace {
@@ -123,6 +127,14 @@ class Recorder {
     survey_.finish();
 
     const Geometry geometry(*survey_.lattice);
+    if (survey_.hasHalves && !geometry.lattice()->map.order().evenOdd) {
+      const Selection visited = order.eachSubset ? Selection() : sites;
+      requireHeldOperands(order.value, visited, *geometry.lattice());
+      if (order.groups != nullptr)
+        requireHeldOperands(Ref(order.groups), visited, *geometry.lattice());
+      if (order.action == Action::Assign)
+        requireHeld(memberOf(order.result, 0), paritiesOf(visited), "written");
+    }
     statement.sites = order.eachSubset ? Sites::All : sitesOf(sites, *geometry.lattice());
     statement.batched = survey_.batchSize != 0;
     if (order.eachSubset) {
@@ -241,16 +253,16 @@ Recorder& recorder() {
   return *instance;
 }
 
-/// All the sites that a field or batch holds.
+}  // namespace
+
 Selection heldSites(const Ref& target) {
   const Parities held = memberOf(target, 0).held;
   if (held == kBothParities) return {};
   return {Partition::Parity, held - 1, 2};
 }
 
-}  // namespace
-
 void flush() {
+  const Turn turn;
   if (recording()) {
     throw Error(
         "a recording reads a result on the host, or swaps, recodes or imports a field, which a "
@@ -267,6 +279,8 @@ bool rehearsing() { return recorder().rehearses; }
 
 std::vector<RecordedBlock> collectBlocks(const std::function<void()>& statements) {
   if (observer != nullptr) throw Error("a recording was made on a tape: make it before or after");
+  const Reservation reservation;
+  separateMovedFields();
   flush();
   std::vector<RecordedBlock> blocks;
   const std::unique_ptr<Recorder, void (*)(Recorder*)> collecting(&recorder(), [](Recorder* r) {
@@ -277,12 +291,16 @@ std::vector<RecordedBlock> collectBlocks(const std::function<void()>& statements
   collecting->recorded = &blocks;
   ++collecting->fusionDepth;
   statements();
+  separateMovedFields();
+  const Turn turn;
   collecting->flush();
   return blocks;
 }
 
 void rehearse(const std::function<void()>& block) {
+  const Reservation reservation;
   if (!mayCompile() || rehearsing()) return;
+  separateMovedFields();
   flush();
   const std::unique_ptr<Recorder, void (*)(Recorder*)> rehearsal(&recorder(), [](Recorder* r) {
     r->reset();
@@ -290,27 +308,41 @@ void rehearse(const std::function<void()>& block) {
   });
   rehearsal->rehearses = true;
   block();
+  const Turn turn;
   rehearsal->flush();
 }
 
 void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const Selection& sites,
                const Ref& table, const Ref& total) {
   if (observer != nullptr) observer->hostUses(value);
+  const Turn turn;
   recorder().record({Action::Sum, reduction, value, sites, false, index.get()});
   recorder().assignAfterBlock(table, total);
   recorder().flushUnlessFusing();
 }
 
+void separateMovedFields() {
+  const Turn turn;
+  FieldName::separateAll();
+}
+
 bool fusing() { return recorder().fusionDepth > 0; }
 
-void beginFusion() { ++recorder().fusionDepth; }
+void beginFusion() {
+  const Turn turn;
+  reserveTurns();
+  ++recorder().fusionDepth;
+}
 
 void endFusion() {
+  const Turn turn(Waiting{});
+  releaseTurns();
   --recorder().fusionDepth;
   recorder().flushUnlessFusing();
 }
 
 std::pair<Program, Geometry> rehearseAssignment(const Ref& value) {
+  const Turn turn;
   flush();
   recorder().record({Action::Assign, newField(value.get()->type), value, {}});
   return recorder().take();
@@ -321,8 +353,13 @@ void assign(const Ref& target, const Ref& value, const Selection& sites) {
     throw Error("a batched expression was assigned to a single field: assign it to a Batch");
   }
   if (observer != nullptr && observer->assign(target, value, sites)) return;
+  const Turn turn;
+  FieldName::separateAll();
   const bool whole = sites.partition == Partition::Whole;
-  recorder().record({Action::Assign, target, value, whole ? heldSites(target) : sites});
+  const Selection& written = whole ? heldSites(target) : sites;
+  if (memberOf(target, 0).codec.packing != Packing::Full)
+    admitToPacking(target, value, written, whole);
+  recorder().record({Action::Assign, target, value, written});
   if (isBatch(target)) {
     for (const Ref& member : membersOf(target)) beforeWriting(asField(member));
   } else {
@@ -338,6 +375,7 @@ Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batche
                           "sumMultiEach, or reduce one member");
   }
   if (observer != nullptr) observer->hostUses(value);
+  const Turn turn;
   auto* const term = new ReductionTerm(value.get()->type);
   Ref reduction(term);
   const bool grouped = kind == Reduction::SumEachSubset;
@@ -352,6 +390,7 @@ Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batche
 
 const std::vector<double>& resultOf(const Ref& reduction) {
   auto* const term = static_cast<ReductionTerm*>(reduction.get());
+  const Turn turn;
   if (term != nullptr && term->fetch) term->result = std::exchange(term->fetch, {})();
   if (term != nullptr && term->result.empty()) flush();
   if (term != nullptr && !term->result.empty()) return term->result;

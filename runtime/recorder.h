@@ -37,6 +37,9 @@ std::vector<RecordedBlock> collectBlocks(const std::function<void()>& statements
 void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const Selection& sites,
                const Ref& table, const Ref& total);
 
+/// All the sites that a field or batch holds.
+Selection heldSites(const Ref& target);
+
 /// A copy that shares the field's memory as it is now.
 Ref snapshot(FieldTerm& field);
 

@@ -2,23 +2,29 @@
 // tuner or grid of ranks. Once a pass has only launched kernels, its launches are bundled, which on
 // a GPU is a CUDA graph. The bundle serves for as long as every operand stays where it was.
 #include <latjit/detail/device_graph.h>
+#include <latjit/detail/field_name.h>
 #include <latjit/error.h>
 
 #include "runtime/executor.h"
 #include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
+#include "runtime/packing.h"
 #include "runtime/profile.h"
 #include "runtime/recorder.h"
+#include "runtime/turn.h"
 
 namespace latjit::detail {
 
 class RecordedBlocks {
  public:
-  explicit RecordedBlocks(std::vector<RecordedBlock> blocks) : blocks_(std::move(blocks)) {
+  explicit RecordedBlocks(std::vector<RecordedBlock> blocks)
+      : blocks_(std::move(blocks)), fitTests_(takeRecordedFitTests()) {
     findOperands();
   }
 
   void replay() {
+    const Turn turn;
+    FieldName::separateAll();
     flush();
     if (blocks_.empty() || rehearsing()) return;
     for (const Operand& operand : operands_) {
@@ -31,8 +37,8 @@ class RecordedBlocks {
       }
       operand.written ? beforeWriting(field) : beforeReading(field);
     }
-    if (bundleHolds()) return runBundle();
-    runPlainly();
+    bundleHolds() ? runBundle() : runPlainly();
+    for (const RecordedFitTest& test : fitTests_) test.require();
   }
 
  private:
@@ -129,6 +135,7 @@ class RecordedBlocks {
   }
 
   std::vector<RecordedBlock> blocks_;
+  std::vector<RecordedFitTest> fitTests_;
   std::vector<Operand> operands_;
   LaunchLog log_;
   std::function<void()> bundle_;
@@ -136,6 +143,8 @@ class RecordedBlocks {
 };
 
 std::shared_ptr<RecordedBlocks> record(const std::function<void()>& block) {
+  const Reservation reservation;
+  if (!recording()) takeRecordedFitTests();  // those of a block that threw
   return std::make_shared<RecordedBlocks>(collectBlocks(block));
 }
 

@@ -18,6 +18,7 @@ void Survey::start() {
   batches.clear();
   batchesOfMembers.clear();
   awaitsSums = false;
+  hasHalves = false;
   tables_.clear();
   lastShift_ = 0;
   unplaced_.clear();
@@ -88,6 +89,12 @@ void Survey::finish() {
 }
 
 void Survey::noteField(FieldTerm& field) {
+  if (field.blank) {
+    throw Error(
+        "a field that is stored as EightReals was used before it had values, and that packing "
+        "cannot hold the zero of a new field: first assign to all of it, as in u = 1");
+  }
+  hasHalves |= field.held != kBothParities;
   beforeReading(field);
   place(field);
 }

@@ -27,6 +27,7 @@ class Survey {
   std::vector<std::uint64_t> batches;
   std::vector<std::uint64_t> batchesOfMembers;
   bool awaitsSums = false;
+  bool hasHalves = false;  // fields of one parity
 
  private:
   void noteField(FieldTerm& field);

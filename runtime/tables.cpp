@@ -14,6 +14,7 @@
 #include "runtime/observer.h"
 #include "runtime/recorder.h"
 #include "runtime/survey.h"
+#include "runtime/turn.h"
 
 namespace latjit::detail {
 namespace {
@@ -80,6 +81,7 @@ Ref newTable(SiteType type, int entries, Backend backend, const void* words) {
     throw Error(
         fmt::format("a table of {} entries was asked for: give 1 to {}", entries, kMaxEntries));
   }
+  const Turn turn;
   const Geometry geometry = tableGeometry(entries, backend);
   Ref table = newField(type, geometry);
   asField(table).entries = entries;
@@ -117,6 +119,7 @@ void assignTable(const Ref& table, const Ref& value) {
 
 Ref sumIntoTable(const Ref& value, const Ref& index, int entries, const Selection& sites,
                  bool overRanks) {
+  const Turn turn;
   static Survey survey;
   survey.start();
   survey.add(value.get());
@@ -159,6 +162,7 @@ Ref sumIntoTable(const Ref& value, const Ref& index, int entries, const Selectio
 
 Ref startReading(const Ref& table) {
   if (observer != nullptr) observer->hostUses(table);
+  const Turn turn;
   flush();
   FieldTerm& field = asField(table);
   auto* const term = new ReductionTerm(field.type);

@@ -27,8 +27,8 @@ struct Term {
   SiteType type;
   bool batched = false;
   int imm;
-  int references = 0;
-  std::array<Term*, 3> in{};  // owned
+  std::atomic<int> references = 0;  // formulas are built without a turn
+  std::array<Term*, 3> in{};        // owned
   Term* nextToFree = nullptr;
 
   // Marks: `index` holds in the pass `visit`, and `slot` in the block `block`.
@@ -69,10 +69,13 @@ struct FieldTerm : PlacedTerm {
 
   Parities held;
   Codec codec;
-  SiteType stored;          // the type of the words in memory
-  std::uint64_t batch = 0;  // the serial number of its batch, if it is a member
-  int entries = 0;          // if it is a table
-  bool awaited = false;     // a table whose sum has been collected, but not yet its assignment
+  SiteType stored;             // the type of the words in memory
+  std::uint64_t batch = 0;     // the serial number of its batch, if it is a member
+  int entries = 0;             // if it is a table
+  bool awaited = false;        // a table whose sum has been collected, but not yet its assignment
+  bool codecIsCopied = false;  // and was not asked for by storeAs
+  bool blank = false;          // never written, under a codec that cannot hold zero
+  bool checksParity = true;    // where it stores both; a tape reads its versions under masks
   bool madeInRecording = false;
   bool startedAsZero = false;                 // a kernel needed its value when it had no buffer
   std::shared_ptr<Buffer> buffer;             // shared by copies; null means zero

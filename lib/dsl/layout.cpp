@@ -2,6 +2,8 @@
 #include <latjit/dsl/random.h>
 #include <latjit/error.h>
 
+#include <mutex>
+
 namespace latjit {
 namespace {
 
@@ -33,7 +35,10 @@ const multi1d<int>& Layout::lattSize() {
   static multi1d<int> extents;
   const multi1d<int> current =
       requestedExtents().empty() ? defaultGeometry().extents() : requestedExtents();
-  return extents = current;
+  static std::mutex mutex;  // the threads of a host loop may ask together
+  const std::scoped_lock lock(mutex);
+  if (extents.toVector() != current.toVector()) extents = current;
+  return extents;
 }
 
 std::int64_t Layout::vol() { return defaultGeometry().volume(); }

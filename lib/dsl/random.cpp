@@ -1,7 +1,12 @@
+#include <fmt/format.h>
 #include <latjit/dsl/random.h>
 #include <latjit/error.h>
 
+#include <bit>
 #include <ostream>
+
+#include "runtime/recorder.h"
+#include "runtime/turn.h"
 
 namespace latjit {
 namespace {
@@ -17,6 +22,22 @@ constexpr SiteType kStateType{Word::I64};
 
 constexpr SiteType kPairType{Word::I64, true};
 constexpr int kPhilox = 1;  // the imm of its operations
+
+/// Of an odd state. Each factor of 2 in the state halves the period.
+constexpr int kPeriodBits = 45;
+/// A shorter period could pass unnoticed in a chain of jobs, since each counts only its own draws.
+constexpr int kLeastPeriodBits = 29;
+
+int periodBits(const Seed& seed) {
+  return std::max(0, kPeriodBits - std::countr_zero(seed.state()));
+}
+
+void refuseDrawInRecording() {
+  if (!detail::recording()) return;
+  throw Error(
+      "a recording draws random numbers, which every replay would repeat: draw them into a field "
+      "before each replay");
+}
 
 Seed& current() {
   static Seed seed = 11;
@@ -48,22 +69,25 @@ Ref makeSiteMultipliers(const Geometry& geometry) {
   return field;
 }
 
-/// The second operand of a random operation, and the state after it, for one step between words.
+/// The second operand of a random operation, and the state after it, for `stride` steps between
+/// words.
 struct Draw {
-  Draw(Op distribution, SiteType type, std::uint64_t step)
-      : startsType{Word::I64, distribution == Op::Gaussian, type.spin} {
+  Draw(Op distribution, SiteType type, std::uint64_t stride)
+      : startsType{Word::I64, distribution == Op::Gaussian, type.spin},
+        step(power(kMultiplier, stride)),
+        after(current().advanced(stride * type.words() * (startsType.complex ? 2 : 1))) {
     const std::uint64_t wholeField = power(step, type.words());
     for (int block = 0; block < type.spin.count(); ++block) {
       const std::uint64_t start = current().state() * power(step, block * type.blockWords());
       starts.push_back(start);
       if (startsType.complex) starts.push_back(start * wholeField);
     }
-    after = current().state() * power(wholeField, startsType.complex ? 2 : 1);
   }
 
   SiteType startsType;
+  std::uint64_t step;
+  Seed after;
   std::vector<std::uint64_t> starts;
-  std::uint64_t after;
 };
 
 }  // namespace
@@ -83,6 +107,17 @@ Seed Seed::philox(std::uint64_t key, std::uint64_t draws) {
   seed.draws_ = draws;
   seed.generator_ = Generator::Philox;
   return seed;
+}
+
+Seed Seed::advanced(std::uint64_t steps) const {
+  Seed after(state_ * power(kMultiplier, steps));
+  after.steps_ = steps_ + steps;
+  if (after.steps_ <= std::uint64_t{1} << periodBits(*this)) return after;
+  throw Error(fmt::format(
+      "this job needs more than the 2^{} random numbers after which QDP++'s generator repeats "
+      "itself from its seed: use {}Philox, whose numbers do not run out",
+      periodBits(*this),
+      state_ % 2 == 0 ? "an odd seed such as 11 0 0 0, which gives 2^45, or " : ""));
 }
 
 std::array<int, 4> Seed::limbs() const {
@@ -106,10 +141,20 @@ void RNG::setrn(const Seed& seed) {
   if (seed == Seed(0)) {
     throw Error("the random seed is 0, from which the generator gives only zeros: use an odd seed");
   }
+  if (seed.generator() == Generator::Congruential && periodBits(seed) < kLeastPeriodBits) {
+    throw Error(fmt::format(
+        "the random seed {} is a multiple of 2^{}, so QDP++'s generator would repeat itself after "
+        "only 2^{} numbers: use a seed whose first number is odd, such as 11 0 0 0",
+        fmt::join(seed.limbs(), " "), std::countr_zero(seed.state()), periodBits(seed)));
+  }
+  const detail::Turn turn(detail::Waiting{});  // it also restores states in destructors
   current() = seed;
 }
 
-void RNG::savern(Seed& seed) { seed = current(); }
+void RNG::savern(Seed& seed) {
+  const detail::Turn turn;
+  seed = current();
+}
 
 Ref detail::noise(Op distribution, SiteType type, const RandomAddress& address,
                   const Geometry& geometry) {
@@ -137,22 +182,25 @@ Expr<RealVectorN<4, int>::Site> philoxWords(std::uint64_t key,
 
 void detail::drawField(Op distribution, SiteType type, const Ref& field, const Selection& sites) {
   if (isBatch(field)) throw Error("random numbers were asked for a batch: draw for each member");
+  const Turn turn;
+  refuseDrawInRecording();
   const Geometry geometry = geometryOf(field);
   if (current().generator() == Generator::Philox) {
     assign(field, noise(distribution, type, {current().state(), current().draws()}, geometry),
            sites);
     return countPhiloxDraw();
   }
-  const std::uint64_t step = power(kMultiplier, geometry.volume() + 1);
-  const Draw draw(distribution, type, step);
+  const Draw draw(distribution, type, geometry.volume() + 1);
   assign(field,
          apply(distribution, type, 0, constantField(geometry, makeSiteMultipliers),
-               hostValue(draw.startsType, draw.starts.data()), hostValue(kStateType, &step)),
+               hostValue(draw.startsType, draw.starts.data()), hostValue(kStateType, &draw.step)),
          sites);
   current() = draw.after;
 }
 
 void detail::drawOnHost(Op distribution, SiteType type, void* words) {
+  const Turn turn;
+  refuseDrawInRecording();
   if (current().generator() == Generator::Philox) {
     const std::int64_t site = 0;
     const std::array pair{current().state(), current().draws()};
@@ -160,7 +208,7 @@ void detail::drawOnHost(Op distribution, SiteType type, void* words) {
                    {{kStateType, &site}, {kPairType, pair.data()}});
     return countPhiloxDraw();
   }
-  const Draw draw(distribution, type, kMultiplier);
+  const Draw draw(distribution, type, 1);
   evaluateOnHost(distribution, 0, type, words,
                  {{kStateType, &kMultiplier},
                   {draw.startsType, draw.starts.data()},

@@ -3,10 +3,10 @@
 #include <latjit/detail/site_order.h>
 #include <latjit/dsl/subset.h>
 
-#include "runtime/host_mirror.h"
 #include "runtime/lattice.h"
 #include "runtime/selections.h"
 #include "runtime/terms.h"
+#include "runtime/turn.h"
 
 namespace latjit {
 namespace {
@@ -33,7 +33,7 @@ SiteTables makeTables(const detail::Selection& set, const Geometry& geometry) {
 }  // namespace
 
 const multi1d<int>& Subset::siteTable() const {
-  const std::scoped_lock lock(detail::hostLoopMutex());
+  const detail::Turn turn(detail::Waiting{});
   const bool custom = selection_.partition == Partition::Custom;
   std::shared_ptr<void>& tables =
       custom ? asField(selection_.colours).siteTables

@@ -1,6 +1,7 @@
 #include "clover.h"
 
 #include <fmt/format.h>
+#include <latjit/detail/known_to_fit.h>
 #include <latjit/gauge/observables.h>
 
 #include <cmath>
@@ -74,6 +75,7 @@ Expr<LatticeHalfPropagator::Site> CloverTerm::block(Chirality chirality) const {
 
 ChiralBlocks<double> CloverTerm::on(const Subset& sites) const {
   ChiralBlocks<double> blocks(strengths_[0].geometry(), sites);
+  const KnownToFit byConstruction;
   blocks.upper.storeAs({Packing::Clover});
   blocks.lower.storeAs({Packing::Clover});
   blocks.upper = block(Chirality::Upper);
@@ -83,6 +85,7 @@ ChiralBlocks<double> CloverTerm::on(const Subset& sites) const {
 
 ChiralBlocks<double> CloverTerm::inverseOn(const Subset& sites) const {
   ChiralBlocks<double> inverse(strengths_[0].geometry(), sites);
+  const KnownToFit byConstruction;
   inverse.upper.storeAs({Packing::Hermitian});
   inverse.lower.storeAs({Packing::Hermitian});
   Pending<Integer> upperFaults;

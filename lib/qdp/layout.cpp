@@ -6,6 +6,7 @@
 #include <qdp_util.h>
 
 #include <limits>
+#include <mutex>
 
 namespace QDP {
 
@@ -30,9 +31,13 @@ bool Layout::primaryNode() { return latjit::Ranks::primary(); }
 
 namespace {
 
-/// In place if the size allows, so that pointers to the members stay valid.
+/// In place if the size allows, so that pointers to the members stay valid. The threads of a host
+/// loop may ask together.
 const multi1d<int>& refreshed(multi1d<int>& kept, const multi1d<int>& current) {
-  return kept = current;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (kept.toVector() != current.toVector()) kept = current;
+  return kept;
 }
 
 }  // namespace

@@ -1,10 +1,13 @@
 #include "journal.h"
 
+#include <latjit/detail/known_to_fit.h>
 #include <latjit/error.h>
 
 #include <algorithm>
 #include <optional>
 
+#include "runtime/field_memory.h"
+#include "runtime/lattice.h"
 #include "runtime/recorder.h"
 #include "runtime/selections.h"
 
@@ -168,6 +171,7 @@ Ref Journal::versionOf(const Ref& field) {
 
 Ref Journal::captureField(const Ref& field) {
   Ref version = versionOf(field);
+  asField(version).checksParity = false;  // `capture` has checked the field itself
   if (!follows(field.get())) return version;
   const Step& step = steps[steps.numberOf(version.get())];
   const bool whole = step.sites.partition == Partition::Whole && !asField(version).encoded();
@@ -182,7 +186,10 @@ Ref Journal::capture(const Ref& formula, const Selection& sites) {
     throw Error("a tape cannot differentiate a statement on a batch: use the members one by one");
   }
   const Nodes nodes(formula, Shifts::AreEntered);
-  const Sites range = sitesOf(sites, *geometryOfFormula(formula).lattice());
+  const Geometry geometry = geometryOfFormula(formula);
+  const Lattice& lattice = *geometry.lattice();
+  if (!lattice.map.order().evenOdd) requireHeldOperands(formula, sites, lattice);
+  const Sites range = sitesOf(sites, lattice);
   const auto stencils = repeatedStencils(nodes, paritiesOf(range));
   std::vector<Ref> images(nodes.size());
   for (int place = 0; place < nodes.size(); ++place) {
@@ -220,7 +227,8 @@ Ref Journal::appendAssignment(const Ref& formula, const Selection& sites, Pariti
                 .sites = sites,
                 .previous = previous,
                 .active = active,
-                .fused = fusing()});
+                .fused = fusing(),
+                .knownToFit = KnownToFit::exists()});
   if (repeatable) results_[{normal.get(), held}] = version;
   return version;
 }

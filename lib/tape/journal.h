@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "runtime/turn.h"
 #include "steps.h"
 
 namespace latjit::detail::tape {
@@ -69,6 +70,7 @@ class Journal final : public Observer {
   Ref appendAssignment(const Ref& formula, const Selection& sites, Parities held, Codec codec,
                        const Ref& previous);
 
+  Reservation reservation_;
   std::unordered_map<const Term*, Binding> bindings_;
   std::map<std::pair<const Buffer*, Parities>, Ref> constants_;
   /// Versions of whole fields by normal formula, so that a repeated statement is one step.

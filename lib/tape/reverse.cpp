@@ -216,6 +216,7 @@ class ReversePass {
     for (std::size_t i = 0; i < pulled.size(); ++i) {
       if (!steps_.isActive(step.inputs[i].get())) continue;
       const Parities support = storedParities(asField(step.inputs[i]));
+      asField(pulled[i]).checksParity = false;
       deposit(step.inputs[i].get(), support, {{1, pulled[i]}});
     }
   }

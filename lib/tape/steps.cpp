@@ -1,9 +1,11 @@
 #include "steps.h"
 
+#include <latjit/detail/known_to_fit.h>
 #include <latjit/error.h>
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <ranges>
 
 #include "rules.h"
@@ -20,6 +22,8 @@ void runStep(const Step& step) {
     for (std::size_t i = 0; i < results.size(); ++i) assignField(step.results[i], results[i]);
     return;
   }
+  std::optional<KnownToFit> known;
+  if (step.knownToFit) known.emplace();
   if (step.previous.get() != nullptr) assignField(step.results[0], step.previous);
   assign(step.results[0], step.formula, step.sites);
 }

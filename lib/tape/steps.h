@@ -25,6 +25,7 @@ struct Step {
   std::vector<int> reads{};  // earlier steps
   bool active = true;        // it has a derivative; else it is a constant stencil
   bool fused = false;        // it was in a `fuse` block, and runs in one with such neighbours
+  bool knownToFit = false;   // its packing, as the code that made the statement said
   bool computed = false;
   bool needed = false;  // the reverse pass is expected to read its value
   /// The steps of the innermost checkpoint outside which its value is not kept.
@@ -35,13 +36,16 @@ struct Step {
 /// While it lives, statements go straight to the runtime.
 class Unobserved {
  public:
-  Unobserved() : hidden_(std::exchange(observer, nullptr)) {}
+  Unobserved() {
+    separateMovedFields();
+    hidden_ = std::exchange(observer, nullptr);
+  }
   Unobserved(const Unobserved&) = delete;
   Unobserved& operator=(const Unobserved&) = delete;
   ~Unobserved() { observer = hidden_; }
 
  private:
-  Observer* hidden_;
+  Observer* hidden_ = nullptr;
 };
 
 /// All the sites of a field that holds these parities.

@@ -1,4 +1,6 @@
 // Compressed fields against plain ones.
+#include <latjit/dsl/recording.h>
+#include <latjit/fermion/wilson.h>
 #include <latjit/gauge/start.h>
 #include <latjit/gauge/su3.h>
 
@@ -16,6 +18,7 @@ using test::same;
 
 constexpr Codec kSixteenBits{.sixteenBits = true};
 constexpr double kFraction = 0x1p-15;
+const doctest::Contains kMisfit("do not fit its packing");
 
 template <class Field>
 Field stored(Field field, Codec codec) {
@@ -108,11 +111,14 @@ TEST_CASE("16-bit fields keep their relative accuracy at every site") {
 TEST_CASE("packed Hermitian blocks") {
   onEachBackend([] {
     const auto block = gaussianOf<LatticeHalfPropagator>();
-    CHECK(same(stored(block, {Packing::Hermitian}), hermitian(block)));
+    CHECK(same(stored<LatticeHalfPropagator>(hermitian(block), {Packing::Hermitian}),
+               hermitian(block)));
+    CHECK_THROWS_WITH(stored(block, {Packing::Hermitian}), kMisfit);
     const LatticeHalfPropagatorF single = hermitian(block);
     CHECK(distance(stored(single, {Packing::Hermitian, true}), single) < 30 * kFraction);
 
     LatticeHalfPropagator clover = hermitian(block);
+    CHECK_THROWS_WITH(stored(clover, {Packing::Clover}), kMisfit);
     pokeSpin(clover, 9 - peekSpin(clover, 0, 0), 1, 1);
     CHECK(distance(stored(clover, {Packing::Clover}), clover) < 1e-14);
     CHECK(distance(stored(LatticeHalfPropagatorF(clover), {Packing::Clover, true}), clover) <
@@ -163,6 +169,80 @@ TEST_CASE("codecs move fewer bytes, and go with copies and host arrays") {
     importField(other, test::wordsOf(psi));
     CHECK(same(other, half));
     CHECK(same(peekSite(half, {1, 2, 3, 4}), peekSite(1 * half, {1, 2, 3, 4})));
+  });
+}
+
+TEST_CASE("values that a packing cannot hold are refused, and the field stays as it was") {
+  onEachBackend([] {
+    const LatticeColorMatrix links = awkwardLinks();
+    LatticeColorMatrix u = links;
+    u.storeAs({Packing::TwoRows});
+    CHECK_THROWS_WITH(u += u, kMisfit);
+    CHECK_THROWS_WITH(u[odd] *= 1 + 1e-9, kMisfit);
+    CHECK_THROWS_WITH(fuse([&] { u += u; }), kMisfit);
+    CHECK_THROWS_WITH(importField(u, test::wordsOf(-links)), kMisfit);
+    CHECK(distance(u, links) < 1e-14);
+    u = adj(u);
+    CHECK(u.codec() == Codec{Packing::TwoRows});
+    CHECK(distance(u, adj(links)) < 1e-14);
+
+    Batch<LatticeColorMatrix> pair(2);
+    pair = perMember(multi1d<Real>{1, 2}) * links;
+    CHECK_THROWS_WITH(pair.storeAs({Packing::TwoRows}), kMisfit);
+    CHECK(pair[0].codec() == Codec());
+    pair = links;
+    pair.storeAs({Packing::TwoRows});
+    CHECK_THROWS_WITH(pair *= perMember(multi1d<Real>{1, 2}), kMisfit);
+    pair.setActive({0});
+    CHECK_NOTHROW(pair *= perMember(multi1d<Real>{1, 2}));
+
+    LatticeRealF fraction(Geometry({6}, u.geometry().backend()));
+    fraction.storeAs({Packing::Unitary, true});
+    fraction = 0.5;
+    CHECK_THROWS_WITH(fraction = 1.01, kMisfit);
+    CHECK_THROWS_WITH(fraction = std::numeric_limits<float>::quiet_NaN(), kMisfit);
+    CHECK(toDouble(sum(fraction)) == 3);
+
+    LatticeColorMatrix eight;
+    eight.storeAs({Packing::EightReals});
+    CHECK_THROWS_WITH(norm2(eight), doctest::Contains("before it had values"));
+    CHECK_THROWS_WITH(eight[even] = links, doctest::Contains("before it had values"));
+    eight = links;
+    CHECK(distance(eight, links) < 1e-14);
+  });
+}
+
+TEST_CASE("each replay tests what it packs") {
+  onEachBackend([] {
+    LatticeColorMatrix source = awkwardLinks();
+    LatticeColorMatrix u;
+    u.storeAs({Packing::TwoRows});
+    const Recording pack([&] { u = source; });
+    for (int i = 0; i < 3; ++i) pack.replay();
+    CHECK(distance(u, source) < 1e-14);
+    source = -source;
+    CHECK_THROWS_WITH(pack.replay(), kMisfit);
+  });
+}
+
+TEST_CASE("a copy of a compressed field takes any value") {
+  onEachBackend([] {
+    const GaugeField plain = startingField(GaugeStart::Disordered);
+    GaugeField packed = plain;
+    for (LatticeColorMatrix& link : packed) link.storeAs({Packing::TwoRows});
+    LatticeColorMatrix total = packed[0];
+    total += packed[0];
+    CHECK(total.codec() == Codec());
+    CHECK(distance(total, 2 * plain[0]) < 1e-14);
+
+    const auto psi = gaussianOf<LatticeFermion>();
+    const auto image = [&](const GaugeField& u) {
+      LatticeFermion x;
+      wilsonSystem(u, {.mass = 0.1, .boundary = {.factors = {1, 1, 1, -1}}}, Preconditioning::None)
+          .op.apply(x, psi, Dagger::No);
+      return x;
+    };
+    CHECK(distance(image(packed), image(plain)) < 1e-13);
   });
 }
 

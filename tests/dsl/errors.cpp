@@ -1,4 +1,6 @@
 // Each misuse is an Error that names it, and leaves the fields as they were.
+#include <latjit/dsl/recording.h>
+
 #include "backends.h"
 
 namespace test {
@@ -48,6 +50,60 @@ TEST_CASE("a parity that a field does not hold") {
     CHECK_REFUSED(pokeSite(half, 3, {1, 0, 0, 0}), "is written on odd sites");
     CHECK_REFUSED(LatticeReal{rb3[0]}, "it can hold all, rb[0] or rb[1]");
     CHECK(toDouble(sum(whole + half, even)) == 768);
+  });
+}
+
+TEST_CASE("a parity that a field does not hold, where an extent is odd") {
+  onEachBackend({3, 4, 4, 4}, [] {
+    LatticeReal half(even);
+    half = 1;
+    LatticeReal whole;
+    const char* const read = "holds only the even sites is read on odd sites";
+    CHECK_REFUSED(whole = half, read);
+    CHECK_REFUSED(whole[odd] = shift(half, FORWARD, 0), read);
+    CHECK_REFUSED(whole[even] = shift(half, FORWARD, 1), read);
+    CHECK_REFUSED(sum(half), read);
+    CHECK_REFUSED(peekSite(half, {1, 0, 0, 0}), read);
+    CHECK_REFUSED(half[odd] = whole, "is written on odd sites");
+    whole[odd] = shift(half, FORWARD, 1);
+    CHECK(toDouble(sum(whole)) == 96);
+    importField(half, Words(192, 1));
+    CHECK(same(half, 1 - whole));
+  });
+}
+
+TEST_CASE("a seed whose period is too short for the job") {
+  onEachBackend([] {
+    CHECK_REFUSED(RNG::setrn(Seed::fromLimbs({0, 0, 0, 1024})), "such as 11 0 0 0");
+    CHECK_REFUSED(RNG::setrn(1 << 17), "after only 2^28 numbers");
+    const Seed shortest(1 << 16);
+    CHECK(shortest.advanced(1 << 28) != shortest);
+    CHECK(shortest.advanced(1 << 29) == shortest);
+    RNG::setrn(shortest.advanced((1 << 29) - 600));
+    LatticeReal x;
+    random(x);
+    CHECK_REFUSED(random(x), "needs more than the 2^29 random numbers");
+
+    RNG::setrn(1000);
+    Real first;
+    random(first);
+    Seed after;
+    RNG::savern(after);
+    CHECK(after == Seed(1000 * std::uint64_t{84000335758957}));
+    CHECK(toDouble(first) == doctest::Approx(0x1p-47 * after.state()).epsilon(1e-6));
+  });
+}
+
+TEST_CASE("a draw in a recording") {
+  onEachBackend([] {
+    LatticeReal x;
+    Real number;
+    for (const Seed& seed : {Seed(11), Seed::philox(1)}) {
+      RNG::setrn(seed);
+      gaussian(x);
+      CHECK_REFUSED(Recording([&] { gaussian(x); }), "every replay would repeat");
+      CHECK_REFUSED(Recording([&] { random(number); }), "every replay would repeat");
+    }
   });
 }
 

@@ -91,6 +91,19 @@ TEST_CASE("nested stencils in one formula do not blow up") {
   });
 }
 
+TEST_CASE("fields of one parity are differentiated where an extent is odd") {
+  onEachBackend({3, 2, 2, 4}, [] {
+    checkDerivative(noise<LatticeComplex>(), [](const LatticeComplex& x) {
+      LatticeComplex half(even);
+      half = x * x;
+      LatticeComplex y = x;
+      y[odd] = x * shift(half, FORWARD, 3) * shift(half, BACKWARD, 1);
+      CHECK_THROWS_WITH(y = half * x, doctest::Contains("holds only the even sites"));
+      return y;
+    });
+  });
+}
+
 TEST_CASE("a codec and a change of precision differentiate as the identity") {
   onEachBackend(kSmallLattice, [] {
     const LatticeColorMatrix u = startingField(GaugeStart::Disordered)[0];

@@ -6,7 +6,7 @@
 
 namespace latjit {
 
-/// Which reals are stored. Each but `Full` is a promise about the values, which nothing checks.
+/// Which reals are stored. Each but `Full` holds only some values, and others are refused.
 enum class Packing : std::uint8_t {
   Full,
   Unitary,     // all of them, and none is larger than 1

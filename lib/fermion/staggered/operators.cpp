@@ -1,5 +1,6 @@
 // The staggered operators in the forms that the solvers take.
 #include <fmt/format.h>
+#include <latjit/detail/known_to_fit.h>
 #include <latjit/fermion/staggered.h>
 
 #include <cmath>
@@ -24,6 +25,7 @@ LinearOperator<LatticeColorVector> inEveryForm(const StaggeredHopping<>& d, cons
     const HoppingStorage storage{request.linkReals == 18 ? 18 : 13,
                                  request.precision == Precision::Half};
     FastForm<LatticeColorVector> form;
+    const detail::KnownToFit projectedToU3;
     if (request.precision == Precision::Double) {
       form.full.apply = boundTo(storedHopping<double>(d, storage));
     } else {

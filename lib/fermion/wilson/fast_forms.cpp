@@ -41,6 +41,7 @@ GaugeFrame inTemporalGauge(GaugeFrame frame, int time) {
   LatticeColorMatrix g = fixAxialGauge(m.links, time).rotation;
   reunitarise(g);
   m.links = gaugeTransformed(m.links, g);
+  const KnownToFit afterRotating;
   for (Diagonal<double>* diagonal : {&m.diagonal, &m.evenInverse, &m.oddInverse}) {
     if (!diagonal->blocks) continue;
     for (auto* block : {&diagonal->blocks->upper, &diagonal->blocks->lower})
@@ -82,6 +83,7 @@ WilsonStencil<W> storedStencil(const GaugeFrame& frame, Preconditioning form,
                      .unitDirection = storage.unitDirection,
                      .sixteenBits = storage.sixteenBits};
   m.links.resize(Nd);
+  const KnownToFit toFrameError;
   for (int mu = 0; mu < Nd; ++mu) {
     m.links[mu].storeAs(linkCodec(storage, frame.error <= kMostCompressionError));
     m.links[mu] = given.links[mu];

@@ -1,6 +1,7 @@
 // The parts of a Wilson or clover operator as they are stored, and the formulas that use them.
 #pragma once
 
+#include <latjit/detail/known_to_fit.h>
 #include <latjit/dsl/blocks.h>
 #include <latjit/fermion/wilson.h>
 
@@ -78,6 +79,7 @@ template <class W, class From>
 Diagonal<W> storedDiagonal(const Diagonal<From>& given, const Subset& sites, Codec codec) {
   if (!given.blocks) return {given.number};
   ChiralBlocks<W> blocks(given.blocks->upper.geometry(), sites);
+  const KnownToFit byConstruction;
   blocks.upper.storeAs(codec);
   blocks.lower.storeAs(codec);
   blocks.upper = given.blocks->upper;

@@ -5,6 +5,7 @@
 
 #include <latjit/dsl/field.h>
 
+#include <memory>
 #include <vector>
 
 namespace latjit {
@@ -17,7 +18,11 @@ class Batch : public detail::Assignable<Batch<Field>, typename Field::Site> {
   /// `held` is as for a field.
   explicit Batch(int size, const Subset& held = Subset())
       : Batch(newBatch(detail::kSite<T>, size, held.selection())) {}
-  Batch(const Batch& other) : Batch(copyField(other.batch_)) {}
+  Batch(const Batch& other) : Batch(copyField(other.node())) {}
+  Batch(Batch&& other) noexcept : batch_(std::move(other.batch_)) {
+    members_.reserve(other.members_.size());
+    for (const Field& member : other.members_) members_.emplace_back(member.node());
+  }
 
   Batch& operator=(const Batch& other) {
     if (this != &other) this->set(other);
@@ -31,34 +36,39 @@ class Batch : public detail::Assignable<Batch<Field>, typename Field::Site> {
 
   int size() const { return static_cast<int>(members_.size()); }
   /// A member is an ordinary field.
-  Field& operator[](int i) { return members_[checked(i)]; }
-  const Field& operator[](int i) const { return members_[checked(i)]; }
-  OSubLattice<T> operator[](const Subset& subset) { return {batch_, subset}; }
+  Field& operator[](int i) { return member(i); }
+  const Field& operator[](int i) const { return member(i); }
+  OSubLattice<T> operator[](const Subset& subset) { return {node(), subset}; }
 
   /// As for a field, on every member.
-  void storeAs(Codec codec) { setCodec(batch_, codec); }
+  void storeAs(Codec codec) { setCodec(node(), codec); }
 
   /// In rising order; at first all.
-  const std::vector<int>& active() const { return activeMembers(batch_); }
-  void setActive(std::vector<int> members) { setActiveMembers(batch_, std::move(members)); }
+  const std::vector<int>& active() const { return activeMembers(node()); }
+  void setActive(std::vector<int> members) { setActiveMembers(node(), std::move(members)); }
 
-  const detail::Ref& node() const { return batch_; }
-  void assignNode(const detail::Ref& value) { assign(batch_, value, {}); }
+  const detail::Ref& node() const { return batch_.get(); }
+  void assignNode(const detail::Ref& value) { assign(node(), value, {}); }
 
  private:
   explicit Batch(detail::Ref batch) : batch_(std::move(batch)) {
-    const std::vector<detail::Ref>& members = membersOf(batch_);
+    const std::vector<detail::Ref>& members = membersOf(node());
     members_.reserve(members.size());
     for (const detail::Ref& member : members) members_.emplace_back(member);
   }
 
-  int checked(int i) const {
+  Field& member(int i) const {
     detail::checkIndex("batch member", i, size());
-    return i;
+    const detail::Ref& present = membersOf(node())[i];
+    if (members_[i].node().get() != present.get()) {  // a move has turned into a copy
+      std::destroy_at(&members_[i]);
+      std::construct_at(&members_[i], present);
+    }
+    return members_[i];
   }
 
-  detail::Ref batch_;
-  std::vector<Field> members_;
+  detail::FieldName batch_;
+  mutable std::vector<Field> members_;
 };
 
 /// A host value that differs between the members of a batch: `x += perMember(alpha) * p`.

@@ -2,6 +2,7 @@
 // zero, and takes its geometry from the first statement that uses it.
 #pragma once
 
+#include <latjit/detail/field_name.h>
 #include <latjit/dsl/functions.h>
 #include <latjit/dsl/subset.h>
 
@@ -89,7 +90,9 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
   /// A second name for an existing field.
   explicit OLattice(detail::Ref field) : field_(std::move(field)) {}
 
-  OLattice(const OLattice& other) : field_(copyField(other.field_)) {}
+  OLattice(const OLattice& other) : field_(copyField(other.node())) {}
+  /// Formulas and recordings follow a field that moves, as those in a growing vector do.
+  OLattice(OLattice&& other) noexcept : field_(std::move(other.field_)) {}
   template <detail::AssignableTo<T> X>
   OLattice(const X& x) : OLattice() {
     this->set(x);
@@ -97,7 +100,7 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
 
   /// A field that holds one parity takes those sites of the right side.
   OLattice& operator=(const OLattice& other) {
-    if (this != &other) assignField(field_, other.field_);
+    if (this != &other) assignField(node(), other.node());
     return *this;
   }
   template <detail::AssignableTo<T> X>
@@ -106,32 +109,32 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
     return *this;
   }
 
-  OSubLattice<T> operator[](const Subset& subset) { return {field_, subset}; }
+  OSubLattice<T> operator[](const Subset& subset) { return {node(), subset}; }
 
   /// One of this rank's sites, in a copy on the host: the even sites come first, each parity with x
-  /// fastest. Changes reach the field before its next use. References are valid until then.
-  T& elem(int site) { return *static_cast<T*>(mirroredSite(field_, site, true)); }
-  const T& elem(int site) const { return *static_cast<T*>(mirroredSite(field_, site, false)); }
+  /// fastest. A reference stays true to the field for as long as that keeps its geometry.
+  T& elem(int site) { return *static_cast<T*>(mirroredSite(node(), site, true)); }
+  const T& elem(int site) const { return *static_cast<T*>(mirroredSite(node(), site, false)); }
   T* getF() { return &elem(0); }
   const T* getF() const { return &elem(0); }
 
   /// A field that has not been used yet takes the default geometry here.
-  Geometry geometry() const { return geometryOf(field_); }
+  Geometry geometry() const { return geometryOf(node()); }
 
-  // NOLINTNEXTLINE(performance-noexcept-swap): it runs collected statements, which may fail
   /// From now on the field is stored in this way; its values are converted. A copy made by
-  /// construction has the same codec, whereas assignment keeps the target's.
-  void storeAs(Codec codec) { setCodec(field_, codec); }
-  Codec codec() const { return codecOf(field_); }
+  /// construction has the same codec, whereas assignment keeps the target's. Values that the
+  /// packing cannot hold are refused; only a copy takes them, and becomes plain.
+  void storeAs(Codec codec) { setCodec(node(), codec); }
+  Codec codec() const { return codecOf(node()); }
 
   // NOLINTNEXTLINE(performance-noexcept-swap): it first runs the pending statements of `fuse`
-  friend void swap(OLattice& a, OLattice& b) { swapFields(a.field_, b.field_); }
+  friend void swap(OLattice& a, OLattice& b) { swapFields(a.node(), b.node()); }
 
-  const detail::Ref& node() const { return field_; }
-  void assignNode(const detail::Ref& value) { assign(field_, value, {}); }
+  const detail::Ref& node() const { return field_.get(); }
+  void assignNode(const detail::Ref& value) { assign(node(), value, {}); }
 
  private:
-  detail::Ref field_;
+  detail::FieldName field_;
 };
 
 }  // namespace latjit

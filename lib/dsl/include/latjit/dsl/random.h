@@ -28,11 +28,18 @@ class Seed {
   /// For Philox, the key.
   std::uint64_t state() const { return state_; }
   std::uint64_t draws() const { return draws_; }
-  bool operator==(const Seed&) const = default;
+  bool operator==(const Seed& other) const {
+    return state_ == other.state_ && draws_ == other.draws_ && generator_ == other.generator_;
+  }
+
+  /// QDP++'s state after this many more steps. Throws if it has then come full circle since the
+  /// seed was made from a number.
+  Seed advanced(std::uint64_t steps) const;
 
  private:
   std::uint64_t state_;
   std::uint64_t draws_ = 0;
+  std::uint64_t steps_ = 0;
   Generator generator_ = Generator::Congruential;
 };
 
@@ -42,7 +49,8 @@ std::ostream& operator<<(std::ostream& out, const Seed& seed);
 namespace RNG {
 
 /// Also chooses the generator. The state is QDP++'s 11 at the start, and again after
-/// Layout::create. QDP++'s state 0 is refused.
+/// Layout::create. Each factor of 2 in QDP++'s state halves its period of 2^45, so a multiple of
+/// 2^17 is refused.
 void setrn(const Seed& seed);
 void savern(Seed& seed);
 
