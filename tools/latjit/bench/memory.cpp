@@ -70,7 +70,7 @@ void benchTransfer(const BenchOptions& /*options*/, Report& report) {
   const auto bytes = static_cast<double>(probeBytes());
   const detail::TransferRates rates = detail::measureTransfers(defaultBackend(), probeBytes());
   const double seconds = bytes / rates.toDevice;
-  report.add({seconds, seconds, 0, bytes, 0});
+  report.add({seconds, 0, bytes, 0});
   report.add("to_device_gbs", 1e-9 * rates.toDevice);
   report.add("to_host_gbs", 1e-9 * rates.toHost);
   report.add("both_ways_gbs", 1e-9 * rates.bothWays);

@@ -41,18 +41,16 @@ void readOwnBytes(const std::string& path) {
   }
 }
 
-/// The least of three times, each after `prepare`.
-double leastSeconds(const std::function<void()>& prepare, const std::function<void()>& work) {
-  double least = std::numeric_limits<double>::infinity();
-  for (int repeat = 0; repeat < 3; ++repeat) {
+/// The median of three times, each after `prepare`.
+double preparedSeconds(const std::function<void()>& prepare, const std::function<void()>& work) {
+  return medianOf(3, [&] {
     prepare();
     Ranks::barrier();
-    least = std::min(least, secondsOf([&] {
-                       work();
-                       Ranks::barrier();
-                     }));
-  }
-  return least;
+    return secondsOf([&] {
+      work();
+      Ranks::barrier();
+    });
+  });
 }
 
 void benchRead(const BenchOptions& options, Report& report) {
@@ -74,10 +72,10 @@ void benchRead(const BenchOptions& options, Report& report) {
 
   const auto drop = [&] { file.dropFromMemory(); };
   const auto load = [&] { loadGaugeField(file.path); };
-  const double disk = leastSeconds(drop, [&] { readOwnBytes(file.path); });
-  const double cold = leastSeconds(drop, load);
-  const double cached = leastSeconds([] {}, load);
-  report.add({cold, cold, 0, bytes, 0});
+  const double disk = preparedSeconds(drop, [&] { readOwnBytes(file.path); });
+  const double cold = preparedSeconds(drop, load);
+  const double cached = preparedSeconds([] {}, load);
+  report.add({cold, 0, bytes, 0});
   report.add("disk_gbs", 1e-9 * bytes / disk);
   report.add("cached_gbs", 1e-9 * bytes / cached);
   report.add("of_disk", disk / cold);

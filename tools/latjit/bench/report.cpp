@@ -66,6 +66,13 @@ void warmUp(const std::function<void()>& call, const WarmingLimits& limits) {
   }
 }
 
+double medianOf(int count, const std::function<double()>& measure) {
+  std::vector<double> results(count);
+  std::ranges::generate(results, measure);
+  std::ranges::sort(results);
+  return results[count / 2];
+}
+
 Timing timeCall(const std::function<void()>& call, Warming warming) {
   if (standInForTiming) return standInForTiming(call);
   call();
@@ -78,11 +85,9 @@ Timing timeCall(const std::function<void()>& call, Warming warming) {
   double seconds = secondsPerCall(call, calls);
   while (calls * seconds < kBatchSeconds / 4) seconds = secondsPerCall(call, calls *= 4);
   calls = static_cast<int>(std::ceil(kBatchSeconds / seconds));
-  std::vector<double> batches(seconds < 1 ? kBatches : kBatchesOfLongCalls);
-  for (double& batch : batches) batch = secondsPerCall(call, calls);
-  std::ranges::sort(batches);
-  return {batches.front(), batches[batches.size() / 2], sumOverRanks(after.flops - before.flops),
-          sumOverRanks(after.bytes - before.bytes),
+  const int batches = seconds < 1 ? kBatches : kBatchesOfLongCalls;
+  return {medianOf(batches, [&] { return secondsPerCall(call, calls); }),
+          sumOverRanks(after.flops - before.flops), sumOverRanks(after.bytes - before.bytes),
           static_cast<double>(after.launches - before.launches)};
 }
 
@@ -103,7 +108,7 @@ void Report::addText(const std::string& name, const std::string& text) {
 void Report::add(const Timing& timing) {
   const double flopRate = timing.flops / timing.seconds;
   add("seconds", timing.seconds);
-  add("median_seconds", timing.medianSeconds);
+  add("median_seconds", timing.seconds);
   add("flops", timing.flops);
   add("bytes", timing.bytes);
   add("gflops", 1e-9 * flopRate);

@@ -14,8 +14,7 @@ namespace latjit::cli {
 
 /// For one call. Flops and bytes are the compiler's counts, over all ranks.
 struct Timing {
-  double seconds;        // in the fastest batch
-  double medianSeconds;  // in the median batch
+  double seconds;  // in the median batch
   double flops;
   double bytes;
   double launches;
@@ -36,8 +35,10 @@ struct WarmingLimits {
 /// while variants compile.
 void warmUp(const std::function<void()>& call, const WarmingLimits& limits);
 
-/// Warms up, then times 9 batches of about
-/// 50 ms, back to back; or 3 calls that take over a second.
+/// The middle one of an odd number of results.
+double medianOf(int count, const std::function<double()>& measure);
+
+/// Warms up, then times 9 batches of about 50 ms, back to back; or 3 calls that take over a second.
 Timing timeCall(const std::function<void()>& call, Warming warming = Warming::UntilTuned);
 
 /// While it is set, it takes the place of `timeCall`: `latjit model` counts the call's kernels.

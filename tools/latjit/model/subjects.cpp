@@ -95,7 +95,7 @@ Workload countBenchmark(const BenchOptions& options) {
   const Extent extent = checkedSubject(options).extent;
   std::optional<Workload> workload;
   standInForTiming = [&](const std::function<void()>& call) {
-    constexpr Timing kUnused{1, 1, 0, 0, 0};
+    constexpr Timing kUnused{1, 0, 0, 0};
     call();
     if (workload) return kUnused;
     detail::counters().workingSet = 0;

@@ -60,7 +60,7 @@ double JobTimer::measure(const std::function<void()>& job, Report& report) const
   const double seconds = secondsOf(again);
   end();
   const Statistics after = statistics();
-  report.add({seconds, seconds, sumOverRanks(after.flops - before.flops),
+  report.add({seconds, sumOverRanks(after.flops - before.flops),
               sumOverRanks(after.bytes - before.bytes),
               static_cast<double>(after.launches - before.launches)});
   const Geometry& geometry = defaultGeometry();

@@ -48,8 +48,7 @@ void reportSolver(SolverMethod method, const BenchOptions& options, Report& repo
   warmUp(once, {.seconds = 20, .idleCalls = 4});
   Timing timing = timeCall(once, Warming::Once);
   report.add("solve_seconds", timing.seconds);
-  for (double* total : {&timing.seconds, &timing.medianSeconds, &timing.flops, &timing.bytes})
-    *total /= result.iterations;
+  for (double* total : {&timing.seconds, &timing.flops, &timing.bytes}) *total /= result.iterations;
   report.add("reconstruct", options.reconstruct);
   report.add("rhs", options.rightHandSides);
   report.add(timing);
@@ -60,10 +59,10 @@ void reportSolver(SolverMethod method, const BenchOptions& options, Report& repo
   report.add("error", result.residual);
 }
 
-/// The faster of two runs, after one that tunes.
+/// The median of three runs, after one that tunes.
 double warmSeconds(const std::function<void()>& work) {
   work();
-  return std::min(secondsOf(work), secondsOf(work));
+  return medianOf(3, [&] { return secondsOf(work); });
 }
 
 void benchPropagator(const BenchOptions& options, Report& report) {

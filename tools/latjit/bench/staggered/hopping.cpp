@@ -123,8 +123,8 @@ void benchHisqCg(const BenchOptions& options, Report& report) {
   report.add("reconstruct", options.reconstruct);
   report.add("rhs", count);
   report.add("solve_seconds", timing.seconds);
-  report.add({timing.seconds / iterations, timing.medianSeconds / iterations,
-              timing.flops / iterations, timing.bytes / iterations, timing.launches / iterations});
+  report.add({timing.seconds / iterations, timing.flops / iterations, timing.bytes / iterations,
+              timing.launches / iterations});
   report.add("iterations", static_cast<double>(iterations) / count);
   report.add("solution_norm2", toDouble(norm2(x[0], even)) / 16);
   report.add("error", std::ranges::max(results, {}, &SolveResult::residual).residual);

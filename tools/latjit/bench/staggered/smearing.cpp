@@ -89,8 +89,8 @@ void benchHisqForce(const BenchOptions& options, Report& report) {
   };
   const Timing both = timeCall([&] { run(true); });
   const Timing links = timeCall([&] { run(false); });
-  report.add({both.seconds - links.seconds, both.medianSeconds - links.medianSeconds,
-              both.flops - links.flops, both.bytes - links.bytes, both.launches - links.launches});
+  report.add({both.seconds - links.seconds, both.flops - links.flops, both.bytes - links.bytes,
+              both.launches - links.launches});
   report.add("launches", both.launches - links.launches);
   report.add("with_links_seconds", both.seconds);
   report.add("poles", kPoles);
