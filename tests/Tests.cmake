@@ -5,6 +5,11 @@
 #   THREADED       OpenMP chooses the number of threads; otherwise there is one
 #   KERNELS folder a kernel cache of its own, in place of the one that all tests share
 #   LEAKS          it loads MPI or a GPU compiler, whose memory outlives the program
+#   NEEDS target   it is skipped unless the build has this, such as latjit_hdf5
+#
+# A test that fails is never a skip, and one that could check nothing is never a pass. If only some of
+# its cases could run, it answers for those; `every_case_ran` is then skipped, and ctest lists the rest.
+# main.cpp and run_script.py say how a case skips.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 find_program(LATJIT_RUN_openmpi NAMES mpirun.openmpi orterun)
@@ -15,15 +20,36 @@ foreach(mpi openmpi mpich)
   endif()
 endforeach()
 
-# latjit_add_test(NAME COMMAND words...): any command.
+set(LATJIT_SKIPS ${PROJECT_BINARY_DIR}/skipped-cases)
+set(list_skips ${Python3_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/list_skips.py ${LATJIT_SKIPS})
+add_test(NAME every_case_ran COMMAND ${list_skips} --status)
+set_tests_properties(every_case_ran PROPERTIES FIXTURES_CLEANUP cases SKIP_RETURN_CODE 77)
+list(JOIN list_skips "' '" list_skips)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY CONTENT [[
+set(CTEST_CUSTOM_PRE_TEST "rm -rf '@LATJIT_SKIPS@'" "mkdir '@LATJIT_SKIPS@'")
+set(CTEST_CUSTOM_POST_TEST "'@list_skips@'")
+]])
+
+# latjit_skipped_test(NAME reason): stands for a test that this build cannot run.
+function(latjit_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
+
+# latjit_add_test(NAME COMMAND words...): any command. Exit status 77 is a skip.
 function(latjit_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS" "COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS;NEEDS" "COMMAND")
+  if(test_NEEDS AND NOT TARGET ${test_NEEDS})
+    latjit_skipped_test(${name} "this build has no ${test_NEEDS}")
+    return()
+  endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   if(NOT test_KERNELS)
     set(test_KERNELS test-cache)
   endif()
   set(cache ${PROJECT_BINARY_DIR}/${test_KERNELS})
-  set(environment QDP_TEMP=${cache} QUDA_RESOURCE_PATH=${cache} OMP_WAIT_POLICY=passive)
+  set(environment QDP_TEMP=${cache} QUDA_RESOURCE_PATH=${cache} OMP_WAIT_POLICY=passive
+    LATJIT_SKIP_LIST=${PROJECT_BINARY_DIR}/skipped-cases/${name})
   if(NOT test_THREADED)
     list(APPEND environment OMP_NUM_THREADS=1)
   endif()
@@ -31,7 +57,8 @@ function(latjit_add_test name)
     list(APPEND environment LSAN_OPTIONS=detect_leaks=0)
   endif()
   # The limit only ends hangs, and leaves room for a build with sanitizers and no optimisation.
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 3600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 3600
+    SKIP_RETURN_CODE 77 FIXTURES_REQUIRED cases)
   if(test_COST)
     set_tests_properties(${name} PROPERTIES COST ${test_COST})
   endif()
@@ -42,7 +69,7 @@ endfunction()
 
 # latjit_test(NAME sources...): one doctest program, apart from its suite "long".
 function(latjit_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS" "")
+  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS;NEEDS" "")
   set(options ${ARGN})
   list(REMOVE_ITEM options ${test_UNPARSED_ARGUMENTS})
   add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
@@ -59,10 +86,12 @@ function(latjit_add_split_test name program flag)
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
 endfunction()
 
-# latjit_test_on_two_ranks(NAME): NAME_ranks, the same cases on a split lattice, if there is MPI.
+# latjit_test_on_two_ranks(NAME): NAME_ranks, the same cases on a split lattice.
 function(latjit_test_on_two_ranks name)
   if(LATJIT_RUN_openmpi)
     latjit_add_split_test(${name}_ranks test_${name} --test-suite-exclude=long ${ARGN})
+  else()
+    latjit_skipped_test(${name}_ranks "Open MPI is absent")
   endif()
 endfunction()
 
@@ -76,15 +105,14 @@ function(latjit_long_test name)
 endfunction()
 
 # latjit_command_test(NAME script [WORDS arguments...]): Python tests of the `latjit` command. They
-# may import cli/command.py, chroma/inputs.py and ranks/launch.py. Exit status 77 is a skip.
+# may import cli/command.py, chroma/inputs.py and ranks/launch.py.
 function(latjit_command_test name script)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "WORDS")
-  latjit_add_test(${name} ${test_UNPARSED_ARGUMENTS}
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${test_WORDS})
   set(tests ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  latjit_add_test(${name} ${test_UNPARSED_ARGUMENTS} COMMAND Python3::Interpreter -B
+    ${tests}/run_script.py ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${test_WORDS})
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
     LATJIT_COMMAND=$<TARGET_FILE:latjit_command>
     PYTHONPATH=${tests}/cli:${tests}/chroma:${tests}/ranks
     OPENMPI_RUN=${LATJIT_RUN_openmpi} MPICH_RUN=${LATJIT_RUN_mpich})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()

@@ -61,10 +61,15 @@ void checkHeatBath(Monomial& monomial, const GaugeField& u, const Subset& sites,
 
 GaugeField oneStoutStep(const GaugeField& u) { return stoutSmear(u, {.rho = 0.12}); }
 
-bool fullTests() { return std::getenv("LATJIT_FULL_TESTS") != nullptr; }
+/// True, with a report of the skip, unless LATJIT_FULL_TESTS is set.
+bool skipsSlowPart() {
+  if (std::getenv("LATJIT_FULL_TESTS") != nullptr) return false;
+  MESSAGE("skipped: the rest needs LATJIT_FULL_TESTS");
+  return true;
+}
 
 /// Large kernels have many halo variants, which take long to compile.
-bool onlyQuickCases() { return Ranks::count() > 1 && !fullTests(); }
+bool onlyQuickCases() { return Ranks::count() > 1 && skipsSlowPart(); }
 
 }  // namespace
 
@@ -91,7 +96,7 @@ TEST_CASE("improved gauge actions count each loop once, and have their forces") 
     CHECK(iwasaki->action(pureGauge) ==
           doctest::Approx(-64 * 2 * (3 * 3.648 - 6 * 0.331) * (1.5 + 1 / 1.5)).epsilon(1e-13));
     checkForce(*iwasaki, u);
-    if (!fullTests()) return;
+    if (skipsSlowPart()) return;
     const GaugeAction oneLoop = oneLoopSymanzikAction(6, 0.86);
     const double loops = 6 * 6 + 12 * oneLoop.spatialRectangle + 16 * oneLoop.parallelogram;
     CHECK(gaugeMonomial(oneLoop)->action(pureGauge) == doctest::Approx(-64 * loops).epsilon(1e-13));
@@ -137,7 +142,7 @@ TEST_CASE("clover quarks on stout links, with their log-determinant") {
     const auto determinant = makeMonomial({evenLogDeterminant(kClover, 1)});
     CHECK(determinant->action(startingField(GaugeStart::Unit)) ==
           doctest::Approx(-32 * 12 * std::log(0.4 + 3.25)).epsilon(1e-13));
-    if (!fullTests()) return;
+    if (skipsSlowPart()) return;
     checkForce(*determinant, u);
     checkForce(*makeMonomial({twoFlavours(wilsonQuarks(kClover, Preconditioning::None), {kTight})}),
                u);

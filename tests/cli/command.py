@@ -14,6 +14,8 @@ FULL = "LATJIT_FULL_TESTS" in os.environ
 
 only_in_full = unittest.skipUnless(FULL, "LATJIT_FULL_TESTS is not set")
 needs_shared = unittest.skipUnless(SHARED.is_dir(), "../shared is absent")
+needs_hdf5 = unittest.skipUnless((Path(LATJIT).parents[1] / "lib/liblatjit_hdf5.so").exists(),
+                                 "this build has no HDF5")
 
 
 class CommandTest(unittest.TestCase):

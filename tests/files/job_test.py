@@ -7,6 +7,7 @@ import sys
 import unittest
 import xml.etree.ElementTree as ET
 
+from command import needs_hdf5
 from inputs import (RUN, ChromaTest, cg, erase, job, numbers, plaquette, propagator, sink, source,
                     spectrum)
 
@@ -73,6 +74,7 @@ class Job(ChromaTest):
                              ["Plaquette", "make_source"])
             self.assertIn("elem[3]", root.findtext("Failure"))
 
+    @needs_hdf5
     def test_hdf5_has_the_numbers_of_the_xml(self):
         python = python_with_h5py()
         self.write(job(source(), propagator(), sink(), spectrum(mom2_max=1) | {"xml_file": "own"}))

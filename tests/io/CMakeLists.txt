@@ -4,4 +4,6 @@ latjit_test(io
   xml_read_test.cpp xml_write_test.cpp THREADED)
 if(TARGET latjit_hdf5)
   target_sources(test_io PRIVATE hdf5_test.cpp)
+else()
+  latjit_skipped_test(io_hdf5 "this build has no latjit_hdf5")
 endif()

@@ -8,7 +8,6 @@ latjit_command_test(package_fetch fetch_test.py CORES 2)
 foreach(route install debian fetch)
   set_property(TEST package_${route} APPEND PROPERTY ENVIRONMENT
     CMAKE=${CMAKE_COMMAND} CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
-  set_tests_properties(package_${route} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
 # Both write install_manifest.txt.
 set_tests_properties(package_install package_debian PROPERTIES RESOURCE_LOCK manifest)

@@ -48,6 +48,7 @@ TEST_CASE("members share threads, with a remainder, sums and updates in place") 
 }
 
 TEST_CASE("spin blocks take threads of their own") {
+  if (availableBackends().size() == 1) MESSAGE("skipped: there is no GPU");
   test::onEachBackend({8, 8, 8, 6}, [] {
     if (defaultGeometry().backend() == Backend::Cpu) return;
     const auto u = gaussianOf<LatticeColorMatrix>();

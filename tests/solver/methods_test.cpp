@@ -81,7 +81,10 @@ TEST_CASE("storage, gauge and the symmetric form change no solution") {
     CHECK(problem.check({.precision = kSingle, .temporalGauge = true}).iterations <=
           iterations + 3);
     problem.check({.precision = kHalf, .symmetric = true, .temporalGauge = kFull});
-    if (!kFull) return;
+    if (!kFull) {
+      MESSAGE("skipped: the rest needs LATJIT_FULL_TESTS");
+      return;
+    }
     problem.check({.linkReals = 8});
     problem.check({.method = BiCGStab, .precision = kHalf, .linkReals = 18, .symmetric = true});
     Problem(kClover, Preconditioning::SymmetricEvenOdd)
