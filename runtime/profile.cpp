@@ -45,13 +45,35 @@ const Profile& finishedProfile() {
   return profile();
 }
 
-void report() {
-  if (options().profile) std::fputs(profileAsTable(finishedProfile()).c_str(), stdout);
-  try {
-    if (!profileFile().empty()) writeProfile(profileFile());
-  } catch (const Error& error) {
-    fmt::print(stderr, "latjit: warning: {}\n", error.what());
-  }
+[[noreturn]] void refuseProfile(const fs::path& file) {
+  throw Error(fmt::format("cannot write the profile to {}; check LATJIT_PROFILE or --save-profile",
+                          file.string()));
+}
+
+/// A link or a device is written in place, and anything else under another name first.
+fs::path firstNameOf(const fs::path& file) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(file, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) return file;
+  return fmt::format("{}.{}.partial", file.string(), ::getpid());
+}
+
+void checkProfileFile(const fs::path& file) {
+  std::error_code ignored;
+  const bool inPlace = firstNameOf(file) == file && fs::exists(file, ignored);
+  const fs::path needed = inPlace ? file : file.parent_path() / "";
+  if (fs::is_directory(file, ignored) || ::access(needed.c_str(), W_OK) != 0) refuseProfile(file);
+}
+
+/// The C library lets an exit handler call `exit`: the other handlers still run.
+void report(int status, void* /*unused*/) try {
+  if (!profileFile().empty()) writeProfile(profileFile());
+  if (!options().profile) return;
+  if (std::fputs(profileAsTable(finishedProfile()).c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+    throw Error("cannot write the profile to the standard output");
+} catch (const Error& error) {
+  fmt::print(stderr, "latjit: {}\n", error.what());
+  if (status == 0) std::exit(EXIT_FAILURE);
 }
 
 /// Measured once, on blocks that no cache holds.
@@ -109,24 +131,22 @@ bool profiling() { return options().profile || !profileFile().empty(); }
 
 void writeProfile(const std::string& name) {
   const fs::path file = name;
-  std::error_code error;
-  const fs::file_status status = fs::symlink_status(file, error);
-  const bool direct = fs::exists(status) && !fs::is_regular_file(status);
-  const fs::path partial = fmt::format("{}.{}.partial", file.string(), ::getpid());
-  std::ofstream out(direct ? file : partial);
+  const fs::path first = firstNameOf(file);
+  std::ofstream out(first);
   out << profileAsJson(finishedProfile());
   out.close();
-  error.clear();
-  if (out && !direct) fs::rename(partial, file, error);
+  std::error_code error;
+  if (out && first != file) fs::rename(first, file, error);
   if (out && !error) return;
-  fs::remove(partial, error);
-  throw Error(fmt::format("cannot write the profile to {}; check LATJIT_PROFILE or --save-profile",
-                          file.string()));
+  if (first != file) fs::remove(first, error);
+  refuseProfile(file);
 }
 
 void reportProfileAtExit() {
   static bool arranged = false;
-  if (!arranged && profiling() && Ranks::primary()) arranged = std::atexit(report) == 0;
+  if (arranged || !profiling() || !Ranks::primary()) return;
+  if (!profileFile().empty()) checkProfileFile(profileFile());
+  arranged = ::on_exit(report, nullptr) == 0;
 }
 
 void noteCopyRate(Backend backend, double rate) {

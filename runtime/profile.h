@@ -50,7 +50,8 @@ void waitForCompiler(const std::function<void()>& wait);
 KernelTotals& addKernelTotals(std::string id, std::string formula, bool wideWords);
 
 bool profiling();
-/// Arranges for the reports that have been asked for. May be called again.
+/// Arranges for the reports that have been asked for; one that fails makes the exit status 1.
+/// Throws if it is plain already that the file cannot be written. May be called again.
 void reportProfileAtExit();
 
 /// Runs `issue`; when profiling, waits for it and returns its seconds.
