@@ -3,13 +3,13 @@ latjit_room(runtime INTERNAL
     accumulators.cpp backend.cpp background.cpp call_site.cpp
     compilers/compile.cpp compilers/llvm.cpp compilers/nvrtc.cpp
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
-    devices/pages.cpp devices/patient_device.cpp
+    devices/cores.cpp devices/pages.cpp devices/patient_device.cpp devices/threads.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp halo_exchange.cpp
     host_access.cpp host_mirror.cpp kernel.cpp
     lattice.cpp launcher.cpp memory.cpp operations.cpp options.cpp pool.cpp
     probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
-    ranks/placement.cpp ranks/posix_file.cpp
+    ranks/launch.cpp ranks/placement.cpp ranks/posix_file.cpp
     field_name.cpp packing.cpp recorder.cpp replay.cpp survey.cpp tables.cpp turn.cpp
     selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
     tuned_launch.cpp tuning_space.cpp progress.cpp

@@ -13,6 +13,7 @@
 #include <optional>
 #include <thread>
 
+#include "runtime/devices/cores.h"
 #include "runtime/turn.h"
 
 namespace latjit::detail {
@@ -21,13 +22,6 @@ namespace {
 /// NVRTC takes some hundred megabytes on each.
 constexpr int kMostThreads = 16;
 
-/// As the process started. OpenMP may later bind the main thread to one core.
-const cpu_set_t kAllowedCores = []() noexcept {
-  cpu_set_t cores{};
-  ::sched_getaffinity(0, sizeof cores, &cores);
-  return cores;
-}();
-
 class Workshop {
  public:
   using Task = std::packaged_task<std::string()>;
@@ -35,7 +29,7 @@ class Workshop {
   void add(Urgency urgency, Task task) {
     const std::lock_guard lock(mutex_);
     const bool needed = urgency == Urgency::Needed;
-    const int cores = std::min(CPU_COUNT(&kAllowedCores), kMostThreads);
+    const int cores = std::min(CPU_COUNT(&allowedCores()), kMostThreads);
     if (threads_ < std::max(1, needed ? cores : cores - 1)) {
       std::thread([this] { work(); }).detach();
       ++threads_;
@@ -53,7 +47,7 @@ class Workshop {
 
  private:
   void work() {
-    ::sched_setaffinity(0, sizeof kAllowedCores, &kAllowedCores);
+    useAllowedCores();
     std::unique_lock lock(mutex_);
     while (!needed_.empty() || !optional_.empty()) {
       std::deque<Task>& tasks = needed_.empty() ? optional_ : needed_;

@@ -9,7 +9,6 @@
 #include "codegen/describe.h"
 #include "codegen/fingerprint.h"
 #include "codegen/generate.h"
-#include "runtime/background.h"
 #include "runtime/cache_miss.h"
 #include "runtime/compilers/compile.h"
 #include "runtime/settings.h"
@@ -36,6 +35,12 @@ const cache::KernelStore& kernelStore() {
   static const auto* const store = new cache::KernelStore(
       cache::folderFromEnvironment("QDP_TEMP", cache::Holding::Code), generatorFingerprint());
   return *store;
+}
+
+void warnOfFailedVariant(const std::string& id, const Target& target, std::string_view reason) {
+  cache::warnOnce(fmt::format("kernel {} goes without its tuning variant {}: {}",
+                              id.substr(0, kShortIdDigits), target.name(),
+                              reason.substr(0, reason.find('\n'))));
 }
 
 cache::Binary buildVariant(const Program& program, const Target& target, bool* stored) {
@@ -92,7 +97,7 @@ std::unique_ptr<Code> Kernel::loadCached(const Target& target, PatientDevice& de
   }
 }
 
-std::unique_ptr<Code> Kernel::startCompiling(const Target& target, PatientDevice& device) {
+std::shared_future<std::string> Kernel::startCompiling(const Target& target, Urgency urgency) {
   if (!refusal_.empty()) {
     cache::warnOnce(fmt::format("the cached {} does not load, so it is compiled again", label()));
   }
@@ -111,22 +116,44 @@ std::unique_ptr<Code> Kernel::startCompiling(const Target& target, PatientDevice
     if (found) countKernelOfAnotherRank();
     return found ? found->code : compileHere();
   };
-  const auto binary = runInBackground(target.tuned() ? Urgency::Optional : Urgency::Needed, build);
+  auto binary = runInBackground(urgency, build);
   if (profiling()) waitForCompiler([&] { binary.wait(); });  // or it would count as kernel time
-  return device.loadInOrder(binary, label(), argumentBytes(target.part));
+  return binary;
+}
+
+const Code* Kernel::collect(const Target& target, PatientDevice& device) {
+  const std::string name = target.name();
+  const std::shared_future<std::string> binary = compiling_.at(name);
+  if (binary.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return nullptr;
+  compiling_.erase(name);
+  std::unique_ptr<Code>& code = variants_[name];
+  try {
+    code = device.loadInOrder(binary.get(), label(), argumentBytes(target.part));
+  } catch (const std::exception& error) {
+    warnOfFailedVariant(totals.id, target, error.what());
+  }
+  return code.get();
 }
 
 void Kernel::declare(const Target& target) const {
   if (Ranks::primary()) kernelStore().record(description, requestFor(target));
 }
 
-const Code* Kernel::findVariant(const Target& target, PatientDevice& device) {
+const Code* Kernel::findVariant(const Target& target, PatientDevice& device, Urgency urgency) {
   const std::string name = target.name();
   if (const auto known = variants_.find(name); known != variants_.end()) return known->second.get();
+  if (compiling_.contains(name)) return collect(target, device);
   if (!target.tuned()) declare(target);
   refusal_.clear();
   std::unique_ptr<Code> found = loadCached(target, device);
-  if (!found && obstacleToCompiling(target).empty()) found = startCompiling(target, device);
+  if (!found && obstacleToCompiling(target).empty() && compilerKnows(target)) {
+    const std::shared_future<std::string> binary = startCompiling(target, urgency);
+    if (target.tuned()) {
+      compiling_[name] = binary;
+      return collect(target, device);
+    }
+    found = device.loadInOrder(binary, label(), argumentBytes(target.part));
+  }
   for (const Target& substitute : substitutesFor(target, askedCompiler().empty())) {
     if (!found) found = loadCached(substitute, device);
   }
@@ -134,7 +161,7 @@ const Code* Kernel::findVariant(const Target& target, PatientDevice& device) {
 }
 
 const Code& Kernel::variant(const Target& target, PatientDevice& device) {
-  if (const Code* const found = findVariant(target, device)) return *found;
+  if (const Code* const found = findVariant(target, device, Urgency::Needed)) return *found;
   if (!refusal_.empty()) throw Error(refusal_);
   throw Error(fmt::format("{} is not in the cache {} for {}, and {}. {}", label(),
                           kernelStore().folder().root().string(), target.name(),

@@ -6,11 +6,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "cache/kernel_store.h"
 #include "codegen/arguments.h"
 #include "codegen/site_walk.h"
 #include "codegen/trace.h"
+#include "runtime/background.h"
 #include "runtime/devices/patient_device.h"
 #include "runtime/profile.h"
 
@@ -25,8 +27,10 @@ class Kernel {
 
   /// Throws if it is neither cached nor can be compiled. Does not wait for the compiler.
   const Code& variant(const Target& target, PatientDevice& device);
-  /// Null in that case.
-  const Code* findVariant(const Target& target, PatientDevice& device);
+  /// Null in that case. A tuning variant may fail to compile or load, so no launch is left waiting
+  /// for one: it is null while it `isCompiling`, and for good if it has failed.
+  const Code* findVariant(const Target& target, PatientDevice& device, Urgency urgency);
+  bool isCompiling(const Target& target) const { return compiling_.contains(target.name()); }
 
   /// Records its description, so that `latjit cache compile` builds it.
   void declare(const Target& target) const;
@@ -47,9 +51,12 @@ class Kernel {
   /// A binary that the device will not load counts as absent, and leaves the reason in `refusal_`.
   std::unique_ptr<Code> loadCached(const Target& target, PatientDevice& device);
   /// Among several ranks, takes the binary of one that was already compiling it.
-  std::unique_ptr<Code> startCompiling(const Target& target, PatientDevice& device);
+  std::shared_future<std::string> startCompiling(const Target& target, Urgency urgency);
+  /// Of a tuning variant that `isCompiling`.
+  const Code* collect(const Target& target, PatientDevice& device);
 
   std::map<std::string, std::unique_ptr<Code>> variants_;
+  std::map<std::string, std::shared_future<std::string>> compiling_;  // tuning variants
   std::optional<HaloPlan> haloPlan_;
   std::optional<SiteWork> work_;
   std::string refusal_;
@@ -63,6 +70,9 @@ const cache::KernelStore& kernelStore();
 
 /// Why nothing can be compiled, or "" if it can.
 std::string obstacleToCompiling(const Target& target);
+
+/// Warns that a tuning variant is left out.
+void warnOfFailedVariant(const std::string& id, const Target& target, std::string_view reason);
 
 /// Generates and compiles a variant, and tries to store it. Safe on several threads.
 cache::Binary buildVariant(const Program& program, const Target& target, bool* stored = nullptr);

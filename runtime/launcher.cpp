@@ -95,9 +95,9 @@ TunedLaunch& Launcher::tunedFor(int members) {
   const bool many = members >= kManyMembers;
   std::optional<TunedLaunch>& tuned = tuned_[many ? 1 : 0];
   if (!tuned)
-    tuned.emplace(
-        lattice_, kernel_,
-        TunedLaunch::Subject{mainTarget(), frame_, groups_, sharedBytes_, memberBytes_, many});
+    tuned.emplace(lattice_, kernel_,
+                  TunedLaunch::Subject{mainTarget(), frame_, groups_, sharedBytes_, memberBytes_,
+                                       flops(1), many});
   return *tuned;
 }
 

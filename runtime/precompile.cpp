@@ -13,6 +13,7 @@
 #include "codegen/generate.h"
 #include "codegen/halo.h"
 #include "runtime/compilers/compile.h"
+#include "runtime/devices/cores.h"
 #include "runtime/kernel.h"
 #include "runtime/tuning_space.h"
 #include "runtime/variants.h"
@@ -109,7 +110,7 @@ std::vector<Job> missingVariants(const Precompilation& order, PrecompileResult& 
     for (const Target& target : wantedTargets(order, id, *program)) {
       if (store.load(id, target.name()) && store.source(id, target.name())) {
         ++result.present;
-      } else {
+      } else if (compilerKnows(target)) {
         jobs.push_back({id, program, target});
       }
     }
@@ -128,10 +129,11 @@ PrecompileResult precompile(const Precompilation& order,
   std::atomic<std::size_t> next = 0;
   std::mutex reporting;
   const auto work = [&] {
+    useAllowedCores();
     for (std::size_t i = next++; i < jobs.size(); i = next++) {
       const auto& [id, program, target] = jobs[i];
+      bool stored = true;
       try {
-        bool stored = false;
         const double seconds = buildVariant(*program, target, &stored).compileSeconds;
         if (!stored) next = jobs.size();
         if (!stored) throw Error(unwritable());
@@ -140,7 +142,11 @@ PrecompileResult precompile(const Precompilation& order,
                              id.substr(0, kShortIdDigits), target.name(), seconds));
       } catch (const std::exception& error) {
         const std::lock_guard lock(reporting);
-        result.failures.push_back(failureOf(id, target.name() + ": " + error.what()));
+        if (target.tuned() && stored) {
+          warnOfFailedVariant(id, target, error.what());
+        } else {
+          result.failures.push_back(failureOf(id, target.name() + ": " + error.what()));
+        }
       }
     }
   };

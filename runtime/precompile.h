@@ -29,7 +29,8 @@ struct PrecompileResult {
 };
 
 /// `progress` gets a line for each variant that was compiled, one call at a time. Throws if a
-/// compiler that is needed is missing; stops early once a variant cannot be stored.
+/// compiler that is needed is missing; stops early once a variant cannot be stored. A tuning
+/// variant that does not compile is no failure.
 PrecompileResult precompile(const Precompilation& order,
                             const std::function<void(const std::string&)>& progress);
 

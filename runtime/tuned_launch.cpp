@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 
@@ -14,6 +15,10 @@ namespace {
 
 /// Less than this stays in a GPU's cache in any order.
 constexpr double kLeastMirroredBytes = 16 << 20;
+
+/// A CPU thread claims about this many bytes and flops at a time, which take some 50 microseconds.
+constexpr double kChunkWork = 2e6;
+constexpr double kMostChunks = 16;
 
 /// Large launches run forwards and backwards in turn, so that each starts on what the last has left
 /// in the cache.
@@ -61,17 +66,17 @@ Target TunedLaunch::targetFor(const cache::Parameters& parameters) const {
 }
 
 bool TunedLaunch::readyForTrial() {
-  if (mayRepeat()) return false;
+  if (!mayTime()) return false;
   for (const cache::Parameters& parameters : tuner_.candidates())
-    kernel_.findVariant(targetFor(parameters), lattice_.device());
+    kernel_.findVariant(targetFor(parameters), lattice_.device(), Urgency::Optional);
   return !backgroundBusy();
 }
 
 void TunedLaunch::adopt(const cache::Parameters& parameters) {
   tunedTarget_ = targetFor(parameters);
-  tuned_ = kernel_.findVariant(tunedTarget_, lattice_.device());
+  tuned_ = kernel_.findVariant(tunedTarget_, lattice_.device(), Urgency::Needed);
+  awaited_ = tuned_ == nullptr && kernel_.isCompiling(tunedTarget_);
   shape_.blockSize = parameters.at(kBlockSizeAxis);
-  shape_.chunks = parameters.at(kChunksAxis);
   frame_.streaming = parameters.at(kStreamingAxis);
   frame_.stretchShift = parameters.at(kStretchAxis);
   frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
@@ -89,6 +94,8 @@ void TunedLaunch::start(const Code& variant, const Target& target, const char* a
   shape.groups =
       (subject_.groups + stretch - 1) / stretch * stretch * (target.membersInTurn ? 1 : pieces);
   shape.workers = workers;
+  const double work = bytes(count) + count * subject_.memberFlops;
+  shape.chunks = static_cast<int>(std::clamp(work / workers / kChunkWork, 1.0, kMostChunks));
   if (target.gpu() && bytes(count) >= kLeastMirroredBytes && nextRunsBackwards())
     frame.mirror = threadBlocks(shape) - 1;
 
@@ -109,6 +116,7 @@ double TunedLaunch::run(const char* arguments, int members, int workers,
   };
   Device& device = lattice_.device();
   const bool trial = readyForTrial();
+  if (awaited_) adopt(tuner_.best());
   if (trial) adopt(tuner_.parameters());
   const double seconds = trial ? device.time(issue) : profiled(device, issue);
   if (!trial) {
@@ -126,7 +134,7 @@ double TunedLaunch::run(const char* arguments, int members, int workers,
 }
 
 void TunedLaunch::countRepeat(int members) {
-  if (tuner_.finished()) return;
+  if (tuner_.finished() && !awaited_) return;
   ++counters().untunedLaunches;
   tuner_.countTraffic(bytes(members));
 }

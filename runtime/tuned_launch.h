@@ -30,6 +30,7 @@ class TunedLaunch {
     int groups;  // for one member
     double sharedBytes;
     double memberBytes;
+    double memberFlops;
     bool manyMembers;
   };
 
@@ -38,13 +39,15 @@ class TunedLaunch {
   /// Returns the seconds if it was timed. Appends what it does to `log`, if there is one.
   double run(const char* arguments, int members, int workers, std::vector<KernelStart>* log);
 
-  /// Whether what was logged may be repeated, which it may not if the next launch is to be timed.
-  bool mayRepeat() const { return !tuner_.wantsTime() || backgroundBusy(); }
+  /// Whether what was logged may be repeated, which it may not if the next launch is to be timed or
+  /// may have a better variant.
+  bool mayRepeat() const { return !mayTime() && !awaited_; }
   void countRepeat(int members);
 
   double bytes(int members) const { return subject_.sharedBytes + members * subject_.memberBytes; }
 
  private:
+  bool mayTime() const { return tuner_.wantsTime() && !backgroundBusy(); }
   Target targetFor(const cache::Parameters& parameters) const;
   void adopt(const cache::Parameters& parameters);
   /// Whether to time this launch. Trials wait while anything is being compiled, which would disturb
@@ -61,6 +64,7 @@ class TunedLaunch {
   Tuner tuner_;
   Target tunedTarget_;
   const Code* tuned_ = nullptr;  // null if the tuner's choice cannot be had
+  bool awaited_ = false;         // it is being compiled, and the plain variant serves meanwhile
   Frame frame_;
   LaunchShape shape_;
 };

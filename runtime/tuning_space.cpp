@@ -90,12 +90,10 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
   if (!gpu) stretch.values = cpuStretches(kernel, groups, launchBytes >= kLeastTunedBytes);
   TuningAxis blockSize{kBlockSizeAxis, {128}};
   TuningAxis tiles{kTilesAxis, {1}};
-  TuningAxis chunks{kChunksAxis, {1}};
   TuningAxis streaming{kStreamingAxis, {0}};
   if (!gpu && launchBytes >= kLeastStreamingBytes) streaming.values = {1, 0};
   TuningAxis registerCap{kRegisterCapAxis, {0}, kHotBytes};
   if (launchBytes >= kLeastTunedBytes) {
-    if (!gpu) chunks.values = {1, 8};
     if (mayTakeTurns(kernel, gpu)) turns.values = {1, 0};
     if (gpu) blockSize.values = {128, 64, 256};
     if (gpu) registerCap.values = registerCaps(kernel);
@@ -116,7 +114,7 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
     for (TuningAxis* recompiled : {&members, &spins, &registerCap}) recompiled->values.resize(1);
     turns.values = {0};
   }
-  return {tiles, streaming, chunks, turns, members, spins, blockSize, stretch, registerCap};
+  return {tiles, streaming, turns, members, spins, blockSize, stretch, registerCap};
 }
 
 }  // namespace latjit::detail

@@ -10,8 +10,7 @@
 namespace latjit::detail {
 
 inline constexpr const char* kBlockSizeAxis = "block_size";
-inline constexpr const char* kTilesAxis = "tiles";    // for each slice of the last direction
-inline constexpr const char* kChunksAxis = "chunks";  // for each CPU thread
+inline constexpr const char* kTilesAxis = "tiles";  // for each slice of the last direction
 inline constexpr const char* kStreamingAxis = "streaming";
 inline constexpr const char* kRegisterCapAxis = "register_cap";
 

@@ -10,6 +10,10 @@ std::string compilerVersion(Compiler compiler) {
   return compiler == Compiler::Nvrtc ? nvrtcVersion() : llvmVersion();
 }
 
+bool compilerKnows(const Target& target) {
+  return target.compiler != Compiler::Nvrtc || target.registerCap == 0 || nvrtcCapsRegisters();
+}
+
 std::string compile(const std::string& source, const Target& target) {
   return (target.compiler == Compiler::Nvrtc ? compileWithNvrtc : compileWithLlvm)(source, target);
 }

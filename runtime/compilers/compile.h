@@ -12,11 +12,15 @@ namespace latjit::detail {
 /// Name and version. Throws, with the remedy, if the compiler is not installed.
 std::string compilerVersion(Compiler compiler);
 
+/// False for a tuning variant that the installed compiler is too old for.
+bool compilerKnows(const Target& target);
+
 /// A cubin for the GPU (PTX where the installed tools do not know the GPU), or a CPU image: the
 /// entry's offset as 8 bytes, then position-independent code and constants.
 std::string compile(const std::string& source, const Target& target);
 
 std::string nvrtcVersion();
+bool nvrtcCapsRegisters();
 std::string compileWithNvrtc(const std::string& source, const Target& target);
 
 std::string llvmVersion();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "runtime/compilers/compile.h"
 #include "runtime/shared_library.h"
@@ -19,7 +20,7 @@ struct Nvrtc {
 
   Nvrtc() {
     const SharedLibrary library(cudaLibraryCandidates("nvrtc"),
-                                "install NVRTC from CUDA 12.4 or later and set CUDA_HOME to it");
+                                "install NVRTC from CUDA 12 or 13 and set CUDA_HOME to it");
     int (*getVersion)(int*, int*) = nullptr;
     int (*countArchitectures)(int*) = nullptr;
     int (*getArchitectures)(int*) = nullptr;
@@ -76,6 +77,9 @@ std::string fetch(Nvrtc::Program program, Nvrtc::GetSize* getSize, Nvrtc::GetTex
 }  // namespace
 
 std::string nvrtcVersion() { return fmt::format("NVRTC {}.{}", nvrtc().major, nvrtc().minor); }
+
+/// By `__maxnreg__`.
+bool nvrtcCapsRegisters() { return std::pair(nvrtc().major, nvrtc().minor) >= std::pair(12, 4); }
 
 std::string compileWithNvrtc(const std::string& source, const Target& target) {
   const Nvrtc& api = nvrtc();

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
+#include <latjit/detail/threads.h>
 #include <latjit/error.h>
-#include <omp.h>
 #include <sys/mman.h>
 
 #include <cerrno>
@@ -17,25 +17,6 @@ namespace latjit::detail {
 namespace {
 
 constexpr std::size_t kPageBytes = 4096;
-
-/// Calls `work(begin, end, worker)` on equal shares of a range.
-template <class Work>
-void share(std::size_t count, int workers, int chunks, const Work& work) {
-  if (workers == 1) return work(0, count, 0);
-  const int shares = workers * chunks;
-  const auto run = [&](int share) {
-    const std::size_t begin = count * share / shares;
-    const std::size_t end = count * (share + 1) / shares;
-    if (begin < end) work(begin, end, omp_get_thread_num());
-  };
-  if (chunks == 1) {
-#pragma omp parallel for num_threads(workers) schedule(static)
-    for (int share = 0; share < shares; ++share) run(share);
-    return;
-  }
-#pragma omp parallel for num_threads(workers) schedule(dynamic)
-  for (int share = 0; share < shares; ++share) run(share);
-}
 
 class CpuCode : public Code {
  public:
@@ -56,7 +37,7 @@ class CpuCode : public Code {
   ~CpuCode() override { releasePages(pages_, bytes_); }
 
   void launch(const void* arguments, const LaunchShape& shape) const override {
-    share(shape.groups, shape.workers, shape.chunks, [&](int begin, int end, int worker) {
+    shareOut(shape.groups, shape.workers, shape.chunks, [&](int begin, int end, int worker) {
       entry_(arguments, begin, end, worker);
 #if defined(__x86_64__)
       __builtin_ia32_sfence();  // orders streaming stores before the threads meet
@@ -106,7 +87,7 @@ class CpuDevice : public Device {
     info_ = {false, modelName(), processor, vectorRegistersOf(processor).bytes};
   }
 
-  int workers() const override { return omp_get_max_threads(); }
+  int workers() const override { return hostThreads(); }
 
   /// Fields start at different places within a page, or their streams would share cache sets.
   void* allocate(std::size_t bytes) override {
@@ -122,12 +103,12 @@ class CpuDevice : public Device {
   void releaseHost(void* memory, std::size_t bytes) override { releasePages(memory, bytes); }
 
   void clear(void* memory, std::size_t bytes) override {
-    share(bytes, copyWorkers(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    shareOut(bytes, copyWorkers(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
       std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
     });
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
-    share(bytes, copyWorkers(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
+    shareOut(bytes, copyWorkers(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
       std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
                   end - begin);
     });

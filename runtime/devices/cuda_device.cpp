@@ -1,4 +1,5 @@
-// This rank's GPU, through its primary context and streams of our own.
+// This rank's GPU, through its primary context and streams of our own. It is the one that the
+// program has chosen with cudaSetDevice, if any, and the program's choice is never changed.
 #include <fmt/format.h>
 #include <latjit/error.h>
 
@@ -25,6 +26,30 @@ CudaDriver openDriver() {
   }
 }
 
+/// The driver, with a context current while this lives. One that was current before comes back.
+class InContext {
+ public:
+  InContext(const CudaDriver& cuda, Handle context) : cuda_(cuda) {
+    cuda.contextGetCurrent(&foreign_);
+    if (foreign_ == context) {
+      foreign_ = nullptr;
+    } else {
+      cuda.contextSetCurrent(context);
+    }
+  }
+  InContext(const InContext&) = delete;
+  InContext& operator=(const InContext&) = delete;
+  ~InContext() {
+    if (foreign_ != nullptr) cuda_.contextSetCurrent(foreign_);
+  }
+
+  const CudaDriver* operator->() const { return &cuda_; }
+
+ private:
+  const CudaDriver& cuda_;
+  Handle foreign_ = nullptr;
+};
+
 class CudaDevice : public Device {
  public:
   CudaDevice() : synchronous_(environmentChoice("LATJIT_SYNC", {"on", "off"}) == "on") {
@@ -39,19 +64,19 @@ class CudaDevice : public Device {
     std::array<char, 256> name{};
     std::size_t totalBytes = 0;
     open(cuda_.init(0));
-    open(cuda_.deviceGet(&device, nearestGpu()));
+    if (cuda_.contextGetDevice(&device) != 0) open(cuda_.deviceGet(&device, nearestGpu()));
     info_.identity.resize(16);
     open(cuda_.deviceGetUuid(info_.identity.data(), device));
     open(cuda_.deviceGetName(name.data(), name.size(), device));
     open(cuda_.deviceGetAttribute(&major, CudaDriver::kCapabilityMajor, device));
     open(cuda_.deviceGetAttribute(&minor, CudaDriver::kCapabilityMinor, device));
     open(cuda_.primaryContextRetain(&context_, device));
-    open(driver().streamCreate(&stream_, CudaDriver::kNonBlockingStream));
-    open(cuda_.streamCreate(&side_, CudaDriver::kNonBlockingStream));
-    open(cuda_.eventCreate(&handover_, CudaDriver::kUntimedEvent));
-    open(cuda_.eventCreate(&start_, 0));
-    open(cuda_.eventCreate(&stop_, 0));
-    open(cuda_.memGetInfo(&info_.freeBytes, &totalBytes));
+    open(driver()->streamCreate(&stream_, CudaDriver::kNonBlockingStream));
+    open(driver()->streamCreate(&side_, CudaDriver::kNonBlockingStream));
+    open(driver()->eventCreate(&handover_, CudaDriver::kUntimedEvent));
+    open(driver()->eventCreate(&start_, 0));
+    open(driver()->eventCreate(&stop_, 0));
+    open(driver()->memGetInfo(&info_.freeBytes, &totalBytes));
     info_.gpu = true;
     info_.name = name.data();
     info_.processor = fmt::format("sm_{}{}", major, minor);
@@ -61,7 +86,7 @@ class CudaDevice : public Device {
 
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
-    const int status = driver().memAlloc(&memory, bytes);
+    const int status = driver()->memAlloc(&memory, bytes);
     if (status == CudaDriver::kOutOfMemory) return nullptr;
     check(status, "allocating memory");
     return memory;
@@ -69,88 +94,90 @@ class CudaDevice : public Device {
 
   // These two are called from destructors. A fault that they meet shows again in the next call.
   void release(void* memory, std::size_t /*bytes*/) override {
-    driver().streamSynchronize(stream_);
-    cuda_.memFree(memory);
+    driver()->streamSynchronize(stream_);
+    driver()->memFree(memory);
   }
   void releaseHost(void* memory, std::size_t bytes) override {
-    driver().streamSynchronize(stream_);
-    cuda_.memHostUnregister(memory);
+    driver()->streamSynchronize(stream_);
+    driver()->memHostUnregister(memory);
     releasePages(memory, bytes);
   }
 
   /// If pinning is refused the pages stay pageable, which only makes copies slower.
   void* allocateHost(std::size_t bytes) override {
     void* const pages = allocatePages(bytes);
-    if (pages != nullptr) driver().memHostRegister(pages, bytes, 0);
+    if (pages != nullptr) driver()->memHostRegister(pages, bytes, 0);
     return pages;
   }
 
   void clear(void* memory, std::size_t bytes) override {
-    check(driver().memsetAsync(memory, 0, bytes, stream_), "clearing memory");
+    check(driver()->memsetAsync(memory, 0, bytes, stream_), "clearing memory");
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
-    check(driver().memcpyAsync(to, from, bytes, stream_), "copying memory");
+    check(driver()->memcpyAsync(to, from, bytes, stream_), "copying memory");
   }
-  void synchronize() override { check(driver().streamSynchronize(stream_), "waiting for results"); }
+  void synchronize() override {
+    check(driver()->streamSynchronize(stream_), "waiting for results");
+  }
 
   void forkSideQueue() override { order(stream_, side_); }
   void copyBeside(void* to, const void* from, std::size_t bytes) override {
-    check(driver().memcpyAsync(to, from, bytes, side_), "copying a message");
+    check(driver()->memcpyAsync(to, from, bytes, side_), "copying a message");
   }
   void waitForSideQueue() override {
-    check(driver().streamSynchronize(side_), "waiting for a message");
+    check(driver()->streamSynchronize(side_), "waiting for a message");
   }
   void joinSideQueue() override { order(side_, stream_); }
 
   std::function<void()> mark() override {
     Handle made = nullptr;
-    check(driver().eventCreate(&made, CudaDriver::kUntimedEvent), "marking its queue");
+    check(driver()->eventCreate(&made, CudaDriver::kUntimedEvent), "marking its queue");
     const std::shared_ptr<void> event(made, cuda_.eventDestroy);
-    check(cuda_.eventRecord(made, stream_), "marking its queue");
-    return [this, event] { check(driver().eventSynchronize(event.get()), "waiting for results"); };
+    check(driver()->eventRecord(made, stream_), "marking its queue");
+    return [this, event] { check(driver()->eventSynchronize(event.get()), "waiting for results"); };
   }
 
   std::function<void()> bundle(std::function<void()> launches) override {
     if (synchronous_) return launches;
     Handle graph = nullptr;
-    check(driver().streamBeginCapture(stream_, CudaDriver::kCaptureThisThread), "making a graph");
+    check(driver()->streamBeginCapture(stream_, CudaDriver::kCaptureThisThread), "making a graph");
     try {
       launches();
     } catch (...) {
-      cuda_.streamEndCapture(stream_, &graph);
+      driver()->streamEndCapture(stream_, &graph);
       throw;
     }
-    check(cuda_.streamEndCapture(stream_, &graph), "making a graph");
+    check(driver()->streamEndCapture(stream_, &graph), "making a graph");
     Handle made = nullptr;
-    const int status = cuda_.graphInstantiate(&made, graph, 0);
-    cuda_.graphDestroy(graph);
+    const int status = driver()->graphInstantiate(&made, graph, 0);
+    driver()->graphDestroy(graph);
     check(status, "making a graph");
     return [this, runnable = std::shared_ptr<void>(made, cuda_.graphExecDestroy)] {
-      check(driver().graphLaunch(runnable.get(), stream_), "launching a graph");
+      check(driver()->graphLaunch(runnable.get(), stream_), "launching a graph");
     };
   }
 
   double time(const std::function<void()>& issue) override {
-    check(driver().eventRecord(start_, stream_), "timing");
+    check(driver()->eventRecord(start_, stream_), "timing");
     issue();
-    check(cuda_.eventRecord(stop_, stream_), "timing");
+    check(driver()->eventRecord(stop_, stream_), "timing");
     synchronize();
     float milliseconds = 0;
-    check(cuda_.eventElapsedTime(&milliseconds, start_, stop_), "timing");
+    check(driver()->eventElapsedTime(&milliseconds, start_, stop_), "timing");
     return 1e-3 * milliseconds;
   }
 
   std::unique_ptr<Code> load(const std::string& binary, const std::string& label) override {
     Handle module = nullptr;
     Handle function = nullptr;
-    const int status = driver().moduleLoadData(&module, binary.c_str());
+    const int status = driver()->moduleLoadData(&module, binary.c_str());
     if (status != 0) {
       throw Error(
           fmt::format("the GPU cannot load {} ({}): if the driver is older than the "
                       "compiler, set CUDA_HOME to an older toolkit and use a fresh QDP_TEMP",
                       label, cuda_.explain(status)));
     }
-    check(cuda_.moduleGetFunction(&function, module, kKernelName), "loading a kernel");
+    check(driver()->moduleGetFunction(&function, module, kKernelName), "loading a kernel");
     return std::make_unique<CudaCode>(*this, function, label);
   }
 
@@ -163,8 +190,8 @@ class CudaDevice : public Device {
     void launch(const void* arguments, const LaunchShape& shape) const override {
       const unsigned blocks = threadBlocks(shape);
       device_.lastKernel_ = &label_;
-      device_.check(device_.driver().launchKernel(function_, blocks, 1, 1, shape.blockSize, 1, 1, 0,
-                                                  device_.stream_, &arguments, nullptr),
+      device_.check(device_.driver()->launchKernel(function_, blocks, 1, 1, shape.blockSize, 1, 1,
+                                                   0, device_.stream_, &arguments, nullptr),
                     "launching a kernel");
       if (device_.synchronous_) device_.synchronize();
     }
@@ -190,16 +217,12 @@ class CudaDevice : public Device {
   }
 
   void order(Handle first, Handle second) {
-    check(driver().eventRecord(handover_, first), "ordering its queues");
-    check(cuda_.streamWaitEvent(second, handover_, 0), "ordering its queues");
+    check(driver()->eventRecord(handover_, first), "ordering its queues");
+    check(driver()->streamWaitEvent(second, handover_, 0), "ordering its queues");
   }
 
   /// The driver, with our context current in this thread.
-  const CudaDriver& driver() {
-    thread_local bool current = false;
-    if (!current) current = cuda_.contextSetCurrent(context_) == 0;
-    return cuda_;
-  }
+  InContext driver() const { return {cuda_, context_}; }
 
   void check(int status, const char* doing) const {
     if (status == 0) return;

@@ -20,6 +20,8 @@ CudaDriver::CudaDriver() {
   library.bind(deviceGetName, "cuDeviceGetName");
   library.bind(deviceGetAttribute, "cuDeviceGetAttribute");
   library.bind(primaryContextRetain, "cuDevicePrimaryCtxRetain");
+  library.bind(contextGetCurrent, "cuCtxGetCurrent");
+  library.bind(contextGetDevice, "cuCtxGetDevice");
   library.bind(contextSetCurrent, "cuCtxSetCurrent");
   library.bind(memGetInfo, "cuMemGetInfo_v2");
   library.bind(memAlloc, "cuMemAlloc_v2");

@@ -34,6 +34,8 @@ struct CudaDriver {
   int (*deviceGetName)(char*, int, int) = nullptr;
   int (*deviceGetAttribute)(int*, int, int) = nullptr;
   int (*primaryContextRetain)(Handle*, int) = nullptr;
+  int (*contextGetCurrent)(Handle*) = nullptr;
+  int (*contextGetDevice)(int*) = nullptr;
   int (*contextSetCurrent)(Handle) = nullptr;
   int (*memGetInfo)(std::size_t*, std::size_t*) = nullptr;
   int (*memAlloc)(void**, std::size_t) = nullptr;

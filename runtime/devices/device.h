@@ -26,7 +26,7 @@ struct LaunchShape {
   int groups = 0;
   int blockSize = 0;  // GPU
   int workers = 1;    // CPU
-  int chunks = 1;     // for each worker; if several, a worker takes the next when it is free
+  int chunks = 1;     // of each worker's share; one that is free takes others' chunks
 };
 
 /// On the GPU, where a group is a warp of 32 threads.

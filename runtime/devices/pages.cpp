@@ -1,5 +1,6 @@
 #include "runtime/devices/pages.h"
 
+#include <latjit/detail/threads.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -46,10 +47,9 @@ void takePageFaults(void* memory, std::size_t bytes) {
   if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) == nullptr) return;
   const std::size_t pages = bytes / kHugePageBytes;
   ::madvise(memory, pages * kHugePageBytes, MADV_HUGEPAGE);
-#pragma omp parallel for schedule(static)
-  for (std::size_t page = 0; page < pages; ++page) {
+  forEachInThreads(pages, true, [&](std::size_t page) {
     std::memset(static_cast<char*>(memory) + page * kHugePageBytes, 0, kHugePageBytes);
-  }
+  });
 }
 
 void* Slabs::take(std::size_t bytes) {

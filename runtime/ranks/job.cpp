@@ -11,10 +11,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
-#include <thread>
 #include <utility>
 
+#include "runtime/devices/cores.h"
 #include "runtime/ranks/communicator.h"
+#include "runtime/ranks/launch.h"
 #include "runtime/ranks/modules.h"
 #include "runtime/ranks/placement.h"
 #include "runtime/settings.h"
@@ -34,25 +35,13 @@ NodePeers& peers() {
   return *instance;
 }
 
-int environmentNumber(const char* variable) { return std::atoi(environmentText(variable).c_str()); }
-
-/// How many ranks the launcher started; 0 without one.
-int launchedRanks() {
-  const int direct =
-      std::max(environmentNumber("OMPI_COMM_WORLD_SIZE"), environmentNumber("PMI_SIZE"));
-  const int bySlurm = environmentNumber("SLURM_STEP_NUM_TASKS");
-  return direct != 0 ? direct : bySlurm > 1 ? bySlurm : 0;
-}
-
 bool programHasMpi() { return ::dlsym(RTLD_DEFAULT, "MPI_Initialized") != nullptr; }
 
 /// The program's own MPI if it has one, else the launcher's, else any.
-std::vector<std::string> flavours(const std::string& asked) {
+std::vector<std::string> flavours(const std::string& asked, const std::optional<Launch>& launch) {
   if (!asked.empty()) return {asked};
   if (programHasMpi()) return {::dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world") ? "openmpi" : "mpich"};
-  if (environmentNumber("OMPI_COMM_WORLD_SIZE") != 0) return {"openmpi"};
-  if (environmentNumber("PMI_SIZE") != 0) return {"mpich"};
-  return {"openmpi", "mpich"};
+  return launch ? launch->flavours : std::vector<std::string>{"openmpi", "mpich"};
 }
 
 std::string modulePath(const std::string& flavour) {
@@ -60,12 +49,23 @@ std::string modulePath(const std::string& flavour) {
                      SharedLibrary::folderOf(reinterpret_cast<void*>(&communicator)), flavour);
 }
 
-SharedLibrary openModule(const std::string& asked) {
-  std::vector<std::string> candidates = flavours(asked);
-  std::ranges::transform(candidates, candidates.begin(), modulePath);
-  return {candidates,
-          "install that MPI's development files (Debian: libopenmpi-dev or libmpich-dev) and build "
-          "latjit again, or start without mpirun"};
+/// The first of these flavours that loads.
+std::pair<std::string, SharedLibrary> openModule(const std::vector<std::string>& choices,
+                                                 const std::string& reason) {
+  std::string complaint;
+  for (const std::string& flavour : choices) {
+    try {
+      return {flavour, SharedLibrary({modulePath(flavour)},
+                                     "install that MPI's development files (Debian: libopenmpi-dev "
+                                     "or libmpich-dev) and build latjit again")};
+    } catch (const Error& error) {
+      if (complaint.empty()) complaint = error.what();
+    }
+  }
+  throw Error(
+      fmt::format("{} needs MPI, which cannot be loaded: {}. If this process is a job of "
+                  "its own, set LATJIT_MPI=off",
+                  reason, complaint));
 }
 
 bool programRunsMpi() {
@@ -83,27 +83,31 @@ void leaveJob(int status, void* /*unused*/) {
   joined->finish();
 }
 
-void meetNodePeers() {
+/// Returns the cores that each rank on this node may use.
+std::vector<cpu_set_t> meetNodePeers() {
   struct Peer {
     std::array<char, 256> host;
     int memoryNode;
-  } mine{{}, memoryNodeOfProcess()};
+    cpu_set_t cores;
+  } mine{{}, memoryNodeOfProcess(), allowedCores()};
   ::gethostname(mine.host.data(), mine.host.size() - 1);
   std::vector<Peer> all(joined->size);
   joined->gather(&mine, sizeof mine, all.data());
   peers().memoryNodes.clear();
+  std::vector<cpu_set_t> cores;
   for (int rank = 0; rank < joined->size; ++rank) {
     if (rank == joined->rank) peers().self = static_cast<int>(peers().memoryNodes.size());
-    if (all[rank].host == mine.host) peers().memoryNodes.push_back(all[rank].memoryNode);
+    if (all[rank].host != mine.host) continue;
+    peers().memoryNodes.push_back(all[rank].memoryNode);
+    cores.push_back(all[rank].cores);
   }
+  return cores;
 }
 
-void takeOverProcess() {
+void takeOverProcess(int cores) {
   ::on_exit(leaveJob, nullptr);
-  if (environmentText("OMP_NUM_THREADS").empty()) {
-    const auto share = std::thread::hardware_concurrency() / peers().memoryNodes.size();
-    omp_set_num_threads(std::clamp(static_cast<int>(share), 1, omp_get_max_threads()));
-  }
+  if (environmentText("OMP_NUM_THREADS").empty())
+    omp_set_num_threads(std::min(cores, omp_get_max_threads()));
   const bool quiet = environmentChoice("LATJIT_OUTPUT", {"first", "all"}) != "all";
   if (joined->rank != 0 && quiet && std::freopen("/dev/null", "w", stdout) == nullptr) {
     throw Error("cannot silence the output of a rank: set LATJIT_OUTPUT=all");
@@ -112,11 +116,15 @@ void takeOverProcess() {
 
 void join(const int* fortranHandle, bool wanted) {
   const std::string asked = environmentChoice("LATJIT_MPI", {"openmpi", "mpich", "off"});
-  const int launched = launchedRanks();
-  const bool needed = fortranHandle != nullptr || launched > 1 || programRunsMpi();
-  std::optional<SharedLibrary> module;
+  const bool heedsLauncher = asked != "off" && fortranHandle == nullptr;
+  const std::optional<Launch> launch = heedsLauncher ? findLaunch() : std::nullopt;
+  const bool launched = launch && launch->needsMpi();
+  const bool needed = launched || programRunsMpi();
+  const std::vector<std::string> choices = flavours(asked, launch);
+  std::optional<std::pair<std::string, SharedLibrary>> module;
   try {
-    if (asked != "off" && (needed || wanted)) module = openModule(asked);
+    if (asked != "off" && (needed || wanted))
+      module = openModule(choices, launched ? "a job with " + launch->evidence : "this program");
   } catch (const Error&) {
     if (needed) throw;
   }
@@ -125,16 +133,12 @@ void join(const int* fortranHandle, bool wanted) {
     return;
   }
   decltype(latjitMpiOpen)* open = nullptr;
-  module->bind(open, "latjitMpiOpen");
-  joined = open(fortranHandle);
-  if (joined->ownsMpi && launched > 1 && joined->size != launched) {
-    throw Error(
-        fmt::format("the launcher started {} ranks, but {} sees {}: use that MPI's own "
-                    "mpirun, or choose the MPI with LATJIT_MPI",
-                    launched, joined->library, joined->size));
-  }
-  meetNodePeers();
-  if (joined->ownsMpi) takeOverProcess();
+  module->second.bind(open, "latjitMpiOpen");
+  std::unique_ptr<Communicator> job(open(fortranHandle));
+  if (launched) launch->check(job->size, module->first, job->library);
+  joined = job.release();
+  const std::vector<cpu_set_t> cores = meetNodePeers();
+  if (joined->ownsMpi) takeOverProcess(shareOfCores(cores, peers().self));
 }
 
 }  // namespace

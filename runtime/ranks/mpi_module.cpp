@@ -84,9 +84,8 @@ class MpiCommunicator : public Communicator {
     MPI_Initialized(&running);
     ownsMpi = running == 0;
     int provided = 0;
-    // This part of Open MPI, which we do not use, leaves trial files beside each file that is
-    // opened.
-    if (ownsMpi) ::setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
+    // These parts of Open MPI, which we do not use, leave files beside each file that is opened.
+    if (ownsMpi) ::setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
     if (ownsMpi) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_dup(fortranHandle != nullptr ? MPI_Comm_f2c(*fortranHandle) : MPI_COMM_WORLD, &comm_);
     MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);

@@ -8,16 +8,16 @@
 #include <filesystem>
 #include <fstream>
 
+#include "runtime/devices/cores.h"
+
 namespace latjit::detail {
 
 int memoryNodeOfProcess() {
   unsigned cpu = 0;
   unsigned node = 0;
-  cpu_set_t allowed;
-  if (::getcpu(&cpu, &node) != 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-    return -1;
+  if (::getcpu(&cpu, &node) != 0) return -1;
   for (int other = 0; other < CPU_SETSIZE; ++other) {
-    if (!CPU_ISSET(other, &allowed)) continue;
+    if (!CPU_ISSET(other, &allowedCores())) continue;
     std::error_code ignored;
     const std::string link = fmt::format("/sys/devices/system/cpu/cpu{}/node{}", other, node);
     if (!std::filesystem::exists(link, ignored)) return -1;
@@ -30,6 +30,15 @@ int memoryNodeOfDevice(std::string busId) {
   std::ifstream in("/sys/bus/pci/devices/" + busId + "/numa_node");
   int node = 0;
   return in >> node ? node : -1;
+}
+
+int shareOfCores(const std::vector<cpu_set_t>& allowed, int self) {
+  double share = 1e-6;  // against rounding down a whole number
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    const auto mayUse = [&](const cpu_set_t& cores) { return CPU_ISSET(core, &cores); };
+    if (mayUse(allowed[self])) share += 1.0 / std::ranges::count_if(allowed, mayUse);
+  }
+  return std::max(1, static_cast<int>(share));
 }
 
 std::vector<int> assignGpus(const std::vector<int>& rankNodes, const std::vector<int>& gpuNodes) {

@@ -15,3 +15,4 @@ endif()
 
 latjit_command_test(ranks_programs programs_test.py CORES 4)
 latjit_command_test(ranks_commands commands_test.py CORES 4)
+latjit_command_test(ranks_launchers launchers_test.py CORES 2 LEAKS)

@@ -59,10 +59,11 @@ class Commands(OnRanks):
 
     def test_info_on_each_mpi(self):
         for mpi, library in (("openmpi", "Open MPI"), ("mpich", "MPICH")):
-            self.settings = {"mpi": mpi}
-            found = json.loads(self.succeeds("info", "--json").stdout)["mpi"]
-            self.assertEqual(found["ranks"], 2)
-            self.assertIn(library, found["library"])
+            with self.subTest(mpi):
+                self.settings = {"mpi": mpi}
+                found = json.loads(self.succeeds("info", "--json").stdout)["mpi"]
+                self.assertEqual(found["ranks"], 2)
+                self.assertIn(library, found["library"])
 
 
 if __name__ == "__main__":

@@ -24,6 +24,19 @@ TEST_CASE("ranks take near GPUs, evenly") {
   CHECK(assignGpus({-1, -1, -1, -1}, {-1, -1}) == Ints{0, 1, 0, 1});
 }
 
+TEST_CASE("ranks divide the cores that they may use, not those of the node") {
+  const auto cores = [](int first, int count) {
+    cpu_set_t set{};
+    for (int core = first; core < first + count; ++core) CPU_SET(core, &set);
+    return set;
+  };
+  CHECK(shareOfCores(std::vector(3, cores(64, 12)), 1) == 4);
+  CHECK(shareOfCores(std::vector(4, cores(0, 2)), 3) == 1);
+  const std::vector sockets{cores(0, 16), cores(16, 16), cores(0, 16)};
+  CHECK(shareOfCores(sockets, 0) == 8);
+  CHECK(shareOfCores(sockets, 1) == 16);
+}
+
 TEST_CASE("a box's sites are found in a lattice of 2^40") {
   constexpr std::uint64_t kSites = std::uint64_t{1} << 40, kBox = kSites / 4;
   const Ints lattice(4, 1024);

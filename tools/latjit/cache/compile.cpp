@@ -6,11 +6,11 @@
 #include <functional>
 #include <iostream>
 #include <numeric>
-#include <thread>
 
 #include "../lattice_option.h"
 #include "cache.h"
 #include "codegen/fingerprint.h"
+#include "runtime/devices/cores.h"
 #include "runtime/kernel.h"
 #include "runtime/machine.h"
 #include "runtime/precompile.h"
@@ -21,7 +21,7 @@ namespace latjit::cli {
 namespace {
 
 /// Login nodes are shared.
-constexpr unsigned kMostDefaultJobs = 8;
+constexpr int kMostDefaultJobs = 8;
 
 std::vector<int> boxOf(const std::string& lattice, const std::vector<int>& grid) {
   constexpr double kMostRanks = 1 << 24;
@@ -50,8 +50,8 @@ detail::Precompilation orderOf(const CacheCompileOptions& options) {
   if (options.lattice) order.box = boxOf(*options.lattice, order.grid);
   order.haloParts = !options.noHalos;
   order.tuningVariants = !options.untuned;
-  const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, kMostDefaultJobs);
-  order.threads = options.jobs > 0 ? options.jobs : static_cast<int>(cores);
+  const int cores = std::clamp(CPU_COUNT(&detail::allowedCores()), 1, kMostDefaultJobs);
+  order.threads = options.jobs > 0 ? options.jobs : cores;
   return order;
 }
 
