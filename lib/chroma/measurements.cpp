@@ -107,17 +107,18 @@ void InlineMeasurements::run(GaugeField u, std::int64_t update, XmlWriter& xml,
 }
 
 std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter& xml) {
-  const auto copy = [this, &measurement](const std::string& path, const auto& markup) {
+  const auto copy = [this, &measurement](const std::string& path, const auto& results) {
     if (copies_ == nullptr) return;
     copies_->add(job_.update, &measurement - measurements_.data() + 1, measurement.group + path,
-                 markup);
+                 results);
   };
   job_.keepArrays = [copy](const std::string& name, const auto& write) {
     copy('/' + name, [&] {
       XmlWriter numbers;
       numbers.push(name);
       write(numbers);
-      return numbers.snapshot();
+      numbers.pop();
+      return numbers.newest();
     });
   };
   const auto open = [&](XmlWriter& target) {
@@ -129,11 +130,10 @@ std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter
     xml.push("elem");
     XmlWriter own;
     XmlWriter& target = measurement.xmlFile.empty() ? xml : own;
-    const XmlWriter::Mark start = target.mark();
     open(target);
     std::string summary = measurement.action(target);
     target.pop();
-    copy("", [&] { return target.since(start); });
+    copy("", [&] { return target.newest(); });
     if (!measurement.xmlFile.empty()) {
       const std::string path = job_.atUpdate(measurement.xmlFile);
       Ranks::onFirst([&] { own.save(path); });

@@ -18,9 +18,9 @@ bool holdsEarlierResult(const std::string& path) {
          std::filesystem::file_size(path, ignored) > 0;
 }
 
-XmlWriter closed(XmlWriter xml) {
-  while (xml.depth() > 0) xml.pop();
-  return xml;
+/// With the open elements closed.
+void saveUnfinished(const XmlWriter& xml, const std::string& path) {
+  writeWholeFile(path, "<?xml version=\"1.0\"?>\n" + xml.snapshot());
 }
 
 /// Echoed input and the records of objects.
@@ -41,7 +41,7 @@ OutputXml::OutputXml(std::string path, JobFiles& files)
 void OutputXml::keep(const XmlWriter& xml) {
   Ranks::onFirst([&] {
     if (partial_.empty() || std::chrono::steady_clock::now() < nextSave_) return;
-    closed(xml).save(partial_);
+    saveUnfinished(xml, partial_);
     wrotePartial_ = true;
     nextSave_ = std::chrono::steady_clock::now() + kTimeBetweenSaves;
   });
@@ -61,7 +61,7 @@ std::string OutputXml::salvage(XmlWriter xml, const std::string& cause) {
   const bool beside = !partial_.empty() && holdsEarlierResult(path_);
   const std::string& path = beside ? partial_ : path_;
   try {
-    closed(xml).save(path);
+    saveUnfinished(xml, path);
   } catch (const Error& error) {
     return fmt::format("; the finished results could not be kept: {}", error.what());
   }
@@ -81,12 +81,12 @@ Hdf5Results::Hdf5Results(std::string path, JobFiles& files) : path_(std::move(pa
 }
 
 void Hdf5Results::add(std::int64_t update, std::size_t position, const std::string& group,
-                      const std::function<std::string()>& xml) {
+                      const std::function<ResultNode()>& results) {
   if (path_.empty()) return;
   Ranks::onFirst([&] {
     if (!file_) file_.emplace(path_);
-    copyXmlToHdf5(xml(), *file_, fmt::format("update_{}/{:03}_{}", update, position, group),
-                  isEcho);
+    copyToHdf5(results(), *file_, fmt::format("update_{}/{:03}_{}", update, position, group),
+               isEcho);
   });
 }
 

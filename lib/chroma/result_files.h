@@ -39,9 +39,9 @@ class Hdf5Results {
   /// Does nothing at all if `path` is empty.
   Hdf5Results(std::string path, JobFiles& files);
 
-  /// `xml` is the measurement's group, and `position` its place in the list, from 1.
+  /// `results` gives the measurement's group, and `position` is its place in the list, from 1.
   void add(std::int64_t update, std::size_t position, const std::string& group,
-           const std::function<std::string()>& xml);
+           const std::function<ResultNode()>& results);
   void finish();
   /// As for OutputXml.
   std::string salvage();

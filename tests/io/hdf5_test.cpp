@@ -1,6 +1,8 @@
 // HDF5 files give back what went in, and appear whole or not at all.
 #include <latjit/io/xml_to_hdf5.h>
 
+#include <numeric>
+
 #include "support.h"
 
 using namespace latjit;
@@ -75,4 +77,52 @@ TEST_CASE("lists of numbers in XML are stacked, and other lists become groups") 
   CHECK(reader.read<std::complex<double>>("g/even/c") == Complexes{{1, 2}, {3, 4}});
   CHECK(reader.read<double>("g/ragged/1") == std::vector<double>{3, 4, 5});
   CHECK(reader.textAttribute("g/named/0", "kind") == "POINT");
+}
+
+TEST_CASE("a tree of results gives HDF5 the bytes that its XML gives") {
+  XmlWriter xml;
+  xml.push("r");
+  xml.write("count", std::int64_t{1} << 40);
+  xml.write("pion", std::vector<Complexes>{{{1, 0.1}, {3, 4}}, {{5, 6}, {7, -1e-300}}});
+  xml.write("flags", std::vector{true, false});
+  xml.write("none", std::vector<double>());
+  xml.write("converged", true);
+  xml.push("listed");
+  xml.text("1");
+  xml.text(" 2.5");
+  xml.pop();
+  xml.pop();
+  const Scratch scratch;
+  Hdf5Writer direct(scratch.path("direct")), parsed(scratch.path("parsed"));
+  const auto keepAll = [](std::string_view /*tag*/) { return false; };
+  copyToHdf5(xml.newest(), direct, "g", keepAll);
+  copyXmlToHdf5(xml.str(), parsed, "g", keepAll);
+  direct.commit();
+  parsed.commit();
+  CHECK(contentsOf(scratch.path("direct")) == contentsOf(scratch.path("parsed")));
+  const Hdf5Reader reader(scratch.path("direct"));
+  CHECK(reader.members("g") == Names{"count", "flags", "listed", "pion"});
+  CHECK(reader.read<double>("g/count") == std::vector{0x1p40});
+  CHECK(reader.read<double>("g/listed") == std::vector{1.0, 2.5});
+  CHECK(reader.shape("g/pion") == Hdf5Shape{2, 2});
+  CHECK(reader.read<std::complex<double>>("g/pion").back().imag() == -1e-300);
+  CHECK(reader.textAttribute("g", "converged") == "true");
+}
+
+TEST_CASE("a flipped bit in an HDF5 array of any size is noticed") {
+  const Scratch scratch;
+  for (const Hdf5Shape& shape : {Hdf5Shape{}, Hdf5Shape{7}, Hdf5Shape{2, 5, 30001}}) {
+    std::vector<double> values(std::reduce(shape.begin(), shape.end(), 1UL, std::multiplies()));
+    std::iota(values.begin(), values.end(), 0.1);
+    Hdf5Writer writer(scratch.path("file"));
+    writer.write("a/values", values, shape);
+    writer.commit();
+    CHECK(Hdf5Reader(scratch.path("file")).read<double>("a/values") == values);
+    std::string bytes = contentsOf(scratch.path("file"));
+    CHECK(bytes.size() < 12 * values.size() + 4096);
+    bytes.at(bytes.find(
+        std::string{reinterpret_cast<const char*>(&values.back()), sizeof(double)})) ^= 1;
+    CHECK_HAS(ERROR_OF(Hdf5Reader(scratch.write(bytes, "bad")).read<double>("a/values")),
+              "bad: wrong checksum");
+  }
 }

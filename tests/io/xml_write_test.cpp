@@ -88,6 +88,22 @@ TEST_CASE("an embedded element is indented, and its text is kept") {
             "  </a>\n</Input>\n");
 }
 
+TEST_CASE("text among elements keeps its spacing, and a mark can be gone back to") {
+  XmlWriter xml;
+  xml.push("r");
+  const XmlWriter::Mark mark = xml.mark();
+  xml.write("big", ~std::uint64_t{0});
+  CHECK(xml.since(mark) == "  <big>18446744073709551615</big>\n");
+  xml.push("unfinished");
+  xml.text("x");
+  xml.rewind(mark);
+  CHECK(xml.snapshot() == "<r>\n</r>\n");
+  xml.text("a");
+  xml.write("b", 1);
+  xml.embedContents(XmlElement::parse("<c>d<e/></c>", "in.xml"));
+  CHECK(xml.snapshot() == "<r>a<b>1</b>\nd<e></e></r>\n");
+}
+
 TEST_CASE("what would give a bad document is refused") {
   XmlWriter xml;
   CHECK_HAS(ERROR_OF(xml.str()), "empty");

@@ -45,8 +45,17 @@ struct Hdf5State {
     try {
       handle.reset(open(stored.c_str(), forWriting));
     } catch (const std::runtime_error& cause) {
-      failInFile(path, fmt::format("cannot open this as an HDF5 file: {}", cause.what()));
+      fail("cannot open this as an HDF5 file", cause);
     }
+  }
+
+  [[noreturn]] void fail(const std::string& what, const std::runtime_error& cause) const {
+    const std::string message = fmt::format("{}: {}", what, cause.what());
+    if (std::string_view(cause.what()).find("checksum") == std::string::npos)
+      failInFile(path, message);
+    failInFile(path, fmt::format(
+                         "wrong checksum ({}); the file is damaged, so restore it or make it again",
+                         message));
   }
 
   /// Calls `use` with the handle. A writer that has failed can never be committed.
@@ -57,9 +66,9 @@ struct Hdf5State {
       return use(*handle);
     } catch (const std::runtime_error& cause) {
       if (draft) handle.reset();
-      failInFile(path, fmt::format("cannot {} {}{}{}: {}", draft ? "write" : "read", place.object,
-                                   place.attribute.empty() ? "" : ", attribute ", place.attribute,
-                                   cause.what()));
+      fail(fmt::format("cannot {} {}{}{}", draft ? "write" : "read", place.object,
+                       place.attribute.empty() ? "" : ", attribute ", place.attribute),
+           cause);
     }
   }
 

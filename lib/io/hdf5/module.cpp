@@ -68,9 +68,32 @@ void requireConvertible(hid_t stored, hid_t wanted) {
                                              : "it does not hold real numbers");
 }
 
-Id withParentGroups() {
-  Id list(H5Pcreate(H5P_LINK_CREATE));
-  checked(H5Pset_create_intermediate_group(list, 1));
+/// So that equal results give equal files.
+Id undated(hid_t listClass) {
+  Id list(H5Pcreate(listClass));
+  checked(H5Pset_obj_track_times(list, false));
+  return list;
+}
+
+/// A small array lies in its header, which has a checksum. Others are cut into chunks that have
+/// one.
+Id checkedLayout(hid_t type, std::vector<hsize_t> extents) {
+  constexpr hsize_t kMostInHeader = 1 << 15, kMostInChunk = 1 << 20;
+  Id list = undated(H5P_DATASET_CREATE);
+  hsize_t bytes = H5Tget_size(type);
+  for (const hsize_t extent : extents) bytes *= extent;
+  if (bytes <= kMostInHeader) {
+    if (bytes > 0) checked(H5Pset_layout(list, H5D_COMPACT));
+    return list;
+  }
+  for (hsize_t& extent : extents) {
+    const hsize_t step = bytes / extent, parts = (bytes - 1) / kMostInChunk + 1;
+    extent = (extent - 1) / parts + 1;
+    if (extent > 1) break;
+    bytes = step;
+  }
+  checked(H5Pset_chunk(list, static_cast<int>(extents.size()), extents.data()));
+  checked(H5Pset_fletcher32(list));
   return list;
 }
 
@@ -100,10 +123,13 @@ class LibraryFile : public Hdf5Handle {
   explicit LibraryFile(hid_t file) : file_(file) {}
 
   void makeGroup(const std::string& name) override {
-    const hid_t old = H5Gopen2(file_, name.c_str(), H5P_DEFAULT);
+    if (const hid_t old = H5Gopen2(file_, name.c_str(), H5P_DEFAULT); old >= 0) {
+      checked(H5Gclose(old));
+      return;
+    }
+    makeParent(name);
     const Id group(
-        old >= 0 ? old
-                 : H5Gcreate2(file_, name.c_str(), withParentGroups(), H5P_DEFAULT, H5P_DEFAULT));
+        H5Gcreate2(file_, name.c_str(), H5P_DEFAULT, undated(H5P_GROUP_CREATE), H5P_DEFAULT));
   }
 
   void write(const Hdf5Place& place, Hdf5Type type, const Hdf5Shape& shape,
@@ -165,6 +191,11 @@ class LibraryFile : public Hdf5Handle {
   }
 
  private:
+  void makeParent(const std::string& name) {
+    const std::size_t slash = name.rfind('/', name.find_last_not_of('/'));
+    if (slash != std::string::npos && slash > 0) makeGroup(name.substr(0, slash));
+  }
+
   void store(const Hdf5Place& place, hid_t type, const Hdf5Shape& shape, const void* values) {
     const std::vector<hsize_t> extents(shape.begin(), shape.end());
     const Id space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
@@ -175,9 +206,9 @@ class LibraryFile : public Hdf5Handle {
       checked(H5Awrite(attribute, type, values));
       return;
     }
-    const Id undated(H5Pcreate(H5P_DATASET_CREATE));  // so that equal results give equal files
-    checked(H5Pset_obj_track_times(undated, false));
-    Id array(H5Dcreate2(file_, object, type, space, withParentGroups(), undated, H5P_DEFAULT));
+    makeParent(place.object);
+    Id array(H5Dcreate2(file_, object, type, space, H5P_DEFAULT, checkedLayout(type, extents),
+                        H5P_DEFAULT));
     checked(H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
     checked(H5Dclose(array.release()));
   }
@@ -196,6 +227,8 @@ latjit::detail::Hdf5Handle* latjitHdf5Open(const char* path, bool forWriting) {
 #if H5_VERSION_GE(1, 10, 7)
   checked(H5Pset_file_locking(access, false, true));  // which many cluster file systems lack
 #endif
-  return new LibraryFile(forWriting ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                                    : H5Fopen(path, H5F_ACC_RDONLY, access));
+  if (!forWriting) return new LibraryFile(H5Fopen(path, H5F_ACC_RDONLY, access));
+  // The format of HDF5 1.8 has checksums in its headers, and groups that grow at a steady cost.
+  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  return new LibraryFile(H5Fcreate(path, H5F_ACC_TRUNC, undated(H5P_FILE_CREATE), access));
 }

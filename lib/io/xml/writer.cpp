@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "lib/io/text.h"
 #include "lib/io/xml/document.h"
@@ -29,39 +30,81 @@ void appendEscaped(std::string& out, std::string_view text, bool inAttribute = f
   }
 }
 
-std::string openingTag(std::string_view name, const XmlWriter::Attributes& attributes) {
-  std::string tag = fmt::format("<{}", name);
-  for (auto entry = attributes.begin(); entry != attributes.end(); ++entry) {
-    const auto sameName = [&](const auto& other) { return other.first == entry->first; };
-    if (!detail::isXmlName(entry->first) || std::any_of(attributes.begin(), entry, sameName)) {
-      throw Error(fmt::format("XML output: <{}>: the attribute name {} is invalid or repeated",
-                              name, detail::excerpt(entry->first)));
+/// Returns whether the markup ends amid text.
+bool appendMarkup(std::string& out, std::span<const ResultNode> nodes, std::size_t indent,
+                  bool amidText = false) {
+  for (const ResultNode& node : nodes) {
+    const bool opensWithText = node.amidText || node.value.index() != 0 ||
+                               (!node.children.empty() && node.children.front().amidText);
+    if (!amidText && !node.amidText) out.append(indent, ' ');
+    if (!node.name.empty()) {
+      out.append("<") += node.name;
+      for (const auto& [name, text] : node.attributes) {
+        appendEscaped(out += fmt::format(" {}=\"", name), text, true);
+        out += '"';
+      }
+      out += opensWithText ? ">" : ">\n";
     }
-    tag += fmt::format(" {}=\"", entry->first);
-    appendEscaped(tag, entry->second, true);
-    tag += '"';
+    std::visit(
+        [&]<class Value>(const Value& value) {
+          if constexpr (std::same_as<Value, std::string>) {
+            appendEscaped(out, value);
+          } else if constexpr (std::ranges::range<Value>) {
+            fmt::format_to(std::back_inserter(out), "{}", fmt::join(value, " "));
+          }
+        },
+        node.value);
+    if (!appendMarkup(out, node.children, indent + kIndent, opensWithText)) out.append(indent, ' ');
+    if (!node.name.empty()) out += fmt::format("</{}>{}", node.name, node.amidText ? "" : "\n");
+    amidText = node.amidText;
   }
-  return tag + '>';
+  return amidText;
 }
 
-XmlWriter::Attributes attributesOf(pugi::xml_node element) {
-  XmlWriter::Attributes attributes;
-  for (const auto entry : element.attributes())
-    attributes.emplace_back(entry.name(), entry.value());
-  return attributes;
+ResultNode treeOf(pugi::xml_node source, bool amidText) {
+  if (!detail::isElement(source)) return {.value = source.value(), .amidText = true};
+  ResultNode node{.name = source.name(), .amidText = amidText};
+  for (const auto entry : source.attributes())
+    node.attributes.emplace_back(entry.name(), entry.value());
+  const auto isText = [](pugi::xml_node child) { return !detail::trim(child.value()).empty(); };
+  const bool spacingMatters =
+      amidText || !source.find_child(detail::isElement) || source.find_child(isText);
+  for (const pugi::xml_node child : source.children()) {
+    if (spacingMatters || detail::isElement(child))
+      node.children.push_back(treeOf(child, spacingMatters));
+  }
+  if (node.children.empty()) node.value = "";
+  return node;
 }
 
-/// Whether the spacing between the children of an element carries no meaning.
-bool holdsOnlyElements(pugi::xml_node element) {
-  const auto isText = [](pugi::xml_node node) { return !detail::trim(node.value()).empty(); };
-  return element.find_child(detail::isElement) && !element.find_child(isText);
+/// What keeps a node out of a document; empty if nothing does.
+std::string faultOf(const ResultNode& node) {
+  for (const auto& [name, text] : node.attributes) {
+    const auto uses = std::ranges::count(node.attributes | std::views::keys, name);
+    if (detail::isXmlName(name) && uses == 1) continue;
+    return fmt::format("the attribute name {} is invalid or repeated", detail::excerpt(name));
+  }
+  if (!node.amidText && !detail::isXmlName(node.name))
+    return "this is not an XML name; use a letter, then letters, digits, _ - or .";
+  return std::visit(
+      []<class Value>(const Value& value) -> std::string {
+        if constexpr (std::ranges::range<Value>) {
+          for (const auto number : value) {
+            if (std::isfinite(number)) continue;
+            return fmt::format("expected a finite result, found {}; check what it is made of",
+                               number);
+          }
+        }
+        return {};
+      },
+      node.value);
 }
 
-void appendVerbatim(std::string& out, pugi::xml_node node) {
-  if (!detail::isElement(node)) return appendEscaped(out, node.value());
-  out += openingTag(node.name(), attributesOf(node));
-  for (const pugi::xml_node child : node.children()) appendVerbatim(out, child);
-  out += fmt::format("</{}>", node.name());
+/// What the open element at this depth holds.
+auto& contentsAt(auto& top, int depth) {
+  auto* node = &top;
+  while (depth-- > 0) node = &node->children.back();
+  return node->children;
 }
 
 }  // namespace
@@ -73,115 +116,74 @@ XmlWriter XmlWriter::fragment() {
 }
 
 void XmlWriter::push(std::string_view name, const Attributes& attributes) {
-  const std::string tag = openingTag(name, attributes);
-  startLine(name);
-  body_.append(tag) += '\n';
-  open_.emplace_back(name);
-  last_ = Last::OpeningTag;
+  add({std::string(name), attributes});
+  ++depth_;
 }
 
 void XmlWriter::pop() {
-  if (open_.empty()) throw Error("XML output: pop() found no open element; match it with a push()");
-  if (last_ != Last::Text) body_.append(kIndent * (open_.size() - 1), ' ');
-  body_ += fmt::format("</{}>\n", open_.back());
-  open_.pop_back();
-  last_ = Last::Element;
+  if (depth_ == 0) throw Error("XML output: pop() found no open element; match it with a push()");
+  --depth_;
 }
 
 void XmlWriter::text(std::string_view content) {
-  startText();
-  appendEscaped(body_, content);
+  add({.value = std::string(content), .amidText = true});
 }
 
 void XmlWriter::embed(const XmlElement& element) {
-  const pugi::xml_node node = detail::xmlNode(element.node_);
-  if (holdsOnlyElements(node)) {
-    push(node.name(), attributesOf(node));
-    for (const XmlElement& child : element.children()) embed(child);
-    pop();
-  } else {
-    startLine(node.name());
-    appendVerbatim(body_, node);
-    body_ += '\n';
-  }
+  add(treeOf(detail::xmlNode(element.node_), false));
 }
 
 void XmlWriter::embedContents(const XmlElement& element) {
-  const pugi::xml_node node = detail::xmlNode(element.node_);
-  if (holdsOnlyElements(node)) {
-    for (const XmlElement& child : element.children()) embed(child);
-  } else if (node.first_child()) {
-    startText();
-    for (const pugi::xml_node child : node.children()) appendVerbatim(body_, child);
-  }
+  ResultNode tree = treeOf(detail::xmlNode(element.node_), false);
+  for (ResultNode& child : tree.children) add(std::move(child));
 }
 
-XmlWriter::Mark XmlWriter::mark() const { return {body_.size(), open_, last_}; }
+XmlWriter::Mark XmlWriter::mark() const { return {depth_, contentsAt(top_, depth_).size()}; }
 
-std::string XmlWriter::since(const Mark& mark) const { return body_.substr(mark.bytes); }
+std::string XmlWriter::since(const Mark& mark) const {
+  std::string markup;
+  appendMarkup(markup, std::span(contentsAt(top_, mark.depth)).subspan(mark.children),
+               kIndent * mark.depth);
+  return markup;
+}
 
 void XmlWriter::rewind(const Mark& mark) {
-  body_.resize(mark.bytes);
-  if (mark.last == Last::OpeningTag) body_.back() = '\n';  // which text would have replaced
-  open_ = mark.open;
-  last_ = mark.last;
+  depth_ = mark.depth;
+  contentsAt(top_, depth_).resize(mark.children);
 }
 
-std::string XmlWriter::snapshot() const {
-  XmlWriter closed = *this;
-  while (closed.depth() > 0) closed.pop();
-  return std::move(closed.body_);
+const ResultNode& XmlWriter::newest() const {
+  const std::vector<ResultNode>& contents = contentsAt(top_, depth_);
+  if (contents.empty()) throw Error(fmt::format("XML output: {}/ holds nothing yet", openPath()));
+  return contents.back();
 }
+
+std::string XmlWriter::snapshot() const { return since({0, 0}); }
 
 std::string XmlWriter::str() const {
-  if (!open_.empty()) {
-    throw Error(fmt::format("XML output: /{} is still open; pop() it", fmt::join(open_, "/")));
-  }
-  if (body_.empty()) throw Error("XML output: the document is empty; push() a root element");
-  return "<?xml version=\"1.0\"?>\n" + body_;
+  if (depth_ > 0) throw Error(fmt::format("XML output: {} is still open; pop() it", openPath()));
+  if (top_.children.empty())
+    throw Error("XML output: the document is empty; push() a root element");
+  return "<?xml version=\"1.0\"?>\n" + snapshot();
 }
 
 void XmlWriter::save(const std::string& path) const { writeWholeFile(path, str()); }
 
-std::string XmlWriter::real(std::string_view name, float value) const {
-  return std::isfinite(value) ? fmt::to_string(value) : real(name, static_cast<double>(value));
-}
-
-std::string XmlWriter::real(std::string_view name, double value) const {
-  if (!std::isfinite(value)) {
-    fail(name, fmt::format("expected a finite result, found {}; check what it is made of", value));
+void XmlWriter::add(ResultNode node) {
+  std::string fault = faultOf(node);
+  if (fault.empty() && depth_ == 0 && !fragment_) {
+    if (!top_.children.empty()) fault = "this is a second root; put it in the first";
+    if (node.amidText) fault = "text must be inside an element; push() one first";
   }
-  return fmt::to_string(value);
+  if (!fault.empty())
+    throw Error(fmt::format("XML output: {}/{}: {}", openPath(), node.name, fault));
+  contentsAt(top_, depth_).push_back(std::move(node));
 }
 
-void XmlWriter::leaf(std::string_view name, const Attributes& attributes, std::string_view text) {
-  const std::string tag = openingTag(name, attributes);
-  startLine(name);
-  appendEscaped(body_.append(tag), text);
-  body_ += fmt::format("</{}>\n", name);
-}
-
-void XmlWriter::startText() {
-  if (open_.empty() && !fragment_) fail("", "text must be inside an element; push() one first");
-  if (last_ == Last::OpeningTag) body_.pop_back();
-  last_ = Last::Text;
-}
-
-void XmlWriter::startLine(std::string_view name) {
-  if (!detail::isXmlName(name)) {
-    fail(name, "this is not an XML name; use a letter, then letters, digits, _ - or .");
-  }
-  if (open_.empty() && !body_.empty() && !fragment_) {
-    fail(name, "this is a second root; put it in the first");
-  }
-  if (last_ != Last::Text) body_.append(kIndent * open_.size(), ' ');
-  last_ = Last::Element;
-}
-
-void XmlWriter::fail(std::string_view name, std::string_view message) const {
+std::string XmlWriter::openPath() const {
   std::string path;
-  for (const std::string& parent : open_) path.append("/") += parent;
-  throw Error(fmt::format("XML output: {}/{}: {}", path, name, message));
+  for (int depth = 0; depth < depth_; ++depth) path += '/' + contentsAt(top_, depth).back().name;
+  return path;
 }
 
 }  // namespace latjit

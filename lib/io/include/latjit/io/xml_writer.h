@@ -1,20 +1,36 @@
-// XML output in Chroma's style. The document is built in memory and is always well formed.
+// Results as a tree of values, and as XML in Chroma's style, which is always well formed.
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace latjit {
 
 class XmlElement;
 
+/// An element, or without a name a piece of text. Numbers stay numbers until a file is written.
+struct ResultNode {
+  using Attributes = std::vector<std::pair<std::string, std::string>>;
+  using Value = std::variant<std::monostate, std::string, std::vector<double>, std::vector<float>,
+                             std::vector<std::int64_t>, std::vector<std::uint64_t>>;
+
+  std::string name{};
+  Attributes attributes{};
+  Value value{};
+  std::vector<ResultNode> children{};
+  bool amidText = false;  // so XML may add no spacing round it or in it
+};
+
 class XmlWriter {
  public:
-  using Attributes = std::vector<std::pair<std::string, std::string>>;
+  using Attributes = ResultNode::Attributes;
 
   /// A writer of a piece of a document, which may have text or several elements at its top.
   static XmlWriter fragment();
@@ -23,7 +39,7 @@ class XmlWriter {
   void push(std::string_view name, const Attributes& attributes = {});
   void pop();
   /// The number of open elements.
-  int depth() const { return static_cast<int>(open_.size()); }
+  int depth() const { return depth_; }
   /// Adds escaped text to the open element.
   void text(std::string_view content);
 
@@ -35,20 +51,20 @@ class XmlWriter {
   template <class T>
   void write(std::string_view name, const T& value, const Attributes& attributes = {}) {
     if constexpr (std::convertible_to<const T&, std::string_view>) {
-      leaf(name, attributes, value);
+      add({std::string(name), attributes, std::string(std::string_view(value))});
     } else if constexpr (std::same_as<T, bool>) {
-      leaf(name, attributes, value ? "true" : "false");
+      write(name, value ? "true" : "false", attributes);
     } else if constexpr (std::is_arithmetic_v<T>) {
-      leaf(name, attributes, number(name, value));
+      write(name, std::span(&value, 1), attributes);
     } else if constexpr (requires { value.imag(); }) {
       push(name, attributes);
       write("re", value.real());
       write("im", value.imag());
       pop();
     } else if constexpr (std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(value))>>) {
-      std::string line;
-      for (const auto member : value) line.append(line.empty() ? "" : " ") += number(name, member);
-      leaf(name, attributes, line);
+      std::vector<Stored<std::remove_cvref_t<decltype(*std::begin(value))>>> numbers;
+      for (const auto member : value) numbers.push_back(member);
+      add({std::string(name), attributes, std::move(numbers)});
     } else {
       push(name, attributes);
       for (const auto& member : value) write("elem", member);
@@ -62,13 +78,18 @@ class XmlWriter {
   void embedContents(const XmlElement& element);
 
   /// A point to come back to, while the elements that are open there have not been closed.
-  struct Mark;
+  struct Mark {
+    int depth;
+    std::size_t children;
+  };
   Mark mark() const;
   /// The markup that was written since.
   std::string since(const Mark& mark) const;
   /// Takes back all that was written since.
   void rewind(const Mark& mark);
 
+  /// The last thing in the open element, or at the top if none is open.
+  const ResultNode& newest() const;
   /// What has been written so far, with no declaration, and with the open elements closed.
   std::string snapshot() const;
 
@@ -79,32 +100,16 @@ class XmlWriter {
 
  private:
   template <class T>
-  std::string number(std::string_view name, T value) const {
-    if constexpr (std::is_integral_v<T>) {
-      return std::to_string(+value);
-    } else {
-      return real(name, value);
-    }
-  }
-  std::string real(std::string_view name, float value) const;
-  std::string real(std::string_view name, double value) const;
-  void leaf(std::string_view name, const Attributes& attributes, std::string_view text);
-  void startText();
-  void startLine(std::string_view name);
-  [[noreturn]] void fail(std::string_view name, std::string_view message) const;
+  using Stored =
+      std::conditional_t<std::is_floating_point_v<T>, T,
+                         std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;
 
-  enum class Last { Element, OpeningTag, Text };
+  void add(ResultNode node);
+  std::string openPath() const;
 
+  ResultNode top_;  // the open elements are its last child, the last child of that, and so on
+  int depth_ = 0;
   bool fragment_ = false;
-  Last last_ = Last::Element;
-  std::string body_;
-  std::vector<std::string> open_;
-};
-
-struct XmlWriter::Mark {
-  std::size_t bytes;
-  std::vector<std::string> open;
-  Last last;
 };
 
 }  // namespace latjit

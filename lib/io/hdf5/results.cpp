@@ -1,12 +1,11 @@
 #include <fmt/format.h>
-#include <latjit/error.h>
+#include <latjit/io/xml_element.h>
 #include <latjit/io/xml_to_hdf5.h>
 
 #include <algorithm>
 #include <map>
 
 #include "lib/io/text.h"
-#include "lib/io/xml/document.h"
 
 namespace latjit {
 namespace {
@@ -38,8 +37,19 @@ struct Harvest {
   }
 };
 
-Harvest harvestText(std::string_view text) {
+/// Text that spells numbers counts as those, since QDP++'s writers and embedded input give no more.
+Harvest harvestLeaf(const ResultNode& leaf) {
   NumberArray array;
+  std::string text;
+  const auto take = [&]<class Value>(const Value& value) {
+    if constexpr (std::same_as<Value, std::string>) {
+      text += value;
+    } else if constexpr (std::ranges::range<Value>) {
+      array.reals.assign(value.begin(), value.end());
+    }
+  };
+  std::visit(take, leaf.value);
+  for (const ResultNode& piece : leaf.children) std::visit(take, piece.value);
   for (const std::string_view word : detail::splitWords(text)) {
     const std::optional<double> number = detail::parseReal(word);
     if (!number) return {.texts = {{"", std::string(detail::trim(text))}}};
@@ -63,13 +73,14 @@ Harvest stacked(const std::vector<Harvest>& members) {
   return all;
 }
 
-Harvest harvest(pugi::xml_node element, const SkipTest& skips) {
-  if (!element.find_child(detail::isElement)) return harvestText(element.child_value());
+Harvest harvest(const ResultNode& element, const SkipTest& skips) {
+  if (std::ranges::all_of(element.children, &std::string::empty, &ResultNode::name))
+    return harvestLeaf(element);
   std::vector<std::string_view> tags;
   std::vector<Harvest> members;
-  for (const pugi::xml_node child : element.children()) {
-    if (!detail::isElement(child) || skips(child.name())) continue;
-    tags.emplace_back(child.name());
+  for (const ResultNode& child : element.children) {
+    if (child.name.empty() || skips(child.name)) continue;
+    tags.emplace_back(child.name);
     members.push_back(harvest(child, skips));
   }
   if (members.empty()) return {};
@@ -95,13 +106,9 @@ Harvest harvest(pugi::xml_node element, const SkipTest& skips) {
 
 }  // namespace
 
-void copyXmlToHdf5(std::string_view xml, Hdf5Writer& file, const std::string& group,
-                   const SkipTest& skips) {
-  pugi::xml_document document;  // an XmlElement would have a limit on its size
-  if (const auto parsed = document.load_buffer(xml.data(), xml.size()); !parsed) {
-    throw Error(fmt::format("the XML for {} is not well formed: {}", group, parsed.description()));
-  }
-  const Harvest all = harvest(document.document_element(), skips);
+void copyToHdf5(const ResultNode& element, Hdf5Writer& file, const std::string& group,
+                const SkipTest& skips) {
+  const Harvest all = harvest(element, skips);
   for (const auto& [path, array] : all.arrays) {
     if (array.isComplex) {
       const auto* numbers = reinterpret_cast<const std::complex<double>*>(array.reals.data());
@@ -116,6 +123,13 @@ void copyXmlToHdf5(std::string_view xml, Hdf5Writer& file, const std::string& gr
     file.makeGroup(owner);
     file.setAttribute(owner, path.empty() ? "text" : path.substr(slash + 1), text);
   }
+}
+
+void copyXmlToHdf5(std::string_view xml, Hdf5Writer& file, const std::string& group,
+                   const SkipTest& skips) {
+  XmlWriter tree;
+  tree.embed(XmlElement::parse(xml, "the XML for " + group));
+  copyToHdf5(tree.newest(), file, group, skips);
 }
 
 }  // namespace latjit
