@@ -83,11 +83,16 @@ Hdf5Results::Hdf5Results(std::string path, JobFiles& files) : path_(std::move(pa
 void Hdf5Results::add(std::int64_t update, std::size_t position, const std::string& group,
                       const std::function<ResultNode()>& results) {
   if (path_.empty()) return;
-  Ranks::onFirst([&] {
-    if (!file_) file_.emplace(path_);
-    copyToHdf5(results(), *file_, fmt::format("update_{}/{:03}_{}", update, position, group),
-               isEcho);
-  });
+  Ranks::onFirst(
+      [&] { store(fmt::format("update_{}/{:03}_{}", update, position, group), results()); });
+}
+
+void Hdf5Results::store(const std::string& group, const ResultNode& results) {
+  copyToHdf5(results, file_ ? *file_ : file_.emplace(path_), group, isEcho);
+}
+
+void Hdf5Results::markAsFailed() {
+  file_->setAttribute("/", "Failure", "the run did not get to its end");
 }
 
 void Hdf5Results::finish() {
@@ -99,7 +104,7 @@ void Hdf5Results::finish() {
 std::string Hdf5Results::salvage() {
   if (!file_ || holdsEarlierResult(path_)) return {};
   try {
-    file_->setAttribute("/", "Failure", "the run did not get to its end");
+    markAsFailed();
     file_->commit();
   } catch (const Error&) {
     return "; " + path_ + " could not be kept";

@@ -38,15 +38,19 @@ class Hdf5Results {
  public:
   /// Does nothing at all if `path` is empty.
   Hdf5Results(std::string path, JobFiles& files);
+  virtual ~Hdf5Results() = default;
 
   /// `results` gives the measurement's group, and `position` is its place in the list, from 1.
   void add(std::int64_t update, std::size_t position, const std::string& group,
            const std::function<ResultNode()>& results);
   void finish();
   /// As for OutputXml.
-  std::string salvage();
+  virtual std::string salvage();
 
- private:
+ protected:
+  virtual void store(const std::string& group, const ResultNode& results);
+  void markAsFailed();
+
   std::string path_;
   std::optional<Hdf5Writer> file_;  // on the first rank
 };

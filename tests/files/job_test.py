@@ -3,13 +3,13 @@
 import json
 import re
 import subprocess
-import sys
 import unittest
 import xml.etree.ElementTree as ET
 
 from command import needs_hdf5
 from inputs import (RUN, ChromaTest, cg, erase, job, numbers, plaquette, propagator, sink, source,
                     spectrum)
+from h5py_finder import python_with_h5py
 
 READ_HDF5 = """
 import h5py, json
@@ -18,14 +18,6 @@ mesons = pair["Point_Point_Wilson_Mesons/momenta/mesprop"][:]
 print(json.dumps([mesons.shape, list(mesons.view(float).flat),
                   pair["SourceSinkType"].attrs["sink_type_1"]]))
 """
-
-
-def python_with_h5py():
-    for python in (sys.executable, "/usr/bin/python3"):
-        trial = subprocess.run(["env", python, "-c", "import h5py"], capture_output=True)
-        if trial.returncode == 0:
-            return python
-    raise unittest.SkipTest("h5py is not installed")
 
 
 class Job(ChromaTest):

@@ -1,5 +1,6 @@
 """Small inputs of `hmc` and `purgaug`, made from the shipped examples."""
 
+import subprocess
 import sys
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -76,6 +77,15 @@ class ChainTest(CommandTest):
     def run_on_two(self, program, source, *flags):
         result = mpirun(2, *self.command(program, source), *flags, cwd=self.folder)
         self.assertEqual(result.returncode, 0, result.stderr)
+
+    def start(self, program, source, *flags):
+        """Returns the process once it is about to begin its first update."""
+        process = subprocess.Popen([*self.command(program, source), *flags], cwd=self.folder,
+                                   text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        self.assertIn("start", process.stdout.readline())
+        return process
 
     def clear(self):
         for path in self.files():

@@ -51,15 +51,11 @@ class InputTest(ChainTest):
         self.refused(chain("purgaug", nrow="2 2 2 3"), "even", program="purgaug")
         self.refused(chain("purgaug"), "<Params>")
 
-    def test_measurements_that_do_harm_in_a_chain_get_warnings(self):
-        self.save(add(chain("hmc"), "MCControl", """<InlineMeasurements>
-            <elem><Name>SET_RNG</Name><RNG><Seed>1 2 3 4</Seed></RNG></elem>
-            <elem><Name>NERSC_WRITE_NAMED_OBJECT</Name><File><file_name>links</file_name></File>
-            <NamedObject><object_id>default_gauge_field</object_id></NamedObject></elem>
-            </InlineMeasurements>"""))
-        warnings = self.succeeds("hmc", "-i", "in.xml", "--check").stderr
-        self.assertIn("wrong distribution", warnings)
-        self.assertIn("every update replaces this file", warnings)
+    def test_measurements_may_not_set_the_seed(self):
+        for program, holder in (("hmc", "MCControl"), ("purgaug", ".")):
+            self.refused(add(chain(program), holder, """<InlineMeasurements><elem>
+                <Name>SET_RNG</Name><RNG><Seed>1 2 3 4</Seed></RNG></elem></InlineMeasurements>"""),
+                         "SET_RNG", "wrong distribution", program=program)
 
     def test_a_checkpoint_may_not_replace_the_start(self):
         self.run_chain("hmc", chain("hmc"))
@@ -74,6 +70,7 @@ class InputTest(ChainTest):
         root.find(".//Integrator/monomial_ids/elem[2]").text = "twin"
         add(root, ".//MDIntegrator", "<copyList><elem><copyFrom>quarks</copyFrom>"
             "<copyTo>twin</copyTo></elem></copyList>")
+        self.clear()
         self.run_chain("hmc", root)
         self.assertEqual(delta_h(self.folder), expected)
         self.refused(change(root, copyFrom="twin"), "never refreshed")
@@ -86,6 +83,7 @@ class InputTest(ChainTest):
         for name, bound in bounds.items():
             root = chain("hmc", 1, n_steps=32)
             root.find(".//Integrator/Name").text = "LCM_" + name
+            self.clear()
             self.run_chain("hmc", root)
             found[name] = delta_h(self.folder)
             self.assertLess(abs(found[name]), bound, name)
@@ -93,6 +91,7 @@ class InputTest(ChainTest):
         root.find(".//Integrator/Name").text = "LCM_STS_MIN_NORM_2_DTAU"
         add(remove(root, ".//n_steps"), ".//Integrator", "<delta_tau_max>0.016</delta_tau_max>")
         add(root, ".//Integrator", "<SubIntegrator><Name>LCM_EXP_T</Name></SubIntegrator>")
+        self.clear()
         self.run_chain("hmc", root)
         self.assertEqual(delta_h(self.folder), found["STS_MIN_NORM_2"])
 
@@ -111,6 +110,7 @@ class InputTest(ChainTest):
             remove(root, ".//Integrator/monomial_ids/elem")
             add(root, "HMCTrj/Monomials/elem", f"<GaugeAction><Name>{markup}<GaugeBC>"
                 "<Name>PERIODIC_GAUGEBC</Name></GaugeBC></GaugeAction>")
+            self.clear()
             self.assertIn("no time scale has the force", self.run_chain("hmc", root).stderr)
             action = float(ET.parse(self.folder / "log.xml").findtext(".//H_old//GaugeMonomial/S"))
             self.assertAlmostEqual(action, -32 * total, 9, markup)

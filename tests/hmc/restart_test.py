@@ -3,7 +3,6 @@
 import random
 import re
 import signal
-import subprocess
 import time
 import unittest
 import xml.etree.ElementTree as ET
@@ -32,15 +31,6 @@ class RestartTest(ChainTest):
             for number, update in results(path).items():
                 self.assertEqual(update, found.setdefault(number, update))
         self.assertEqual(found, expected[1])
-
-    def start(self, program, source):
-        """Returns the process once it is about to begin its first update."""
-        process = subprocess.Popen(self.command(program, source), cwd=self.folder, text=True,
-                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        self.assertIn("start", process.stdout.readline())
-        return process
 
     def test_two_and_two_on_another_grid_are_four(self):
         quarks = add(with_quarks(chain("hmc", n_steps=2)), "MCControl", NOISE)
@@ -113,6 +103,7 @@ class RestartTest(ChainTest):
                 restart = ET.parse(self.folder / f"run_restart_{done}.xml").getroot()
                 self.run_chain(program, change(restart, NUpdatesThisRun=2))
                 found = results(self.folder / "out.xml")
+                self.clear()
                 self.run_chain(program, chain(program, done + 2))
                 self.assertEqual(found[done + 2], results(self.folder / "out.xml")[done + 2])
                 self.clear()
@@ -134,6 +125,7 @@ class RestartTest(ChainTest):
         done = 10**6 - int(restart.findtext(".//NWarmUpUpdates"))
         self.run_chain("purgaug", change(restart, NWarmUpUpdates=1))
         found = results(self.folder / "out.xml")
+        self.clear()
         self.run_chain("purgaug", chain("purgaug", NWarmUpUpdates=done + 1))
         self.assertEqual(found, results(self.folder / "out.xml"))
 

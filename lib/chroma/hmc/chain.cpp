@@ -2,21 +2,22 @@
 
 #include <fmt/format.h>
 #include <latjit/gauge/su3.h>
-#include <latjit/io/output_file.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <ostream>
 
 #include "common_groups.h"
+#include "hmc/growing_hdf5.h"
 #include "hmc/growing_xml.h"
 #include "hmc/stop_request.h"
 #include "measurements.h"
-#include "result_files.h"
 
 namespace latjit::detail::chroma {
 namespace {
+
+/// Bounds the results that wait in memory for the HDF5 output.
+constexpr double kSecondsBetweenArrays = 30;
 
 /// Which updates a run does.
 struct Schedule {
@@ -35,28 +36,6 @@ struct Schedule {
   std::int64_t lastWarmUp = 0;
   std::int64_t extraWarmUps = 0;  // that have their own numbers
 };
-
-/// The history so far must outlive a restart with the same command line.
-void setAside(const std::string& path, const char* root, std::int64_t start, Warnings& warnings) {
-  namespace fs = std::filesystem;
-  if (path.empty() || start == 0) return;
-  const std::string note = Ranks::fromFirst([&]() -> std::string {
-    std::error_code fault;
-    if (isStream(path) || !fs::is_regular_file(fs::symlink_status(path, fault))) return {};
-    std::string name = fmt::format("{}.before{}", path, start + 1);
-    for (int attempt = 2; fs::exists(name, fault); ++attempt) {
-      name = fmt::format("{}.before{}.{}", path, start + 1, attempt);
-    }
-    fs::rename(path, name, fault);
-    if (fault) {
-      throw Error(fmt::format("{}: cannot keep the earlier output as {}: {}; choose another name",
-                              path, name, fault.message()));
-    }
-    return fmt::format("the earlier {} is now {}{}", path, name,
-                       mendTornXml(name, root) ? ", less its unfinished end" : "");
-  });
-  if (!note.empty()) warnings.add(note);
-}
 
 /// The input, read and checked.
 struct ChainInput {
@@ -77,7 +56,7 @@ struct ChainInput {
             warnings, InlineMeasurements::Updates::Many) {
     checkpoints.check(schedule.start + 1, schedule.last,
                       {paths.input, paths.output, paths.log, configuration.name}, files);
-    checkpoints.compareWithRecord(configuration.record, state, warnings);
+    checkpoints.begin(holder.child("Cfg"), configuration, state, schedule.last, warnings);
     warnOfUnread(root, warnings);
   }
 
@@ -97,10 +76,12 @@ struct ChainInput {
 class Chain {
  public:
   Chain(const ChainProgram& program, const ChromaFiles& paths, ChainInput& input,
-        const StopRequest& stop, std::ostream& progress, std::ostream& warnings)
+        GrowingHdf5& arrays, const StopRequest& stop, std::ostream& progress,
+        std::ostream& warnings)
       : program_(program),
         input_(input),
         state_(input.state),
+        arrays_(arrays),
         stop_(stop),
         progress_(progress),
         warnings_(warnings),
@@ -108,21 +89,19 @@ class Chain {
         output_(paths.output, program.name),
         log_(paths.log, program.name) {}
 
-  void run(Hdf5Results& arrays) {
+  void run() {
     writeHeads();
     try {
-      runUpdates();
-    } catch (const StopRequest::Stop& stop) {
-      saveIfNew();
-      say(fmt::format("stopped by {} after update {}; {}", stop.reason, state_.update, advice()));
+      runUntilStopped();
     } catch (const InternalError&) {
       throw;
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}; any finished updates are in {}{}; {}", doing_, error.what(),
-                              outputName_, arrays.salvage(), advice()));
+                              outputName_, arrays_.salvage(), advice()));
     }
     for (int depth = 0; depth < 3; ++depth) pop();
-    arrays.finish();
+    syncOutputs();
+    input_.checkpoints.refuseOtherChains();
   }
 
  private:
@@ -154,6 +133,15 @@ class Chain {
     push(program_.outputGroup);
     say(fmt::format("start: {}, {} on {}", input_.configuration.name,
                     fmt::join(input_.extents, "x"), nameOf(defaultGeometry().backend())));
+  }
+
+  void runUntilStopped() {
+    try {
+      runUpdates();
+    } catch (const StopRequest::Stop& stop) {
+      saveIfNew();
+      say(fmt::format("stopped by {} after update {}; {}", stop.reason, state_.update, advice()));
+    }
   }
 
   void runUpdates() {
@@ -204,6 +192,7 @@ class Chain {
       xml->write("seconds_for_measurements", measuring.seconds());
     output_.append(output);
     log_.append(log);
+    arrays_.sync(kSecondsBetweenArrays);
     updateSeconds_ = std::max(0.0, clock.seconds() - (compileWaitSeconds() - compiling));
     say(fmt::format("{}: {}{}plaquette {:.8f} ({:.3f} s)", doing_, summary,
                     summary.empty() ? "" : ", ", plaquette, clock.seconds()));
@@ -226,11 +215,16 @@ class Chain {
     return observables.plaquettes.mean;
   }
 
+  void syncOutputs() {
+    for (GrowingXml* file : {&output_, &log_}) file->sync();
+    arrays_.sync();
+  }
+
   void saveIfNew() {
     if (!unsaved_) return;
     const Stopwatch clock;
     doing_ = fmt::format("the checkpoint of update {}", state_.update);
-    for (GrowingXml* file : {&output_, &log_}) file->sync();
+    syncOutputs();
     saved_ = input_.checkpoints.save(state_);
     unsaved_ = false;
     saveSeconds_ = clock.seconds();
@@ -239,6 +233,7 @@ class Chain {
   const ChainProgram& program_;
   ChainInput& input_;
   ChainState& state_;
+  GrowingHdf5& arrays_;
   const StopRequest& stop_;
   std::ostream& progress_;
   std::ostream& warnings_;
@@ -268,7 +263,7 @@ void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostrea
               std::ostream& warnings) {
   const StopRequest stop(paths.wallSeconds);
   ChainInput input(program, paths);
-  Hdf5Results arrays(paths.hdf5, input.files);
+  GrowingHdf5 arrays(paths.hdf5, input.files);
   input.warnings.flush(warnings);
   if (paths.checkOnly) {
     if (!Ranks::primary()) return;
@@ -279,10 +274,10 @@ void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostrea
   input.measurements.copyTo(arrays);
   input.state.links = startOfChain(input.configuration);
   RNG::setrn(input.state.seed);
-  for (const std::string& path : {paths.output, paths.log, paths.hdf5}) {
-    setAside(path, program.name, input.schedule.start, input.warnings);
-  }
-  Chain(program, paths, input, stop, progress, warnings).run(arrays);
+  setAside({paths.output, paths.log, paths.hdf5}, program.name, input.schedule.start + 1,
+           input.warnings);
+  arrays.start();
+  Chain(program, paths, input, arrays, stop, progress, warnings).run();
 }
 
 }  // namespace latjit::detail::chroma

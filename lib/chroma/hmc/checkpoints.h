@@ -1,12 +1,15 @@
 // A checkpoint is the links and an input file that continues from them. The input file is written
-// last, so a checkpoint exists whole or not at all.
+// last, so a checkpoint exists whole or not at all. It never replaces other links.
 #pragma once
 
 #include <latjit/dsl.h>
+#include <latjit/io/gauge_file.h>
 #include <latjit/io/xml_writer.h>
 
+#include <map>
+
+#include "configuration.h"
 #include "job.h"
-#include "quark_record.h"
 
 namespace latjit::detail::chroma {
 
@@ -33,15 +36,19 @@ class Checkpoints {
   /// `others`, which are files of the job.
   void check(std::int64_t first, std::int64_t last, const std::vector<std::string>& others,
              JobFiles& files) const;
+  /// Finds out which chain a job belongs to that starts from `state` and ends at `last`. Throws if
+  /// `cfg` names other links than the input was saved with, and as `refuseOtherChains`.
+  void begin(const XmlElement& cfg, const Configuration& links, const ChainState& state,
+             std::int64_t last, Warnings& warnings);
+  /// Throws if the records show that checkpoints in this job's way are of another chain.
+  void refuseOtherChains() const;
+
   bool isDue(std::int64_t update) const { return update % interval_ == 0; }
   /// Returns the name of the input file.
   std::string save(const ChainState& state) const;
 
   /// What the links say about themselves. It does not depend on how the run was cut into jobs.
   void writeRecord(XmlWriter& xml, const ChainState& state) const;
-  /// Warns if the starting links are a checkpoint of this update, but with another seed.
-  void compareWithRecord(const GaugeRecord& record, const ChainState& state,
-                         Warnings& warnings) const;
 
  private:
   struct Names {
@@ -49,14 +56,30 @@ class Checkpoints {
     std::string links;
   };
 
+  /// What a record says, in forms that can be compared. What it does not say is empty.
+  struct Stamp {
+    std::string update, generator, algorithm, chain;
+  };
+
   Names namesOf(std::int64_t update, std::int64_t warmUpsLeft) const;
-  void writeInput(XmlWriter& xml, const XmlElement& group, const ChainState& state) const;
+  /// The files of links on the disk that have the name of an update after the start.
+  std::multimap<std::int64_t, std::string> laterFiles() const;
+  Stamp stampOf(const GaugeRecord& record) const;
+  /// Throws if the record of the links at `path` shows that they are not this chain's at `update`.
+  GaugeHeader requireOwn(const std::string& path, std::int64_t update) const;
+  void writeInput(XmlWriter& xml, const XmlElement& group, const ChainState& state,
+                  const std::string& checksum) const;
 
   XmlElement root_;
   XmlElement algorithm_;
   ChainStyle style_;
   std::string prefix_;
   std::int64_t interval_;
+  Stamp
+      own_;  // at the start. Its `chain` is a hash of the first job's start, which restarts inherit
+  std::int64_t start_ = 0;
+  std::int64_t last_ = 0;
+  std::int64_t horizon_ = 0;  // checkpoints after this update may be of jobs with other settings
 };
 
 }  // namespace latjit::detail::chroma

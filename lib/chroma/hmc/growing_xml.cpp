@@ -39,11 +39,6 @@ int writeAt(int file, std::string_view text, std::int64_t offset) {
   return 0;
 }
 
-[[noreturn]] void failToExtend(const std::string& path, int cause) {
-  throw Error(fmt::format("{}: cannot write the file: {}; free some space or write elsewhere", path,
-                          std::generic_category().message(cause)));
-}
-
 }  // namespace
 
 bool mendTornXml(const std::string& path, const std::string& root) {
@@ -87,24 +82,17 @@ bool mendTornXml(const std::string& path, const std::string& root) {
   return true;
 }
 
-GrowingXml::GrowingXml(std::string path, const std::string& root)
-    : path_(std::move(path)), open_{root} {
-  std::tie(opening_, closing_) = tagsOf(piece());
-  if (!path_.empty()) Ranks::onFirst([&] { startFile(kDeclaration + opening_); });
-}
-
-GrowingXml::~GrowingXml() {
-  if (file_ >= 0) close(file_);
-}
-
-void GrowingXml::startFile(const std::string& text) {
-  isStream_ = isStream(path_);
-  if (!isStream_) writeWholeFile(path_, text + closing_);
-  // A named pipe is held open too, or its reader would see an end after each piece.
-  file_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-  if (file_ < 0 && !isStream_) failToExtend(path_, errno);
-  if (isStream_) writeWholeFile(path_, text);
-  length_ = std::ssize(text);
+GrowingXml::GrowingXml(std::string path, const std::string& root) : path_(std::move(path)) {
+  Ranks::onFirst([&] {
+    if (path_.empty()) return;
+    if (isStream(path_)) return stream_.open(path_, std::ios::app);
+    path_ = followLinks(path_);
+    file_.emplace(path_, HeldFile::Age::New);
+  });
+  open_ = {root};
+  std::string closing;
+  std::tie(opening_, closing) = tagsOf(piece());
+  extend(kDeclaration + opening_, closing);
 }
 
 void GrowingXml::push(const std::string& name) {
@@ -135,11 +123,12 @@ void GrowingXml::append(const XmlWriter& piece) {
 void GrowingXml::extend(const std::string& text, const std::string& closing) {
   if (!path_.empty()) {
     Ranks::onFirst([&] {
-      if (isStream_) return writeWholeFile(path_, text);
-      if (const int cause = writeAt(file_, text + closing, length_); cause != 0) {
+      if (!file_) return writeWholeFile(path_, text);
+      file_->requireAt(path_);
+      const int file = file_->number();
+      if (const int cause = writeAt(file, text + closing, length_); cause != 0) {
         // The old ending needs no new space.
-        if (ftruncate(file_, length_ + std::ssize(closing_)) == 0)
-          writeAt(file_, closing_, length_);
+        if (ftruncate(file, length_ + std::ssize(closing_)) == 0) writeAt(file, closing_, length_);
         failToExtend(path_, cause);
       }
     });
@@ -150,8 +139,7 @@ void GrowingXml::extend(const std::string& text, const std::string& closing) {
 
 void GrowingXml::sync() {
   Ranks::onFirst([&] {
-    if (file_ >= 0 && !isStream_ && fsync(file_) != 0 && errno != EINVAL)
-      failToExtend(path_, errno);
+    if (file_) file_->sync(path_);
   });
 }
 

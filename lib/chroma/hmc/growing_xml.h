@@ -5,8 +5,12 @@
 #include <latjit/io/xml_writer.h>
 
 #include <cstdint>
+#include <fstream>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "hmc/chain_files.h"
 
 namespace latjit::detail::chroma {
 
@@ -17,10 +21,8 @@ bool mendTornXml(const std::string& path, const std::string& root);
 /// The first rank writes, and all calls are collective. With an empty path they do nothing.
 class GrowingXml {
  public:
-  /// Replaces the file. A pipe or a device gets its closing tags only from `pop`.
+  /// The file must not exist. A pipe or a device gets its closing tags only from `pop`.
   GrowingXml(std::string path, const std::string& root);
-  GrowingXml(const GrowingXml&) = delete;
-  ~GrowingXml();
 
   void push(const std::string& name);
   void pop();
@@ -33,7 +35,6 @@ class GrowingXml {
   void sync();
 
  private:
-  void startFile(const std::string& text);
   /// Adds `text`, after which the document ends with `closing`.
   void extend(const std::string& text, const std::string& closing);
 
@@ -41,8 +42,9 @@ class GrowingXml {
   std::vector<std::string> open_;
   std::string opening_;  // the tags of the open elements
   std::string closing_;
-  int file_ = -1;
-  bool isStream_ = false;
+  std::optional<HeldFile> file_;
+  std::ofstream
+      stream_;  // held open, or the reader of a named pipe would see an end after each piece
   std::int64_t length_ = 0;  // without the closing tags
 };
 

@@ -16,6 +16,7 @@ struct PlannedFile {
   FieldKind kind;
   std::optional<QuarkRecord> quark;
   bool wholeLattice;
+  int frequency;
   int line;  // of its <file_name>
 };
 

@@ -47,7 +47,7 @@ std::optional<QuarkRecord> inspectFile(const std::string& path, FileFamily famil
 }
 
 std::optional<QuarkRecord> checkFile(const XmlElement& name, FileFamily family, FieldKind kind,
-                                     Job& job) {
+                                     int frequency, Job& job) {
   const std::string path = readName(name);
   const std::any planned = job.files.objectFile(path);
   if (!planned.has_value()) {
@@ -62,6 +62,10 @@ std::optional<QuarkRecord> checkFile(const XmlElement& name, FileFamily family, 
         "expected a {} in a {} file, but line {} writes {} {} with {}; make them agree",
         typeName(kind), familyName(family), plan.line, plan.wholeLattice ? "a" : "some slices of a",
         typeName(plan.kind), familyName(plan.family)));
+  }
+  if (job.inChain && frequency % plan.frequency != 0) {
+    name.fail(fmt::format("line {} writes this file only every {} updates; read it at those",
+                          plan.line, plan.frequency));
   }
   return plan.quark;
 }
@@ -110,12 +114,15 @@ Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
   const FieldKind kind = readStoredType(ids, family).kind;
   const XmlElement id = ids.child("object_id");
   const auto record = std::make_shared<GaugeRecord>();
-  const auto fill = declareObject(
-      job, id, kind,
-      {[record](XmlWriter& xml) { (*record)(xml); }, checkFile(name, family, kind, job)});
+  const auto fill =
+      declareObject(job, id, kind,
+                    {[record](XmlWriter& xml) { (*record)(xml); },
+                     checkFile(name, family, kind, input.getOr("Frequency", 1), job)});
   job.objects.reserveWork(bytesPerSite(kind));
 
-  return [=, path = readName(name), &job](XmlWriter& xml) {
+  const bool isOwn = job.files.objectFile(readName(name)).has_value();
+  return [=, &job](XmlWriter& xml) {
+    const std::string path = isOwn ? job.atUpdate(readName(name)) : readName(name);
     AnyField field = zeroField(kind);
     std::visit(ObjectLoader{path, family, job.warnings, *record}, field);
     fill(field);

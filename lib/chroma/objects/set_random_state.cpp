@@ -7,9 +7,9 @@ namespace latjit::detail::chroma {
 
 Action readSetRandomState(const XmlElement& input, Job& job) {
   if (job.inChain) {
-    job.warnings.add(input,
-                     "the updates draw from this generator too, so they will repeat their random "
-                     "numbers and sample the wrong distribution; remove this");
+    input.fail(
+        "SET_RNG would make the updates repeat their random numbers, and so sample the wrong "
+        "distribution; remove it, or measure on the saved links with `latjit chroma`");
   }
   return [seed = readSeed(input.child("RNG"))](XmlWriter& xml) {
     RNG::setrn(seed);

@@ -4,7 +4,10 @@
 #include <latjit/gauge_files/szin_propagator.h>
 #include <latjit/qdp/scidac_io.h>
 
+#include <fstream>
+
 #include "common_groups.h"
+#include "hmc/chain_files.h"
 #include "object_file.h"
 
 namespace latjit::detail::chroma {
@@ -67,14 +70,21 @@ GaugeForm readForm(FileFamily family, const ObjectType& type, const XmlElement& 
   return {.precision = type.precision};
 }
 
+void requireSameBytes(const std::string& path, const std::string& draft) {
+  using Bytes = std::istreambuf_iterator<char>;
+  std::ifstream old(path, std::ios::binary), fresh(draft, std::ios::binary);
+  if (old && std::equal(Bytes(old), Bytes(), Bytes(fresh), Bytes())) return;
+  throw Error(path +
+              ": the file holds another field than this update's; choose another <file_name>, or "
+              "move the other files away");
+}
+
 void planFile(const XmlElement& name, const PlannedFile& plan, Job& job) {
   const std::string path = readName(name);
   if (const std::any old = job.files.objectFile(path); old.has_value()) {
-    job.warnings.add(name, fmt::format("this replaces the file that is written on line {}",
-                                       std::any_cast<const PlannedFile&>(old).line));
-  }
-  if (job.inChain) {
-    job.warnings.add(name, "every update replaces this file, so only the last one's field is kept");
+    const int line = std::any_cast<const PlannedFile&>(old).line;
+    if (job.inChain) name.fail(fmt::format("line {} writes this file too; rename one", line));
+    job.warnings.add(name, fmt::format("this replaces the file that is written on line {}", line));
   }
   blaming(name, [&] {
     job.files.addObjectFile(path, fmt::format("the file_name of line {}", plan.line), plan);
@@ -92,20 +102,29 @@ Action readWriteObject(FileFamily family, const XmlElement& input, Job& job) {
   const auto& quark = object.record.quark;
   planFile(name,
            {family, type.kind, family == FileFamily::Qio ? quark : std::nullopt,
-            !writer.form.window, name.line()},
+            !writer.form.window, input.getOr("Frequency", 1), name.line()},
            job);
   job.objects.reserveWork(bytesPerSite(type.kind));
 
   XmlWriter fileXml;
   writeInGroup(fileXml, quark ? quark->fileRoot() : "object", "id", readName(id));
   writer.form.fileXml = fileXml.str();
-  return [=](XmlWriter& xml) mutable {
+  return [=, &job](XmlWriter& xml) mutable {
     XmlWriter record;
     object.record.write(record);
     writer.form.recordXml = record.str();
-    std::visit(writer, object.field());
+    const std::string path = job.atUpdate(readName(name));
+    const auto writeTo = [&](const std::string& target) {
+      writer.path = target;
+      std::visit(writer, object.field());
+    };
+    if (job.inChain) {
+      writeUnlessOther(path, writeTo, std::bind_front(requireSameBytes, path));
+    } else {
+      writeTo(path);
+    }
     xml.write("object_id", readName(id));
-    return fmt::format("{} to {}", readName(id), writer.path);
+    return fmt::format("{} to {}", readName(id), path);
   };
 }
 

@@ -39,11 +39,13 @@ double countOf(const Hdf5Shape& shape) {
 }  // namespace
 
 struct Hdf5State {
-  Hdf5State(std::string name, bool forWriting) : path(std::move(name)) {
+  Hdf5State(std::string name, Hdf5Access mode)
+      : path(std::move(name)), writes(mode != Hdf5Access::Read) {
     const auto open = hdf5Opener();
-    const std::string stored = forWriting ? draft.emplace(path).name() : InputFile(path).path();
+    const std::string stored =
+        mode == Hdf5Access::Replace ? draft.emplace(path).name() : InputFile(path).path();
     try {
-      handle.reset(open(stored.c_str(), forWriting));
+      handle.reset(open(stored.c_str(), mode));
     } catch (const std::runtime_error& cause) {
       fail("cannot open this as an HDF5 file", cause);
     }
@@ -65,8 +67,8 @@ struct Hdf5State {
     try {
       return use(*handle);
     } catch (const std::runtime_error& cause) {
-      if (draft) handle.reset();
-      fail(fmt::format("cannot {} {}{}{}", draft ? "write" : "read", place.object,
+      if (writes) handle.reset();
+      fail(fmt::format("cannot {} {}{}{}", writes ? "write" : "read", place.object,
                        place.attribute.empty() ? "" : ", attribute ", place.attribute),
            cause);
     }
@@ -98,17 +100,22 @@ struct Hdf5State {
   }
 
   std::string path;
+  bool writes;
   std::optional<Draft> draft;
   std::unique_ptr<Hdf5Handle> handle;
 };
 
 }  // namespace detail
 
+using detail::Hdf5Access;
 using detail::Hdf5Handle;
 using detail::Hdf5Place;
 
 Hdf5Writer::Hdf5Writer(const std::string& path)
-    : state_(std::make_unique<detail::Hdf5State>(path, true)) {}
+    : state_(std::make_unique<detail::Hdf5State>(path, Hdf5Access::Replace)) {}
+
+Hdf5Writer::Hdf5Writer(const std::string& path, InPlace /*tag*/)
+    : state_(std::make_unique<detail::Hdf5State>(path, Hdf5Access::Extend)) {}
 
 Hdf5Writer::~Hdf5Writer() = default;
 
@@ -135,11 +142,11 @@ void Hdf5Writer::setAttribute(const std::string& object, const std::string& name
 void Hdf5Writer::commit() {
   state_->attempt({"the file"}, [](Hdf5Handle& file) { file.close(); });
   state_->handle.reset();
-  state_->draft->commit();
+  if (state_->draft) state_->draft->commit();
 }
 
 Hdf5Reader::Hdf5Reader(const std::string& path)
-    : state_(std::make_unique<detail::Hdf5State>(path, false)) {}
+    : state_(std::make_unique<detail::Hdf5State>(path, Hdf5Access::Read)) {}
 
 Hdf5Reader::~Hdf5Reader() = default;
 

@@ -219,7 +219,7 @@ class LibraryFile : public Hdf5Handle {
 }  // namespace
 }  // namespace latjit::detail
 
-latjit::detail::Hdf5Handle* latjitHdf5Open(const char* path, bool forWriting) {
+latjit::detail::Hdf5Handle* latjitHdf5Open(const char* path, latjit::detail::Hdf5Access mode) {
   using namespace latjit::detail;
   H5dont_atexit();  // its clean-up crashes on a file that could not be flushed
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -227,8 +227,9 @@ latjit::detail::Hdf5Handle* latjitHdf5Open(const char* path, bool forWriting) {
 #if H5_VERSION_GE(1, 10, 7)
   checked(H5Pset_file_locking(access, false, true));  // which many cluster file systems lack
 #endif
-  if (!forWriting) return new LibraryFile(H5Fopen(path, H5F_ACC_RDONLY, access));
+  if (mode == Hdf5Access::Read) return new LibraryFile(H5Fopen(path, H5F_ACC_RDONLY, access));
   // The format of HDF5 1.8 has checksums in its headers, and groups that grow at a steady cost.
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  if (mode == Hdf5Access::Extend) return new LibraryFile(H5Fopen(path, H5F_ACC_RDWR, access));
   return new LibraryFile(H5Fcreate(path, H5F_ACC_TRUNC, undated(H5P_FILE_CREATE), access));
 }

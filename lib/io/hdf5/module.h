@@ -8,6 +8,8 @@ namespace latjit::detail {
 
 enum class Hdf5Type { Integer, Float, Double, ComplexFloat, ComplexDouble };
 
+enum class Hdf5Access { Read, Replace, Extend };
+
 /// An array, or an attribute of a group or an array.
 struct Hdf5Place {
   std::string object;
@@ -34,6 +36,5 @@ class Hdf5Handle {
 }  // namespace latjit::detail
 
 extern "C" {
-/// Opens the file for reading, or empties it for writing.
-latjit::detail::Hdf5Handle* latjitHdf5Open(const char* path, bool forWriting);
+latjit::detail::Hdf5Handle* latjitHdf5Open(const char* path, latjit::detail::Hdf5Access mode);
 }

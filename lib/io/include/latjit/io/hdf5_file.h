@@ -37,6 +37,9 @@ using Hdf5Shape = std::vector<std::uint64_t>;
 class Hdf5Writer {
  public:
   explicit Hdf5Writer(const std::string& path);
+  /// Adds to an existing file, at once. A failure or a kill before `commit` may ruin all of it.
+  struct InPlace {};
+  Hdf5Writer(const std::string& path, InPlace);
   ~Hdf5Writer();
 
   /// Does nothing if the group exists.
