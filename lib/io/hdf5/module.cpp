@@ -230,6 +230,9 @@ latjit::detail::Hdf5Handle* latjitHdf5Open(const char* path, latjit::detail::Hdf
   if (mode == Hdf5Access::Read) return new LibraryFile(H5Fopen(path, H5F_ACC_RDONLY, access));
   // The format of HDF5 1.8 has checksums in its headers, and groups that grow at a steady cost.
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // There an address follows each name. Aligned, it starts with no digit, so grep finds whole
+  // names.
+  checked(H5Pset_alignment(access, 0, 64));
   if (mode == Hdf5Access::Extend) return new LibraryFile(H5Fopen(path, H5F_ACC_RDWR, access));
   return new LibraryFile(H5Fcreate(path, H5F_ACC_TRUNC, undated(H5P_FILE_CREATE), access));
 }
