@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "benchmarks.h"
+#include "lib/io/draft_names.h"
 #include "lib/io/input_file.h"
 
 namespace latjit::cli {
@@ -27,7 +28,7 @@ struct BenchFile {
     posix_fadvise(file.number(), 0, 0, POSIX_FADV_DONTNEED);
   }
 
-  std::string path = Ranks::fromFirst([] { return fmt::format(".latjit-bench-{}", getpid()); });
+  std::string path = Ranks::fromFirst(detail::newDraftName);
 };
 
 void readOwnBytes(const std::string& path) {

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "../json_text.h"
 #include "runtime/background.h"
 #include "runtime/profile.h"
 
@@ -29,6 +30,14 @@ double secondsPerCall(const std::function<void()>& call, int calls) {
   Ranks::barrier();
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   return sumOverRanks(taken.count()) / Ranks::count() / calls;
+}
+
+/// Counts are exact, and other numbers have six digits.
+Json figureAsJson(const auto& figure) {
+  const double* const number = std::get_if<double>(&figure);
+  if (number == nullptr) return std::visit([](const auto& value) { return Json(value); }, figure);
+  if (*number == std::floor(*number)) return countOrNumber(*number);
+  return std::stod(fmt::format("{:.6g}", *number));
 }
 
 }  // namespace
@@ -95,14 +104,7 @@ void Report::add(const std::string& name, std::optional<double> number) {
   if (number && !std::isfinite(*number)) {
     throw InternalError(fmt::format("the benchmark's {} is {}", name, *number));
   }
-  const bool whole = number && *number == std::floor(*number);
-  figures_.emplace_back(name, !number ? "null"
-                              : whole ? fmt::format("{:.0f}", *number)
-                                      : fmt::format("{:.6g}", *number));
-}
-
-void Report::addText(const std::string& name, const std::string& text) {
-  figures_.emplace_back(name, '"' + text + '"');
+  figures_.emplace_back(name, number ? Figure(*number) : nullptr);
 }
 
 void Report::add(const Timing& timing) {
@@ -120,18 +122,17 @@ void Report::add(const Timing& timing) {
 }
 
 std::string Report::json() const {
-  std::vector<std::string> members;
-  members.reserve(figures_.size());
-  for (const auto& [name, value] : figures_)
-    members.push_back(fmt::format("\"{}\": {}", name, value));
-  return fmt::format("{{{}}}\n", fmt::join(members, ", "));
+  Json json;
+  for (const auto& [name, figure] : figures_) json[name] = figureAsJson(figure);
+  return jsonLine(json);
 }
 
 std::string Report::table() const {
   std::string text;
-  for (auto [name, value] : figures_) {
-    std::erase(value, '"');
-    text += fmt::format("{:<27} {}\n", name, value);
+  for (const auto& [name, figure] : figures_) {
+    const Json value = figureAsJson(figure);
+    text += fmt::format("{:<27} {}\n", name,
+                        value.is_string() ? value.get<std::string>() : value.dump());
   }
   return text;
 }

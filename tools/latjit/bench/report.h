@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace latjit::cli {
@@ -52,11 +53,10 @@ double sumOverRanks(double number);
 class Report {
  public:
   void add(const std::string& name, std::optional<double> number);
-  /// The text needs no escapes in JSON.
-  void addText(const std::string& name, const std::string& text);
-  void addFlag(const std::string& name, bool flag) {
-    figures_.emplace_back(name, flag ? "true" : "false");
+  void addText(const std::string& name, const std::string& text) {
+    figures_.emplace_back(name, text);
   }
+  void addFlag(const std::string& name, bool flag) { figures_.emplace_back(name, flag); }
   /// Adds the timing, and its roof: the time to move its bytes at the copy rate, over the time
   /// taken.
   void add(const Timing& timing);
@@ -68,7 +68,9 @@ class Report {
   std::optional<double> peakFlops;
 
  private:
-  std::vector<std::pair<std::string, std::string>> figures_;  // values as JSON
+  using Figure = std::variant<std::nullptr_t, bool, double, std::string>;
+
+  std::vector<std::pair<std::string, Figure>> figures_;
 };
 
 }  // namespace latjit::cli

@@ -4,8 +4,8 @@
 #include <latjit/error.h>
 
 #include <iostream>
-#include <nlohmann/json.hpp>
 
+#include "../json_text.h"
 #include "cache/upkeep.h"
 #include "codegen/describe.h"
 #include "codegen/fingerprint.h"
@@ -35,9 +35,7 @@ std::vector<std::string> startingWith(std::vector<std::string> names, const std:
   return names;
 }
 
-void printJson(const nlohmann::ordered_json& json) {
-  std::cout << json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
-}
+void printJson(const Json& json) { std::cout << jsonText(json); }
 
 std::uintmax_t parseSize(const std::string& text) {
   if (const std::optional<std::size_t> bytes = detail::parseBytes(text)) return *bytes;
@@ -48,14 +46,14 @@ std::uintmax_t parseSize(const std::string& text) {
 
 void cacheList(const CacheListOptions& options) {
   const cache::KernelStore& store = kernelStore();
-  auto kernels = nlohmann::ordered_json::array();
+  auto kernels = Json::array();
   std::string table;
   for (const std::string& id : store.ids()) {
     const std::optional<std::string> description = store.description(id);
     if (!description) continue;
     const std::string formula = formulaOf(*description, kListedFormulaLength);
     table += fmt::format("{}  {}\n", id.substr(0, detail::kShortIdDigits), formula);
-    auto variants = nlohmann::ordered_json::array();
+    auto variants = Json::array();
     for (const std::string& name : store.variants(id)) {
       const std::optional<cache::Binary> binary = store.load(id, name);
       if (!binary) continue;

@@ -10,14 +10,12 @@
 #include <chrono>
 #include <cmath>
 #include <iostream>
-#include <nlohmann/json.hpp>
 
+#include "../json_text.h"
 #include "lib/io/text.h"
 
 namespace latjit::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 /// Above this share of one event, the error is itself uncertain.
 constexpr double kWorryingShare = 0.01;
@@ -100,7 +98,7 @@ std::string jsonOf(const GluonsRun& run) {
       {"ranks", Ranks::count()},
       {"seconds", run.seconds},
       {"histograms", {{"ht", jsonOf(result.ht)}, {"r_min", jsonOf(result.leastSeparation)}}}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return jsonLine(json);
 }
 
 std::string tableOf(const char* name, const Distribution& distribution) {

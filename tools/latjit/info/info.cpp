@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <nlohmann/json.hpp>
 
+#include "../json_text.h"
 #include "cache/upkeep.h"
 #include "codegen/fingerprint.h"
 #include "runtime/compilers/compile.h"
@@ -22,7 +22,6 @@ namespace latjit::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
 template <class Look>
 Json orWhyNot(const Look& look) {
@@ -97,7 +96,7 @@ void info(const InfoOptions& options) {
                    {"cache", orWhyNot([] { return folder(detail::kernelStore().folder()); })},
                    {"tuning", orWhyNot([] { return folder(detail::tuningFolder()); })}};
   if (options.json) {
-    std::cout << found.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
+    std::cout << jsonText(found);
     return;
   }
   for (const auto& [key, value] : found.items()) {
