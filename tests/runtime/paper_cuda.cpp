@@ -28,13 +28,13 @@ int answer(T* place, T value, int status = 0) {
 #define IN_CONTEXT(name) \
   int name() { return inContext(); }
 
-extern "C" {
-
 int& paperCurrentGpu() {
   thread_local int gpu = -1;
   return gpu;
 }
 int paperLaunches() { return launches; }
+
+extern "C" {
 
 int cuGetErrorName() { return 1; }
 int cuDeviceGetCount(int* count) { return answer(count, 2); }

@@ -3,7 +3,7 @@
 #pragma once
 
 /// As cudaSetDevice and cudaGetDevice; -1 for none.
-extern "C" int& paperCurrentGpu();
-extern "C" int paperLaunches();
+int& paperCurrentGpu();
+int paperLaunches();
 /// How many sources with `__maxnreg__` the compiler has been given. It refuses them all.
-extern "C" int paperRefusals();
+int paperRefusals();

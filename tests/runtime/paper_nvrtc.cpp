@@ -24,9 +24,9 @@ int put(int* place, int value) {
   }                                                      \
   int name() { return 0; }
 
-extern "C" {
-
 int paperRefusals() { return refusals; }
+
+extern "C" {
 
 int nvrtcVersion(int* major, int* minor) {
   *major = 12;
