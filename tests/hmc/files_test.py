@@ -9,6 +9,7 @@ import unittest
 import xml.etree.ElementTree as ET
 
 from chains import ChainTest, add, chain, change, remove, results
+from command import needs_hdf5
 from h5py_finder import python_with_h5py
 from launch import mpirun
 
@@ -128,6 +129,7 @@ class FilesTest(ChainTest):
         self.refused("hmc", measuring(chain("hmc"), on_links("WRITE", frequency=2),
                                       on_links("READ", "copy")), "every 2 updates")
 
+    @needs_hdf5
     def test_an_output_belongs_to_one_running_job(self):
         self.save(measuring(chain("hmc", **ENDLESS), PLAQUETTE))
         self.save(chain("hmc", SavePrefix="other"), "other.xml")
@@ -160,12 +162,14 @@ class FilesTest(ChainTest):
         self.assertEqual(list(results(self.folder / "real.xml.before3")), [1, 2])
         self.assertEqual(list(results(self.folder / "out.xml")), [3, 4])
 
+    @needs_hdf5
     def test_results_that_cannot_be_written_are_errors(self):
         self.save(chain("hmc"))
         for flags in (["-o", "/dev/full"], ["-o", "/dev/null", "-l", "/dev/full"],
                       ["-o", "/dev/null", "--hdf5", "/dev/full"]):
             self.fails(["hmc", "-i", "in.xml", *flags], "/dev/full")
 
+    @needs_hdf5
     def test_hdf5_has_what_the_checkpoints_cover_after_any_kill(self):
         python = python_with_h5py()
         self.save(measuring(chain("hmc", SaveInterval=1, **ENDLESS), PLAQUETTE))

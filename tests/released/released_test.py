@@ -6,7 +6,7 @@ import sys
 import unittest
 import xml.etree.ElementTree as ET
 
-from command import SHARED, CommandTest
+from command import SHARED, CommandTest, needs_hdf5
 
 RELEASED = SHARED / "released/9dd9f30"
 
@@ -49,6 +49,7 @@ class Released(CommandTest):
     def test_a_propagator(self):
         self.agrees("chroma", "propagator.ini.xml", "propagator", "mesprop", "barprop")
 
+    @needs_hdf5
     def test_perambulators(self):
         self.agrees("chroma", "distillation.ini.xml", "distillation", "eigenvalues",
                     "kept_t_sources", "correlators")
