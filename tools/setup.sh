@@ -35,7 +35,7 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build ccache llvm-19-dev libpugixml-dev doctest-dev \
+  install_packages g++ cmake ninja-build ccache llvm-19-dev libxml2-dev doctest-dev \
     libcli11-dev libyaml-cpp-dev libfmt-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev python3 pkgconf \
     libopenmpi-dev openmpi-bin libeigen3-dev libboost-dev libhdf5-dev python3-matplotlib python3-h5py
 }

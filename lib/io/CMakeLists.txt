@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "hdf5/module.cpp$")
 latjit_room(io INTERNAL SOURCES ${sources}
   USES codegen runtime
-  LIBRARIES fmt::fmt OpenMP::OpenMP_CXX pugixml::pugixml yaml-cpp ZLIB::ZLIB)
+  LIBRARIES fmt::fmt OpenMP::OpenMP_CXX LibXml2::LibXml2 yaml-cpp ZLIB::ZLIB)
 
 # HDF5 lives in a module of its own, opened only when such a file is used.
 find_package(HDF5 QUIET COMPONENTS C)

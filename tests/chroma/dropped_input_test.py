@@ -90,7 +90,7 @@ class DroppedInput(ChromaTest):
                                     InvertParam=cg() | {"MinCG": 0}),
                          cfg_file="dummy", parallel_io="true"),
                      shell(noLinkSmearing=APE), quarks(clovCoeff=0),
-                     shell(LinkSmearing=APE | {"BlkMax": 100, "BlkAccu": "0.00001"}),
+                     shell(LinkSmearing=APE | {"BlkMax": 100, "BlkAccu": "1.0e-5"}),
                      hmc(anisoP="false", t_dir=3, xi_mom=2), purgaug(AnisoParam=ISOTROPIC)):
             self.assertEqual(self.succeeds(*self.words_for(root)).stderr, "")
 

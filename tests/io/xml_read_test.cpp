@@ -121,49 +121,73 @@ TEST_CASE("line ends and encodings change neither values nor line numbers") {
   const std::string latin = document("", "\r\n", "\xfc");
   for (const std::string& bytes :
        {document("", "\n", "\u00fc"), document("", "\r", "\u00fc"), latin,
-        "\xef\xbb\xbf" + document("", "\r\n", "\u00fc"),
+        "\xef\xbb\xbf" + document(" encoding='ISO-8859-1'", "\n", "\u00fc"),
+        document("", "\n", "\u00fc") + "\0\0"s, "\xef\xbb\xbf" + document("", "\r\n", "\u00fc"),
         document(" encoding='UTF-16'", "\n", "\u00fc"),
         document(" encoding=\"ISO-8859-1\"", "\n", "\xfc"),
         document(" encoding='macintosh'", "\n", "\x9f"), "\xff\xfe" + widen(latin, 2, false),
-        "\xfe\xff" + widen(latin, 2, true), widen(latin, 2, false), widen(latin, 4, false)}) {
+        "\xfe\xff" + widen(latin, 2, true), widen(latin, 2, false),
+        "\xff\xfe\0\0"s + widen(latin, 4, false)}) {
     const XmlElement root = parse(bytes);
     CHECK(root.child("t").text() == "&\n");
     CHECK(root.child("v").text() == "J\u00fclich");
     CHECK(root.child("v").line() == 5);
   }
-  CHECK_HAS(ERROR_OF(parse(document(" encoding='nope'", "\n", "\xfc"))), "'nope' is unknown");
-  CHECK_HAS(ERROR_OF(parse(widen(latin, 2, false) + "x")), "in.xml:6: these bytes are not valid");
+  CHECK_HAS(ERROR_OF(parse(document(" encoding='nope'", "\n", "\xfc"))), "encoding nope");
+  CHECK_HAS(ERROR_OF(parse(widen(latin, 2, false) + "x")), "in.xml:6: malformed XML");
+  CHECK(value(std::string(70000, '\n') + "<a/>").child("a").line() == 70001);
   CHECK(parse("\n<?xml version='1.0'?><!DOCTYPE r><r/><!-- end -->\n").line() == 2);
+  CHECK(parse(" <?xml version='1.0'?><r>&lt;<!-- -- -->&gt;</r>").text() == "<>");
 }
 
 TEST_CASE("malformed XML is refused at its line") {
   const std::pair<std::string, std::string> cases[] = {
-      {"", "1: malformed XML: expected a root element"},
-      {"<!-- only -->", "1: malformed XML: expected a root element"},
-      {"<a/>\n<b/>", "2: malformed XML: expected one root element, found <b>"},
-      {"<a/>\n\nx", "3: malformed XML: found 'x' outside"},
-      {"<a/>x", "1: malformed XML: found 'x' outside"},
-      {"junk\n<a/>", "1: malformed XML: found 'junk' outside"},
+      {"", "1: malformed XML"},
+      {"<!-- only -->", "1: malformed XML"},
+      {"<a/>\n<b/>", "2: malformed XML: Extra content"},
+      {"<a/>\n\nx", "3: malformed XML: Extra content"},
+      {"junk\n<a/>", "1: malformed XML: Start tag expected"},
       {"<a/>\n<", "2: malformed XML"},
-      {"<a/>\n</a>", "2: malformed XML: '</a>' closes no element"},
-      {"<a/>\n\0<b/>"s, "2: malformed XML: expected text, found the byte 0x00"},
-      {"<a>\n\x1b</a>", "2: malformed XML: expected text, found the byte 0x1b"},
+      {"<a/>\n</a>", "2: malformed XML"},
+      {"<a/>\n\0<b/>"s, "2: malformed XML: there are bytes after the end"},
+      {"<a>\n\x1b</a>", "2: /a: malformed XML"},
       {"<a>\n<b>\n<c/>\n</a>",
-       "4: /a/b: malformed XML: expected </b> to close the element from line 2, found '</a>'"},
-      {"<a>\n<b>1</b>\n",
-       "2: /a: malformed XML: expected </a> to close the element from line 1, found the end"},
+       "4: /a/b: malformed XML: Opening and ending tag mismatch: b line 2 and a"},
+      {"<a>\n<b>1</b>\n", "3: /a: malformed XML: Premature end"},
       {"<a>\n<b>1</b", "2: /a/b: malformed XML"},
       {"<a>\n1 < 2</a>", "2: /a: malformed XML"},
-      {"<a>\n<!-- open</a>", "2: malformed XML: error parsing comment"},
-      {"<a>\nR & D</a>", "2: /a: malformed XML: expected &lt;"},
-      {"<!DOCTYPE a [<!ENTITY e '1'>]>\n<a>&e;</a>", "2: /a: malformed XML: expected &lt;"},
-      {"<a>1&#0;2</a>", "1: /a: malformed XML: expected &lt;"},
-      {"<a>&#4294967361;</a>", "1: /a: malformed XML: expected &lt;"},
-      {"<a x='1' x='2'/>", "1: /a: malformed XML: the attribute x is repeated"},
-      {"<a x='<'/>", "1: /a: malformed XML: the attribute x holds a <"},
+      {"<a>\n<!-- open</a>", "2: /a: malformed XML: Comment not terminated"},
+      {"<a><!-- x ---><b/>\n<!-- y --></a>", "2: /a: malformed XML: a comment before this"},
+      {"<a>\nR & D</a>", "2: /a: malformed XML"},
+      {"<a>1&#0;2</a>", "1: /a: malformed XML"},
+      {"<a>&#4294967361;</a>", "1: /a: malformed XML"},
+      {"<a x='1' x='2'/>", "1: malformed XML: Attribute x redefined"},
+      {"<a x='<'/>", "1: malformed XML"},
       {"<a x=1/>", "1: malformed XML"},
-      {"<a><b\u00a0/></a>", "1: /a: malformed XML: 'b\u00a0' is not a name"}};
+      {"<a><b\u00a0/></a>", "1: /a: malformed XML"}};
   for (const auto& entry : cases) CHECK_HAS(ERROR_OF(parse(entry.first)), "in.xml:" + entry.second);
+}
+
+TEST_CASE("no DTD is loaded, and no entity expanded") {
+  const Scratch scratch;
+  const std::string file = "SYSTEM '" + scratch.write("<!ENTITY e '1'>") + "'";
+  for (const std::string& type : {file, "[<!ENTITY e '1'>]"s, "[<!ENTITY e " + file + ">]"}) {
+    CHECK(parse("<!DOCTYPE a " + type + "><a>2</a>").as<int>() == 2);
+    CHECK_HAS(ERROR_OF(parse("<!DOCTYPE a " + type + "><a>&e;</a>")), "'e' not defined");
+  }
+}
+
+TEST_CASE("paths select in document order, whatever the namespaces") {
+  const XmlElement root = parse("<r xmlns='urn:a'><a>1</a><p:b>2</p:b><c><a>3</a></c></r>");
+  CHECK(root.attribute("xmlns") == "urn:a");
+  CHECK(root.get<int>("p:b") == 2);
+  const std::vector<XmlElement> found = root.child("c").select("a | /r/a");
+  REQUIRE(found.size() == 2);
+  CHECK(found[0].as<int>() == 1);
+  CHECK(found[1].as<int>() == 3);
+  CHECK(root.select("/").at(0).name() == "r");
+  for (const char* path : {"", "a[", "count(a)"})
+    CHECK_HAS(ERROR_OF(root.select(path)), "in.xml:1: /r: expected a path");
 }
 
 TEST_CASE("a document cut anywhere is refused, and random damage gives at worst an Error") {
@@ -185,6 +209,8 @@ TEST_CASE("limits on nesting and size") {
   CHECK_HAS(ERROR_OF(parse(nested(XmlElement::kMaxDepth + 1))), "nested more than 256");
   CHECK_HAS(ERROR_OF(parse(nested(200000))), "nested more than 256");
   CHECK(ERROR_OF(parse(nested(200000).substr(0, 600000))).size() < 1000);
+  const std::string large(std::size_t{11} << 20, '1');  // beyond libxml2's own limit
+  CHECK(value(large).text().size() == large.size());
   const Scratch scratch;
   const std::string path = scratch.write("<a/>");
   std::filesystem::resize_file(path, XmlElement::kMaxBytes + 1);

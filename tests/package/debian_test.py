@@ -16,7 +16,7 @@ class Debian(PackageTest):
         self.call(cpack, "--config", BUILD / "CPackConfig.cmake", "-B", ".")
         [package] = self.folder.glob("latjit_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
-        for name in ("libllvm19", "libfmt", "libpugixml"):
+        for name in ("libllvm19", "libfmt", "libxml2"):
             self.assertIn(name, depends)
         self.assertNotRegex(depends, "libopenmpi|libmpich|cuda|nvidia")
         if (BUILD / "lib/liblatjit_openmpi.so").exists():

@@ -152,7 +152,7 @@ TEST_CASE("markup is pasted by its own call, and lists by XMLArrayWriter") {
       xml.str() ==
       "<?xml version=\"1.0\"?>\n<r>\n  <a>1</a>\n  <b>&lt;</b>\n  <c>2</c>\n  <list>\n    <elem>\n"
       "      <kept>3</kept>\n    </elem>\n  </list>\n</r>\n");
-  CHECK_FAILS(xml.writeXML("<a>"), "expected </a>");
+  CHECK_FAILS(xml.writeXML("<a>"), "tag mismatch: a line 1");
 }
 
 TEST_CASE("errors name their place, and are both strings and exceptions") {

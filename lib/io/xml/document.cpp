@@ -1,231 +1,244 @@
-// pugixml lets through several roots, text outside the root, unknown entities, repeated attributes
-// and control characters, and stops quietly at a NUL. All of these are refused here.
+// libxml2 decodes and checks the text, and the handlers here build the tree. There is no handler
+// for a DTD or an entity, so none is loaded or expanded.
 #include "lib/io/xml/document.h"
 
 #include <fmt/core.h>
+#include <latjit/error.h>
 #include <latjit/io/xml_element.h>
+#include <libxml/parser.h>
+#include <libxml/xpath.h>
 
 #include <algorithm>
-#include <set>
+#include <array>
+#include <cstdint>
 
 #include "lib/io/input_file.h"
 #include "lib/io/text.h"
-#include "lib/io/xml/encoding.h"
 
 namespace latjit::detail {
 namespace {
 
-// References stay as written, to be checked; a fragment keeps the text outside the root.
-constexpr unsigned kParseOptions =
-    pugi::parse_cdata | pugi::parse_ws_pcdata | pugi::parse_fragment | pugi::parse_wconv_attribute;
+using namespace std::string_view_literals;
 
-pugi::xml_parse_result parseInto(pugi::xml_document& tree, std::string_view text) {
-  return tree.load_buffer(text.data(), text.size(), kParseOptions, pugi::encoding_utf8);
+/// Slips that leave no doubt about the meaning: -- in a comment, and spaces before the declaration.
+constexpr std::array kHarmlessFaults{XML_ERR_HYPHEN_IN_COMMENT, XML_ERR_RESERVED_XML_NAME};
+
+bool hasByteOrderMark(std::string_view bytes) {
+  return bytes.substr(0, 1).find_first_of("\xef\xfe\xff") == 0;
 }
 
-/// The character that &name; stands for.
-std::optional<char32_t> referencedCharacter(std::string_view name) {
-  constexpr std::pair<std::string_view, char32_t> kEntities[] = {
-      {"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}};
-  for (const auto& [entity, character] : kEntities) {
-    if (name == entity) return character;
-  }
-  std::optional<std::int64_t> code;
-  if (name.starts_with("#x")) {
-    code = parseHex(name.substr(2));
-  } else if (name.starts_with('#')) {
-    code = parseInteger(name.substr(1));
-  }
-  if (!code || *code != static_cast<char32_t>(*code) || !isXmlCharacter(*code)) return {};
-  return static_cast<char32_t>(*code);
-}
-
-class Checker {
+/// While it lives, it keeps the first of this thread's errors, which libxml2 would print.
+class FirstFault {
  public:
-  Checker(XmlDocument& document, std::string_view text) : document_(document), text_(text) {}
-
-  void parse() {
-    checkCharacters();
-    // Without the added newline, pugixml would overlook a < in the last place.
-    const pugi::xml_parse_result result = parseInto(document_.tree, std::string(text_) + '\n');
-    if (!result) explain(result);
-    checkElement(findRoot(), 1);
+  FirstFault() {
+    static std::once_flag once;
+    std::call_once(once, xmlInitParser);
+    formerHandler_ = xmlStructuredError;
+    formerContext_ = xmlStructuredErrorContext;
+    xmlSetStructuredErrorFunc(this, [](void* self, auto* error) {
+      if (error->level < XML_ERR_ERROR || std::ranges::count(kHarmlessFaults, error->code)) return;
+      const std::string_view text = error->message == nullptr ? "" : error->message;
+      static_cast<FirstFault*>(self)->note(error->line, text.substr(0, text.find('\n')),
+                                           error->code);
+    });
   }
+  FirstFault(const FirstFault&) = delete;
+  ~FirstFault() { xmlSetStructuredErrorFunc(formerContext_, formerHandler_); }
+
+  void note(int at, std::string_view what, int kind = XML_ERR_OK) {
+    constexpr std::size_t kLongest = 200;
+    if (cause) return;
+    line = at;
+    code = kind;
+    cause = what.substr(0, kLongest);
+  }
+
+  std::optional<std::string> cause;
+  int line = 0;
+  int code = XML_ERR_OK;
 
  private:
-  [[noreturn]] void fail(pugi::xml_node node, std::ptrdiff_t offset, std::string_view why) const {
-    failInFile(document_.where(node, offset), fmt::format("malformed XML: {}", why));
-  }
-
-  std::string quoteAt(std::size_t offset) const {
-    const std::string_view rest = text_.substr(std::min(offset, text_.size()));
-    return excerpt(rest.substr(0, rest.find('\n')));
-  }
-
-  void checkCharacters() const {
-    for (std::string_view rest = text_; !rest.empty();) {
-      const std::ptrdiff_t offset = rest.data() - text_.data();
-      if (isXmlCharacter(takeCharacter(rest).value_or(0))) continue;
-      fail({}, offset,
-           fmt::format("expected text, found the byte 0x{:02x}; remove it, or check that this is "
-                       "the XML file",
-                       static_cast<unsigned char>(text_[offset])));
-    }
-  }
-
-  /// The innermost element that is open at `offset`: the parent of a probe that is put there.
-  pugi::xml_node openElementAt(std::size_t offset) {
-    parseInto(document_.tree, std::string(text_.substr(0, offset)) + "<latjit-probe/>");
-    pugi::xml_node node = document_.tree;
-    while (node.last_child()) node = node.last_child();
-    return node.name() == std::string_view("latjit-probe") ? node.parent() : pugi::xml_node();
-  }
-
-  [[noreturn]] void explain(const pugi::xml_parse_result& result) {
-    const std::size_t tag = std::min(text_.rfind('<', result.offset), text_.size());
-    if (result.status != pugi::status_end_element_mismatch) {
-      fail(openElementAt(tag), result.offset,
-           fmt::format("{} near {}; mend the markup (in text, write < as &lt;)",
-                       lowerCase(result.description()), quoteAt(tag)));
-    }
-    // A probe at the very end is reached only if no closing tag was wrong.
-    pugi::xml_node open = openElementAt(text_.size());
-    const std::string found = isElement(open) ? "the end of the file" : quoteAt(tag);
-    if (!isElement(open)) open = openElementAt(tag);
-    if (!isElement(open)) fail({}, result.offset, found + " closes no element; remove it");
-    fail(open, result.offset,
-         fmt::format("expected </{}> to close the element from line {}, found {}; make the tags "
-                     "match",
-                     open.name(), document_.lineAt(open.offset_debug()), found));
-  }
-
-  pugi::xml_node findRoot() const {
-    pugi::xml_node root;
-    for (const pugi::xml_node node : document_.tree.children()) {
-      const std::string_view stray = trim(node.value());
-      if (isElement(node) && root) {
-        fail({}, node.offset_debug(),
-             fmt::format("expected one root element, found <{}> after </{}>; remove it or move it "
-                         "inside",
-                         node.name(), root.name()));
-      } else if (isElement(node)) {
-        root = node;
-      } else if (!stray.empty()) {
-        fail({}, node.offset_debug() + (stray.data() - node.value()),
-             fmt::format("found {} outside the root element; remove it, or check that this is the "
-                         "XML file",
-                         excerpt(stray)));
-      }
-    }
-    if (!root) fail({}, 0, "expected a root element, found an empty document; check the file");
-    return root;
-  }
-
-  /// Replaces the references in the value of `holder`, a text node or an attribute.
-  template <class Holder>
-  void resolveReferences(Holder holder, pugi::xml_node element, std::ptrdiff_t offset) const {
-    const std::string_view raw = holder.value();
-    std::string resolved;
-    std::size_t done = 0;
-    for (std::size_t at = raw.find('&'); at != std::string_view::npos; at = raw.find('&', done)) {
-      const std::size_t end = raw.find(';', at);
-      const auto character = end == std::string_view::npos
-                                 ? std::nullopt
-                                 : referencedCharacter(raw.substr(at + 1, end - at - 1));
-      if (!character) {
-        fail(element, offset + static_cast<std::ptrdiff_t>(at),
-             fmt::format("expected &lt; &gt; &amp; &quot; &apos; or a character's number, found "
-                         "{}; write & as &amp;",
-                         excerpt(raw.substr(at))));
-      }
-      appendCharacter(resolved.append(raw.substr(done, at - done)), *character);
-      done = end + 1;
-    }
-    if (done != 0) holder.set_value(resolved.append(raw.substr(done)).c_str());
-  }
-
-  void checkName(pugi::xml_node element, std::string_view name) const {
-    if (isXmlName(name)) return;
-    fail(element.parent(), element.offset_debug(),
-         fmt::format("{} is not a name; retype it, as it may hide a special space", excerpt(name)));
-  }
-
-  void checkAttributes(pugi::xml_node element) const {
-    std::set<std::string_view> names;
-    for (const pugi::xml_attribute attribute : element.attributes()) {
-      checkName(element, attribute.name());
-      if (!names.insert(attribute.name()).second) {
-        fail(element, element.offset_debug(),
-             fmt::format("the attribute {} is repeated; keep one", attribute.name()));
-      }
-      if (std::string_view(attribute.value()).find('<') != std::string_view::npos) {
-        fail(element, element.offset_debug(),
-             fmt::format("the attribute {} holds a <; close its quotes or write &lt;",
-                         attribute.name()));
-      }
-      resolveReferences(attribute, element, element.offset_debug());
-    }
-  }
-
-  void checkElement(pugi::xml_node element, int depth) const {
-    if (depth > XmlElement::kMaxDepth) {
-      failInFile(document_.where({}, element.offset_debug()),
-                 fmt::format("elements are nested more than {} deep, the limit; flatten them",
-                             XmlElement::kMaxDepth));
-    }
-    checkName(element, element.name());
-    checkAttributes(element);
-    for (const pugi::xml_node node : element.children()) {
-      if (isElement(node)) checkElement(node, depth + 1);
-      if (node.type() == pugi::node_pcdata) resolveReferences(node, element, node.offset_debug());
-    }
-  }
-
-  XmlDocument& document_;
-  std::string_view text_;
+  xmlStructuredErrorFunc formerHandler_;
+  void* formerContext_;
 };
+
+/// The tree stops growing at the first fault, so `open` is then the element that has it.
+struct TreeBuilder {
+  /// Without an `encoding`, the byte order mark tells it, or else the declaration.
+  TreeBuilder(std::string_view bytes, const char* encoding) {
+    const std::unique_ptr<xmlParserCtxt, void (*)(xmlParserCtxt*)> owner(xmlNewParserCtxt(),
+                                                                         xmlFreeParserCtxt);
+    if (!owner || !tree) throw std::bad_alloc();
+    parser = owner.get();
+    parser->_private = this;
+    *parser->sax = handlers();
+    const bool known = encoding != nullptr || hasByteOrderMark(bytes);
+    xmlFreeDoc(xmlCtxtReadMemory(parser, bytes.data(), static_cast<int>(bytes.size()), nullptr,
+                                 encoding,
+                                 XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE |
+                                     XML_PARSE_RECOVER | (known ? XML_PARSE_IGNORE_ENC : 0)));
+    if (fault.line == 0) fault.line = std::max(1, xmlSAX2GetLineNumber(parser));
+    // A NUL ends the text for libxml2. Only more of them may follow.
+    if (bytes.find_first_not_of('\0', xmlByteConsumed(parser)) != std::string_view::npos)
+      fault.note(fault.line, "there are bytes after the end of the document");
+    if (xmlDocGetRootElement(tree.get()) == nullptr) fault.note(1, "Document is empty");
+  }
+
+  static TreeBuilder& of(void* parser) {
+    return *static_cast<TreeBuilder*>(static_cast<xmlParserCtxt*>(parser)->_private);
+  }
+
+  static xmlSAXHandler handlers() {
+    xmlSAXHandler sax{};
+    sax.startDocument = xmlSAX2StartDocument;  // or libxml2 would keep entities by itself
+    sax.startElement = [](void* parser, const xmlChar* name, const xmlChar** attributes) {
+      of(parser).start(name, attributes);
+    };
+    sax.endElement = [](void* parser, const xmlChar* /*name*/) { of(parser).end(); };
+    sax.ignorableWhitespace = sax.characters = [](void* parser, const xmlChar* piece, int size) {
+      of(parser).text.append(reinterpret_cast<const char*>(piece), size);
+    };
+    // These two follow a harmless fault, after which libxml2 would drop every &amp; and its like.
+    sax.processingInstruction = [](void* parser, const xmlChar* /*target*/,
+                                   const xmlChar* /*data*/) { of(parser).parser->wellFormed = 1; };
+    sax.comment = [](void* parser, const xmlChar* comment) {
+      of(parser).parser->wellFormed = 1;
+      if (viewOf(comment).find("-->") == std::string_view::npos) return;  // which it ran past
+      of(parser).fault.note(xmlSAX2GetLineNumber(parser),
+                            "a comment before this ends in ---> for -->");
+    };
+    return sax;
+  }
+
+  void start(const xmlChar* name, const xmlChar** attributes) {
+    const std::intptr_t line = xmlSAX2GetLineNumber(parser);
+    if (++depth > XmlElement::kMaxDepth) {
+      fault.note(
+          static_cast<int>(line),
+          fmt::format("elements are nested more than {} deep, the limit", XmlElement::kMaxDepth));
+    }
+    if (fault.cause) return xmlStopParser(parser);
+    endText();
+    open = xmlAddChild(open, xmlNewDocNode(tree.get(), nullptr, name, nullptr));
+    // The node's own line has 16 bits.
+    open->_private = reinterpret_cast<void*>(line);  // NOLINT(performance-no-int-to-ptr)
+    for (; attributes != nullptr && *attributes != nullptr; attributes += 2)
+      xmlNewProp(open, attributes[0], attributes[1]);
+  }
+
+  void end() {
+    if (fault.cause) return;
+    endText();
+    open = open->parent;
+    --depth;
+  }
+
+  void endText() {
+    if (text.empty()) return;
+    xmlAddChild(open, xmlNewDocText(tree.get(), reinterpret_cast<const xmlChar*>(text.c_str())));
+    text.clear();
+  }
+
+  FirstFault fault;
+  std::shared_ptr<xmlDoc> tree{xmlNewDoc(nullptr), xmlFreeDoc};
+  xmlNode* open = reinterpret_cast<xmlNode*>(tree.get());
+  xmlParserCtxt* parser = nullptr;
+  std::string text;
+  int depth = 0;
+};
+
+std::shared_ptr<xmlDoc> parseTree(std::string_view bytes, const std::string& source,
+                                  const char* encoding) {
+  const TreeBuilder built(bytes, encoding);
+  if (!built.fault.cause) return built.tree;
+  const int code = built.fault.code;
+  if (encoding == nullptr && !hasByteOrderMark(bytes) &&
+      (code == XML_ERR_INVALID_CHAR || code == XML_ERR_INVALID_ENCODING)) {
+    const bool isUtf8 =
+        xmlCheckUTF8(reinterpret_cast<const xmlChar*>(std::string(bytes).c_str())) != 0;
+    return parseTree(bytes, source, isUtf8 ? "UTF-8" : "ISO-8859-1");
+  }
+  std::string cause = *built.fault.cause;
+  std::string place = fmt::format("{}:{}", source, built.fault.line);
+  if (isElement(built.open)) {
+    place += ": " + xmlPath(built.open);
+    // With these handlers, libxml2 does not know where a mismatched tag was opened.
+    if (const std::size_t at = cause.find(" line 0 "); at != std::string::npos)
+      cause.replace(cause.find('0', at), 1, std::to_string(lineOf(built.open)));
+  }
+  failInFile(place, fmt::format("malformed XML: {}; correct it (in text, write &lt; for < and "
+                                "&amp; for &), or check that this is the XML file",
+                                cause));
+}
 
 }  // namespace
 
 XmlDocument::XmlDocument(std::string_view bytes, std::string sourceName)
-    : source(std::move(sourceName)), lineStarts{0} {
+    : source(std::move(sourceName)) {
   if (bytes.size() > XmlElement::kMaxBytes) {
     failInFile(source, fmt::format("this is larger than {} MiB, the limit for XML; check that it "
                                    "is the XML file",
                                    XmlElement::kMaxBytes >> 20));
   }
-  const std::string text = decodeXmlText(bytes, source);
-  for (std::size_t i = 0; i + 1 < text.size(); ++i) {
-    if (text[i] == '\n') lineStarts.push_back(static_cast<std::ptrdiff_t>(i + 1));
+  std::string withLineFeeds;  // libxml2 reads a lone CR, but does not count it as a line
+  if (bytes.find_first_of("\n\0"sv) == std::string_view::npos) {
+    std::ranges::replace(withLineFeeds = bytes, '\r', '\n');
+    bytes = withLineFeeds;
   }
-  Checker(*this, text).parse();
+  const bool isUtf32 = bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv);
+  tree =
+      parseTree(bytes, source, isUtf32 ? "UTF-32" : nullptr);  // whose mark libxml2 does not know
 }
 
-int XmlDocument::lineAt(std::ptrdiff_t offset) const {
-  return static_cast<int>(std::upper_bound(lineStarts.begin(), lineStarts.end(), offset) -
-                          lineStarts.begin());
+std::vector<xmlNode*> childNodes(const xmlNode* element) {
+  std::vector<xmlNode*> nodes;
+  for (xmlNode* node = element->children; node != nullptr; node = node->next) nodes.push_back(node);
+  return nodes;
 }
 
-std::string XmlDocument::where(pugi::xml_node node, std::ptrdiff_t offset) const {
-  const std::string place = fmt::format("{}:{}", source, lineAt(offset));
-  return isElement(node) ? place + ": " + xmlPath(node) : place;
-}
-
-std::string xmlPath(pugi::xml_node element) {
-  std::string path;
-  // Only a document that is being refused can be deeper than the limit.
-  for (int depth = 0; isElement(element); element = element.parent()) {
-    if (++depth > XmlElement::kMaxDepth) return "..." + path;
-    const char* name = element.name();
-    int position = 1;
-    for (auto node = element.previous_sibling(name); node; node = node.previous_sibling(name)) {
-      ++position;
-    }
-    const bool numbered =
-        position > 1 || element.next_sibling(name) || name == std::string_view("elem");
-    path.insert(0, numbered ? fmt::format("/{}[{}]", name, position) : fmt::format("/{}", name));
+std::vector<std::pair<std::string, std::string>> attributesOf(const xmlNode* element) {
+  std::vector<std::pair<std::string, std::string>> all;
+  for (const xmlAttr* entry = element->properties; entry != nullptr; entry = entry->next) {
+    all.emplace_back(viewOf(entry->name),
+                     viewOf(entry->children == nullptr ? nullptr : entry->children->content));
   }
-  return path;
+  return all;
+}
+
+int lineOf(const xmlNode* element) {
+  return static_cast<int>(reinterpret_cast<std::intptr_t>(element->_private));
+}
+
+std::string xmlPath(const xmlNode* element) {
+  if (!isElement(element)) return {};
+  const std::string_view name = viewOf(element->name);
+  int namesakes = 0, position = 0;
+  for (const xmlNode* node : childNodes(element->parent)) {
+    if (isElement(node) && viewOf(node->name) == name) ++namesakes;
+    if (node == element) position = namesakes;
+  }
+  return fmt::format("{}/{}{}", xmlPath(element->parent), name,
+                     namesakes > 1 || name == "elem" ? fmt::format("[{}]", position) : "");
+}
+
+std::vector<xmlNode*> selectElements(xmlNode* from, const std::string& xpath) {
+  FirstFault fault;
+  const std::shared_ptr<xmlXPathContext> context(xmlXPathNewContext(from->doc),
+                                                 xmlXPathFreeContext);
+  const std::shared_ptr<xmlXPathObject> found(
+      xmlXPathNodeEval(from, reinterpret_cast<const xmlChar*>(xpath.c_str()), context.get()),
+      xmlXPathFreeObject);
+  if (!found || found->type != XPATH_NODESET) {
+    throw Error(fmt::format("expected a path such as a/b or elem[2], found {} ({}); correct it",
+                            excerpt(xpath), lowerCase(fault.cause.value_or("this is a value"))));
+  }
+  std::vector<xmlNode*> elements;
+  for (int i = 0; i < xmlXPathNodeSetGetLength(found->nodesetval); ++i) {
+    xmlNode* node = found->nodesetval->nodeTab[i];
+    if (node->type == XML_DOCUMENT_NODE) node = xmlDocGetRootElement(from->doc);
+    if (isElement(node)) elements.push_back(node);
+  }
+  return elements;
 }
 
 }  // namespace latjit::detail

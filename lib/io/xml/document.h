@@ -1,13 +1,15 @@
-// A parsed XML document that is known to be well formed, and the places of its nodes.
+// A well-formed XML document as a tree of libxml2, and the places of its nodes.
 #pragma once
 
-#include <cstddef>
+#include <libxml/tree.h>
+
 #include <map>
+#include <memory>
 #include <mutex>
-#include <pugixml.hpp>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace latjit::detail {
@@ -16,28 +18,32 @@ struct XmlDocument {
   /// Throws an Error with the line and the cause if `bytes` is not XML within the limits.
   XmlDocument(std::string_view bytes, std::string sourceName);
 
-  /// The line of an offset into the decoded text, such as pugixml's offset_debug().
-  int lineAt(std::ptrdiff_t offset) const;
-  /// "file:line: /path", or "file:line" if `node` is no element.
-  std::string where(pugi::xml_node node, std::ptrdiff_t offset) const;
-
   std::string source;
-  std::vector<std::ptrdiff_t> lineStarts;
-  pugi::xml_document tree;  ///< Elements, text and CDATA only, with references replaced.
+  /// Elements and text only. A prefix is part of its name, and xmlns is an attribute like others.
+  std::shared_ptr<xmlDoc> tree;
 
   // For XmlElement::unread.
   mutable std::mutex usageLock;
-  mutable std::set<pugi::xml_node> used;
-  mutable std::map<pugi::xml_node, std::set<std::string>> missedChildren;
+  mutable std::set<const xmlNode*> used;
+  mutable std::map<const xmlNode*, std::set<std::string>> missedChildren;
 };
 
-std::string xmlPath(pugi::xml_node element);
+/// The node behind an XmlElement, whose public header cannot name libxml2.
+inline xmlNode* nodeAt(void* handle) { return static_cast<xmlNode*>(handle); }
 
-/// The node behind an XmlElement, whose public header cannot name pugixml.
-inline pugi::xml_node xmlNode(void* handle) {
-  return pugi::xml_node(static_cast<pugi::xml_node_struct*>(handle));
+inline bool isElement(const xmlNode* node) { return node->type == XML_ELEMENT_NODE; }
+
+/// Of a name, or of a node's content, which an element does not have.
+inline std::string_view viewOf(const xmlChar* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
-inline bool isElement(pugi::xml_node node) { return node.type() == pugi::node_element; }
+std::vector<xmlNode*> childNodes(const xmlNode* element);
+std::vector<std::pair<std::string, std::string>> attributesOf(const xmlNode* element);
+int lineOf(const xmlNode* element);
+std::string xmlPath(const xmlNode* element);
+
+/// The elements that `xpath` selects, in document order. Throws an Error if it is no such path.
+std::vector<xmlNode*> selectElements(xmlNode* from, const std::string& xpath);
 
 }  // namespace latjit::detail

@@ -15,7 +15,8 @@ namespace latjit {
 namespace {
 
 using detail::excerpt;
-using detail::xmlNode;
+using detail::nodeAt;
+using detail::viewOf;
 
 template <XmlValue T>
 T convert(const XmlElement& element, std::string_view word) {
@@ -71,7 +72,7 @@ XmlElement shareXmlFile(const std::string& path) {
 
 XmlElement XmlElement::parse(std::string_view document, const std::string& source) {
   const auto parsed = std::make_shared<const detail::XmlDocument>(document, source);
-  return {parsed, parsed->tree.document_element().internal_object()};
+  return {parsed, xmlDocGetRootElement(parsed->tree.get())};
 }
 
 std::optional<XmlElement> XmlElement::parseIfXml(std::string_view text, const std::string& source) {
@@ -82,17 +83,15 @@ std::optional<XmlElement> XmlElement::parseIfXml(std::string_view text, const st
   }
 }
 
-std::string XmlElement::name() const { return xmlNode(node_).name(); }
+std::string XmlElement::name() const { return std::string(viewOf(nodeAt(node_)->name)); }
 
 const std::string& XmlElement::file() const { return document_->source; }
 
-int XmlElement::line() const { return document_->lineAt(xmlNode(node_).offset_debug()); }
+int XmlElement::line() const { return detail::lineOf(nodeAt(node_)); }
 
-std::string XmlElement::path() const { return detail::xmlPath(xmlNode(node_)); }
+std::string XmlElement::path() const { return detail::xmlPath(nodeAt(node_)); }
 
-std::string XmlElement::where() const {
-  return document_->where(xmlNode(node_), xmlNode(node_).offset_debug());
-}
+std::string XmlElement::where() const { return fmt::format("{}:{}: {}", file(), line(), path()); }
 
 void XmlElement::fail(std::string_view message) const { detail::failInFile(where(), message); }
 
@@ -103,7 +102,7 @@ XmlElement XmlElement::child(std::string_view name) const {
   if (auto found = optionalChild(name)) return *std::move(found);
   std::string remedy = fmt::format("add {}/{}", path(), name);
   for (const XmlElement& other : unread()) {
-    if (xmlNode(other.node_).parent() != xmlNode(node_) || !closestName(other.name(), {name}))
+    if (nodeAt(other.node_)->parent != nodeAt(node_) || !closestName(other.name(), {name}))
       continue;
     remedy += fmt::format(" (did you mean it by <{}> on line {}?)", other.name(), other.line());
     break;
@@ -115,45 +114,40 @@ XmlElement XmlElement::child(std::string_view name) const {
 std::optional<XmlElement> XmlElement::optionalChild(std::string_view name) const {
   const std::size_t slash = name.find('/');
   const std::string step(name.substr(0, slash));
-  const pugi::xml_node first = xmlNode(node_).child(step.c_str());
-  if (!first || step.empty()) {
+  std::optional<XmlElement> found;
+  for (xmlNode* node = nodeAt(node_)->children; node != nullptr; node = node->next) {
+    if (!detail::isElement(node) || viewOf(node->name) != step) continue;
+    const XmlElement match(document_, node);
+    if (found) {
+      match.fail(fmt::format("expected one <{}>, found a second after that on line {}; keep one",
+                             step, found->line()));
+    }
+    found = match;
+  }
+  if (!found) {
     const std::lock_guard lock(document_->usageLock);
-    document_->missedChildren[xmlNode(node_)].insert(step);
+    document_->missedChildren[nodeAt(node_)].insert(step);
     return {};
   }
-  const XmlElement found(document_, first.internal_object());
-  found.markRead();
-  if (const pugi::xml_node second = first.next_sibling(step.c_str())) {
-    XmlElement(document_, second.internal_object())
-        .fail(fmt::format("expected one <{}>, found a second after that on line {}; keep one", step,
-                          found.line()));
-  }
-  return slash == std::string_view::npos ? found : found.optionalChild(name.substr(slash + 1));
+  found->markRead();
+  return slash == std::string_view::npos ? found : found->optionalChild(name.substr(slash + 1));
 }
 
 std::vector<XmlElement> XmlElement::children() const {
   std::vector<XmlElement> elements;
-  for (const pugi::xml_node node : xmlNode(node_).children()) {
-    if (detail::isElement(node)) elements.push_back({document_, node.internal_object()});
+  for (xmlNode* node : detail::childNodes(nodeAt(node_))) {
+    if (detail::isElement(node)) elements.push_back({document_, node});
   }
   return elements;
 }
 
 std::vector<XmlElement> XmlElement::select(const std::string& xpath) const {
-  pugi::xpath_node_set matches;
-  try {
-    matches = xmlNode(node_).select_nodes(xpath.c_str());
-  } catch (const pugi::xpath_exception& error) {
-    fail(fmt::format("expected a path such as a/b or elem[2], found {} ({}); correct it",
-                     excerpt(xpath), detail::lowerCase(error.what())));
-  }
-  matches.sort();
   std::vector<XmlElement> elements;
-  for (const pugi::xpath_node& match : matches) {
-    const pugi::xml_node node = match.node();
-    const pugi::xml_node element =
-        node == document_->tree ? node.find_child(detail::isElement) : node;
-    if (detail::isElement(element)) elements.push_back({document_, element.internal_object()});
+  try {
+    for (xmlNode* node : detail::selectElements(nodeAt(node_), xpath))
+      elements.push_back({document_, node});
+  } catch (const Error& error) {
+    fail(error.what());
   }
   for (const XmlElement& element : elements) element.markRead();
   return elements;
@@ -161,15 +155,15 @@ std::vector<XmlElement> XmlElement::select(const std::string& xpath) const {
 
 void XmlElement::markRead() const {
   const std::lock_guard lock(document_->usageLock);
-  pugi::xml_node node = xmlNode(node_);
-  while (node && document_->used.insert(node).second) node = node.parent();
+  const xmlNode* node = nodeAt(node_);
+  while (node != nullptr && document_->used.insert(node).second) node = node->parent;
 }
 
 std::vector<XmlElement> XmlElement::unread() const {
   std::vector<XmlElement> found;
   for (const XmlElement& child : children()) {
     std::unique_lock lock(document_->usageLock);
-    const bool wasRead = document_->used.contains(xmlNode(child.node_));
+    const bool wasRead = document_->used.contains(nodeAt(child.node_));
     lock.unlock();
     for (const XmlElement& inner : wasRead ? child.unread() : std::vector{child})
       found.push_back(inner);
@@ -179,23 +173,23 @@ std::vector<XmlElement> XmlElement::unread() const {
 
 std::optional<std::string> XmlElement::intendedName() const {
   const std::lock_guard lock(document_->usageLock);
-  const std::set<std::string>& missed = document_->missedChildren[xmlNode(node_).parent()];
+  const std::set<std::string>& missed = document_->missedChildren[nodeAt(node_)->parent];
   const auto closest = closestName(name(), {missed.begin(), missed.end()});
   return closest ? std::optional<std::string>(*closest) : std::nullopt;
 }
 
 void XmlElement::replaceContents(const XmlElement& source) {
-  pugi::xml_node target = xmlNode(node_);
-  target.remove_children();
-  for (const pugi::xml_node node : xmlNode(source.node_).children()) target.append_copy(node);
+  xmlNode* const target = nodeAt(node_);
+  xmlNodeSetContent(target, nullptr);
+  xmlAddChildList(target, xmlDocCopyNodeList(target->doc, nodeAt(source.node_)->children));
 }
 
 std::vector<XmlElement> XmlElement::elems() const {
   allowOnly({"elem"});
-  for (const pugi::xml_node node : xmlNode(node_).children()) {
-    if (detail::trim(node.value()).empty()) continue;
+  for (const xmlNode* node : detail::childNodes(nodeAt(node_))) {
+    if (detail::trim(viewOf(node->content)).empty()) continue;
     fail(fmt::format("expected a list of <elem>, found the text {}; put each member in an <elem>",
-                     excerpt(node.value())));
+                     excerpt(viewOf(node->content))));
   }
   return children();
 }
@@ -209,20 +203,21 @@ void XmlElement::allowOnly(const std::vector<std::string_view>& names) const {
 }
 
 std::optional<std::string> XmlElement::attribute(std::string_view name) const {
-  const pugi::xml_attribute found = xmlNode(node_).attribute(std::string(name).c_str());
-  if (!found) return {};
-  return found.value();
+  for (const auto& [key, value] : detail::attributesOf(nodeAt(node_))) {
+    if (key == name) return value;
+  }
+  return {};
 }
 
 std::string XmlElement::text() const {
   markRead();
   std::string text;
-  for (const pugi::xml_node node : xmlNode(node_).children()) {
+  for (const xmlNode* node : detail::childNodes(nodeAt(node_))) {
     if (detail::isElement(node)) {
       fail(fmt::format("expected a value, found the element <{}>; give the value alone",
-                       node.name()));
+                       viewOf(node->name)));
     }
-    text += node.value();
+    text += viewOf(node->content);
   }
   return text;
 }

@@ -61,15 +61,20 @@ bool appendMarkup(std::string& out, std::span<const ResultNode> nodes, std::size
   return amidText;
 }
 
-ResultNode treeOf(pugi::xml_node source, bool amidText) {
-  if (!detail::isElement(source)) return {.value = source.value(), .amidText = true};
-  ResultNode node{.name = source.name(), .amidText = amidText};
-  for (const auto entry : source.attributes())
-    node.attributes.emplace_back(entry.name(), entry.value());
-  const auto isText = [](pugi::xml_node child) { return !detail::trim(child.value()).empty(); };
-  const bool spacingMatters =
-      amidText || !source.find_child(detail::isElement) || source.find_child(isText);
-  for (const pugi::xml_node child : source.children()) {
+ResultNode treeOf(const xmlNode* source, bool amidText) {
+  using detail::viewOf;
+  if (!detail::isElement(source))
+    return {.value = std::string(viewOf(source->content)), .amidText = true};
+  ResultNode node{.name = std::string(viewOf(source->name)),
+                  .attributes = detail::attributesOf(source),
+                  .amidText = amidText};
+  const std::vector<xmlNode*> children = detail::childNodes(source);
+  const auto isText = [](const xmlNode* child) {
+    return !detail::trim(viewOf(child->content)).empty();
+  };
+  const bool spacingMatters = amidText || std::ranges::none_of(children, detail::isElement) ||
+                              std::ranges::any_of(children, isText);
+  for (const xmlNode* child : children) {
     if (spacingMatters || detail::isElement(child))
       node.children.push_back(treeOf(child, spacingMatters));
   }
@@ -130,11 +135,11 @@ void XmlWriter::text(std::string_view content) {
 }
 
 void XmlWriter::embed(const XmlElement& element) {
-  add(treeOf(detail::xmlNode(element.node_), false));
+  add(treeOf(detail::nodeAt(element.node_), false));
 }
 
 void XmlWriter::embedContents(const XmlElement& element) {
-  ResultNode tree = treeOf(detail::xmlNode(element.node_), false);
+  ResultNode tree = treeOf(detail::nodeAt(element.node_), false);
   for (ResultNode& child : tree.children) add(std::move(child));
 }
 

@@ -17,7 +17,7 @@ foreach(setting options CMAKE_CXX_STANDARD CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_
     message(FATAL_ERROR "latjit changed ${setting} to ${${setting}}")
   endif()
 endforeach()
-foreach(target fmt::fmt pugixml::pugixml test_main example_pion)
+foreach(target fmt::fmt LibXml2::LibXml2 test_main example_pion)
   if(TARGET ${target})
     message(FATAL_ERROR "latjit brought the target ${target}")
   endif()
