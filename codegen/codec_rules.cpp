@@ -148,7 +148,7 @@ constexpr int kBitsOf256 = 0x43800000;
 /// At least the largest of the reals, with 9 bits to spare so that 257 times it is exact. It is
 /// infinite if any real is not finite.
 Value scaleOf(const Reals& reals) {
-  constexpr int kLeastBits = 0x0d800000;  // 2^-100
+  constexpr int kLeastBits = 0x00800000;  // the least normal float
   constexpr int kInfinityBits = 0x7f800000;
   constexpr int kSpare = 0x1ff;
   Value largest = ir::i32(kLeastBits);  // as bits, so that NaN wins

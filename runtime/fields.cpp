@@ -131,6 +131,8 @@ void assignField(const Ref& target, const Ref& source) {
   to.blank = from.blank;
 }
 
+bool hasOtherOwners(const Ref& field) { return field.get()->references > 1; }
+
 void swapFields(const Ref& a, const Ref& b) {
   if (observer != nullptr && observer->swap(a, b)) return;
   const Turn turn;

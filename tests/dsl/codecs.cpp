@@ -90,7 +90,7 @@ TEST_CASE("U(3) links keep their phase, and in 14 reals any factor") {
 
 TEST_CASE("16-bit fields keep their relative accuracy at every site") {
   onEachBackend([] {
-    const LatticeRealF size = ldexp(LatticeRealF(1), 20 * Layout::latticeCoordinate(3) - 70);
+    const LatticeRealF size = ldexp(LatticeRealF(1), 34 * Layout::latticeCoordinate(3) - 124);
     const LatticeFermionF psi = size * gaussianOf<LatticeFermionF>();
     const LatticeFermionF half = stored(psi, kSixteenBits);
     const double worst = toDouble(globalMax(localNorm2(half - psi) / localNorm2(psi)));

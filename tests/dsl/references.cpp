@@ -37,6 +37,23 @@ TEST_CASE("formulas and recordings follow the fields of a vector that grows") {
   });
 }
 
+TEST_CASE("formulas and recordings see what is assigned to an array") {
+  onEachBackend([] {
+    const auto filled = [](double value) {
+      multi2d<LatticeReal> array(2, 2);
+      array = value;
+      return array;
+    };
+    multi2d<LatticeReal> u = filled(1);
+    const auto twice = 2 * u[0][1];
+    const Recording step([&] { u[1][0] += 1; });
+    u = filled(5);
+    step.replay();
+    CHECK(meanOf(twice) == 10);
+    CHECK(meanOf(u[1][0]) == 6);
+  });
+}
+
 TEST_CASE("a move is a copy if its source lives on") {
   onEachBackend([] {
     LatticeReal a = 1;

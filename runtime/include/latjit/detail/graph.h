@@ -63,6 +63,7 @@ Ref copyField(const Ref& field);
 /// `target = source` for two fields of one type. A target that holds all sites takes the source's
 /// geometry.
 void assignField(const Ref& target, const Ref& source);
+bool hasOtherOwners(const Ref& field);
 void swapFields(const Ref& a, const Ref& b);
 Geometry geometryOf(const Ref& field);
 /// Of a field, or of every member of a batch. Converts the values that it has.

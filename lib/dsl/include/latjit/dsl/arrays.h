@@ -10,6 +10,34 @@
 namespace latjit {
 
 template <class T>
+class OLattice;
+template <class T>
+class multi1d;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool kHoldsFields = false;
+template <class T>
+inline constexpr bool kHoldsFields<OLattice<T>> = true;
+template <class T>
+inline constexpr bool kHoldsFields<multi1d<T>> = kHoldsFields<T>;
+
+/// Whether a formula, recording or tape knows the field, or one in the array.
+template <class T>
+bool isReferredTo(const OLattice<T>& field) {
+  return hasOtherOwners(field.node());
+}
+template <class T>
+bool isReferredTo(const multi1d<T>& array) {
+  bool any = false;
+  for (const T& member : array) any = any || isReferredTo(member);
+  return any;
+}
+
+}  // namespace detail
+
+template <class T>
 class multi1d {
  public:
   multi1d() = default;
@@ -29,7 +57,12 @@ class multi1d {
     }
     return *this;
   }
-  multi1d& operator=(multi1d&& other) noexcept {
+  /// After `u = smear(u)`, whatever refers to the fields of u must read their new values.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): assigning fields may fail
+  multi1d& operator=(multi1d&& other) noexcept(!detail::kHoldsFields<T>) {
+    if constexpr (detail::kHoldsFields<T>) {
+      if (size_ == other.size_ && detail::isReferredTo(*this)) return *this = other;
+    }
     swap(other);
     return *this;
   }
