@@ -1,4 +1,4 @@
-"""Every figure of docs/performance.md, under its heading there, with its target.
+"""Every figure of docs/reference/performance.md, under its heading there, with its target.
 
 To add one, add a line: `gpu`, `cpu` or `both`, with a label that ends in the unit, a quantity from
 figure_runs, and perhaps a target and a note.

@@ -1,4 +1,4 @@
-"""What the programs of docs/tutorial.md print, against exact results."""
+"""What the programs of docs/tutorials/first-measurement.md print, against exact results."""
 
 import cmath
 import itertools
@@ -80,7 +80,7 @@ class Tutorial(CommandTest):
         def squeezed(text):
             return " ".join(text.split())
         programs = squeezed(" ".join(path.read_text() for path in INPUT.parent.glob("*.*")))
-        page = (CHECKOUT / "docs/tutorial.md").read_text()
+        page = (CHECKOUT / "docs/tutorials/first-measurement.md").read_text()
         for block in re.findall(r"```(?:cpp|xml)\n(.*?)```", page, re.DOTALL):
             self.assertTrue(squeezed(block) in programs, block)
 

@@ -17,7 +17,7 @@ class Install(PackageTest):
     @unittest.skipIf(any("-fsanitize" in word for word in COMPILER), "sanitizers name sources")
     def test_no_file_names_the_checkout_or_the_first_prefix(self):
         files = [path for path in self.prefix.rglob("*") if path.is_file()]
-        self.assertLessEqual({"copyright", "tutorial.md", "plaquette.cpp"},
+        self.assertLessEqual({"copyright", "first-measurement.md", "plaquette.cpp"},
                              {path.name for path in files})
         for folder in (CHECKOUT, BUILD, self.folder / "first"):
             name = re.compile(rb"(?<![\w./-])" + re.escape(bytes(folder)) + rb"\b")
