@@ -1,6 +1,7 @@
 // Copies between fields and host arrays in rank order.
 #include <fmt/format.h>
 #include <latjit/detail/graph.h>
+#include <latjit/detail/threads.h>
 #include <latjit/error.h>
 #include <latjit/ranks.h>
 
@@ -62,8 +63,9 @@ void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
     origins[lane] = indexOf(origin);
   }
   const int sites = frame.paritySites << frame.bothParities;
-#pragma omp parallel for if (lattice.localVolume * type.words() > kParallelWords)
-  for (int row = 0; row < sites; row += frame.extent[0]) {
+  const bool large = lattice.localVolume * type.words() > kParallelWords;
+  forEachInThreads(sites / frame.extent[0], large, [&](int number) {
+    const int row = number * frame.extent[0];
     Extents first{};
     for (int mu = 1; mu < order.dimensions; ++mu)
       first[mu] = row / frame.stride[mu] % frame.extent[mu];
@@ -75,7 +77,7 @@ void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
             origins[lane] + start + x);
       }
     }
-  }
+  });
 }
 
 /// Calls `use(local, whole)` with the indices of the first site of each row in a rank's box.

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <limits>
+#include <vector>
 
 #include "codegen/peak_probe.h"
 #include "runtime/compilers/compile.h"
@@ -17,18 +17,19 @@ namespace {
 
 constexpr int kGpuProbeWarps = 1 << 14;
 
-/// The least wall-clock time of several tries.
-double bestSeconds(Device& device, int tries, const std::function<void()>& issue) {
-  double best = std::numeric_limits<double>::infinity();
-  for (int i = 0; i < tries; ++i) {
+/// The wall-clock times of several tries, rising.
+std::vector<double> timesOf(Device& device, int tries, const std::function<void()>& issue) {
+  std::vector<double> times(tries);
+  for (double& time : times) {
     device.synchronize();
     const auto start = std::chrono::steady_clock::now();
     issue();
     device.synchronize();
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    best = std::min(best, taken.count());
+    time = taken.count();
   }
-  return best;
+  std::ranges::sort(times);
+  return times;
 }
 
 /// Zeroed device or pinned host memory outside the pool.
@@ -63,9 +64,9 @@ std::optional<double> measurePeakFlops(Backend backend, Word word) {
   const PeakProbeArguments arguments{reinterpret_cast<std::uintptr_t>(result.get()), 0.5};
   const LaunchShape shape{info.gpu ? kGpuProbeWarps : device.workers(), 256, device.workers()};
   const int launches = info.gpu ? 1 : 100;
-  const double seconds = bestSeconds(device, 9, [&] {
+  const double seconds = timesOf(device, 9, [&] {
     for (int i = 0; i < launches; ++i) code->launch(&arguments, shape);
-  });
+  })[0];
   const double calls = 1.0 * launches * shape.groups * (info.gpu ? kWarpSites : 1);
   return calls * static_cast<double>(source.flops) / seconds;
 }
@@ -75,9 +76,9 @@ double measureCopyRate(Backend backend, std::size_t bytes) {
   const auto from = scratch(device, bytes);
   const auto to = scratch(device, bytes);
   const int copies = device.info().gpu ? 20 : 1;
-  const double seconds = bestSeconds(device, 7, [&] {
+  const double seconds = timesOf(device, 7, [&] {
     for (int i = 0; i < copies; ++i) device.copy(to.get(), from.get(), bytes);
-  });
+  })[0];
   return 2.0 * copies * static_cast<double>(bytes) / seconds;
 }
 
@@ -92,11 +93,12 @@ TransferRates measureTransfers(Backend backend, std::size_t bytes) {
     device.copyBeside(host.get() + bytes, memory.get() + bytes, bytes);
     device.waitForSideQueue();
   };
+  // These are medians. The limits above are the best that was seen.
   const auto rate = [&](const auto& issue) {
-    return static_cast<double>(bytes) / bestSeconds(device, 5, issue);
+    return static_cast<double>(bytes) / timesOf(device, 5, issue)[2];
   };
   return {rate(up), rate(down), 2 * rate(both),
-          bestSeconds(device, 200, [&] { device.copy(host.get(), memory.get(), 8); })};
+          timesOf(device, 201, [&] { device.copy(host.get(), memory.get(), 8); })[100]};
 }
 
 }  // namespace latjit::detail

@@ -3,4 +3,4 @@ latjit_room(dsl INTERNAL
     blocks.cpp checks.cpp explain.cpp layout.cpp many.cpp random.cpp scalar.cpp site_list.cpp
     site_table.cpp subset.cpp
   USES runtime
-  LIBRARIES fmt::fmt OpenMP::OpenMP_CXX)
+  LIBRARIES fmt::fmt)

@@ -1,6 +1,7 @@
 // A thread works on a tile of a few fields, in registers. The members of a batch are neighbouring
 // tiles, which find one another's fields in the cache.
 #include <fmt/format.h>
+#include <latjit/detail/threads.h>
 #include <latjit/dsl/batch.h>
 #include <latjit/dsl/layout.h>
 #include <latjit/dsl/many.h>
@@ -188,8 +189,7 @@ class TiledProducts {
     const Launch& done = launches_.front();
     const double* const words = resultOf(done.sums).data();
     const int tileSize = left_.tile * right_.tile;
-#pragma omp parallel for if (slices_ * tileSize * spins >= kParallelSums)
-    for (int t = 0; t < slices_; ++t) {
+    forEachInThreads(slices_, slices_ * tileSize * spins >= kParallelSums, [&](int t) {
       for (int member = 0; member < std::ssize(done.firstLeft); ++member) {
         const double* sum = words + 2 * (member * slices_ + t) * spins * tileSize;
         for (int s = 0; s < spins; ++s) {
@@ -201,7 +201,7 @@ class TiledProducts {
           }
         }
       }
-    }
+    });
     launches_.pop_front();
   }
 

@@ -1,26 +1,18 @@
-// Host work that may throw, spread over the OpenMP threads.
+// Host work that may throw, spread over the CPU's threads.
 #pragma once
+
+#include <latjit/detail/threads.h>
 
 #include <algorithm>
 #include <cstdint>
-#include <exception>
 
 namespace latjit::detail {
 
 /// Calls `work(first, count)` on pieces that cover 0 to `total`, and rethrows one of its failures.
 template <class Work>
 void inThreads(std::uint64_t total, std::uint64_t piece, const Work& work) {
-  std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) if (total > piece)
-  for (std::uint64_t first = 0; first < total; first += piece) {
-    try {
-      work(first, std::min(piece, total - first));
-    } catch (...) {
-#pragma omp critical(latjit_io_failure)
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+  forEachInThreads((total + piece - 1) / piece, true,
+                   [&](std::uint64_t i) { work(i * piece, std::min(piece, total - i * piece)); });
 }
 
 }  // namespace latjit::detail

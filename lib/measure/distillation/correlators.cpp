@@ -5,6 +5,7 @@
 // The products over the vectors' indices are formed once for each pair of elementals, with all four
 // spin indices open, and serve every spin matrix.
 #include <fmt/format.h>
+#include <latjit/detail/threads.h>
 #include <latjit/measure/distillation.h>
 
 #include <Eigen/Core>
@@ -79,8 +80,7 @@ SliceMatrices connectedCorrelators(const Perambulator& quark, const Perambulator
   };
 
   SliceMatrices correlators(slices, count, count);
-#pragma omp parallel for
-  for (int dt = 0; dt < slices; ++dt) {
+  detail::forEachInThreads(slices, true, [&](int dt) {
     const int t = (quark.sourceTime + dt) % slices;
     // A column for each elemental and pair of spins.
     Eigen::MatrixXcd backward(n * n, kSpinPairs * used.size()), forward(n * n, backward.cols());
@@ -107,7 +107,7 @@ SliceMatrices connectedCorrelators(const Perambulator& quark, const Perambulator
         }
       }
     }
-  }
+  });
   return correlators;
 }
 

@@ -5,6 +5,7 @@
 // have converged, the search starts afresh from a random vector orthogonal to them. It ends when
 // such a search has settled on a value that would not displace any.
 #include <fmt/format.h>
+#include <latjit/detail/threads.h>
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
@@ -83,8 +84,8 @@ class Lanczos {
     append(space_.noise(), 0);
     for (;; ++restarts) {
       extend();
-#pragma omp parallel for if (size_ >= kLeastThreadedBasis && slices_.size() > 1)
-      for (Projection& slice : slices_) slice.diagonalise();
+      forEachInThreads(slices_.size(), size_ >= kLeastThreadedBasis,
+                       [&](std::size_t t) { slices_[t].diagonalise(); });
 
       if (size_ == space_.dimension()) return ritzVectors(count);
       const bool converged =
