@@ -5,7 +5,7 @@ latjit_room(runtime INTERNAL
     devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
     devices/cores.cpp devices/pages.cpp devices/patient_device.cpp devices/threads.cpp
     executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp halo_exchange.cpp
-    host_access.cpp host_mirror.cpp kernel.cpp
+    host_access.cpp host_mirror.cpp inspection.cpp statement_trace.cpp kernel.cpp
     lattice.cpp launcher.cpp memory.cpp operations.cpp options.cpp pool.cpp
     probes.cpp profile.cpp profile_report.cpp
     ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp

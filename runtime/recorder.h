@@ -2,7 +2,7 @@
 // at once; inside, they collect until something needs their results.
 #pragma once
 
-#include <latjit/detail/graph.h>
+#include <latjit/detail/rewriting.h>
 
 #include <functional>
 #include <utility>
@@ -29,16 +29,12 @@ bool isPending(const FieldTerm& field);
 
 bool inPendingBatch(const FieldTerm& field);
 
-bool recording();
 /// The blocks that the statements make, none of which runs.
 std::vector<RecordedBlock> collectBlocks(const std::function<void()>& statements);
 
 /// Collects a sum into a table. `total` is assigned to the table once the sum's kernel has ended.
 void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const Selection& sites,
                const Ref& table, const Ref& total);
-
-/// All the sites that a field or batch holds.
-Selection heldSites(const Ref& target);
 
 /// A copy that shares the field's memory as it is now.
 Ref snapshot(FieldTerm& field);

@@ -34,17 +34,12 @@ std::optional<Anisotropy> readAnisotropy(const XmlElement& action) {
                     nu ? nu->positive<double>() : 1};
 }
 
-void readClover(const XmlElement& action, bool anisotropic, WilsonParams& params) {
-  params.cloverSpatial = action.get<double>(anisotropic ? "clovCoeffR" : "clovCoeff");
-  params.cloverTemporal = action.get<double>(anisotropic ? "clovCoeffT" : "clovCoeff");
-}
-
-void readFactors(const XmlElement& boundary, FermionAction& action) {
+void readFactors(const XmlElement& boundary, ActionInput& action) {
   action.statedBoundary = action.params.boundary.factors = readFour(boundary, -1, {1, 1, 1, 1});
 }
 
 /// Chroma leaves the quarks periodic, yet takes the baryons' signs from any <boundary> it finds.
-void readPeriodic(const XmlElement& group, FermionAction& action) {
+void readPeriodic(const XmlElement& group, ActionInput& action) {
   for (const char* path : {"boundary", "FermionBC/boundary"}) {
     const auto boundary = group.optionalChild(path);
     if (!boundary) continue;
@@ -58,7 +53,7 @@ void readPeriodic(const XmlElement& group, FermionAction& action) {
 }
 
 /// `element` is a <FermState>, a <FermionBC> or a <boundary>.
-void readBoundary(const XmlElement& element, FermionAction& action) {
+void readBoundary(const XmlElement& element, ActionInput& action) {
   enum class Kind { Simple, Periodic, Twisted, Stout };
   if (element.name() == "boundary") return readFactors(element, action);
   const bool isState = element.name() == "FermState";
@@ -74,6 +69,55 @@ void readBoundary(const XmlElement& element, FermionAction& action) {
   if (kind == Kind::Twisted) readTwists(element, action.params.boundary);
   readBoundary(isState ? oneOf(element, {"FermionBC", "boundary"}) : element.child("boundary"),
                action);
+}
+
+const std::vector<std::string_view>& boundaryNames() {
+  static const std::vector<std::string_view> names{"FermState", "FermionBC", "boundary"};
+  return names;
+}
+
+template <bool kClover>
+void readWilson(const XmlElement& action, const std::optional<XmlElement>& outerBoundary,
+                ActionInput& result) {
+  if (action.getOr("TwistedM", 0.0) != 0) {
+    action.child("TwistedM").fail("a twisted mass is not supported; the only choice is 0");
+  }
+  WilsonParams& params = result.params;
+  params.mass = readQuarkMass(action);
+  const std::optional<Anisotropy> anisotropy = readAnisotropy(action);
+  params.anisotropy = anisotropy.value_or(Anisotropy());
+  if (kClover) {
+    params.cloverSpatial = action.get<double>(anisotropy ? "clovCoeffR" : "clovCoeff");
+    params.cloverTemporal = action.get<double>(anisotropy ? "clovCoeffT" : "clovCoeff");
+  }
+  readBoundary(oneOf(action, boundaryNames(), outerBoundary), result);
+  result.fermions = blaming(action, [&] { return wilsonFermions(params); });
+}
+
+/// The masses belong to the determinants of a monomial.
+template <StaggeredAction kAction>
+void readStaggered(const XmlElement& action, const std::optional<XmlElement>& /*outerBoundary*/,
+                   ActionInput& result) {
+  action.allowOnly({"FermAct", "epsilon", "FermState", "FermionBC", "boundary"});
+  StaggeredParams& params = result.staggered = {kAction};
+  if (const auto epsilon = action.optionalChild("epsilon")) {
+    if (kAction == StaggeredAction::Naive) {
+      epsilon->fail("naive staggered quarks have no Naik term; remove this, or use HISQ");
+    }
+    params.naikEpsilon = epsilon->inRange(-1.0, 1.0);
+  }
+  if (std::ranges::any_of(boundaryNames(), [&](auto name) { return action.has(name); })) {
+    const XmlElement boundary = oneOf(action, boundaryNames());
+    readBoundary(boundary, result);
+    params.boundary = result.params.boundary;
+    for (const int factor : params.boundary.factors) {
+      if (std::abs(factor) != 1)
+        boundary.fail(fmt::format("expected factors of 1 or -1, found {}", factor));
+    }
+    if (result.stout.steps != 0)
+      boundary.fail("staggered quarks take no stout smearing; use SIMPLE_FERM_STATE");
+  }
+  result.fermions = staggeredFermions(0, params);
 }
 
 }  // namespace
@@ -97,37 +141,41 @@ double readQuarkMass(const XmlElement& action) {
   return blaming(element, [&] { return massFromKappa(kappa); });
 }
 
-FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
-                                const std::optional<XmlElement>& outerBoundary) {
+LinearSystem<LatticeFermion> ActionInput::systemOn(const GaugeField& u,
+                                                   Preconditioning form) const {
+  return fermionSystem(stoutSmear(u, stout), fermions, form);
+}
+
+ActionInput readFermionAction(const XmlElement& action, const PerDirection& extents,
+                              const std::optional<XmlElement>& outerBoundary, QuarkField field) {
   struct Kind {
-    bool clover;
-    Preconditioning preconditioning;
+    void (*read)(const XmlElement&, const std::optional<XmlElement>& outerBoundary, ActionInput&);
+    Preconditioning preconditioning = Preconditioning::EvenOdd;
   };
   const XmlElement name = action.child("FermAct");
-  const Kind kind = name.choice<Kind>({
-      {"WILSON", {false, Preconditioning::EvenOdd}},
-      {"CLOVER", {true, Preconditioning::EvenOdd}},
-      {"UNPRECONDITIONED_WILSON", {false, Preconditioning::None}},
-      {"UNPRECONDITIONED_CLOVER", {true, Preconditioning::None}},
-  });
+  const Kind kind =
+      field == QuarkField::Staggered
+          ? name.choice<Kind>({
+                {"HISQ", {readStaggered<StaggeredAction::Hisq>}},
+                {"NAIVE_STAGGERED", {readStaggered<StaggeredAction::Naive>}},
+            })
+          : name.choice<Kind>({
+                {"WILSON", {readWilson<false>}},
+                {"CLOVER", {readWilson<true>}},
+                {"UNPRECONDITIONED_WILSON", {readWilson<false>, Preconditioning::None}},
+                {"UNPRECONDITIONED_CLOVER", {readWilson<true>, Preconditioning::None}},
+            });
   if (kind.preconditioning == Preconditioning::EvenOdd &&
       std::ranges::any_of(extents, [](int extent) { return extent % 2 != 0; })) {
+    const auto given = name.as<std::string>();
     name.fail(fmt::format(
-        "{0} is even-odd preconditioned and needs even extents, but nrow is {1}; change nrow, or "
-        "use UNPRECONDITIONED_{0}",
-        name.as<std::string>(), fmt::join(extents, " ")));
+        "{} is even-odd preconditioned and needs even extents, but nrow is {}; change nrow{}",
+        given, fmt::join(extents, " "),
+        field == QuarkField::Dirac ? ", or use UNPRECONDITIONED_" + given : ""));
   }
-  if (action.getOr("TwistedM", 0.0) != 0) {
-    action.child("TwistedM").fail("a twisted mass is not supported; the only choice is 0");
-  }
-
-  FermionAction result;
+  ActionInput result;
   result.preconditioning = kind.preconditioning;
-  result.params.mass = readQuarkMass(action);
-  const std::optional<Anisotropy> anisotropy = readAnisotropy(action);
-  result.params.anisotropy = anisotropy.value_or(Anisotropy());
-  if (kind.clover) readClover(action, anisotropy.has_value(), result.params);
-  readBoundary(oneOf(action, {"FermState", "FermionBC", "boundary"}, outerBoundary), result);
+  kind.read(action, outerBoundary, result);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // <FermionAction>.
 #pragma once
 
+#include <latjit/fermion/staggered.h>
 #include <latjit/fermion/wilson.h>
 #include <latjit/gauge/stout.h>
 
@@ -10,8 +11,17 @@
 
 namespace latjit::detail::chroma {
 
-struct FermionAction {
+/// What the user of an action can work with.
+enum class QuarkField : bool { Dirac, Staggered };
+
+struct ActionInput {
+  /// Of Dirac fermions, on the links before the stout smearing.
+  LinearSystem<LatticeFermion> systemOn(const GaugeField& u, Preconditioning form) const;
+
+  FermionAction fermions;  // without the stout smearing
+  /// What other groups repeat or record. Staggered quarks have only the boundary.
   WilsonParams params;
+  StaggeredParams staggered;
   Preconditioning preconditioning = Preconditioning::None;
   PerDirection statedBoundary{};  // 0 if there is no <boundary>
   StoutParams stout{.steps = 0};  // comes before the boundary condition
@@ -24,7 +34,8 @@ double readQuarkMass(const XmlElement& action);
 void readTwists(const XmlElement& bc, FermionBoundary& boundary);
 
 /// `outerBoundary` is the <boundary> that old inputs keep beside the action.
-FermionAction readFermionAction(const XmlElement& action, const PerDirection& extents,
-                                const std::optional<XmlElement>& outerBoundary = {});
+ActionInput readFermionAction(const XmlElement& action, const PerDirection& extents,
+                              const std::optional<XmlElement>& outerBoundary = {},
+                              QuarkField field = QuarkField::Dirac);
 
 }  // namespace latjit::detail::chroma

@@ -1,7 +1,6 @@
 #include "inverter.h"
 
 #include <fmt/format.h>
-#include <latjit/solver/detail/convergence.h>
 
 #include <algorithm>
 #include <cmath>
@@ -128,7 +127,7 @@ void readDelta(const XmlElement& inverter, SolverParams& params) {
   if (delta && delta->inRange(0.0, 1.0) < 1) params.reliableDelta = delta->as<double>();
 }
 
-void readQuda(const XmlElement& inverter, const FermionAction& action, SolverParams& params) {
+void readQuda(const XmlElement& inverter, const ActionInput& action, SolverParams& params) {
   if (const auto type = inverter.optionalChild("SolverType")) params.method = readQudaMethod(*type);
   readDelta(inverter, params);
   // Corrections always add up in double precision, on the links as given.
@@ -153,18 +152,17 @@ void readQuda(const XmlElement& inverter, const FermionAction& action, SolverPar
   params.verbose |= inner->getOr("VerboseP", false);
 }
 
-void readReliable(const XmlElement& inverter, const FermionAction& /*action*/,
-                  SolverParams& params) {
+void readReliable(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
   readDelta(inverter, params);
   params.precision = Precision::Single;
 }
 
-void readMr(const XmlElement& inverter, const FermionAction& /*action*/, SolverParams& params) {
+void readMr(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
   params.relaxation = inverter.getOr("MROver", 1.0);
 }
 
 /// Whatever preconditioner is named, that of Schwarz stands in for it.
-void readFgmres(const XmlElement& inverter, const FermionAction& /*action*/, SolverParams& params) {
+void readFgmres(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
   params.krylovVectors = inverter.child("NKrylov").positive<int>();
   params.deflatedVectors = inverter.child("NDefl").atLeast(0);
   const auto inner = inverter.optionalChild("PrecondParams");
@@ -174,10 +172,10 @@ void readFgmres(const XmlElement& inverter, const FermionAction& /*action*/, Sol
 
 }  // namespace
 
-SolverParams readInvertParam(const XmlElement& inverter, const FermionAction& action) {
+SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& action) {
   struct Kind {
     SolverMethod method;
-    void (*readRest)(const XmlElement&, const FermionAction&, SolverParams&) = nullptr;
+    void (*readRest)(const XmlElement&, const ActionInput&, SolverParams&) = nullptr;
     const char* tolerance = "RsdTarget";
     const char* limit = "MaxIter";
   };
@@ -198,6 +196,8 @@ SolverParams readInvertParam(const XmlElement& inverter, const FermionAction& ac
   SolverParams params{.method = kind.method,
                       .tolerance = readTolerance(inverter.child(kind.tolerance)),
                       .maxIterations = inverter.child(kind.limit).positive<int>()};
+  if (const auto slices = inverter.optionalChild("RsdSlice"))
+    params.sliceTolerance = slices->inRange(1e-300, 1.0);
   checkRepeatedParams(inverter, action.params);
   if (kind.readRest != nullptr) kind.readRest(inverter, action, params);
   blaming(inverter, [&] { checkParams(params); });

@@ -8,6 +8,6 @@
 namespace latjit::detail::chroma {
 
 /// Throws if the block repeats a parameter of the action with another value.
-SolverParams readInvertParam(const XmlElement& inverter, const FermionAction& action);
+SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& action);
 
 }  // namespace latjit::detail::chroma

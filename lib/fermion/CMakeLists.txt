@@ -1,1 +1,1 @@
-latjit_room(fermion USES dsl gauge LIBRARIES fmt::fmt)
+latjit_room(fermion USES dsl gauge solver LIBRARIES fmt::fmt)

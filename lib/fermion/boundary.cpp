@@ -7,22 +7,58 @@
 
 namespace latjit {
 
+std::optional<AnyExpr> boundaryPhase(const Geometry& geometry, const FermionBoundary& boundary,
+                                     int mu, int length, double scale) {
+  const int extent = geometry.extents()[mu];
+  const int factor = boundary.factors[mu];
+  const double angle = length * std::numbers::pi * boundary.twistsByPi[mu] / extent;
+  if (!std::isfinite(angle) || !std::isfinite(scale)) {
+    throw Error(fmt::format("the twist and scale of direction {} must be finite, not {} and {}", mu,
+                            boundary.twistsByPi[mu], scale));
+  }
+  if (factor == 1 && angle == 0 && scale == 1) return {};
+  const auto number = [&](double size) -> AnyExpr {
+    if (angle == 0) return formulaOf<LatticeReal>(size);
+    return formulaOf<LatticeComplex>(size * cmplx(std::cos(angle), std::sin(angle)));
+  };
+  AnyExpr phase = number(scale);
+  for (int crossings = 1; factor != 1 && (crossings - 1) * extent < length; ++crossings) {
+    const auto crosses = latticeCoordinate(geometry, mu) >= crossings * extent - length;
+    phase = where(crosses, number(scale * std::pow(factor, crossings)), phase);
+  }
+  return phase;
+}
+
 GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
                         const std::array<double, Nd>& scales) {
   const Geometry geometry = geometryOf(u);
   GaugeField links = u;
   for (int mu = 0; mu < Nd; ++mu) {
-    const int extent = geometry.extents()[mu];
-    const double angle = std::numbers::pi * boundary.twistsByPi[mu] / extent;
-    if (!std::isfinite(angle) || !std::isfinite(scales[mu])) {
-      throw Error(fmt::format("the twist and scale of direction {} must be finite, not {} and {}",
-                              mu, boundary.twistsByPi[mu], scales[mu]));
-    }
-    if (boundary.factors[mu] == 1 && angle == 0 && scales[mu] == 1) continue;
-    const Complex inside = scales[mu] * cmplx(Real(std::cos(angle)), Real(std::sin(angle)));
-    const auto crosses = latticeCoordinate(geometry, mu) == extent - 1;
-    links[mu] = where(crosses, boundary.factors[mu] * inside, inside) * u[mu];
+    if (const auto phase = boundaryPhase(geometry, boundary, mu, 1, scales[mu]))
+      links[mu] = *phase * u[mu];
   }
+  return links;
+}
+
+std::optional<AnyExpr> QuarkLinks::phase(int mu) const {
+  detail::checkIndex("direction", mu, Nd);
+  return boundaryPhase(fields()[mu].geometry(), boundary_, mu, 1, scales_[mu]);
+}
+
+AnyExpr QuarkLinks::forward(const AnyExpr& psi, int mu) const {
+  const std::optional<AnyExpr> factor = phase(mu);
+  const AnyExpr ahead = shift(psi, FORWARD, mu);
+  return fields()[mu] * (factor ? *factor * ahead : ahead);
+}
+
+AnyExpr QuarkLinks::backward(const AnyExpr& psi, int mu) const {
+  const std::optional<AnyExpr> factor = phase(mu);
+  return shift(adj(fields()[mu]) * (factor ? conj(*factor) * psi : psi), BACKWARD, mu);
+}
+
+QuarkLinks QuarkLinks::weighted(const std::array<double, Nd>& scales) const {
+  QuarkLinks links = *this;
+  for (int mu = 0; mu < Nd; ++mu) links.scales_[mu] *= scales[mu];
   return links;
 }
 

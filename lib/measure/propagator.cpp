@@ -2,80 +2,94 @@
 #include <latjit/memory.h>
 #include <latjit/operation.h>
 
-#include <span>
+#include <algorithm>
 #include <utility>
 
 namespace latjit {
 namespace {
 
-/// Columns are taken and placed by products with these, so that all twelve share two kernels.
-Fermion unitFermion(int colour, int spin) {
-  Fermion unit;
-  unit.elem().elem(spin).elem(colour).real() = 1;
-  return unit;
+SiteType columnTypeOf(SiteType source, QuarkSpins spins) {
+  const auto column = [](detail::Level level) {
+    return level.matrix() ? detail::Level{detail::Rank::Vector, level.size} : level;
+  };
+  if (source.spin.vector() || source.colour.vector() || !source.complex ||
+      (spins != QuarkSpins::Full && source.spin.size != Ns)) {
+    throw Error("a propagator was asked for a " + nameOf(source) +
+                ": give a complex matrix, with four spins if half of them are to be solved for");
+  }
+  return source.withSpin(column(source.spin)).withColour(column(source.colour));
 }
 
-/// The columns that receive the solution for one source column, with their signs.
-Fermion destinations(int colour, int spin, QuarkSpins spins) {
-  const Fermion own = unitFermion(colour, spin);
-  const Fermion partner = unitFermion(colour, spin ^ 2);
-  if (spins == QuarkSpins::Full) return own;
-  return spins == QuarkSpins::Upper ? own - partner : own + partner;
+/// Columns are taken and placed by products with these, so that all share two kernels. Beside its
+/// own column, a solution for half of the spins goes to the one that is two spins away.
+AnyExpr unitVector(SiteType type, const ColumnSolve& column, QuarkSpins spins) {
+  std::vector<double> words(type.words());
+  const auto set = [&](int spin, double value) {
+    words[spin * type.blockWords() + 2 * column.colour] = value;
+  };
+  set(column.spin, 1);
+  if (spins != QuarkSpins::Full) set(column.spin ^ 2, spins == QuarkSpins::Upper ? -1 : 1);
+  return inPrecisionOf(type, AnyExpr(hostValue(type.withWord(detail::Word::F64), words.data())));
 }
 
 /// As many as leave half of the memory free. Each has the same bits in any company.
-int columnsAtOnce(const Geometry& geometry, int count) {
-  constexpr int kFermionsForAColumn = 9;
+int columnsAtOnce(const Geometry& geometry, SiteType type, int count) {
+  constexpr std::size_t kVectorsForAColumn = 9;
   const std::size_t fitting =
-      deviceMemory(geometry) / 2 / (kFermionsForAColumn * sizeof(Fermion) * geometry.localVolume());
+      deviceMemory(geometry) / 2 / (kVectorsForAColumn * type.bytes() * geometry.localVolume());
   int together = count;
   while (together > 1 && (count % together != 0 || std::cmp_greater(together, fitting))) --together;
   return together;
 }
 
-/// Adds the columns in one pass.
-void place(LatticePropagator& field, std::span<const LatticeFermion> solutions,
-           std::span<const ColumnSolve> columns, QuarkSpins spins) {
-  Expr<LatticePropagator::Site> total = field;
-  for (std::size_t i = 0; i < columns.size(); ++i)
-    total =
-        total + outerProduct(solutions[i], destinations(columns[i].colour, columns[i].spin, spins));
-  field = total;
-}
-
 }  // namespace
+
+SolvedPropagator<AnyField> solvePropagator(const AnySolver& solver, const AnyField& source,
+                                           QuarkSpins spins) {
+  const Operation operation("propagator columns");
+  const Geometry geometry = source.geometry();
+  const SiteType type = columnTypeOf(source.type(), spins);
+  const int firstSpin = spins == QuarkSpins::Lower ? Ns / 2 : 0;
+  const int endSpin = spins == QuarkSpins::Upper ? Ns / 2 : type.spin.size;
+  std::vector<ColumnSolve> columns;
+  for (int colour = 0; colour < type.colour.size; ++colour) {
+    for (int spin = firstSpin; spin < endSpin; ++spin) columns.push_back({colour, spin, {}});
+  }
+  const int count = static_cast<int>(columns.size());
+  const int together = columnsAtOnce(geometry, type, count);
+  std::vector<AnyField> solutions;
+  for (int first = 0; first < count; first += together) {
+    const AnyField b(together, type, geometry);
+    AnyField x(together, type, geometry);
+    for (int i = 0; i < together; ++i)
+      b[i] = source * unitVector(type, columns[first + i], QuarkSpins::Full);
+    const std::vector<SolveResult> solves = solver(x, b);
+    for (int i = 0; i < together; ++i) {
+      columns[first + i].result = solves[i];
+      solutions.emplace_back(copyField(x[i].node()));
+    }
+  }
+  constexpr int kPlacedAtOnce = 6;
+  AnyField field(source.type(), geometry);
+  for (int first = 0; first < count; first += kPlacedAtOnce) {
+    AnyExpr total = field;
+    for (int i = first; i < std::min(first + kPlacedAtOnce, count); ++i)
+      total = total + outerProduct(solutions[i], unitVector(type, columns[i], spins));
+    field = total;
+  }
+  return {field, columns};
+}
 
 QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
                                 const LatticePropagator& source, QuarkSpins spins) {
-  const Operation operation("propagator columns");
-  const int firstSpin = spins == QuarkSpins::Lower ? Ns / 2 : 0;
-  const int endSpin = spins == QuarkSpins::Upper ? Ns / 2 : Ns;
-  QuarkPropagator result{LatticePropagator(source.geometry()), {}};
-  for (int colour = 0; colour < Nc; ++colour) {
-    for (int spin = firstSpin; spin < endSpin; ++spin) result.columns.push_back({colour, spin, {}});
-  }
-  const BatchSolver<LatticeFermion> solveAll = batchSolverOf(solver);
-  const int count = static_cast<int>(result.columns.size());
-  const int together = columnsAtOnce(source.geometry(), count);
-  std::vector<LatticeFermion> solutions;
-  for (int first = 0; first < count; first += together) {
-    const auto columns = std::span(result.columns).subspan(first, together);
-    Batch<LatticeFermion> b(together);
-    Batch<LatticeFermion> x(together);
-    for (int i = 0; i < together; ++i)
-      b[i] = source * unitFermion(columns[i].colour, columns[i].spin);
-    const std::vector<SolveResult> solves = solveAll(x, b);
-    for (int i = 0; i < together; ++i) {
-      columns[i].result = solves[i];
-      solutions.push_back(x[i]);
-    }
-  }
-  constexpr std::size_t kPlacedAtOnce = 6;
-  for (std::size_t first = 0; first < solutions.size(); first += kPlacedAtOnce) {
-    place(result.field, std::span(solutions).subspan(first),
-          std::span(result.columns).subspan(first, kPlacedAtOnce), spins);
-  }
-  return result;
+  const auto [field, columns] = solvePropagator(untyped(solver), source, spins);
+  return {field.as<LatticePropagator>(), columns};
+}
+
+SolvedPropagator<LatticeColorMatrix> solvePropagator(const Solver<LatticeColorVector>& solver,
+                                                     const LatticeColorMatrix& source) {
+  const auto [field, columns] = solvePropagator(untyped(solver), source);
+  return {field.as<LatticeColorMatrix>(), columns};
 }
 
 std::vector<double> sliceNorms(const LatticePropagator& s, int direction) {

@@ -116,12 +116,12 @@ bool Formulas::isUnit(const Ref& a) {
          term->in[0] == number(1, term->type.word).get();
 }
 
-Ref Formulas::joined(Op op, const Ref& a, const Ref& b) {
-  return node(op, combine(typeOfNode(a), typeOfNode(b), sumLevel), 0, a, b);
+Ref Formulas::joined(Op op, const Ref& a, const Ref& b, int variant) {
+  return node(op, resultType(op, variant, {typeOfNode(a), typeOfNode(b)}).type, 0, a, b);
 }
 
 Ref Formulas::times(const Ref& a, const Ref& b) {
-  const SiteType type = combine(typeOfNode(a), typeOfNode(b), productLevel);
+  const SiteType type = resultType(Op::Mul, 0, {typeOfNode(a), typeOfNode(b)}).type;
   if (type == typeOfNode(b) && isUnit(a)) return b;
   if (type == typeOfNode(a) && isUnit(b)) return a;
   if (isChain(a.get()) && areLinkLike(a.get(), b.get()) &&

@@ -5,6 +5,9 @@
 //     a sum of them can take out common factors on the left.
 #pragma once
 
+#include <latjit/detail/inspection.h>
+#include <latjit/detail/result_type.h>
+
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -44,8 +47,8 @@ class Formulas {
   Ref number(double value, Word word);
   Ref unit(SiteType type);
   Ref zero(SiteType type) { return node(Op::Zero, type, 0); }
-  /// Op::Add or Op::Sub.
-  Ref joined(Op op, const Ref& a, const Ref& b);
+  /// Any operation on two operands but a product.
+  Ref joined(Op op, const Ref& a, const Ref& b, int variant = 0);
   Ref times(const Ref& a, const Ref& b);
   Ref adjoint(const Ref& a);
   /// Traces the levels that the type lacks, takes the real part if it is real, and converts.
@@ -80,8 +83,5 @@ class Formulas {
   std::map<std::string, Ref> values_;  // by type and words
   std::map<std::pair<const Lattice*, int>, Ref> coordinates_;
 };
-
-inline SiteType typeOfNode(const Ref& formula) { return formula.get()->type; }
-inline Ref operandOf(const Ref& formula, int k) { return Ref(formula.get()->in[k]); }
 
 }  // namespace latjit::detail::tape

@@ -118,14 +118,9 @@ class SiteRule {
   }
 
   Ref conj(const Ref& x) { return typeOfNode(x).complex ? f_.unary(Op::Conj, x) : x; }
-  Ref over(const Ref& x, const Ref& divisor) {
-    return f_.node(Op::Div, combine(typeOfNode(x), typeOfNode(divisor), productLevel), 0, x,
-                   divisor);
-  }
-  Ref contracted(Op op, Level (*rule)(Level, Level), const Ref& x, const Ref& y) {
-    return f_.node(op, combine(typeOfNode(x), typeOfNode(y), rule), 0, x, y);
-  }
-  Ref cross(const Ref& x, const Ref& y) { return contracted(Op::ColourCross, sumLevel, x, y); }
+  Ref over(const Ref& x, const Ref& divisor) { return f_.joined(Op::Div, x, divisor); }
+  Ref dot(const Ref& x, const Ref& y) { return f_.joined(Op::Inner, x, y, kInOwnWord); }
+  Ref cross(const Ref& x, const Ref& y) { return f_.joined(Op::ColourCross, x, y); }
   Ref spinBlock(const Ref& x, int row, int column) {
     return f_.node(Op::PeekSpin, typeOfNode(x).withSpin({}), indexCode(row, column), x);
   }
@@ -140,22 +135,21 @@ class SiteRule {
       return k_ == 0 ? f_.times(bar_, f_.adjoint(other)) : f_.times(f_.adjoint(other), bar_);
     }
     if (hasMatrix(type)) refuse("a product with a factor that is both a vector and a matrix");
-    if (wanted_.scalar()) return contracted(Op::Inner, innerLevel, other, bar_);
+    if (wanted_.scalar()) return dot(other, bar_);
     if (!type.spin.vector() || !wanted_.spin.scalar()) {
-      return contracted(Op::Outer, outerLevel, bar_, other);
+      return f_.joined(Op::Outer, bar_, other);
     }
     // The spin trace of an outer product, without forming a propagator.
     WeightedSum sum;
     for (int s = 0; s < type.spin.size; ++s) {
-      addTo(sum,
-            {1, contracted(Op::Outer, outerLevel, spinBlock(bar_, s, 0), spinBlock(other, s, 0))});
+      addTo(sum, {1, f_.joined(Op::Outer, spinBlock(bar_, s, 0), spinBlock(other, s, 0))});
     }
     return f_.scaled(f_.total(sum));
   }
 
   Ref quotient() {
     if (k_ == 0) return over(bar_, conj(b_));
-    return f_.unary(Op::Neg, contracted(Op::Inner, innerLevel, over(y_, b_), bar_));
+    return f_.unary(Op::Neg, dot(over(y_, b_), bar_));
   }
 
   Ref where() {

@@ -1,2 +1,2 @@
-latjit_test(actions actions_test.cpp COST 60)
+latjit_test(actions actions_test.cpp any_action_test.cpp COST 60)
 latjit_test_on_two_ranks(actions)

@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "tests/tape/differences.h"
+#include "tests/actions/forces.h"
 
 using namespace latjit;
 using namespace latjit::test;
@@ -24,28 +24,6 @@ const SolverParams kTight{.tolerance = 1e-13};
 WilsonParams withMass(WilsonParams params, double mass) {
   params.mass = mass;
   return params;
-}
-
-GaugeField randomAlgebra() {
-  GaugeField x(Nd);
-  for (auto& link : x) link = tracelessAntiHermitian(noise<LatticeColorMatrix>());
-  return x;
-}
-
-GaugeField moved(const GaugeField& u, const GaugeField& x, double step) {
-  GaugeField result(Nd);
-  for (int mu = 0; mu < Nd; ++mu) result[mu] = exponential(step * x[mu]) * u[mu];
-  return result;
-}
-
-/// Refreshes, and compares 2 tr(X F) with the slope of the action along a random X.
-void checkForce(Monomial& monomial, const GaugeField& u) {
-  monomial.refresh(u);
-  const GaugeField x = randomAlgebra();
-  const double slope = slopeOf([&](double step) { return monomial.action(moved(u, x, step)); });
-  const GaugeField force = monomial.force(u);
-  CHECK(-2 * toDouble(innerProductReal(x, force)) == within1e7(slope));
-  CHECK(distance<LatticeColorMatrix>(tracelessAntiHermitian(force[0]), force[0]) < 1e-14);
 }
 
 /// After a heat bath the action is |eta|^2, for the next `count` Gaussian fields.

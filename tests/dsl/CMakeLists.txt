@@ -1,6 +1,6 @@
 file(GLOB random_programs CONFIGURE_DEPENDS random_programs/*.cpp)
 latjit_test(random_programs ${random_programs} COST 90 THREADED KERNELS test-cache-random)
-latjit_test(dsl algebra.cpp codecs.cpp errors.cpp fields.cpp functions.cpp random.cpp reductions.cpp types.cpp THREADED)
+latjit_test(dsl algebra.cpp any_field.cpp codecs.cpp errors.cpp fields.cpp functions.cpp random.cpp reductions.cpp types.cpp THREADED)
 latjit_test(dsl_references references.cpp)
 latjit_test(dsl_threads threads.cpp THREADED)
 latjit_test(dsl_philox philox.cpp)

@@ -217,13 +217,11 @@ TEST_CASE("shifted and normal equations are solved to their true residuals") {
 TEST_CASE("stagnation in low precision moves up a precision") {
   onSmallLattice([] {
     const auto b = noise<LatticeColorVector>();
-    const auto scaling = [](double factor) {
-      return [factor](auto& out, const auto& in, Dagger) { out = factor * in; };
-    };
-    LinearOperator<LatticeColorVector> op{.apply = scaling(2), .applyToBatch = scaling(2)};
-    op.fastForm = [&](const FormRequest& request) -> FastForm<LatticeColorVector> {
-      return {.reduced = {scaling(request.precision == kHalf ? -2 : 2)}};
-    };
+    // In 16 bits the two fields are equal, and the operator has the wrong sign.
+    const LatticeColorMatrix large = 1e6;
+    const LatticeColorMatrix larger = 1e6 + 4;
+    const LinearOperator<LatticeColorVector> op{
+        [&](auto& out, const auto& in, Dagger) { out = (larger - large - 2) * in; }};
     LatticeColorVector x;
     CHECK(makeSolver(op, {.method = MR, .precision = kHalf})(x, b).precisionRaised);
     CHECK(distance(x, LatticeColorVector(b / 2)) < 1e-12);

@@ -69,7 +69,9 @@ TEST_CASE("the size of a source does not matter, in single precision") {
   });
 }
 
-TEST_CASE("a tolerance below the rounding floor is met at the floor") {
+TEST_CASE(
+    "a tolerance below the rounding floor is met by the recursion, and excuses the recomputed "
+    "residual") {
   withEachMethod([](SolverMethod method, const GaugeField& u) {
     const auto system = wilsonSystem(u, kWilson, Preconditioning::EvenOdd);
     LatticeFermion x;

@@ -81,7 +81,7 @@ Action readLaplaceEigenvectors(const XmlElement& input, Job& job) {
 
 Action readPerambulators(const XmlElement& input, Job& job) {
   const XmlElement param = input.child("Param");
-  const FermionAction action = readFermionAction(param.child("FermionAction"), job.extents);
+  const ActionInput action = readFermionAction(param.child("FermionAction"), job.extents);
   const XmlElement inverter = param.child("InvertParam");
   const SolverParams solverParams = readInvertParam(inverter, action);
   const int batch =
@@ -103,10 +103,10 @@ Action readPerambulators(const XmlElement& input, Job& job) {
 
   return [=, &job](XmlWriter& xml) {
     made->prefix = job.atUpdate(prefix);
-    const GaugeField links = stoutSmear(gauge->links, action.stout);
+    const GaugeField& links = gauge->links;
     const PerambulatorOrigin& origin = made->origin = {
         markOf(vectors->basis),
-        markOf(wilsonSystem(links, action.params, Preconditioning::None).op, links[0].geometry()),
+        markOf(action.systemOn(links, Preconditioning::None).op, links[0].geometry()),
         solverParams.tolerance};
     std::vector<int> kept, missing;
     for (const int t : times) {
@@ -117,7 +117,7 @@ Action readPerambulators(const XmlElement& input, Job& job) {
     xml.write("kept_t_sources", kept);
     xml.push("solved");
     const auto solver =
-        makeBatchSolver(wilsonSystem(links, action.params, action.preconditioning), solverParams);
+        makeBatchSolver(action.systemOn(links, action.preconditioning), solverParams);
     Progress progress("perambulators", std::ssize(missing));
     bool atFloor = false;
     for (const int t : missing) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <latjit/hmc/staggered_action.h>
 
+#include "fermion_action.h"
 #include "hmc/monomial_kinds.h"
 #include "named_objects.h"
 
@@ -12,33 +13,6 @@ namespace {
 constexpr double kLeastMass = 1e-6;
 constexpr double kMostMass = 100;
 constexpr double kMostEigenvalue = 1000;
-
-StaggeredParams readStaggeredAction(const XmlElement& action, const PerDirection& extents) {
-  action.allowOnly({"FermAct", "epsilon", "boundary"});
-  StaggeredParams params{action.child("FermAct").choice<StaggeredAction>(
-      {{"HISQ", StaggeredAction::Hisq}, {"NAIVE_STAGGERED", StaggeredAction::Naive}})};
-  for (const int extent : extents) {
-    if (extent % 2 == 0) continue;
-    action.fail(fmt::format("staggered quarks need even extents, found {}; change <nrow>",
-                            fmt::join(extents, " ")));
-  }
-  if (const auto epsilon = action.optionalChild("epsilon")) {
-    if (params.action == StaggeredAction::Naive) {
-      epsilon->fail("naive staggered quarks have no Naik term; remove this, or use HISQ");
-    }
-    params.naikEpsilon = epsilon->inRange(-1.0, 1.0);
-  }
-  if (const auto boundary = action.optionalChild("boundary")) {
-    const std::vector<int> factors = boundary->list<int>(Nd);
-    for (int mu = 0; mu < Nd; ++mu) {
-      if (factors[mu] != 1 && factors[mu] != -1) {
-        boundary->fail(fmt::format("expected factors of 1 or -1, found {}", factors[mu]));
-      }
-      params.boundary.factors[mu] = factors[mu];
-    }
-  }
-  return params;
-}
 
 StaggeredDeterminant readDeterminant(const XmlElement& element) {
   element.allowOnly({"Mass", "num_flavors", "PrecMass"});
@@ -75,7 +49,8 @@ std::unique_ptr<Monomial> readStaggeredMonomial(const XmlElement& input,
   input.allowOnly({"Name", "FermionAction", "Determinants", "ActionApprox", "ForceApprox",
                    "LargestEigenvalue", "ForceFilter", "NamedObject"});
   StaggeredMonomialParams params{
-      readStaggeredAction(input.child("FermionAction"), context.extents)};
+      readFermionAction(input.child("FermionAction"), context.extents, {}, QuarkField::Staggered)
+          .staggered};
   const XmlElement determinants = input.child("Determinants");
   for (const XmlElement& one : determinants.elems())
     params.determinants.push_back(readDeterminant(one));

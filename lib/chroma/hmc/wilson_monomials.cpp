@@ -16,10 +16,10 @@ namespace {
 using Terms = std::vector<std::shared_ptr<ActionTerm>>;
 
 /// The <FermionAction> in `holder`, which must have the preconditioning that the name says.
-FermionAction readQuarks(const XmlElement& holder, Preconditioning wanted,
-                         const MonomialContext& context) {
+ActionInput readQuarks(const XmlElement& holder, Preconditioning wanted,
+                       const MonomialContext& context) {
   const XmlElement element = holder.child("FermionAction");
-  FermionAction action = readFermionAction(element, context.extents);
+  ActionInput action = readFermionAction(element, context.extents);
   if (action.preconditioning != wanted) {
     element.child("FermAct").fail(fmt::format(
         "this monomial needs {}, found {}; change one of them",
@@ -29,11 +29,11 @@ FermionAction readQuarks(const XmlElement& holder, Preconditioning wanted,
   return action;
 }
 
-QuarkAction<LatticeFermion> operatorOf(const FermionAction& action) {
-  return wilsonQuarks(action.params, action.preconditioning);
+AnyQuarkAction operatorOf(const ActionInput& action) {
+  return dynamicalQuarks(action.fermions, action.preconditioning);
 }
 
-std::unique_ptr<Monomial> onLinksOf(const FermionAction& action, Terms terms) {
+std::unique_ptr<Monomial> onLinksOf(const ActionInput& action, Terms terms) {
   return makeMonomial(std::move(terms), stoutSmearing(action.stout));
 }
 
@@ -56,7 +56,7 @@ enum class EvenBlock : bool { LeftOut, Included };
 
 template <Preconditioning kPreconditioning, EvenBlock kEvenBlock, SubtractMean kSubtractMean>
 std::unique_ptr<Monomial> readTwoFlavours(const XmlElement& input, const MonomialContext& context) {
-  const FermionAction action = readQuarks(input, kPreconditioning, context);
+  const ActionInput action = readQuarks(input, kPreconditioning, context);
   const TwoFlavourParams params{readInvertParam(input.child("InvertParam"), action),
                                 readPredictor(input), kSubtractMean};
   Terms terms{twoFlavours(operatorOf(action), params)};
@@ -66,7 +66,7 @@ std::unique_ptr<Monomial> readTwoFlavours(const XmlElement& input, const Monomia
 
 std::unique_ptr<Monomial> readLogDeterminant(const XmlElement& input,
                                              const MonomialContext& context) {
-  const FermionAction action = readQuarks(input, Preconditioning::EvenOdd, context);
+  const ActionInput action = readQuarks(input, Preconditioning::EvenOdd, context);
   return onLinksOf(action, {evenLogDeterminant(action.params, input.get<double>("num_flavors"))});
 }
 
@@ -74,9 +74,9 @@ template <Preconditioning kPreconditioning>
 std::unique_ptr<Monomial> readRatio(const XmlElement& input, const MonomialContext& context) {
   const XmlElement top = input.child("Action");
   const XmlElement bottom = input.child("PrecAction");
-  const FermionAction n = readQuarks(top, kPreconditioning, context);
-  const FermionAction w = readQuarks(bottom, kPreconditioning, context);
-  const auto stateOf = [](const FermionAction& action) {
+  const ActionInput n = readQuarks(top, kPreconditioning, context);
+  const ActionInput w = readQuarks(bottom, kPreconditioning, context);
+  const auto stateOf = [](const ActionInput& action) {
     return std::tie(action.stout.steps, action.stout.rho, action.stout.directions,
                     action.params.boundary.factors, action.params.boundary.twistsByPi);
   };
@@ -92,7 +92,7 @@ std::unique_ptr<Monomial> readRatio(const XmlElement& input, const MonomialConte
 template <Preconditioning kPreconditioning>
 std::unique_ptr<Monomial> readRational(const XmlElement& input, const MonomialContext& context) {
   const XmlElement holder = input.child("Action");
-  const FermionAction action = readQuarks(holder, kPreconditioning, context);
+  const ActionInput action = readQuarks(holder, kPreconditioning, context);
   RationalParams params{.pseudofermions = input.child("num_pf").inRange(1, 1024),
                         .subtractMean = SubtractMean::Yes,
                         .warnOfRange = context.rangeWarning(holder)};

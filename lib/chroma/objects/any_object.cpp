@@ -36,8 +36,8 @@ auto withFieldObject(FieldKind kind, const Use& use) {
 }
 
 template <class Field>
-AnyField asAny(const Field& field) {
-  return AnyField(std::in_place_type<Field>, field);
+ObjectField asAny(const Field& field) {
+  return ObjectField(std::in_place_type<Field>, field);
 }
 
 template <class Object>
@@ -58,7 +58,7 @@ std::string_view typeName(FieldKind kind) { return kObjectTypes[static_cast<int>
 
 std::int64_t bytesPerSite(FieldKind kind) { return kObjectTypes[static_cast<int>(kind)].bytes; }
 
-AnyField zeroField(FieldKind kind) {
+ObjectField zeroField(FieldKind kind) {
   if (kind == FieldKind::Gauge) return asAny(GaugeField(Nd));
   return withFieldObject(kind,
                          []<class Object>(const Object&) { return asAny(FieldIn<Object>()); });
@@ -80,22 +80,22 @@ ExistingObject findObject(Job& job, const XmlElement& id, FieldKind kind) {
   });
 }
 
-std::function<void(const AnyField&)> declareObject(Job& job, const XmlElement& id, FieldKind kind,
+std::function<void(const ObjectField&)> declareObject(Job& job, const XmlElement& id, FieldKind kind,
                                                    const ObjectRecord& record) {
-  using Setter = std::function<void(const AnyField&)>;
+  using Setter = std::function<void(const ObjectField&)>;
   if (kind == FieldKind::Gauge) {
-    return [gauge = job.objects.declareGauge(id, record.write)](const AnyField& field) {
+    return [gauge = job.objects.declareGauge(id, record.write)](const ObjectField& field) {
       gauge->fill(std::get<GaugeField>(field));
     };
   }
   if (record.quark) {
-    return [quark = job.objects.declare(id, *record.quark)](const AnyField& field) {
+    return [quark = job.objects.declare(id, *record.quark)](const ObjectField& field) {
       quark->fill(std::get<LatticePropagator>(field));
     };
   }
   return withFieldObject(kind, [&]<class Object>(Object empty) -> Setter {
     empty.record = record.write;
-    return [object = job.objects.declare(id, empty, bytesPerSite(kind))](const AnyField& field) {
+    return [object = job.objects.declare(id, empty, bytesPerSite(kind))](const ObjectField& field) {
       object->field.emplace(std::get<FieldIn<Object>>(field));
     };
   });

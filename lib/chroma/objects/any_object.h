@@ -7,7 +7,7 @@
 
 namespace latjit::detail::chroma {
 
-using AnyField = std::variant<GaugeField, LatticePropagator, LatticeFermion, LatticeColorMatrix,
+using ObjectField = std::variant<GaugeField, LatticePropagator, LatticeFermion, LatticeColorMatrix,
                               LatticeStaggeredPropagator>;
 /// In the same order.
 enum class FieldKind { Gauge, Propagator, Fermion, ColourMatrix, Staggered };
@@ -21,7 +21,7 @@ ObjectType readObjectType(const XmlElement& element);
 /// Chroma's name, without a precision.
 std::string_view typeName(FieldKind kind);
 std::int64_t bytesPerSite(FieldKind kind);
-AnyField zeroField(FieldKind kind);
+ObjectField zeroField(FieldKind kind);
 
 /// What travels with a field.
 struct ObjectRecord {
@@ -31,13 +31,13 @@ struct ObjectRecord {
 
 struct ExistingObject {
   ObjectRecord record;
-  std::function<AnyField()> field;  // for the action
+  std::function<ObjectField()> field;  // for the action
 };
 
 ExistingObject findObject(Job& job, const XmlElement& id, FieldKind kind);
 
 /// Returns what the action calls to fill it.
-std::function<void(const AnyField&)> declareObject(Job& job, const XmlElement& id, FieldKind kind,
+std::function<void(const ObjectField&)> declareObject(Job& job, const XmlElement& id, FieldKind kind,
                                                    const ObjectRecord& record);
 
 }  // namespace latjit::detail::chroma

@@ -36,7 +36,7 @@ Action readGaussianObject(const XmlElement& input, Job& job) {
         gaussian(field);
       }
     };
-    AnyField field = zeroField(kind);
+    ObjectField field = zeroField(kind);
     std::visit(draw, field);
     fill(field);
     return readName(id);

@@ -123,7 +123,7 @@ Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
   const bool isOwn = job.files.objectFile(readName(name)).has_value();
   return [=, &job](XmlWriter& xml) {
     const std::string path = isOwn ? job.atUpdate(readName(name)) : readName(name);
-    AnyField field = zeroField(kind);
+    ObjectField field = zeroField(kind);
     std::visit(ObjectLoader{path, family, job.warnings, *record}, field);
     fill(field);
     xml.write("object_id", readName(id));

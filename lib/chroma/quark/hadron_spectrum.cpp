@@ -91,7 +91,7 @@ void measurePair(XmlWriter& xml, const SpectrumPair& pair, const GaugeField& u,
                  mesonCorrelators(s1, s2, projector), projector);
   }
   if (pair.currents) {
-    const QuarkLinks links = linksOfPair(u, record, pair.quarks.second->record);
+    const LinksOfPair links = linksOfPair(u, record, pair.quarks.second->record);
     writeCurrents(xml, pair.prefix + "_Meson_Currents",
                   currentCorrelators(links, s1, s2, projector));
   }

@@ -49,8 +49,8 @@ std::optional<std::string> roundingFloorNote(const std::vector<ColumnSolve>& col
   }
   if (count == 0) return {};
   return fmt::format(
-      "the target {} is below the rounding floor: {} of {} solves were met at that floor, with "
-      "residuals up to {:.1e}",
+      "the target {} is below the rounding floor: {} of {} solves met it with their recursive "
+      "residuals, and have recomputed ones up to {:.1e}",
       target, count, columns.size(), worst);
 }
 
@@ -71,9 +71,10 @@ void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns) {
 
 /// The <Param> of both.
 struct Inversion {
-  Solver<LatticeFermion> solverOn(const GaugeField& u) const {
-    return makeSolver(
-        wilsonSystem(stoutSmear(u, action.stout), action.params, action.preconditioning), solver);
+  Solver<LatticeFermion> solverOn(const GaugeField& u, int decayDirection) const {
+    SolverParams params = solver;
+    if (decayDirection >= 0 && decayDirection < Nd) params.sliceDirection = decayDirection;
+    return makeSolver(action.systemOn(u, action.preconditioning), params);
   }
 
   void writeStart(XmlWriter& xml, const XmlElement& ids, const GaugeObject& gauge) const {
@@ -93,7 +94,7 @@ struct Inversion {
   }
 
   QuarkSpins spins;
-  FermionAction action;
+  ActionInput action;
   SolverParams solver;
   PropagatorHeader header;
 };
@@ -102,7 +103,7 @@ Inversion readInversion(const XmlElement& param, const PerDirection& extents) {
   const int version = readVersion(param, 4, 10);
   const QuarkSpins spins = readSpins(param, version);
   const auto outerBoundary = readOuterBoundary(param, version);
-  const FermionAction action =
+  const ActionInput action =
       readFermionAction(param.child("FermionAction"), extents, outerBoundary);
   return {spins,
           action,
@@ -147,7 +148,8 @@ Action readPropagator(const XmlElement& input, Job& job) {
 
   return [=, &job](XmlWriter& xml) {
     const QuarkPropagator solved =
-        solvePropagator(inversion.solverOn(gauge->links), *source->field, inversion.spins);
+        solvePropagator(inversion.solverOn(gauge->links, source->record.source.decayDirection),
+                        *source->field, inversion.spins);
     propagator->fill(solved.field);
 
     inversion.writeStart(xml, ids, *gauge);
@@ -176,7 +178,7 @@ Action readFermionPropagator(const XmlElement& input, Job& job) {
 
   return [=, &job](XmlWriter& xml) {
     LatticeFermion& x = solution->field.emplace();
-    const SolveResult result = inversion.solverOn(gauge->links)(x, *source->field);
+    const SolveResult result = inversion.solverOn(gauge->links, decay)(x, *source->field);
     inversion.writeStart(xml, ids, *gauge);
     writeSliceNorms(xml, "Source_correlator", "source_corr", *source->field, decay);
     writeInGroup(xml, "Relaxation_Iterations", "ncg_had", result.iterations);

@@ -10,7 +10,7 @@ int timeBoundary(const QuarkRecord& record) {
   return record.propagator->boundary[record.source.decayDirection];
 }
 
-QuarkLinks linksOfPair(const GaugeField& u, const QuarkRecord& first, const QuarkRecord& second) {
+LinksOfPair linksOfPair(const GaugeField& u, const QuarkRecord& first, const QuarkRecord& second) {
   const FermionBoundary& one = first.propagator->phases;
   const FermionBoundary& other = second.propagator->phases;
   if (one.factors == other.factors && one.twistsByPi == other.twistsByPi)

@@ -6,7 +6,6 @@
 #include <latjit/tape.h>
 
 #include <cmath>
-#include <numbers>
 
 namespace latjit {
 namespace {
@@ -69,13 +68,11 @@ auto overBothLengths(const StaggeredHopping<W>& d, const Term& term) {
 /// eta_nu times the boundary's phase, for a forward hop by `length` sites.
 LatticeComplex hopPhase(const Geometry& geometry, const FermionBoundary& boundary, int nu,
                         int length) {
-  const int extent = geometry.extents()[nu];
-  const auto crossings = (latticeCoordinate(geometry, nu) + length) / extent;
-  auto signs = crossings * (boundary.factors[nu] < 0 ? 1 : 0);
-  for (int rho = 0; rho < nu; ++rho) signs = signs + latticeCoordinate(geometry, rho);
-  const double angle = length * std::numbers::pi * boundary.twistsByPi[nu] / extent;
-  const Complex twist = cmplx(std::cos(angle), std::sin(angle));
-  return where((signs & 1) == 0, twist, -twist);
+  Expr<Integer::Site> steps = 0 * latticeCoordinate(geometry, 0);
+  for (int rho = 0; rho < nu; ++rho) steps = steps + latticeCoordinate(geometry, rho);
+  const AnyExpr phase =
+      boundaryPhase(geometry, boundary, nu, length).value_or(formulaOf<LatticeReal>(1));
+  return where((steps & 1) == 0, phase, -phase);
 }
 
 /// In 16 bits, 13 reals take the room of 14.

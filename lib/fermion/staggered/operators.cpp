@@ -1,6 +1,5 @@
-// The staggered operators in the forms that the solvers take.
+// Staggered quarks as a stencil.
 #include <fmt/format.h>
-#include <latjit/detail/known_to_fit.h>
 #include <latjit/fermion/staggered.h>
 
 #include <cmath>
@@ -8,75 +7,59 @@
 namespace latjit {
 namespace {
 
-void checkFiniteMass(double mass) {
+Stencil staggeredStencil(const StaggeredHopping<>& given, double mass, std::complex<double> mu) {
   if (!std::isfinite(mass)) throw Error(fmt::format("the mass must be finite, not {}", mass));
+  const auto d = std::make_shared<const StaggeredHopping<>>(given);
+  Stencil m{.hop = [d, mu](const AnyExpr& x, Dagger dagger) -> AnyExpr {
+              const auto psi = formulaOf<LatticeColorVector>(x);
+              return dagger == Dagger::No ? (*d)(psi, mu) : -(*d)(psi, -std::conj(mu));
+            },
+            .diagonal = [mass](const AnyExpr& x, Dagger /*dagger*/) { return mass * x; }};
+  if (mass != 0)
+    m.inverseDiagonal = [mass](const AnyExpr& x, Dagger /*dagger*/) { return x / mass; };
+  if (mu.real() == 0) m.mass = mass;
+  // Declared, since on the unit links of a toy run the fields would fit better packings.
+  for (const LatticeColorMatrix& link : d->oneLink) m.hints.push_back({link.node(), Packing::Full});
+  for (const LatticeColorMatrix& link : d->threeLink)
+    m.hints.push_back({link.node(), Packing::TwoRowsAndPhase});
+  return m;
 }
 
-/// An operator from a function of (D in any precision, out, in, dagger).
-template <class Apply>
-LinearOperator<LatticeColorVector> inEveryForm(const StaggeredHopping<>& d, const Apply& apply) {
-  const auto boundTo = [apply]<class W>(const StaggeredHopping<W>& hopping) {
-    return std::bind_front(apply, hopping);
-  };
-  const auto fastForm = [d, boundTo](const FormRequest& request) {
-    if (request.schwarz) {
-      throw Error("staggered quarks have no Schwarz preconditioner: use CG without one");
-    }
-    const HoppingStorage storage{request.linkReals == 18 ? 18 : 13,
-                                 request.precision == Precision::Half};
-    FastForm<LatticeColorVector> form;
-    const detail::KnownToFit projectedToU3;
-    if (request.precision == Precision::Double) {
-      form.full.apply = boundTo(storedHopping<double>(d, storage));
-    } else {
-      form.reduced.apply = boundTo(storedHopping<float>(d, storage));
-    }
-    return form;
-  };
-  return {.apply = boundTo(d), .applyToBatch = boundTo(d), .fastForm = fastForm};
+LinearSystem<LatticeColorVector> inForm(Preconditioning form, const StaggeredHopping<>& d,
+                                        double mass, std::complex<double> mu = 0) {
+  const Space space{d.geometry(), all, siteTypeOf<LatticeColorVector>};
+  return typed<LatticeColorVector>(stencilSystem(staggeredStencil(d, mass, mu), space, form));
 }
 
 }  // namespace
 
+FermionAction staggeredFermions(double mass, const StaggeredParams& params,
+                                const ForceFilter& filter) {
+  const auto formulas = [mass, weight = threeLinkWeight(params)](const QuarkLinks& u) {
+    const GaugeField& links = u.fields();
+    StaggeredHopping<> d{GaugeField(Nd), GaugeField(links.size() - Nd), weight};
+    for (int i = 0; i < links.size(); ++i) (i < Nd ? d.oneLink : d.threeLink)[i % Nd] = links[i];
+    return staggeredStencil(d, mass, 0);
+  };
+  const auto smearing = [params, filter](const GaugeField& u) {
+    const StaggeredHopping<> d = staggeredHopping(u, params, filter);
+    return concat(d.oneLink, d.threeLink);
+  };
+  return {.formulas = formulas, .type = siteTypeOf<LatticeColorVector>, .smearing = smearing};
+}
+
 LinearOperator<LatticeColorVector> staggeredOperator(const StaggeredHopping<>& d, double mass,
                                                      std::complex<double> mu) {
-  checkFiniteMass(mass);
-  return inEveryForm(d, [mass, mu](const auto& hopping, auto& out, const auto& in, Dagger dagger) {
-    out = dagger == Dagger::No ? mass * in + hopping(in, mu)
-                               : mass * in - hopping(in, -std::conj(mu));
-  });
+  return inForm(Preconditioning::None, d, mass, mu).op;
 }
 
 LinearOperator<LatticeColorVector> staggeredEvenOperator(const StaggeredHopping<>& d, double mass) {
-  checkFiniteMass(mass);
-  auto toOdd = inEveryForm(d, [](const auto& hopping, auto& out, const auto& in, Dagger dagger) {
-    if (dagger == Dagger::No) {
-      out[odd] = hopping(in);
-    } else {
-      out[even] = -hopping(in);
-    }
-  });
-  toOdd.sites = even;
-  toOdd.imageSites = odd;
-  return normalOperator(toOdd, mass * mass);
+  return inForm(Preconditioning::EvenOdd, d, mass).op;
 }
 
 LinearSystem<LatticeColorVector> staggeredSystem(const StaggeredHopping<>& d, double mass) {
-  if (!(mass > 0)) {
-    throw Error(fmt::format("the even-odd staggered system needs a mass above 0, not {}", mass));
-  }
-  const auto prepare = [d, mass](const LatticeColorVector& b) {
-    LatticeColorVector source(d.geometry(), even);
-    source = mass * b - d(b);
-    return source;
-  };
-  const auto reconstruct = [d, mass](const LatticeColorVector& y, const LatticeColorVector& b) {
-    LatticeColorVector x(d.geometry());
-    x[even] = y;
-    x[odd] = (b - d(y)) / mass;
-    return x;
-  };
-  return {staggeredEvenOperator(d, mass), prepare, reconstruct};
+  if (mass > 0) return inForm(Preconditioning::EvenOdd, d, mass);
+  throw Error(fmt::format("the even-odd staggered system needs a mass above 0, not {}", mass));
 }
 
 }  // namespace latjit

@@ -8,7 +8,6 @@
 
 namespace latjit::detail {
 
-template <class Field>
 class Guesses {
  public:
   explicit Guesses(const Predictor& predictor) : predictor_(predictor) {
@@ -19,14 +18,14 @@ class Guesses {
 
   void forget() { solutions_.clear(); }
 
-  void remember(const Field& x) {
+  void remember(const AnyField& x) {
     if (predictor_.kind == Predictor::Kind::Zero) return;
     solutions_.push_front(x);
     if (std::ssize(solutions_) > depth()) solutions_.pop_back();
   }
 
   /// `x` is zero. Returns whether it now holds a guess.
-  bool guess(Field& x, const LinearOperator<Field>& op, const Field& b) const {
+  bool guess(AnyField& x, const Operator& op, const AnyField& b) const {
     if (solutions_.empty()) return false;
     if (predictor_.kind == Predictor::Kind::MinimalResidual) {
       addBestCombination(x, op, b);
@@ -45,29 +44,28 @@ class Guesses {
   }
 
   /// Minimises |N (x - solution)|, in a basis v whose images N v are orthonormal.
-  void addBestCombination(Field& x, const LinearOperator<Field>& op, const Field& b) const {
+  void addBestCombination(AnyField& x, const Operator& op, const AnyField& b) const {
     constexpr double kLeastNewPart = 1e-10;  // of a solution; less is rounding noise
-    std::vector<std::pair<Field, Field>> basis;
-    for (Field v : solutions_) {
-      Field image(b.geometry(), op.sites);
-      op.apply(image, v, Dagger::No);
-      const double whole = std::sqrt(toDouble(norm2(image, op.sites)));
+    std::vector<std::pair<AnyField, AnyField>> basis;
+    for (AnyField v : solutions_) {
+      AnyField image = op(v);
+      const double whole = std::sqrt(toDouble(norm2(image, op.image.sites)));
       for (const auto& [old, oldImage] : basis) {
-        const Complex overlap = innerProduct(oldImage, image, op.sites);
+        const Complex overlap = innerProduct(oldImage, image, op.image.sites);
         v -= overlap * old;
         image -= overlap * oldImage;
       }
-      const double norm = std::sqrt(toDouble(norm2(image, op.sites)));
+      const double norm = std::sqrt(toDouble(norm2(image, op.image.sites)));
       if (!(norm > kLeastNewPart * whole)) continue;
       v *= 1 / norm;
       image *= 1 / norm;
-      x += innerProduct(v, b, op.sites) * v;
+      x += innerProduct(v, b, op.domain.sites) * v;
       basis.emplace_back(v, image);
     }
   }
 
   Predictor predictor_;
-  std::deque<Field> solutions_;  // the latest first
+  std::deque<AnyField> solutions_;  // the latest first
 };
 
 }  // namespace latjit::detail

@@ -28,7 +28,7 @@ SplitCurrent conservedCurrent(const SpinMatrix& g, const SpinMatrix& source) {
   return {-0.5 * (1 - g), 0.5 * (1 + g), source};
 }
 
-std::vector<Correlator> splitCurrents(const QuarkLinks& u, const LatticePropagator& s1,
+std::vector<Correlator> splitCurrents(const LinksOfPair& u, const LatticePropagator& s1,
                                       const LatticePropagator& s2, int mu,
                                       const std::vector<SplitCurrent>& currents,
                                       const MomentumProjector& projector) {
@@ -69,7 +69,7 @@ Correlator mesonCorrelator(const std::vector<MesonTerm>& terms,
   return sums.correlators(projector)[0];
 }
 
-CurrentCorrelators currentCorrelators(const QuarkLinks& u, const LatticePropagator& s1,
+CurrentCorrelators currentCorrelators(const LinksOfPair& u, const LatticePropagator& s1,
                                       const LatticePropagator& s2,
                                       const MomentumProjector& projector) {
   const int time = projector.params().decayDirection;
@@ -98,7 +98,7 @@ CurrentCorrelators currentCorrelators(const QuarkLinks& u, const LatticePropagat
   return currents;
 }
 
-ThreePointFunctions threePointFunctions(const QuarkLinks& u, const LatticePropagator& forward,
+ThreePointFunctions threePointFunctions(const LinksOfPair& u, const LatticePropagator& forward,
                                         const LatticePropagator& sequential, int sourceGamma,
                                         const MomentumProjector& projector) {
   const SpinMatrix source = spinMatrix(sourceGamma);

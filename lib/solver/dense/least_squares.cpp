@@ -1,4 +1,4 @@
-#include <latjit/solver/detail/least_squares.h>
+#include "least_squares.h"
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
@@ -50,11 +50,6 @@ void LeastSquares::addColumn(Coefficients column) {
     rotations_.back().apply(rotatedC_);
   }
   triangle_.push_back(std::move(column));
-}
-
-void LeastSquares::extend(std::complex<double> entry) {
-  c_.push_back(entry);
-  rotatedC_.push_back(entry);
 }
 
 double LeastSquares::residual() const {

@@ -32,8 +32,8 @@ class ChebyshevFilter {
   PerSlice centre_;
   PerSlice halfWidth_;
   PerSlice radius_;
-  std::optional<Recurrence> first_;
-  std::optional<Recurrence> later_;
+  std::optional<StepFactors> first_;
+  std::optional<StepFactors> later_;
 };
 
 }  // namespace latjit::detail

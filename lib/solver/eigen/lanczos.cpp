@@ -256,7 +256,7 @@ class Lanczos {
 /// Takes the values and residuals from A itself.
 void verifyEigenvectors(SliceSpace& space, const ChebyshevFilter& filter,
                         const std::vector<Ref>& vectors, double tolerance, Spectrum& spectrum) {
-  const Recurrence plain =
+  const StepFactors plain =
       space.recurrence(space.constant(1), space.constant(0), space.constant(0));
   spectrum.values.assign(space.slices(), {});
   for (const Ref& vector : vectors) {
@@ -290,19 +290,22 @@ void verifyEigenvectors(SliceSpace& space, const ChebyshevFilter& filter,
 
 }  // namespace
 
-std::vector<Ref> solveEigenProblem(const EigenProblem& problem, const EigenParams& params,
-                                   Spectrum& spectrum) {
-  SliceSpace space(problem, params);
+}  // namespace latjit::detail
+
+latjit::Eigenpairs<latjit::AnyField> latjit::lowestEigenpairs(const Operator& op,
+                                                              const EigenParams& params) {
+  using namespace detail;
+  SliceSpace space(op, params);
   checkEigenParams(params, space.dimension());
   const ChebyshevFilter filter(space, params.count + 1, params.tolerance);
   Lanczos lanczos(space, filter, params);
-  std::vector<Ref> vectors = lanczos.run();
+  Eigenpairs<AnyField> spectrum;
+  const std::vector<Ref> vectors = lanczos.run();
   verifyEigenvectors(space, filter, vectors, params.tolerance, spectrum);
   spectrum.direction = params.direction;
   spectrum.degree = filter.degree();
   spectrum.restarts = lanczos.restarts;
   spectrum.applications = space.applications();
-  return vectors;
+  for (const Ref& vector : vectors) spectrum.vectors.emplace_back(vector);
+  return spectrum;
 }
-
-}  // namespace latjit::detail

@@ -1,6 +1,7 @@
 #include "slice_space.h"
 
 #include <fmt/format.h>
+#include <latjit/dsl/table.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,17 +15,19 @@ constexpr std::uint64_t kFirstLanczosStream = std::uint64_t{0x1a2c} << 48;
 
 }  // namespace
 
-SliceSpace::SliceSpace(const EigenProblem& problem, const EigenParams& params)
-    : problem_(problem),
+SliceSpace::SliceSpace(const Operator& op, const EigenParams& params)
+    : op_(op),
       direction_(params.direction),
-      slices_(sliceCount(problem.geometry, params.direction)),
+      slices_(sliceCount(op.domain.geometry, params.direction)),
       nextNoise_{params.seed, kFirstLanczosStream} {
-  LatticeReal one(problem.geometry);
+  if (!op.domain.type.complex || !isFloat(op.domain.type.word))
+    throw Error("the eigensolver needs complex fields, not a " + nameOf(op.domain.type));
+  LatticeReal one(op.domain.geometry);
   one = 1;
-  const multi1d<Real> sites =
-      onDevice::sumByEntry(one, sliceNumber(problem.geometry, direction_), slices_, problem.sites)
-          .read()
-          .get();
+  const multi1d<Real> sites = onDevice::sumByEntry(one, sliceNumber(op.domain.geometry, direction_),
+                                                   slices_, op.domain.sites)
+                                  .read()
+                                  .get();
   for (const Real& count : sites) {
     if (toBool(count == sites[0])) continue;
     throw Error(
@@ -32,35 +35,44 @@ SliceSpace::SliceSpace(const EigenProblem& problem, const EigenParams& params)
                     "eigensolver needs slices of one size",
                     toDouble(sites[0]), toDouble(count)));
   }
-  dimension_ = std::llround(toDouble(sites[0])) * problem.type.words() / 2;
-  epsilon_ = problem.type.word == Word::F32 ? std::numeric_limits<float>::epsilon()
-                                            : std::numeric_limits<double>::epsilon();
+  dimension_ = std::llround(toDouble(sites[0])) * op.domain.type.words() / 2;
+  epsilon_ = op.domain.type.word == Word::F32 ? std::numeric_limits<float>::epsilon()
+                                              : std::numeric_limits<double>::epsilon();
 }
 
-Recurrence SliceSpace::recurrence(const PerSlice& a, const PerSlice& b, const PerSlice& c) const {
+StepFactors SliceSpace::recurrence(const PerSlice& a, const PerSlice& b, const PerSlice& c) const {
   multi1d<Real> values(3 * slices_);
   int next = 0;
   for (const PerSlice* factor : {&a, &b, &c}) {
     for (const double value : *factor) values[next++] = value;
   }
-  const Table<Real> table(values, problem_.geometry);
-  const auto slice = sliceNumber(problem_.geometry, direction_);
+  const Table<Real> table(values, op_.domain.geometry);
+  const auto slice = sliceNumber(op_.domain.geometry, direction_);
   return {table[slice], table[slice + slices_], table[slice + 2 * slices_]};
 }
 
 // A copy shares its memory, and lets one kernel serve whether or not x is y.
-Ref SliceSpace::step(const Recurrence& by, const Ref& x, const Ref& y) {
+Ref SliceSpace::step(const StepFactors& by, const Ref& x, const Ref& y) {
   ++applications_;
-  return problem_.step(by.a, by.b, x, by.c, copyField(y));
+  const AnyExpr last(x);
+  const AnyExpr earlier(copyField(y));
+  const auto times = [&](const AnyExpr& factor, const AnyExpr& v) {
+    return inPrecisionOf(op_.domain.type, factor) * v;
+  };
+  AnyField result = op_.domain.vector();
+  fuse([&] { result = times(by.a, op_(AnyField(x))) + times(by.b, last) + times(by.c, earlier); });
+  return result.node();
 }
 
 Ref SliceSpace::noise() {
   ++nextNoise_.stream;
-  return problem_.noise(nextNoise_);
+  AnyField result = op_.domain.vector();
+  result = AnyExpr(detail::noise(Op::Gaussian, result.type(), nextNoise_, result.geometry()));
+  return result.node();
 }
 
 SliceMatrices SliceSpace::overlaps(const std::vector<Ref>& vectors, const Ref& x) const {
-  SliceMatrices column = productsOfMany(vectors, {x}, direction_, problem_.sites);
+  SliceMatrices column = productsOfMany(vectors, {x}, direction_, op_.domain.sites);
   const auto finite = [](std::complex<double> z) { return std::isfinite(z.real() + z.imag()); };
   if (std::ranges::all_of(column.entries, finite)) return column;
   throw Error(

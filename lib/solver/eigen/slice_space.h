@@ -10,15 +10,15 @@ namespace latjit::detail {
 using PerSlice = std::vector<double>;
 
 /// The coefficients of a A x + b x + c y, on the device.
-struct Recurrence {
-  EigenProblem::Factor a;
-  EigenProblem::Factor b;
-  EigenProblem::Factor c;
+struct StepFactors {
+  Expr<Real::Site> a;
+  Expr<Real::Site> b;
+  Expr<Real::Site> c;
 };
 
 class SliceSpace {
  public:
-  SliceSpace(const EigenProblem& problem, const EigenParams& params);
+  SliceSpace(const Operator& op, const EigenParams& params);
 
   int slices() const { return slices_; }
   /// Of one slice.
@@ -27,8 +27,8 @@ class SliceSpace {
   std::int64_t applications() const { return applications_; }
 
   PerSlice constant(double value) const { return PerSlice(slices_, value); }
-  Recurrence recurrence(const PerSlice& a, const PerSlice& b, const PerSlice& c) const;
-  Ref step(const Recurrence& by, const Ref& x, const Ref& y);
+  StepFactors recurrence(const PerSlice& a, const PerSlice& b, const PerSlice& c) const;
+  Ref step(const StepFactors& by, const Ref& x, const Ref& y);
   /// Each call gives another.
   Ref noise();
 
@@ -40,7 +40,7 @@ class SliceSpace {
   Ref combine(const std::vector<Ref>& vectors, const std::vector<PerSlice>& factors) const;
 
  private:
-  const EigenProblem& problem_;
+  const Operator& op_;
   int direction_;
   int slices_;
   RandomAddress nextNoise_;

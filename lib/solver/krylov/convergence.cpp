@@ -1,11 +1,13 @@
+#include "convergence.h"
+
 #include <fmt/format.h>
 #include <latjit/error.h>
 #include <latjit/ranks.h>
-#include <latjit/solver/detail/convergence.h>
 
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <limits>
 #include <span>
 
 namespace latjit::detail {
@@ -14,29 +16,52 @@ namespace {
 /// Storing x and forming b - N x leave an error of about epsilon (|N| |x| + |b|).
 constexpr double kFloorMargin = 4;
 
+constexpr double kSliceFloorMargin = 16;
+/// Above this residual a slice's solution is mostly error, and its true size may be far smaller.
+constexpr double kUnsettledSlice = 0.01;
+
 /// Cycles in a row that may fail to halve a true residual.
 constexpr int kMaxStalls = 3;
 
 constexpr std::size_t kHistoryShown = 24;
 constexpr int kMostKrylovVectors = 512;
 
-const char* nameOf(SolverMethod method) {
+const char* titleOf(SolverMethod method) {
   return std::array{"CG", "BiCGStab", "MR", "GCR", "FGMRES"}[static_cast<int>(method)];
 }
-const char* nameOf(Precision precision) {
+const char* titleOf(Precision precision) {
   return std::array{"double", "single", "16-bit"}[static_cast<int>(precision)];
 }
 
 bool isLinkStorage(int reals) { return reals == 18 || reals == 12 || reals == 8; }
 
+void require(bool holds, const char* wanted, const auto&... found) {
+  if (holds) return;
+  throw Error(fmt::format("a solver needs {}, not {}", wanted,
+                          fmt::join(std::array{static_cast<double>(found)...}, " and ")));
+}
+
+/// A solve of low accuracy is some other's preconditioner, and is not asked for more.
+double sliceToleranceOf(const SolverParams& params) {
+  constexpr double kLoose = 1e-4;
+  constexpr double kTightest = 1e-8;
+  const double t = params.tolerance;
+  return params.sliceTolerance.value_or(
+      t >= kLoose ? 1 : std::max(kTightest, std::min(t / kLoose, std::sqrt(t))));
+}
+
 }  // namespace
 
-void checkParams(const SolverParams& params) {
-  const auto require = [](bool holds, const char* wanted, const auto&... found) {
-    if (!holds)
-      throw Error(fmt::format("a solver needs {}, not {}", wanted,
-                              fmt::join(std::array{static_cast<double>(found)...}, " and ")));
-  };
+void checkSchwarz(const SchwarzParams& params) {
+  require(params.cycles > 0 && params.steps > 0 && 1.0 * params.cycles * params.steps <= 4096,
+          "Schwarz cycles and steps whose product is 1 to 4096", params.cycles, params.steps);
+  require(isLinkStorage(params.linkReals), "18, 12 or 8 reals for a link", params.linkReals);
+}
+
+}  // namespace latjit::detail
+
+void latjit::checkParams(const SolverParams& params) {
+  using namespace detail;
   require(params.tolerance > 0 && params.tolerance < 1 && params.maxIterations > 0,
           "a tolerance between 0 and 1 and at least one iteration", params.tolerance,
           params.maxIterations);
@@ -52,18 +77,22 @@ void checkParams(const SolverParams& params) {
   require(params.relaxation > 0 && params.relaxation < 2, "a relaxation between 0 and 2",
           params.relaxation);
   require(params.residualFactor >= 1, "a residual factor of at least 1", params.residualFactor);
+  require(params.steps >= 0 && params.steps <= 4096, "0 to 4096 fixed steps", params.steps);
+  const double slices = params.sliceTolerance.value_or(1);
+  require(slices > 0 && slices <= 1, "a tolerance for slices above 0 and up to 1", slices);
   if (params.backup) checkParams(*params.backup);
   if (!params.schwarz) return;
-  const SchwarzParams& schwarz = *params.schwarz;
-  require(schwarz.cycles > 0 && schwarz.steps > 0 && 1.0 * schwarz.cycles * schwarz.steps <= 4096,
-          "Schwarz cycles and steps whose product is 1 to 4096", schwarz.cycles, schwarz.steps);
-  require(isLinkStorage(schwarz.linkReals), "18, 12 or 8 reals for a link", schwarz.linkReals);
+  checkSchwarz(*params.schwarz);
+  if (params.preconditioner)
+    throw Error("a solver was given both `schwarz` and a `preconditioner`: give it one");
   if (params.method != SolverMethod::GCR && params.method != SolverMethod::FGMRES) {
     throw Error(fmt::format(
         "{} was given a Schwarz preconditioner, which needs a flexible method: use GCR or FGMRES",
-        nameOf(params.method)));
+        titleOf(params.method)));
   }
 }
+
+namespace latjit::detail {
 
 void checkShifts(const std::vector<double>& shifts) {
   if (!shifts.empty() &&
@@ -73,21 +102,17 @@ void checkShifts(const std::vector<double>& shifts) {
                           fmt::join(shifts, ", ")));
 }
 
-std::vector<int> activeInBoth(const Ref& x, const Ref& b) {
-  if (membersOf(x).size() != membersOf(b).size()) {
-    throw Error(fmt::format(
-        "a solver was given {} sources and room for {} solutions: give batches of one size",
-        membersOf(b).size(), membersOf(x).size()));
-  }
-  std::vector<int> active;
-  std::ranges::set_intersection(activeMembers(x), activeMembers(b), std::back_inserter(active));
-  return active;
+double leastResidual(double fieldEpsilon) {
+  return fieldEpsilon > std::numeric_limits<double>::epsilon() ? 1e-34 : 1e-140;
 }
 
 double reliableDelta(const SolverParams& params, double error, double fieldEpsilon) {
-  if (error <= 1000 * fieldEpsilon && error < 1e-5) return 0;
+  // The residual of FGMRES is that of a small problem, whose rounding errors are not local. Only a
+  // solve that goes below the rounding floor gets far enough for such an update.
+  if (error <= 1000 * fieldEpsilon && error < 1e-5)
+    return params.method == SolverMethod::FGMRES ? std::pow(fieldEpsilon, 2.0 / 3) : 0;
   if (params.reliableDelta != 0) return params.reliableDelta;
-  // An update costs GCR and FGMRES their Krylov space, so they wait longer.
+  // An update spoils the basis of GCR and FGMRES, so they wait longer.
   const bool restarts = params.method == SolverMethod::GCR || params.method == SolverMethod::FGMRES;
   if (error >= 1e-5) return restarts ? 0.01 : 0.1;
   return restarts ? 1e-5 : 1e-3;
@@ -98,6 +123,7 @@ void keepWorst(SolveResult& worst, const SolveResult& result) {
   worst.restarts = std::max(worst.restarts, result.restarts);
   worst.residual = std::max(worst.residual, result.residual);
   worst.methodResidual = std::max(worst.methodResidual, result.methodResidual);
+  worst.sliceResidual = std::max(worst.sliceResidual, result.sliceResidual);
   worst.reliableUpdates = std::max(worst.reliableUpdates, result.reliableUpdates);
   worst.atRoundingFloor |= result.atRoundingFloor;
   worst.precisionRaised |= result.precisionRaised;
@@ -113,7 +139,7 @@ double unitScale(double norm) {
 }
 
 Convergence::Convergence(const SolverParams& params, bool normalEquations, double epsilon,
-                         Residuals source, Precision highest)
+                         Residuals source, Precision highest, bool recursionMet)
     : params_(params),
       normalEquations_(normalEquations),
       epsilon_(epsilon),
@@ -124,11 +150,15 @@ Convergence::Convergence(const SolverParams& params, bool normalEquations, doubl
              params.tolerance * source.method},
       latest_(source),
       best_(source),
-      aim_(std::max(params.tolerance, epsilon / 4) * source.method) {}
+      aim_(params.tolerance * source.method),
+      sliceGoal_(sliceToleranceOf(params)),
+      bestSlices_(std::numeric_limits<double>::infinity()),
+      outcome_(recursionMet ? Cycle::Outcome::Reached : Cycle::Outcome::Running) {}
 
 Cycle Convergence::nextCycle() const {
   Cycle cycle;
-  cycle.aim = std::min(aim_ / latest_.method, 0.5);
+  cycle.aim =
+      std::min(std::max(aim_, leastResidual(epsilon_) * source_.method) / latest_.method, 0.5);
   cycle.mostIterations = params_.maxIterations - result_.iterations;
   cycle.mayStall = precision_ != highest_;
   cycle.earlierBreakdowns = breakdowns_;
@@ -145,7 +175,7 @@ void Convergence::endCycle(const Cycle& cycle) {
   outcome_ = cycle.outcome;
 }
 
-bool Convergence::meetsTolerance(Residuals residuals) {
+bool Convergence::meetsTolerances(Residuals residuals, const std::vector<SliceNorms>& slices) {
   latest_ = residuals;
   result_.residual = residuals.system / source_.system;
   result_.methodResidual = residuals.method / source_.method;
@@ -153,23 +183,52 @@ bool Convergence::meetsTolerance(Residuals residuals) {
   if (params_.verbose && Ranks::primary()) {
     std::cout << fmt::format(
         "{} in {} precision: {} iterations, {} reliable updates, true residual {:.3e}\n",
-        nameOf(params_.method), nameOf(precision_), result_.iterations, result_.reliableUpdates,
+        titleOf(params_.method), titleOf(precision_), result_.iterations, result_.reliableUpdates,
         result_.residual);
   }
+  judgeSlices(slices);
+  return meetsTolerance() && (sliceGoal_ == 1 || result_.sliceResidual <= sliceGoal_);
+}
+
+bool Convergence::meetsTolerance() const {
   return result_.methodResidual <= params_.tolerance &&
          result_.residual <= params_.residualFactor * params_.tolerance;
 }
 
-bool Convergence::atRoundingFloor(double operatorNorm, double solutionNorm) {
+// The neighbours count, since a symmetry can make the solution vanish on a single slice.
+void Convergence::judgeSlices(const std::vector<SliceNorms>& slices) {
+  solutionNorm_ = 0;
+  for (const SliceNorms& slice : slices) solutionNorm_ = std::hypot(solutionNorm_, slice.solution);
+  const double negligible = std::pow(leastResidual(epsilon_), 0.75);
+  const std::size_t count = slices.size();
+  leastShare_ = 1;
+  result_.sliceResidual = 0;
+  for (std::size_t t = 0; t < count && solutionNorm_ > 0; ++t) {
+    const double near = std::max({slices[(t + count - 1) % count].solution, slices[t].solution,
+                                  slices[(t + 1) % count].solution});
+    const double share = std::max(near / solutionNorm_, negligible);
+    if (near > 0) leastShare_ = std::min(leastShare_, share);
+    result_.sliceResidual =
+        std::max(result_.sliceResidual, slices[t].residual / source_.system / share);
+  }
+}
+
+bool Convergence::atRoundingFloor(double operatorNorm) {
+  if (!recursionMet()) return false;
   operatorNorm_ = std::max(operatorNorm_, operatorNorm);
-  const double rounding = kFloorMargin * epsilon_ * (operatorNorm_ * solutionNorm + source_.system);
+  const double rounding =
+      kFloorMargin * epsilon_ * (operatorNorm_ * solutionNorm_ + source_.system);
   // A solution that diverges must not raise its own floor.
   const double floor = std::min(rounding, std::sqrt(epsilon_) * source_.system);
   const double methodFloor = normalEquations_ ? operatorNorm_ * floor : floor;
-  goals_ = {std::max(params_.residualFactor * params_.tolerance * source_.system, floor),
-            std::max(params_.tolerance * source_.method, methodFloor)};
-  result_.atRoundingFloor = latest_.system <= goals_.system && latest_.method <= goals_.method &&
-                            (latest_.system <= floor || latest_.method <= methodFloor);
+  const bool whole = latest_.system <= std::max(goals_.system, floor) &&
+                     latest_.method <= std::max(goals_.method, methodFloor) &&
+                     (latest_.system <= floor || latest_.method <= methodFloor);
+  // Rounding errors are local, so each slice has about the same relative floor as the whole.
+  const bool slices =
+      sliceGoal_ == 1 ||
+      result_.sliceResidual <= std::max(sliceGoal_, kSliceFloorMargin * floor / source_.system);
+  result_.atRoundingFloor = (whole || meetsTolerance()) && slices;
   return result_.atRoundingFloor;
 }
 
@@ -177,7 +236,7 @@ void Convergence::raisePrecision() {
   const auto higher = static_cast<Precision>(static_cast<int>(precision_) - 1);
   warnOfSolver(fmt::format(
       "{} stagnated in {} precision at a residual of {:.1e}, and goes on in {} precision",
-      nameOf(params_.method), nameOf(precision_), result_.methodResidual, nameOf(higher)));
+      titleOf(params_.method), titleOf(precision_), result_.methodResidual, titleOf(higher)));
   precision_ = higher;
   result_.precisionRaised = true;
   stalls_ = 0;
@@ -194,7 +253,11 @@ void Convergence::restart() {
     return;
   }
 
-  const bool gained = latest_.system < best_.system / 2 || latest_.method < best_.method / 2;
+  const bool slicesMiss = sliceGoal_ < 1 && result_.sliceResidual > sliceGoal_;
+  const double slices = std::min(result_.sliceResidual, 1.0) * leastShare_;
+  const bool gained = latest_.system < best_.system / 2 || latest_.method < best_.method / 2 ||
+                      (slicesMiss && slices < bestSlices_ / 2);
+  bestSlices_ = std::min(bestSlices_, slices);
   best_ = {std::min(best_.system, latest_.system), std::min(best_.method, latest_.method)};
   stalls_ = gained ? 0 : stalls_ + 1;
   if (precision_ != highest_ && (outcome_ == Cycle::Outcome::Stalled || stalls_ > 1))
@@ -204,7 +267,12 @@ void Convergence::restart() {
   }
   // Aim past the goal, and much further after a cycle that was too short to help.
   const double needed = std::min(goals_.system / latest_.system, goals_.method / latest_.method);
-  aim_ = latest_.method * needed / 4 * std::pow(0.01, stalls_);
+  aim_ = latest_.method * std::min(needed, 1.0) / 4;
+  if (slicesMiss) {
+    const double margin = result_.sliceResidual > kUnsettledSlice ? 1e-8 : 0.25;
+    aim_ = std::min(aim_, margin * sliceGoal_ * leastShare_ * source_.method);
+  }
+  aim_ *= std::pow(0.01, stalls_);
 }
 
 void Convergence::record(int iteration, const char* kind, double residual) {
@@ -216,10 +284,14 @@ void Convergence::record(int iteration, const char* kind, double residual) {
 
 void Convergence::fail(const std::string& cause, const char* remedy) const {
   const auto shown = std::span(history_).last(std::min(history_.size(), kHistoryShown));
+  const std::string goal =
+      result_.iterations > 0 && result_.sliceResidual > sliceGoal_ && meetsTolerance()
+          ? fmt::format("{:g} on each slice", sliceGoal_)
+          : fmt::format("{:g}", params_.tolerance);
   throw SolveFailure(fmt::format(
-      "{} {} before its true residual met the tolerance {:g}: {}. Residuals by iteration: {}{}",
-      nameOf(params_.method), cause, params_.tolerance, remedy,
-      shown.size() < history_.size() ? "..., " : "", fmt::join(shown, ", ")));
+      "{} {} before its true residual met the tolerance {}: {}. Residuals by iteration: {}{}",
+      titleOf(params_.method), cause, goal, remedy, shown.size() < history_.size() ? "..., " : "",
+      fmt::join(shown, ", ")));
 }
 
 }  // namespace latjit::detail

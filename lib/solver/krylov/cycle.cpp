@@ -1,4 +1,4 @@
-#include <latjit/solver/detail/cycle.h>
+#include "cycle.h"
 
 #include <algorithm>
 #include <bit>

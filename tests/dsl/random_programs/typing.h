@@ -1,4 +1,5 @@
-// The operand types that the front end accepts for each operation, as a run-time table.
+// The operand types that random programs use for each operation: those that have a meaning, less
+// Booleans as numbers and the inverses of integers.
 #pragma once
 
 #include "scenario.h"

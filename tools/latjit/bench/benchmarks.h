@@ -1,7 +1,7 @@
 // The benchmarks. Each runs on the default geometry, and reports `error` against a reference.
 #pragma once
 
-#include <latjit/fermion/fast_form.h>
+#include <latjit/solver/storage.h>
 
 #include "bench.h"
 #include "report.h"

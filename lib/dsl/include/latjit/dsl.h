@@ -2,6 +2,7 @@
 #pragma once
 
 #include <latjit/dsl/algebra.h>
+#include <latjit/dsl/any_field.h>
 #include <latjit/dsl/array_algebra.h>
 #include <latjit/dsl/arrays.h>
 #include <latjit/dsl/batch.h>

@@ -9,33 +9,23 @@
 namespace latjit::cli {
 namespace {
 
-template <class Vector>
-LatticeFermion timeOperator(const BatchMap<Vector>& apply, const LatticeFermion& source,
-                            const BenchOptions& options, Report& report) {
-  Batch<Vector> in(options.rightHandSides, odd);
-  Batch<Vector> out(options.rightHandSides, odd);
-  for (Batch<Vector>* batch : {&in, &out})
-    batch->storeAs({.sixteenBits = precisionOf(options) == Precision::Half});
-  in = 1 * source;
-  report.add(timeCall([&] { fuse([&] { apply(out, in, Dagger::No); }); }));
-  LatticeFermion last(odd);
-  last = out[options.rightHandSides - 1];
-  return last;
-}
-
 /// The error is against the operator in double precision, on whole links.
 void benchCloverOperator(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
   const WilsonParams quark{.mass = massFromKappa(0.135), .cloverSpatial = 1, .cloverTemporal = 1};
   const auto op = wilsonSystem(reproducibleLinks(), quark, Preconditioning::EvenOdd).op;
-  const FastForm<LatticeFermion> form =
-      op.fastForm({.precision = precisionOf(options), .linkReals = options.reconstruct});
+  const Precision precision = precisionOf(options);
+  const Operator stored = StoredForms(untyped(op), false).in({precision, options.reconstruct});
   const auto source = reproducibleSource<LatticeFermion>();
+  AnyField in(options.rightHandSides, stored.domain.type, source.geometry(), odd);
+  in.storeAs(codecFor(in.type(), precision));
+  AnyField out = in;
+  in = 1 * source;
   report.add("reconstruct", options.reconstruct);
   report.add("rhs", options.rightHandSides);
-  const LatticeFermion found = form.full.apply
-                                   ? timeOperator(form.full.apply, source, options, report)
-                                   : timeOperator(form.reduced.apply, source, options, report);
+  report.add(timeCall([&] { fuse([&] { stored.apply(out, in, Dagger::No); }); }));
+  LatticeFermion found(odd);
+  found = out[options.rightHandSides - 1];
   LatticeFermion expected(odd);
   op.apply(expected, source, Dagger::No);
   report.add("error", std::sqrt(toDouble(norm2(found - expected, odd) / norm2(expected, odd))));

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "../benchmarks.h"
-#include "lib/fermion/clover.h"
+#include "lib/fermion/wilson/clover.h"
 
 namespace latjit::cli {
 namespace {
@@ -87,7 +87,7 @@ void benchCloverForce(const BenchOptions& options, Report& report) {
 void benchCloverTerm(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
   const GaugeField u = startingField(GaugeStart::Disordered);
-  const auto makeTerm = [&] { return detail::CloverTerm(u, kCloverQuark, Nd + kCloverQuark.mass); };
+  const auto makeTerm = [&] { return detail::CloverTerm(u, kCloverQuark); };
   const Timing timing = timeCall([&] {
     const detail::CloverTerm term = makeTerm();
     term.on(odd);

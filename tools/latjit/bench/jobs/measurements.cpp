@@ -43,7 +43,10 @@ void benchSmearedSpectrum(const BenchOptions& options, Report& report) {
       },
       report);
   SolveResult worst;
-  for (const ColumnSolve& column : columns) detail::keepWorst(worst, column.result);
+  for (const ColumnSolve& column : columns) {
+    worst.iterations = std::max(worst.iterations, column.result.iterations);
+    worst.methodResidual = std::max(worst.methodResidual, column.result.methodResidual);
+  }
   report.add("iterations", worst.iterations);
   report.add("error", worst.methodResidual);
 }

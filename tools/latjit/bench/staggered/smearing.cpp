@@ -84,7 +84,11 @@ void benchHisqForce(const BenchOptions& options, Report& report) {
     Tape tape(u);
     const StaggeredHopping<> d = staggeredHopping(u, {}, {.threshold = 0});
     if (!withForce) return;
-    recordStaggeredSolutions(tape, d, residues, x);
+    for (int j = 0; j < kPoles; ++j) {
+      LatticeColorVector image(odd);
+      untaped([&] { image = -2 * residues[j] * d(x[j]); });
+      tape.add(localInnerProductReal(image, d(x[j])), odd);
+    }
     for (int mu = 0; mu < Nd; ++mu) force[mu] = tape.force(u[mu]);
   };
   const Timing both = timeCall([&] { run(true); });

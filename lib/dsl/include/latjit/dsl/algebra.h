@@ -6,11 +6,6 @@
 namespace latjit {
 namespace detail {
 
-template <class A, class B>
-constexpr SiteType combined(Level (*rule)(Level, Level)) {
-  return combine(typeOf<A, B>(), typeOf<B, A>(), rule);
-}
-
 /// The parts of a host number, for inline arithmetic.
 template <class W>
 struct Parts {
@@ -47,20 +42,22 @@ auto hostArithmetic(const A& left, const B& right) {
   return result;
 }
 
-template <Op kOp, SiteType kResult, class A, class B>
+template <Op kOp, class A, class B>
 auto arithmetic(const A& a, const B& b) {
+  constexpr SiteType kResult = kResultOf<kOp, 0, A, B>;
   constexpr bool kPlainDivisor = !typeOf<B, A>().complex && isFloat(kResult.word);
   if constexpr (!LatticeValue<A> && !LatticeValue<B> && kResult.scalar() &&
                 (kOp != Op::Div || kPlainDivisor)) {
-    return hostArithmetic<kOp, kResult>(lift<B>(a), lift<A>(b));
+    return hostArithmetic<kOp, kResult>(lift(a, b), lift(b, a));
   } else {
-    return evaluate<onlyIf(kResult.word != Word::Bool, kResult)>(kOp, 0, lift<B>(a), lift<A>(b));
+    return operate<kOp>(0, lift(a, b), lift(b, a));
   }
 }
 
 /// For operations that give one part of a host number, or its negative, in each part.
-template <SiteType kResult, Tensor X, class Inline>
-auto rearranged(Op op, const X& x, Inline parts) {
+template <Op kOp, Tensor X, class Inline>
+auto rearranged(const X& x, Inline parts) {
+  constexpr SiteType kResult = kResultOf<kOp, 0, X>;
   if constexpr (HostValue<X> && kResult.scalar()) {
     Parts<WordOf<kResult.word>> number(x);
     parts(number.re, number.im);
@@ -69,66 +66,32 @@ auto rearranged(Op op, const X& x, Inline parts) {
     if constexpr (kResult.complex) result.words()[1] = number.im;
     return result;
   } else {
-    return evaluate<kResult>(op, 0, x);
+    return operate<kOp>(0, x);
   }
-}
-
-template <class A, class B>
-constexpr SiteType innerType() {
-  return combined<A, B>(innerLevel).withWord(Word::F64);
 }
 
 }  // namespace detail
 
-template <class A, class B>
-  requires Operands<A, B>
-auto operator+(const A& a, const B& b) {
-  constexpr auto kResult = detail::combined<A, B>(detail::sumLevel);
-  if constexpr (kResult.valid()) {
-    return detail::arithmetic<detail::Op::Add, kResult>(a, b);
-  } else {
-    return detail::CannotAddOrSubtract<detail::kName<A, B>, detail::kName<B, A>>();
+#define LATJIT_ARITHMETIC(sign, op, Refusal)                              \
+  template <class A, class B>                                             \
+    requires Operands<A, B>                                               \
+  auto operator sign(const A& a, const B& b) {                            \
+    if constexpr (detail::kResultOf<detail::Op::op, 0, A, B>.valid()) {   \
+      return detail::arithmetic<detail::Op::op>(a, b);                    \
+    } else {                                                              \
+      return detail::Refusal<detail::kName<A, B>, detail::kName<B, A>>(); \
+    }                                                                     \
   }
-}
-
-template <class A, class B>
-  requires Operands<A, B>
-auto operator-(const A& a, const B& b) {
-  constexpr auto kResult = detail::combined<A, B>(detail::sumLevel);
-  if constexpr (kResult.valid()) {
-    return detail::arithmetic<detail::Op::Sub, kResult>(a, b);
-  } else {
-    return detail::CannotAddOrSubtract<detail::kName<A, B>, detail::kName<B, A>>();
-  }
-}
-
-template <class A, class B>
-  requires Operands<A, B>
-auto operator*(const A& a, const B& b) {
-  constexpr auto kResult = detail::combined<A, B>(detail::productLevel);
-  if constexpr (kResult.valid()) {
-    return detail::arithmetic<detail::Op::Mul, kResult>(a, b);
-  } else {
-    return detail::CannotMultiply<detail::kName<A, B>, detail::kName<B, A>>();
-  }
-}
-
+LATJIT_ARITHMETIC(+, Add, CannotAddOrSubtract)
+LATJIT_ARITHMETIC(-, Sub, CannotAddOrSubtract)
+LATJIT_ARITHMETIC(*, Mul, CannotMultiply)
 /// By a scalar. An integer divided by 0 is 0.
-template <class A, class B>
-  requires Operands<A, B>
-auto operator/(const A& a, const B& b) {
-  constexpr auto kProduct = detail::combined<A, B>(detail::productLevel);
-  constexpr auto kResult = onlyIf(detail::typeOf<B, A>().scalar(), kProduct);
-  if constexpr (kResult.valid()) {
-    return detail::arithmetic<detail::Op::Div, kResult>(a, b);
-  } else {
-    return detail::CannotDivide<detail::kName<A, B>, detail::kName<B, A>>();
-  }
-}
+LATJIT_ARITHMETIC(/, Div, CannotDivide)
+#undef LATJIT_ARITHMETIC
 
 template <Tensor X>
 auto operator-(const X& x) {
-  return detail::rearranged<detail::typeOf<X>()>(detail::Op::Neg, x, [](auto& re, auto& im) {
+  return detail::rearranged<detail::Op::Neg>(x, [](auto& re, auto& im) {
     re = -re;
     im = -im;
   });
@@ -136,71 +99,62 @@ auto operator-(const X& x) {
 
 template <Tensor X>
 auto operator+(const X& x) {
-  return detail::rearranged<detail::typeOf<X>()>(detail::Op::Convert, x, [](auto&, auto&) {});
+  return detail::rearranged<detail::Op::Convert>(x, [](auto&, auto&) {});
 }
 
 template <Tensor X>
 auto conj(const X& x) {
-  return detail::rearranged<detail::typeOf<X>()>(detail::Op::Conj, x,
-                                                 [](auto&, auto& im) { im = -im; });
+  return detail::rearranged<detail::Op::Conj>(x, [](auto&, auto& im) { im = -im; });
 }
 
 /// Of a vector: its conjugate.
 template <Tensor X>
 auto adj(const X& x) {
-  return detail::rearranged<detail::typeOf<X>()>(detail::Op::Adj, x,
-                                                 [](auto&, auto& im) { im = -im; });
+  return detail::rearranged<detail::Op::Adj>(x, [](auto&, auto& im) { im = -im; });
 }
 
 template <Tensor X>
 auto real(const X& x) {
-  return detail::rearranged<detail::typeOf<X>().withComplex(false)>(detail::Op::RealPart, x,
-                                                                    [](auto&, auto&) {});
+  return detail::rearranged<detail::Op::RealPart>(x, [](auto&, auto&) {});
 }
 
 template <Tensor X>
 auto imag(const X& x) {
-  return detail::rearranged<detail::typeOf<X>().withComplex(false)>(
-      detail::Op::ImagPart, x, [](auto& re, auto& im) { re = im; });
+  return detail::rearranged<detail::Op::ImagPart>(x, [](auto& re, auto& im) { re = im; });
 }
 
 template <Tensor X>
 auto timesI(const X& x) {
-  return detail::rearranged<detail::typeOf<X>().withComplex(true)>(
-      detail::Op::TimesI, x, [](auto& re, auto& im) { im = std::exchange(re, -im); });
+  return detail::rearranged<detail::Op::TimesI>(
+      x, [](auto& re, auto& im) { im = std::exchange(re, -im); });
 }
 
 template <Tensor X>
 auto timesMinusI(const X& x) {
-  return detail::rearranged<detail::typeOf<X>().withComplex(true)>(
-      detail::Op::TimesMinusI, x, [](auto& re, auto& im) { re = std::exchange(im, -re); });
+  return detail::rearranged<detail::Op::TimesMinusI>(
+      x, [](auto& re, auto& im) { re = std::exchange(im, -re); });
 }
 
 template <Operand A, Operand B>
 auto cmplx(const A& re, const B& im) {
-  constexpr auto kRe = detail::typeOf<A, B>();
-  constexpr auto kIm = detail::typeOf<B, A>();
-  constexpr auto kPart = kRe.withWord(promote(kRe.word, kIm.word));
-  constexpr auto kResult =
-      onlyIf(!kRe.complex && kIm.withWord(kRe.word) == kRe, kPart.withComplex(true));
+  constexpr auto kResult = detail::kResultOf<detail::Op::Cmplx, 0, A, B>;
   if constexpr (!LatticeValue<A> && !LatticeValue<B> && kResult.scalar()) {
-    OScalar<detail::SiteOf<kResult>> result = detail::lift<B>(re);
-    result.words()[1] = toWordType(detail::lift<A>(im));
+    OScalar<detail::SiteOf<kResult>> result = detail::lift(re, im);
+    result.words()[1] = toWordType(detail::lift(im, re));
     return result;
   } else {
-    return detail::evaluate<kResult>(detail::Op::Cmplx, 0, detail::lift<B>(re),
-                                     detail::lift<A>(im));
+    return detail::operate<detail::Op::Cmplx>(0, detail::lift(re, im), detail::lift(im, re));
   }
 }
 
 template <Tensor X>
 auto transposeSpin(const X& x) {
-  return detail::evaluate<detail::typeOf<X>()>(detail::Op::TransposeSpin, 0, x);
+  return detail::operate<detail::Op::TransposeSpin>(0, x);
 }
 
 template <Tensor X>
 auto transposeColor(const X& x) {
-  return detail::evaluate<detail::typeOf<X>()>(detail::Op::TransposeColour, 0, x);
+  return detail::operate<detail::Op::TransposeColour>(0, x);
 }
 
 template <Tensor X>
@@ -210,22 +164,17 @@ auto transpose(const X& x) {
 
 template <Tensor X>
 auto traceSpin(const X& x) {
-  constexpr auto kType = detail::typeOf<X>();
-  return detail::evaluate<kType.withSpin(traceLevel(kType.spin))>(detail::Op::Trace, 0, x);
+  return detail::operate<detail::Op::Trace, detail::kTraceSpin>(0, x);
 }
 
 template <Tensor X>
 auto traceColor(const X& x) {
-  constexpr auto kType = detail::typeOf<X>();
-  return detail::evaluate<kType.withColour(traceLevel(kType.colour))>(detail::Op::Trace, 0, x);
+  return detail::operate<detail::Op::Trace, detail::kTraceColour>(0, x);
 }
 
 template <Tensor X>
 auto trace(const X& x) {
-  constexpr auto kType = detail::typeOf<X>();
-  constexpr auto kResult =
-      kType.withSpin(traceLevel(kType.spin)).withColour(traceLevel(kType.colour));
-  return detail::evaluate<kResult>(detail::Op::Trace, 0, x);
+  return detail::operate<detail::Op::Trace, detail::kTraceBoth>(0, x);
 }
 
 template <Tensor X>
@@ -241,12 +190,12 @@ auto imagTrace(const X& x) {
 /// The sum of conj(a) b over spin and colour, in double precision.
 template <Tensor A, Tensor B>
 auto localInnerProduct(const A& a, const B& b) {
-  return detail::evaluate<detail::innerType<A, B>()>(detail::Op::Inner, 0, a, b);
+  return detail::operate<detail::Op::Inner>(0, a, b);
 }
 
 template <Tensor A, Tensor B>
 auto localInnerProductReal(const A& a, const B& b) {
-  return detail::evaluate<detail::innerType<A, B>().withComplex(false)>(detail::Op::Inner, 0, a, b);
+  return detail::operate<detail::Op::Inner, detail::kInnerReal>(0, a, b);
 }
 
 template <Tensor X>
@@ -259,11 +208,10 @@ auto localNorm2(const X& x) {
 template <Tensor A, Tensor B>
 auto localColorInnerProduct(const A& a, const B& b) {
   using detail::evaluate, detail::Op;
-  constexpr auto kInner = detail::innerType<A, B>();
+  constexpr auto kInner = detail::kResultOf<Op::Inner, detail::kInnerComplex, A, B>;
   constexpr auto kType = detail::typeOf<A>().withWord(detail::Word::F64);
   if constexpr (!kInner.valid() || !kType.spin.matrix()) {
-    constexpr auto kSpin = detail::combined<A, B>(detail::outerLevel).spin;
-    return evaluate<kInner.withSpin(kSpin)>(Op::Inner, 0, a, b);
+    return detail::operate<Op::Inner, detail::kInnerOverColour>(0, a, b);
   } else if constexpr (!kType.colour.vector()) {
     return traceColor(adj(evaluate<kType>(Op::Convert, 0, a)) * b);
   } else {
@@ -280,23 +228,20 @@ auto localColorInnerProduct(const A& a, const B& b) {
 /// a_i conj(b_j), at each level where both are vectors.
 template <Tensor A, Tensor B>
 auto outerProduct(const A& a, const B& b) {
-  return detail::evaluate<detail::combined<A, B>(detail::outerLevel)>(detail::Op::Outer, 0, a, b);
+  return detail::operate<detail::Op::Outer>(0, a, b);
 }
 
 /// The Hermitian matrix with x's lower triangle, taking spin and colour as one index, spin slower.
 /// It reads only that triangle.
 template <Tensor X>
 auto hermitian(const X& x) {
-  constexpr auto kType = detail::typeOf<X>();
-  constexpr bool kSquare = !kType.spin.vector() && !kType.colour.vector() && !kType.looped();
-  return detail::evaluate<onlyIf(kSquare, kType)>(detail::Op::Hermitian, 0, x);
+  return detail::operate<detail::Op::Hermitian>(0, x);
 }
 
 /// The inverse of hermitian(x), by L D L^dagger without pivoting: meant for definite matrices.
 template <Tensor X>
 auto inverseHermitian(const X& x) {
-  using Result = decltype(hermitian(x));
-  return detail::evaluate<detail::typeOf<Result>()>(detail::Op::InverseHermitian, 0, x);
+  return detail::operate<detail::Op::InverseHermitian>(0, x);
 }
 
 }  // namespace latjit

@@ -18,6 +18,12 @@ class Batch : public detail::Assignable<Batch<Field>, typename Field::Site> {
   /// `held` is as for a field.
   explicit Batch(int size, const Subset& held = Subset())
       : Batch(newBatch(detail::kSite<T>, size, held.selection())) {}
+  /// A second name for an existing batch.
+  explicit Batch(detail::Ref batch) : batch_(std::move(batch)) {
+    const std::vector<detail::Ref>& members = membersOf(node());
+    members_.reserve(members.size());
+    for (const detail::Ref& member : members) members_.emplace_back(member);
+  }
   Batch(const Batch& other) : Batch(copyField(other.node())) {}
   Batch(Batch&& other) noexcept : batch_(std::move(other.batch_)) {
     members_.reserve(other.members_.size());
@@ -51,12 +57,6 @@ class Batch : public detail::Assignable<Batch<Field>, typename Field::Site> {
   void assignNode(const detail::Ref& value) { assign(node(), value, {}); }
 
  private:
-  explicit Batch(detail::Ref batch) : batch_(std::move(batch)) {
-    const std::vector<detail::Ref>& members = membersOf(node());
-    members_.reserve(members.size());
-    for (const detail::Ref& member : members) members_.emplace_back(member);
-  }
-
   Field& member(int i) const {
     detail::checkIndex("batch member", i, size());
     const detail::Ref& present = membersOf(node())[i];

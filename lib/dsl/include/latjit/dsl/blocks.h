@@ -25,8 +25,7 @@ class Blocks {
   template <LatticeValue X>
   auto shift(const X& x, int sign, int direction) const {
     const int code = detail::checkedShiftCode(sign, direction);
-    const auto moved =
-        detail::evaluate<detail::typeOf<X>()>(detail::Op::Shift, code + detail::kWithinRank, x);
+    const auto moved = detail::operate<detail::Op::Shift>(code + detail::kWithinRank, x);
     return where((edges_ & (1 << code)) == 0, moved, zero);
   }
 

@@ -4,34 +4,19 @@
 #include <latjit/dsl/spin.h>
 
 namespace latjit {
-namespace detail {
-
-/// The common type of operands that all have three colours of this rank and no spin.
-template <Rank kRank, class... X>
-constexpr SiteType threeColours() {
-  SiteType type{Word::I32, (typeOf<X>().complex || ...), {}, {kRank, 3}};
-  ((type.word = promote(type.word, typeOf<X>().word)), ...);
-  return onlyIf(((typeOf<X>().spin.scalar() && typeOf<X>().colour == type.colour) && ...), type);
-}
-
-}  // namespace detail
 
 template <Tensor X>
 auto peekColor(const X& x, int row, int column = 0) {
-  constexpr auto kType = detail::typeOf<X>();
-  const int code = detail::checkedIndexCode("colour", kType.colour, row, column);
-  return detail::evaluate<kType.withColour({})>(detail::Op::PeekColour, code, x);
+  const int code = detail::checkedIndexCode("colour", detail::typeOfValue(x).colour, row, column);
+  return detail::operate<detail::Op::PeekColour>(code, x);
 }
 
 /// Writes in place and returns the target, which may be `field[subset]`.
 template <class Target, Tensor X>
 Target&& pokeColor(Target&& target, const X& value, int row, int column = 0) {
-  constexpr auto kType = detail::typeOf<std::remove_cvref_t<Target>>();
-  const int code = detail::checkedIndexCode("colour", kType.colour, row, column);
-  constexpr auto kValue = detail::typeOf<X>();
-  constexpr bool kFits = kValue.spin == kType.spin && assignable(kType.withColour({}), kValue);
-  target = detail::evaluate<onlyIf(kFits, kType)>(detail::Op::PokeColour, code,
-                                                  detail::whole(target), value);
+  const auto& old = detail::whole(target);
+  const int code = detail::checkedIndexCode("colour", detail::typeOfValue(old).colour, row, column);
+  target = detail::operate<detail::Op::PokeColour>(code, old, value);
   return std::forward<Target>(target);
 }
 
@@ -51,32 +36,30 @@ auto joinColors(const X& first, const Others&... others) {
   return Expr<detail::SiteOf<kType>>(joined);
 }
 
-/// eps^{ijk} eps^{i'j'k'} a^{ii'} b^{jj'} c^{kk'}, which is 6 for unit matrices.
+/// eps^{ijk} eps^{i'j'k'} a^{ii'} b^{jj'} c^{kk'} of matrices, which is 6 for unit matrices.
 template <Tensor A, Tensor B, Tensor C>
 auto colorContract(const A& a, const B& b, const C& c) {
-  constexpr auto kResult = detail::threeColours<detail::Rank::Matrix, A, B, C>().withColour({});
-  return detail::evaluate<kResult>(detail::Op::ColourContract, 0, a, b, c);
+  return detail::operate<detail::Op::ColourContract>(0, a, b, c);
 }
 
 /// eps^{ijk} a^i b^j c^k
 template <Tensor A, Tensor B, Tensor C>
 auto colorVectorContract(const A& a, const B& b, const C& c) {
-  constexpr auto kResult = detail::threeColours<detail::Rank::Vector, A, B, C>().withColour({});
-  return detail::evaluate<kResult>(detail::Op::ColourContract, 0, a, b, c);
+  return colorContract(a, b, c);
 }
 
 /// a^i b^i, with no conjugate.
 template <Tensor A, Tensor B>
 auto colorVectorContract(const A& a, const B& b) {
-  constexpr auto kResult = detail::threeColours<detail::Rank::Vector, A, B>().withColour({});
-  return detail::evaluate<kResult>(detail::Op::Convert, 0, localInnerProduct(conj(a), b));
+  constexpr auto kVectors = detail::kResultOf<detail::Op::ColourCross, 0, A, B>;
+  return detail::evaluate<kVectors.valid() ? kVectors.withSpin({}).withColour({}) : kVectors>(
+      detail::Op::Convert, 0, localInnerProduct(conj(a), b));
 }
 
 /// eps^{ijk} a^i b^j
 template <Tensor A, Tensor B>
 auto colorCrossProduct(const A& a, const B& b) {
-  constexpr auto kResult = detail::threeColours<detail::Rank::Vector, A, B>();
-  return detail::evaluate<kResult>(detail::Op::ColourCross, 0, a, b);
+  return detail::operate<detail::Op::ColourCross>(0, a, b);
 }
 
 }  // namespace latjit

@@ -72,7 +72,9 @@ class OSubLattice : public detail::Assignable<OSubLattice<T>, T> {
                   "to the assignment or reduction");
     return field_;
   }
-  void assignNode(const detail::Ref& value) { assign(field_, value, subset_.selection()); }
+  void assignNode(const detail::Ref& value) {
+    assign(field_, converted(value, typeOfNode(field_)), subset_.selection());
+  }
 
  private:
   detail::Ref field_;

@@ -11,88 +11,135 @@ namespace latjit {
 namespace detail {
 
 /// `host` is the operation on two words of the operands' common type.
-template <Op kOp, Word kLeast, Word kMost, bool kCompares, class A, class B, class Host>
+template <Op kOp, class A, class B, class Host>
 auto scalarFunction(const A& a, const B& b, Host host) {
-  constexpr SiteType kBoth = combined<A, B>(sumLevel);
-  static_assert(kBoth.realScalar() && kBoth.word >= kLeast && kBoth.word <= kMost,
-                "this operation needs real scalars of another kind: see docs/language.md");
-  constexpr SiteType kResult{kCompares ? Word::Bool : kBoth.word};
+  constexpr SiteType kResult = kResultOf<kOp, 0, A, B>;
+  static_assert(kResult.valid(),
+                "this operation needs real scalars of another kind: see the manual");
   if constexpr (LatticeValue<A> || LatticeValue<B>) {
-    return evaluate<kResult>(kOp, 0, lift<B>(a), lift<A>(b));
+    return operate<kOp>(0, lift(a, b), lift(b, a));
   } else {
-    using W = WordOf<kBoth.word>;
-    return OScalar<SiteOf<kResult>>(host(Parts<W>(lift<B>(a)).re, Parts<W>(lift<A>(b)).re));
+    using W = WordOf<promote(typeOf<A, B>().word, typeOf<B, A>().word)>;
+    return OScalar<SiteOf<kResult>>(host(Parts<W>(lift(a, b)).re, Parts<W>(lift(b, a)).re));
   }
 }
 
-template <Op kOp, Word kLeast, Word kMost, Tensor X, class Host>
+template <Op kOp, Tensor X, class Host>
 auto scalarFunction(const X& x, Host host) {
-  constexpr SiteType kType = typeOf<X>();
-  static_assert(kType.realScalar() && kType.word >= kLeast && kType.word <= kMost,
-                "this operation needs a real scalar of another kind: see docs/language.md");
+  static_assert(kResultOf<kOp, 0, X>.valid(),
+                "this operation needs a real scalar of another kind: see the manual");
   if constexpr (LatticeValue<X>) {
-    return evaluate<kType>(kOp, 0, x);
+    return operate<kOp>(0, x);
   } else {
     return X(host(toWordType(x)));
   }
 }
 
+void checkBoolean(SiteType type);
+
+template <Tensor X>
+const X& asBoolean(const X& x) {
+  static_assert(kAny<X> || typeOf<X>() == SiteType{Word::Bool}, "&&, || and ! need Booleans");
+  if constexpr (kAny<X>) checkBoolean(typeOfValue(x));
+  return x;  // NOLINT(bugprone-return-const-ref-from-parameter)
+}
+
+/// `where`, in which only `b` may be `zero`.
+template <Tensor M, class A, class B>
+auto chosen(int imm, const M& mask, const A& a, const B& b) {
+  constexpr bool kZero = std::is_same_v<B, Zero>;
+  using Other = std::conditional_t<kZero, A, B>;
+  constexpr SiteType kResult =
+      resultType(Op::Where, 0, {typeOf<M>(), typeOf<A, Other>(), typeOf<Other, A>()}).type;
+  if constexpr (kAny<M, A, Other> && kZero) {
+    return operate<Op::Where>(imm, mask, lift(a, a), AnyExpr(nodeAs<AnySite>(zero)));
+  } else if constexpr (kAny<M, A, Other>) {
+    return operate<Op::Where>(imm, mask, lift(a, b), lift(b, a));
+  } else {
+    static_assert(kResult.valid(), "`where` needs a Boolean mask and two values of one shape");
+    using T = SiteOf<kResult>;
+    if constexpr (LatticeValue<M> || LatticeValue<A> || LatticeValue<B>) {
+      return Expr<T>(apply(Op::Where, kResult, imm, nodeOf(mask), nodeAs<T>(a), nodeAs<T>(b)));
+    } else {
+      return toBool(mask) ? OScalar<T>(a) : OScalar<T>(b);
+    }
+  }
+}
+
 }  // namespace detail
 
-#define LATJIT_BINARY(name, op, least, most, compares, onHost)                             \
-  template <class A, class B>                                                              \
-    requires Operands<A, B>                                                                \
-  auto name(const A& a, const B& b) {                                                      \
-    return detail::scalarFunction<detail::Op::op, detail::Word::least, detail::Word::most, \
-                                  compares>(a, b, [](auto x, auto y) { return onHost; });  \
+#define LATJIT_BINARY(name, op, onHost)                                                         \
+  template <class A, class B>                                                                   \
+    requires Operands<A, B>                                                                     \
+  auto name(const A& a, const B& b) {                                                           \
+    return detail::scalarFunction<detail::Op::op>(a, b, [](auto x, auto y) { return onHost; }); \
   }
 
-#define LATJIT_UNARY(name, op, least, most, onHost)                                         \
-  template <Tensor X>                                                                       \
-  auto name(const X& a) {                                                                   \
-    return detail::scalarFunction<detail::Op::op, detail::Word::least, detail::Word::most>( \
-        a, [](auto x) { return onHost; });                                                  \
+#define LATJIT_UNARY(name, op, onHost)                                               \
+  template <Tensor X>                                                                \
+  auto name(const X& a) {                                                            \
+    return detail::scalarFunction<detail::Op::op>(a, [](auto x) { return onHost; }); \
   }
 
 // clang-format off
-LATJIT_BINARY(operator<, Less, I32, F64, true, x < y)
-LATJIT_BINARY(operator<=, LessEqual, I32, F64, true, x <= y)
-LATJIT_BINARY(operator==, Equal, Bool, F64, true, x == y)
-LATJIT_BINARY(operator!=, NotEqual, Bool, F64, true, x != y)
-LATJIT_BINARY(operator&&, And, Bool, Bool, false, x && y)
-LATJIT_BINARY(operator||, Or, Bool, Bool, false, x || y)
-LATJIT_BINARY(operator&, And, Bool, I32, false, x & y)
-LATJIT_BINARY(operator|, Or, Bool, I32, false, x | y)
-LATJIT_BINARY(operator^, Xor, Bool, I32, false, x ^ y)
-LATJIT_BINARY(operator%, Rem, I32, I32, false, y == 0 ? x : y == -1 ? 0 : x % y)
-LATJIT_BINARY(operator<<, Shl, I32, I32, false, x << (y & 31))
-LATJIT_BINARY(operator>>, Shr, I32, I32, false, x >> (y & 31))
-LATJIT_BINARY(pow, Pow, F32, F64, false, std::pow(x, y))
-LATJIT_BINARY(atan2, Atan2, F32, F64, false, std::atan2(x, y))
-LATJIT_BINARY(fmod, Fmod, F32, F64, false, std::fmod(x, y))
-LATJIT_BINARY(ldexp, Ldexp, F32, F64, false, std::ldexp(x, static_cast<int>(y)))
+LATJIT_BINARY(operator<, Less, x < y)
+LATJIT_BINARY(operator<=, LessEqual, x <= y)
+LATJIT_BINARY(operator==, Equal, x == y)
+LATJIT_BINARY(operator!=, NotEqual, x != y)
+LATJIT_BINARY(operator&, And, x & y)
+LATJIT_BINARY(operator|, Or, x | y)
+LATJIT_BINARY(operator^, Xor, x ^ y)
+LATJIT_BINARY(operator%, Rem, y == 0 ? x : y == -1 ? 0 : x % y)
+LATJIT_BINARY(operator<<, Shl, x << (y & 31))
+LATJIT_BINARY(operator>>, Shr, x >> (y & 31))
+LATJIT_BINARY(pow, Pow, std::pow(x, y))
+LATJIT_BINARY(atan2, Atan2, std::atan2(x, y))
+LATJIT_BINARY(fmod, Fmod, std::fmod(x, y))
+LATJIT_BINARY(ldexp, Ldexp, std::ldexp(x, static_cast<int>(y)))
 
-LATJIT_UNARY(operator!, Not, Bool, Bool, !x)
-LATJIT_UNARY(operator~, Not, I32, I32, ~x)
-LATJIT_UNARY(fabs, Fabs, I32, F64, std::abs(x))
-LATJIT_UNARY(sqrt, Sqrt, F32, F64, std::sqrt(x))
-LATJIT_UNARY(floor, Floor, F32, F64, std::floor(x))
-LATJIT_UNARY(ceil, Ceil, F32, F64, std::ceil(x))
-LATJIT_UNARY(exp, Exp, F32, F64, std::exp(x))
-LATJIT_UNARY(log, Log, F32, F64, std::log(x))
-LATJIT_UNARY(log10, Log10, F32, F64, std::log10(x))
-LATJIT_UNARY(sin, Sin, F32, F64, std::sin(x))
-LATJIT_UNARY(cos, Cos, F32, F64, std::cos(x))
-LATJIT_UNARY(tan, Tan, F32, F64, std::tan(x))
-LATJIT_UNARY(asin, Asin, F32, F64, std::asin(x))
-LATJIT_UNARY(acos, Acos, F32, F64, std::acos(x))
-LATJIT_UNARY(atan, Atan, F32, F64, std::atan(x))
-LATJIT_UNARY(sinh, Sinh, F32, F64, std::sinh(x))
-LATJIT_UNARY(cosh, Cosh, F32, F64, std::cosh(x))
-LATJIT_UNARY(tanh, Tanh, F32, F64, std::tanh(x))
+LATJIT_UNARY(fabs, Fabs, std::abs(x))
+LATJIT_UNARY(sqrt, Sqrt, std::sqrt(x))
+LATJIT_UNARY(floor, Floor, std::floor(x))
+LATJIT_UNARY(ceil, Ceil, std::ceil(x))
+LATJIT_UNARY(exp, Exp, std::exp(x))
+LATJIT_UNARY(log, Log, std::log(x))
+LATJIT_UNARY(log10, Log10, std::log10(x))
+LATJIT_UNARY(sin, Sin, std::sin(x))
+LATJIT_UNARY(cos, Cos, std::cos(x))
+LATJIT_UNARY(tan, Tan, std::tan(x))
+LATJIT_UNARY(asin, Asin, std::asin(x))
+LATJIT_UNARY(acos, Acos, std::acos(x))
+LATJIT_UNARY(atan, Atan, std::atan(x))
+LATJIT_UNARY(sinh, Sinh, std::sinh(x))
+LATJIT_UNARY(cosh, Cosh, std::cosh(x))
+LATJIT_UNARY(tanh, Tanh, std::tanh(x))
 
 #undef LATJIT_BINARY
 #undef LATJIT_UNARY
+
+// Kernels have one operation for each of & | ~ and its logical twin, which needs Booleans.
+template <class A, class B>
+  requires Operands<A, B>
+auto operator&&(const A& a, const B& b) {
+  return detail::asBoolean(detail::lift(a, b)) & detail::asBoolean(detail::lift(b, a));
+}
+
+template <class A, class B>
+  requires Operands<A, B>
+auto operator||(const A& a, const B& b) {
+  return detail::asBoolean(detail::lift(a, b)) | detail::asBoolean(detail::lift(b, a));
+}
+
+template <Tensor X>
+auto operator!(const X& a) {
+  return detail::scalarFunction<detail::Op::Not>(detail::asBoolean(a), [](auto x) { return !x; });
+}
+
+template <Tensor X>
+auto operator~(const X& a) {
+  static_assert(detail::typeOf<X>().word != detail::Word::Bool, "for a Boolean, write !");
+  return detail::scalarFunction<detail::Op::Not>(a, [](auto x) { return ~x; });
+}
 
 template <class A, class B>
   requires Operands<A, B>
@@ -127,21 +174,10 @@ Expr<typename Field::Site> formulaOf(const X& x) {
 /// At each site, `a` where the mask holds and `b` elsewhere. Either may be `zero`.
 template <Operand M, class A, class B>
 auto where(const M& mask, const A& a, const B& b) {
-  static_assert(detail::typeOf<M>() == detail::SiteType{detail::Word::Bool},
-                "the mask of `where` is a Boolean");
   if constexpr (std::is_same_v<A, Zero>) {
     return where(!mask, b, a);
   } else {
-    using Other = std::conditional_t<std::is_same_v<B, Zero>, A, B>;
-    constexpr auto kResult = detail::combined<A, Other>(detail::sumLevel);
-    static_assert(kResult.valid(), "the two values of `where` need the same shape");
-    using T = detail::SiteOf<kResult>;
-    if constexpr (LatticeValue<M> || LatticeValue<A> || LatticeValue<B>) {
-      return Expr<T>(apply(detail::Op::Where, kResult, 0, detail::nodeOf(detail::lift<M>(mask)),
-                           detail::nodeAs<T>(a), detail::nodeAs<T>(b)));
-    } else {
-      return toBool(mask) ? OScalar<T>(a) : OScalar<T>(b);
-    }
+    return detail::chosen(0, detail::lift<M>(mask), a, b);
   }
 }
 
@@ -149,10 +185,9 @@ auto where(const M& mask, const A& a, const B& b) {
 /// and arithmetic are skipped. Not for propagators.
 template <LatticeValue M, LatticeValue A, LatticeValue B>
 auto whereRarely(const M& mask, const A& a, const B& b) {
-  using T = typename decltype(where(mask, a, b))::Site;
-  static_assert(!detail::kSite<T>.looped(), "use `where` for propagators");
-  return Expr<T>(apply(detail::Op::Where, detail::kSite<T>, detail::kRarely, mask.node(),
-                       detail::nodeAs<T>(a), detail::nodeAs<T>(b)));
+  static_assert(!detail::typeOf<decltype(where(mask, a, b))>().looped(),
+                "use `where` for propagators");
+  return detail::chosen(detail::kRarely, mask, a, b);
 }
 
 /// Copies `source` where the mask holds. The target may be `field[subset]`.

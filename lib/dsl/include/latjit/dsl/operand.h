@@ -4,6 +4,8 @@
 
 #include <latjit/detail/graph.h>
 #include <latjit/detail/host_tensor.h>
+#include <latjit/detail/inspection.h>
+#include <latjit/detail/result_type.h>
 #include <latjit/dsl/site.h>
 #include <latjit/dsl/type_errors.h>
 
@@ -28,7 +30,7 @@ class Expr {
   explicit Expr(detail::Ref node) : node_(std::move(node)) {}
   /// From a field of the same type, so that a loop can build on it.
   template <class X>
-    requires(X::kOnLattice && std::is_same_v<typename X::Site, T>)
+    requires(X::kOnLattice && (std::is_same_v<typename X::Site, T> || std::is_same_v<T, AnySite>))
   Expr(const X& field) : node_(field.node()) {}
 
   const detail::Ref& node() const { return node_; }
@@ -36,6 +38,9 @@ class Expr {
  private:
   detail::Ref node_;
 };
+
+/// A formula of any type. The same functions take it, and throw where a type has no meaning.
+using AnyExpr = Expr<AnySite>;
 
 /// Clears any type.
 struct Zero {};
@@ -76,6 +81,25 @@ constexpr SiteType typeOf() {
 template <class X, class Beside = X>
 inline constexpr auto kName = kSpelled<spell(typeOf<X, Beside>(), LatticeValue<X>)>;
 
+/// Whether the type of one of them is known only at run time.
+template <class... X>
+inline constexpr bool kAny = ((typeOf<X>() == kAnyType) || ...);
+
+/// Finds the result's type at run time, or throws.
+Ref applyTyped(Op op, int variant, int imm, std::initializer_list<Ref> operands);
+/// As assignment converts it, or throws.
+Ref converted(const Ref& value, SiteType type);
+Ref numberIn(Word word, double number) noexcept;
+
+template <Tensor X>
+SiteType typeOfValue(const X& x) {
+  if constexpr (kAny<X>) {
+    return typeOfNode(x.node());
+  } else {
+    return typeOf<X>();
+  }
+}
+
 /// A tensor as it is; a C++ number as a host scalar of the word that it takes.
 template <class Beside, Operand X>
 decltype(auto) lift(const X& x) {
@@ -83,6 +107,15 @@ decltype(auto) lift(const X& x) {
     return x;
   } else {
     return OScalar<SiteOf<typeOf<X, Beside>()>>(x);
+  }
+}
+
+template <Operand X, class Beside>
+decltype(auto) lift(const X& x, const Beside& beside) {
+  if constexpr (!Tensor<X> && kAny<Beside>) {
+    return AnyExpr(numberIn(typeOfValue(beside).word, static_cast<double>(x)));
+  } else {
+    return lift<Beside>(x);
   }
 }
 
@@ -119,17 +152,38 @@ template <SiteType kResult, Tensor... X>
   }
 }
 
-constexpr SiteType onlyIf(bool condition, SiteType type) { return condition ? type : kNoType; }
+/// What the compiler knows of an operation's result. A C++ number stands beside the other operand.
+template <Op kOp, int kVariant, class A, class B = A, class... C>
+inline constexpr SiteType kResultOf =
+    !kAny<A, B, C...>
+        ? resultType(kOp, kVariant, {typeOf<A, B>(), typeOf<B, A>(), typeOf<C>()...}).type
+    : kOp == Op::Inner && kVariant <= kInnerReal ? SiteType{Word::F64, kVariant == kInnerComplex}
+                                                 : kAnyType;
+
+template <Op kOp, int kVariant = 0, Tensor... X>
+auto operate(int imm, const X&... x) {
+  constexpr SiteType kResult = kResultOf<kOp, kVariant, X...>;
+  if constexpr (kAny<X...>) {
+    return Expr<SiteOf<kResult>>(applyTyped(kOp, kVariant, imm, {nodeOf(x)...}));
+  } else {
+    return evaluate<kResult>(kOp, imm, x...);
+  }
+}
 
 /// What may be assigned to a site of type T.
 template <class X, class T>
-concept AssignableTo = std::is_same_v<X, Zero> || (Operand<X> && assignable(kSite<T>, typeOf<X>()));
+concept AssignableTo = std::is_same_v<X, Zero> ||
+                       (Operand<X> && (kAny<X, Expr<T>> || assignable(kSite<T>, typeOf<X>())));
 
-/// The graph of `x` as a value of the type T.
+/// The graph of `x` as a value of the type T. For `AnySite`, it is still to be `converted`.
 template <class T, AssignableTo<T> X>
 Ref nodeAs(const X& x) {
   if constexpr (std::is_same_v<X, Zero>) {
-    return apply(Op::Zero, kSite<T>, 0);
+    return apply(Op::Zero, kAny<Expr<T>> ? SiteType{Word::Bool} : kSite<T>, 0);
+  } else if constexpr (kAny<Expr<T>>) {
+    return nodeOf(lift<Expr<T>>(x));
+  } else if constexpr (kAny<X>) {
+    return converted(x.node(), kSite<T>);
   } else if constexpr (typeOf<X, Expr<T>>() == kSite<T>) {
     return nodeOf(lift<Expr<T>>(x));
   } else {

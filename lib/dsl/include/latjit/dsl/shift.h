@@ -14,7 +14,7 @@ int checkedShiftCode(int sign, int direction);
 struct Shift {
   template <LatticeValue X>
   auto operator()(const X& x, int sign, int direction) const {
-    return evaluate<typeOf<X>()>(Op::Shift, checkedShiftCode(sign, direction), x);
+    return operate<Op::Shift>(checkedShiftCode(sign, direction), x);
   }
 };
 

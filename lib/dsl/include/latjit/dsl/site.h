@@ -68,7 +68,12 @@ struct PSpinVector : detail::VectorOf<T, N> {};
 template <class T, int N>
 struct PSpinMatrix : detail::MatrixOf<T, N> {};
 
+/// Stands for the site of a field or formula whose type is known only at run time.
+struct AnySite {};
+
 namespace detail {
+
+inline constexpr SiteType kAnyType{Word::F64, true, {Rank::None, 1}, {Rank::None, 1}};
 
 template <class W>
 inline constexpr Word kWordOf =
@@ -86,6 +91,8 @@ using WordOf = std::conditional_t<
 /// From a C++ site type to its description.
 template <class T>
 inline constexpr SiteType kSite = kNoType;
+template <>
+inline constexpr SiteType kSite<AnySite> = kAnyType;
 template <class W>
 inline constexpr SiteType kSite<RScalar<W>>{kWordOf<W>, false};
 template <class W>
@@ -114,6 +121,11 @@ struct SiteFor {
   using Number = std::conditional_t<kType.complex, RComplex<W>, RScalar<W>>;
   using Colour = Nest<kType.colour, Number, PColorVector, PColorMatrix>;
   using Type = Nest<kType.spin, Colour, PSpinVector, PSpinMatrix>;
+};
+
+template <>
+struct SiteFor<kAnyType> {
+  using Type = AnySite;
 };
 
 template <SiteType kType>

@@ -24,52 +24,31 @@ struct GammaConst : Gamma {
 namespace detail {
 
 /// On propagators a spin code is a kernel argument, so that all its values share one kernel.
-template <SiteType kResult, Tensor X, Tensor... More>
-auto withSpinCode(Op op, int code, const X& x, const More&... more) {
-  if constexpr (typeOf<X>().looped() && (LatticeValue<X> || ... || LatticeValue<More>)) {
-    return evaluate<kResult>(op, 0, x, more..., HostReal<int>(code));
+template <Op kOp, Tensor X, Tensor... More>
+auto withSpinCode(int code, const X& x, const More&... more) {
+  if constexpr (typeOf<X>().looped() && !kAny<More...> &&
+                (LatticeValue<X> || ... || LatticeValue<More>)) {
+    return evaluate<kResultOf<kOp, 0, X, More...>>(kOp, 0, x, more..., HostReal<int>(code));
   } else {
-    return evaluate<kResult>(op, code, x, more...);
+    return operate<kOp>(code, x, more...);
   }
 }
 
 /// Checks a row and column against a level, and returns their code.
 int checkedIndexCode(const char* what, Level level, int row, int column);
 
-template <class X>
-constexpr SiteType gammaType(bool fromRight) {
-  constexpr SiteType kType = typeOf<X>();
-  return onlyIf(kType.spin.size == Ns && (kType.spin.matrix() || !fromRight),
-                kType.withComplex(true));
-}
-
-template <class X>
-constexpr SiteType halfType() {
-  constexpr SiteType kType = typeOf<X>();
-  return onlyIf(kType.spin.size == Ns, kType.withSpin({kType.spin.rank, Ns / 2}));
-}
-
-template <int kPair, Tensor A, Tensor B>
-auto quarkContract(const A& a, const B& b) {
-  constexpr SiteType kType = combined<A, B>(sumLevel);
-  constexpr bool kPropagators =
-      typeOf<A>().withWord(kType.word) == typeOf<B>().withWord(kType.word) && kType.spin.matrix() &&
-      kType.colour == Level{Rank::Matrix, 3};
-  return evaluate<onlyIf(kPropagators, kType)>(Op::QuarkContract, kPair, a, b);
-}
-
 }  // namespace detail
 
 template <Tensor X>
 auto operator*(const Gamma& gamma, const X& x) {
   const int code = detail::gammaCode(gamma.elem(), false);
-  return detail::withSpinCode<detail::gammaType<X>(false)>(detail::Op::GammaLeft, code, x);
+  return detail::withSpinCode<detail::Op::GammaLeft>(code, x);
 }
 
 template <Tensor X>
 auto operator*(const X& x, const Gamma& gamma) {
   const int code = detail::gammaCode(gamma.elem(), true);
-  return detail::withSpinCode<detail::gammaType<X>(true)>(detail::Op::GammaRight, code, x);
+  return detail::withSpinCode<detail::Op::GammaRight>(code, x);
 }
 
 /// (1 + gamma_5) x / 2
@@ -86,50 +65,41 @@ auto chiralProjectMinus(const X& x) {
 /// Spins 0 and 1 of a vector, or that diagonal block of a matrix: the part with gamma_5 = 1.
 template <Tensor X>
 auto upperSpins(const X& x) {
-  return detail::evaluate<detail::halfType<X>()>(detail::Op::SpinHalf, 0, x);
+  return detail::operate<detail::Op::SpinHalf>(0, x);
 }
 
 template <Tensor X>
 auto lowerSpins(const X& x) {
-  return detail::evaluate<detail::halfType<X>()>(detail::Op::SpinHalf, 1, x);
+  return detail::operate<detail::Op::SpinHalf>(1, x);
 }
 
 /// The spin vector with these halves.
 template <Tensor A, Tensor B>
 auto joinSpins(const A& upper, const B& lower) {
-  constexpr auto kHalf = detail::combined<A, B>(detail::sumLevel);
-  constexpr bool kHalves = kHalf.spin == detail::Level{detail::Rank::Vector, Ns / 2} &&
-                           detail::typeOf<A>().colour == detail::typeOf<B>().colour;
-  return detail::evaluate<onlyIf(kHalves, kHalf.withSpin({detail::Rank::Vector, Ns}))>(
-      detail::Op::JoinSpins, 0, upper, lower);
+  return detail::operate<detail::Op::JoinSpins>(0, upper, lower);
 }
 
 template <Tensor X>
 auto peekSpin(const X& x, int row, int column = 0) {
-  constexpr auto kType = detail::typeOf<X>();
-  const int code = detail::checkedIndexCode("spin", kType.spin, row, column);
-  return detail::withSpinCode<kType.withSpin({})>(detail::Op::PeekSpin, code, x);
+  const int code = detail::checkedIndexCode("spin", detail::typeOfValue(x).spin, row, column);
+  return detail::withSpinCode<detail::Op::PeekSpin>(code, x);
 }
 
 /// Writes in place and returns the target, which may be `field[subset]`.
 template <class Target, Tensor X>
 Target&& pokeSpin(Target&& target, const X& value, int row, int column = 0) {
-  constexpr auto kType = detail::typeOf<std::remove_cvref_t<Target>>();
-  const int code = detail::checkedIndexCode("spin", kType.spin, row, column);
-  constexpr auto kValue = detail::typeOf<X>();
-  constexpr bool kFits = kValue.spin.scalar() && kValue.colour == kType.colour &&
-                         assignable(kType.withSpin({}), kValue);
-  target = detail::withSpinCode<onlyIf(kFits, kType)>(detail::Op::PokeSpin, code,
-                                                      detail::whole(target), value);
+  const auto& old = detail::whole(target);
+  const int code = detail::checkedIndexCode("spin", detail::typeOfValue(old).spin, row, column);
+  target = detail::withSpinCode<detail::Op::PokeSpin>(code, old, value);
   return std::forward<Target>(target);
 }
 
 // Number the spin indices of a 1, 2 and those of b 3, 4. quarkContract13 sums over 1 and 3 and
 // keeps the others in order, with result^{k'k} = eps^{ijk} eps^{i'j'k'} a^{ii'} b^{jj'}.
-#define LATJIT_QUARK_CONTRACT(pair)                  \
-  template <Tensor A, Tensor B>                      \
-  auto quarkContract##pair(const A& a, const B& b) { \
-    return detail::quarkContract<pair>(a, b);        \
+#define LATJIT_QUARK_CONTRACT(pair)                                \
+  template <Tensor A, Tensor B>                                    \
+  auto quarkContract##pair(const A& a, const B& b) {               \
+    return detail::operate<detail::Op::QuarkContract>(pair, a, b); \
   }
 LATJIT_QUARK_CONTRACT(12)
 LATJIT_QUARK_CONTRACT(13)

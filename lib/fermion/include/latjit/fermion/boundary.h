@@ -4,6 +4,8 @@
 #include <latjit/dsl.h>
 
 #include <array>
+#include <memory>
+#include <optional>
 
 namespace latjit {
 
@@ -15,8 +17,38 @@ struct FermionBoundary {
   std::array<double, Nd> twistsByPi{};
 };
 
+/// The phase of a forward hop by `length` sites, times `scale`, at the site where it starts. It is
+/// real unless there is a twist, and there is none if it is 1 everywhere.
+std::optional<AnyExpr> boundaryPhase(const Geometry& geometry, const FermionBoundary& boundary,
+                                     int mu, int length = 1, double scale = 1);
+
 /// A copy of the links with the phases, and with U_mu multiplied by scales[mu].
 GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
                         const std::array<double, Nd>& scales = {1, 1, 1, 1});
+
+/// Links as quarks see them. The phases stay apart from the matrices, so that those can be
+/// compressed. Copies share the fields.
+class QuarkLinks {
+ public:
+  QuarkLinks(const GaugeField& u, const FermionBoundary& boundary)
+      : fields_(std::make_shared<const GaugeField>(u)), boundary_(boundary) {}
+
+  /// U_mu(x) psi(x + mu)
+  AnyExpr forward(const AnyExpr& psi, int mu) const;
+  /// U_mu(x - mu)^dagger psi(x - mu)
+  AnyExpr backward(const AnyExpr& psi, int mu) const;
+  /// The same with the hops of direction mu multiplied by scales[mu].
+  QuarkLinks weighted(const std::array<double, Nd>& scales) const;
+
+  const GaugeField& fields() const { return *fields_; }
+  GaugeField fieldsWithPhases() const { return withBoundary(*fields_, boundary_, scales_); }
+
+ private:
+  std::optional<AnyExpr> phase(int mu) const;
+
+  std::shared_ptr<const GaugeField> fields_;
+  FermionBoundary boundary_;
+  std::array<double, Nd> scales_{1, 1, 1, 1};
+};
 
 }  // namespace latjit

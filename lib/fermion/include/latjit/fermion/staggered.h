@@ -9,10 +9,8 @@
 // opposite parity. A chemical potential mu multiplies a hop by n sites in time by exp(n mu).
 #pragma once
 
-#include <latjit/dsl.h>
-#include <latjit/fermion/boundary.h>
+#include <latjit/fermion/action.h>
 #include <latjit/fermion/hisq_links.h>
-#include <latjit/fermion/linear_operator.h>
 
 #include <complex>
 
@@ -64,6 +62,11 @@ struct HoppingStorage {
 /// The same D in the precision W, which is double or float, with compressed links.
 template <class W>
 StaggeredHopping<W> storedHopping(const StaggeredHopping<>& d, const HoppingStorage& storage = {});
+
+/// M as an action like any other. Its smearing gives X and then, for HISQ, N, with all their
+/// phases.
+FermionAction staggeredFermions(double mass, const StaggeredParams& params = {},
+                                const ForceFilter& filter = {});
 
 /// M(mu) on all sites.
 LinearOperator<LatticeColorVector> staggeredOperator(const StaggeredHopping<>& d, double mass,

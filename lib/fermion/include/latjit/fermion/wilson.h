@@ -6,9 +6,7 @@
 // Both see the boundary phases.
 #pragma once
 
-#include <latjit/dsl.h>
-#include <latjit/fermion/boundary.h>
-#include <latjit/fermion/linear_operator.h>
+#include <latjit/fermion/action.h>
 
 namespace latjit {
 
@@ -32,15 +30,20 @@ struct WilsonParams {
 /// m = 1 / (2 kappa) - 4, with anisotropy too.
 double massFromKappa(double kappa);
 
-enum class Preconditioning {
-  None,              // N = M on all sites
-  EvenOdd,           // N = A_oo - H_oe A_ee^-1 H_eo / 4 on the odd sites
-  SymmetricEvenOdd,  // A_oo^-1 times that
-};
+/// Throws unless the parameters make sense.
+FermionAction wilsonFermions(const WilsonParams& params);
 
-/// For LatticeFermion and LatticeFermionF. EvenOdd throws if an extent is odd or A_ee is singular.
+/// For LatticeFermion and LatticeFermionF. With EvenOdd, N = A_oo - H_oe A_ee^-1 H_eo / 4 on the
+/// odd sites; it throws if an extent is odd or A_ee is singular.
 template <class Field = LatticeFermion>
 LinearSystem<Field> wilsonSystem(const GaugeField& u, const WilsonParams& params,
-                                 Preconditioning preconditioning);
+                                 Preconditioning preconditioning) {
+  return fermionSystem<Field>(u, wilsonFermions(params), preconditioning);
+}
+
+/// ln det A on all sites or on one parity, for a tape too. It is NaN where the determinant is
+/// negative.
+Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonParams& params,
+                                             const Subset& sites);
 
 }  // namespace latjit

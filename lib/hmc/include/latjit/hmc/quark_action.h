@@ -23,8 +23,32 @@ struct DifferentiableOperator {
 template <class Field>
 using QuarkAction = std::function<DifferentiableOperator<Field>(const GaugeField& links)>;
 
-/// The operator of `wilsonSystem`. With EvenOdd, the determinant of A_ee is left out. The
-/// symmetric form is refused.
+/// The same for fields of any type.
+struct AnyDifferentiableOperator {
+  Operator op;
+  std::function<void(Tape&, const GaugeField& links, const AnyField& y, const AnyField& x)> record;
+};
+
+using AnyQuarkAction = std::function<AnyDifferentiableOperator(const GaugeField& links)>;
+
+/// The N of `fermionSystem`, with its derivative from the action's own formulas. With EvenOdd, the
+/// determinant of A_ee is left out. The symmetric form is refused.
+AnyQuarkAction dynamicalQuarks(const FermionAction& action, Preconditioning);
+
+template <class Field>
+AnyQuarkAction untyped(const QuarkAction<Field>& action) {
+  if (!action) return {};
+  return [action](const GaugeField& u) -> AnyDifferentiableOperator {
+    const DifferentiableOperator<Field> n = action(u);
+    return {untyped(n.op, u[0].geometry()),
+            [record = n.record](Tape& tape, const GaugeField& links, const AnyField& y,
+                                const AnyField& x) {
+              record(tape, links, y.as<Field>(), x.as<Field>());
+            }};
+  };
+}
+
+/// `dynamicalQuarks` of `wilsonFermions`.
 QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params, Preconditioning);
 
 /// S = -flavours sum over the even sites of ln det A. Throws when it meets a determinant that is
@@ -55,14 +79,12 @@ struct TwoFlavourParams {
 };
 
 /// phi = N^dagger eta and S = phi^dagger (N^dagger N)^-1 phi
-template <class Field>
-std::shared_ptr<ActionTerm> twoFlavours(QuarkAction<Field> n, const TwoFlavourParams& params);
+std::shared_ptr<ActionTerm> twoFlavours(AnyQuarkAction n, const TwoFlavourParams& params);
 
 /// Hasenbusch's ratio: phi = (W^dagger)^-1 N^dagger eta and
 /// S = phi^dagger W (N^dagger N)^-1 W^dagger phi. `solverOfW` serves the heat bath.
-template <class Field>
-std::shared_ptr<ActionTerm> twoFlavourRatio(QuarkAction<Field> n, const TwoFlavourParams& params,
-                                            QuarkAction<Field> w, const SolverParams& solverOfW);
+std::shared_ptr<ActionTerm> twoFlavourRatio(AnyQuarkAction n, const TwoFlavourParams& params,
+                                            AnyQuarkAction w, const SolverParams& solverOfW);
 
 struct RationalParams {
   /// R and its reciprocal: for one flavour and one pseudofermion, the power -1/4.
@@ -80,7 +102,24 @@ struct RationalParams {
 /// For each pseudofermion, phi = R^-1(N^dagger N) eta and S = |R(N^dagger N) phi|^2. Each action
 /// also takes as many Lanczos steps as a solve took, and throws if they find an eigenvalue of
 /// N^dagger N outside the range of R. The force's range affects only the acceptance.
+std::shared_ptr<ActionTerm> rationalFlavours(AnyQuarkAction n, const RationalParams& params);
+
+// The same for an operator on fields of one C++ type.
+
 template <class Field>
-std::shared_ptr<ActionTerm> rationalFlavours(QuarkAction<Field> n, const RationalParams& params);
+std::shared_ptr<ActionTerm> twoFlavours(QuarkAction<Field> n, const TwoFlavourParams& params) {
+  return twoFlavours(untyped(n), params);
+}
+
+template <class Field>
+std::shared_ptr<ActionTerm> twoFlavourRatio(QuarkAction<Field> n, const TwoFlavourParams& params,
+                                            QuarkAction<Field> w, const SolverParams& solverOfW) {
+  return twoFlavourRatio(untyped(n), params, untyped(w), solverOfW);
+}
+
+template <class Field>
+std::shared_ptr<ActionTerm> rationalFlavours(QuarkAction<Field> n, const RationalParams& params) {
+  return rationalFlavours(untyped(n), params);
+}
 
 }  // namespace latjit

@@ -40,10 +40,4 @@ struct StaggeredMonomialParams {
 /// is a Gaussian field on the even sites divided by sqrt 2.
 std::unique_ptr<Monomial> staggeredMonomial(const StaggeredMonomialParams& params);
 
-/// Adds to the tape something that has the gradient of the sum of residues[j] phi^dagger x[j], for
-/// solutions x[j] = (K + b_j)^-1 phi. `d` was made while the tape was recording.
-void recordStaggeredSolutions(Tape& tape, const StaggeredHopping<>& d,
-                              const std::vector<double>& residues,
-                              const std::vector<LatticeColorVector>& x);
-
 }  // namespace latjit

@@ -33,9 +33,9 @@ struct CurrentCorrelators {
 
 /// The links along which S1 and S2 hop in a point-split current. They carry the quark's boundary
 /// condition: for a quark that is not periodic, give withBoundary(u, boundary).
-struct QuarkLinks {
-  QuarkLinks(const GaugeField& ofBoth) : first(ofBoth) {}
-  QuarkLinks(const GaugeField& ofFirst, const GaugeField& ofSecond)
+struct LinksOfPair {
+  LinksOfPair(const GaugeField& ofBoth) : first(ofBoth) {}
+  LinksOfPair(const GaugeField& ofFirst, const GaugeField& ofSecond)
       : first(ofFirst), second(ofSecond) {}
 
   GaugeField first;
@@ -43,7 +43,7 @@ struct QuarkLinks {
 };
 
 /// For point sinks.
-CurrentCorrelators currentCorrelators(const QuarkLinks& u, const LatticePropagator& s1,
+CurrentCorrelators currentCorrelators(const LinksOfPair& u, const LatticePropagator& s1,
                                       const LatticePropagator& s2,
                                       const MomentumProjector& projector);
 

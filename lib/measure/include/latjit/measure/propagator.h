@@ -21,14 +21,26 @@ struct ColumnSolve {
   SolveResult result;
 };
 
-struct QuarkPropagator {
-  LatticePropagator field;
+template <class Field>
+struct SolvedPropagator {
+  Field field;
   std::vector<ColumnSolve> columns;  // colour outer, spin inner
 };
+
+using QuarkPropagator = SolvedPropagator<LatticePropagator>;
+
+/// The source has a matrix in place of each vector of the solver's type. Only four spins can be
+/// halved.
+SolvedPropagator<AnyField> solvePropagator(const AnySolver& solver, const AnyField& source,
+                                           QuarkSpins spins = QuarkSpins::Full);
 
 QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
                                 const LatticePropagator& source,
                                 QuarkSpins spins = QuarkSpins::Full);
+
+/// For quarks without spin, such as staggered ones.
+SolvedPropagator<LatticeColorMatrix> solvePropagator(const Solver<LatticeColorVector>& solver,
+                                                     const LatticeColorMatrix& source);
 
 /// The sum of |S|^2 over each slice along a direction, with no shift: Chroma's `prop_corr`.
 std::vector<double> sliceNorms(const LatticePropagator& s, int direction);

@@ -57,7 +57,7 @@ struct ThreePointFunctions {
 };
 
 /// G(sourceGamma) closes the trace.
-ThreePointFunctions threePointFunctions(const QuarkLinks& u, const LatticePropagator& forward,
+ThreePointFunctions threePointFunctions(const LinksOfPair& u, const LatticePropagator& forward,
                                         const LatticePropagator& sequential, int sourceGamma,
                                         const MomentumProjector& projector);
 

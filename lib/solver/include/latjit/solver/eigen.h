@@ -4,11 +4,9 @@
 #pragma once
 
 #include <latjit/dsl/many.h>
-#include <latjit/dsl/table.h>
-#include <latjit/fermion/linear_operator.h>
+#include <latjit/solver/linear_operator.h>
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 namespace latjit {
@@ -40,59 +38,22 @@ struct Eigenpairs : Spectrum {
   std::vector<Field> vectors;  // orthonormal on each slice
 };
 
-namespace detail {
-
-/// All that the solver needs to know of the type of its fields.
-struct EigenProblem {
-  using Factor = Expr<Real::Site>;
-
-  SiteType type;
-  Geometry geometry;
-  Subset sites;
-  /// a A x + b x + c y
-  std::function<Ref(const Factor& a, const Factor& b, const Ref& x, const Factor& c, const Ref& y)>
-      step;
-  std::function<Ref(const RandomAddress&)> noise;
-};
-
-/// Returns the vectors.
-std::vector<Ref> solveEigenProblem(const EigenProblem& problem, const EigenParams& params,
-                                   Spectrum& spectrum);
-
-}  // namespace detail
-
 /// `op` is only applied with Dagger::No. Throws if it is not Hermitian, meets NaN, or a residual
 /// misses the tolerance.
+Eigenpairs<AnyField> lowestEigenpairs(const Operator& op, const EigenParams& params);
+
 template <class Field>
 Eigenpairs<Field> lowestEigenpairs(const LinearOperator<Field>& op, const EigenParams& params,
                                    const Geometry& geometry = defaultGeometry()) {
-  using detail::Ref;
-  using Factor = detail::EigenProblem::Factor;
-  constexpr detail::SiteType kType = detail::kSite<typename Field::Site>;
-  static_assert(kType.complex, "the eigensolver needs complex fields");
-  using Word = detail::WordOf<kType.word>;
-  const auto step = [&](const Factor& a, const Factor& b, const Ref& x, const Factor& c,
-                        const Ref& y) {
-    Field result(geometry, op.sites);
-    fuse([&] {
-      Field image(geometry, op.sites);
-      op.apply(image, Field(x), Dagger::No);
-      result = inPrecision<Word>(a) * image + inPrecision<Word>(b) * Field(x) +
-               inPrecision<Word>(c) * Field(y);
-    });
-    return result.node();
-  };
-  const auto noise = [&](const RandomAddress& address) {
-    Field result(geometry, op.sites);
-    result = gaussianNoise<Field>(address, geometry);
-    return result.node();
-  };
-  const detail::EigenProblem problem{kType, geometry, op.sites, step, noise};
-  Eigenpairs<Field> pairs;
-  for (const Ref& vector : detail::solveEigenProblem(problem, params, pairs)) {
-    pairs.vectors.emplace_back(vector);
-  }
+  const Eigenpairs<AnyField> found = lowestEigenpairs(untyped(op, geometry), params);
+  Eigenpairs<Field> pairs{found, {}};
+  pairs.vectors.reserve(found.vectors.size());
+  for (const AnyField& vector : found.vectors) pairs.vectors.emplace_back(vector.node());
   return pairs;
 }
+
+/// The lowest and the highest Ritz value of a Hermitian operator after some Lanczos steps. They lie
+/// inside its spectrum.
+std::pair<double, double> spectralRange(const Operator& op, const AnyField& start, int steps);
 
 }  // namespace latjit

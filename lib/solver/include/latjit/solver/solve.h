@@ -1,86 +1,90 @@
-// Krylov solvers over any linear operator and any type of complex field. Every solve ends by
-// computing its true residual with the operator as it was given, and restarts from that if it
-// misses the tolerance. One that meets NaN, stagnates or runs out of iterations throws an Error
-// with the history of the residual, and leaves x as it was.
+// Krylov solvers over any linear operator and any type of complex field. A solve iterates until its
+// recursive residual meets the tolerance. It then computes the true residual with the operator as
+// it was given, and restarts from that if more than rounding keeps it from the tolerance. One that
+// meets NaN, stagnates or runs out of iterations throws an Error with the history of the residual,
+// and leaves x as it was.
 #pragma once
 
-#include <latjit/fermion/linear_operator.h>
-#include <latjit/solver/detail/multi_shift.h>
+#include <latjit/solver/linear_operator.h>
 #include <latjit/solver/params.h>
 
 namespace latjit {
 
-/// Solves N x = b at the operator's sites. CG, BiCGStab and MR take all members at once, and those
-/// that have converged drop out; GCR and FGMRES take one after another.
+/// Its solvers take all members of a batch at once, and those that have converged drop out.
 ///
 /// An operator that is positive is solved by CG whatever the method, except that N^dagger N with no
 /// shift is solved by the others in two steps.
+Inverse krylov(const SolverParams& params);
+
+/// Roughly inverts any form of a `Stencil`. It reads no sum on the host.
+Inverse schwarzProcedure(const SchwarzParams& params = {});
+
+/// Solves M x = b on all sites. The results describe the solves with N. With `useGuess`, N's solver
+/// is handed the values of x.
+AnySolver solverOf(const System& system, const Inverse& inverse, bool useGuess = false);
+
+/// Solves (P + shift) x = b for each shift, by CG, where P and each P + shift are positive. The
+/// solutions hold the operator's sites.
+AnyShiftedSolver shiftedSolverOf(const Operator& p, const SolverParams& params,
+                                 const std::vector<double>& shifts);
+
+namespace detail {
+
+using NodeFunction = std::function<Ref(const Ref&, const Ref&)>;
+
+AnySolver solverOfTyped(const Untyped& op, const SolverParams& params);
+/// `prepare` ignores its first argument.
+AnySolver solverOfTyped(const Untyped& op, const NodeFunction& prepare,
+                        const NodeFunction& reconstruct, const SolverParams& params);
+AnyShiftedSolver shiftedSolverOfTyped(const Untyped& op, bool positive, const SolverParams& params,
+                                      const std::vector<double>& shifts);
+
 template <class Field>
-BatchSolver<Field> makeBatchSolver(const LinearOperator<Field>& op, const SolverParams& params) {
-  detail::checkParams(params);
-  return [solver = std::make_shared<detail::KrylovSolver<Field>>(op, params),
-          useGuess = params.useGuess](Batch<Field>& x, const Batch<Field>& b) {
-    return solver->solve(x, b, useGuess, {});
-  };
+AnySolver solverOfTyped(const LinearSystem<Field>& system, const SolverParams& params) {
+  return solverOfTyped(
+      untypedOf(system.op),
+      [prepare = system.prepare](const Ref&, const Ref& b) { return prepare(Field(b)).node(); },
+      [reconstruct = system.reconstruct](const Ref& y, const Ref& b) {
+        return reconstruct(Field(y), Field(b)).node();
+      },
+      params);
 }
 
-/// Solves M x = b on all sites. The results describe the solves with N.
-template <class Field>
-BatchSolver<Field> makeBatchSolver(const LinearSystem<Field>& system, const SolverParams& params) {
-  return [system, useGuess = params.useGuess, solver = makeBatchSolver(system.op, params)](
-             Batch<Field>& x, const Batch<Field>& b) {
-    Batch<Field> sources(b.size(), system.op.sites);
-    Batch<Field> y(b.size(), system.op.sites);
-    y.setActive(detail::activeInBoth(x.node(), b.node()));
-    for (const int member : y.active()) {
-      sources[member] = system.prepare(b[member]);
-      if (useGuess) y[member] = x[member];
-    }
-    std::vector<SolveResult> results = solver(y, sources);
-    for (const int member : y.active()) x[member] = system.reconstruct(y[member], b[member]);
-    return results;
-  };
-}
+}  // namespace detail
+
+// The same by `krylov(params)`, for fields of one C++ type.
 
 template <class Field>
 Solver<Field> makeSolver(const LinearOperator<Field>& op, const SolverParams& params) {
-  return detail::OneOfBatch<Field>{makeBatchSolver(op, params), op.sites, params.useGuess};
+  return detail::TypedSolver{detail::solverOfTyped(detail::untypedOf(op), params)};
 }
 
 template <class Field>
 Solver<Field> makeSolver(const LinearSystem<Field>& system, const SolverParams& params) {
-  return detail::OneOfBatch<Field>{makeBatchSolver(system, params), all, params.useGuess};
+  return detail::TypedSolver{detail::solverOfTyped(system, params)};
 }
 
-/// Solves (P + shift) x = b for each shift, by CG, where P and each P + shift are positive. The
-/// solutions hold the operator's sites.
 template <class Field>
-ShiftedSolver<Field> makeShiftedSolver(const LinearOperator<Field>& op, SolverParams params,
-                                       const std::vector<double>& shifts) {
-  params.method = SolverMethod::CG;
-  params.schwarz.reset();
-  detail::checkParams(params);
-  detail::checkShifts(shifts);
-  if (!op.positive)
-    throw Error(
-        "a shifted solver was given an operator that is not marked positive: give it "
-        "normalOperator(op)");
-  return std::bind_front(&detail::ShiftedKrylovSolver<Field>::solve,
-                         std::make_shared<detail::ShiftedKrylovSolver<Field>>(op, params, shifts));
+BatchSolver<Field> makeBatchSolver(const LinearOperator<Field>& op, const SolverParams& params) {
+  return batchSolverOf(makeSolver(op, params));
 }
 
-// The library holds these, so that a user's file need not compile them.
-extern template BatchSolver<LatticeFermion> makeBatchSolver(const LinearOperator<LatticeFermion>&,
-                                                            const SolverParams&);
-extern template ShiftedSolver<LatticeFermion> makeShiftedSolver(
-    const LinearOperator<LatticeFermion>&, SolverParams, const std::vector<double>&);
-extern template BatchSolver<LatticeFermionF> makeBatchSolver(const LinearOperator<LatticeFermionF>&,
-                                                             const SolverParams&);
-extern template ShiftedSolver<LatticeFermionF> makeShiftedSolver(
-    const LinearOperator<LatticeFermionF>&, SolverParams, const std::vector<double>&);
-extern template BatchSolver<LatticeColorVector> makeBatchSolver(
-    const LinearOperator<LatticeColorVector>&, const SolverParams&);
-extern template ShiftedSolver<LatticeColorVector> makeShiftedSolver(
-    const LinearOperator<LatticeColorVector>&, SolverParams, const std::vector<double>&);
+template <class Field>
+BatchSolver<Field> makeBatchSolver(const LinearSystem<Field>& system, const SolverParams& params) {
+  return batchSolverOf(makeSolver(system, params));
+}
+
+template <class Field>
+ShiftedSolver<Field> makeShiftedSolver(const LinearOperator<Field>& op, const SolverParams& params,
+                                       const std::vector<double>& shifts) {
+  return [solver = detail::shiftedSolverOfTyped(detail::untypedOf(op), op.positive, params,
+                                                shifts)](std::vector<Field>& x, const Field& b) {
+    std::vector<AnyField> solutions;
+    const SolveResult result = solver(solutions, AnyField(b.node()));
+    x.clear();
+    for (const AnyField& solution : solutions) x.push_back(solution.as<Field>());
+    return result;
+  };
+}
 
 }  // namespace latjit

@@ -1,0 +1,124 @@
+#include "clover.h"
+
+#include <fmt/format.h>
+#include <latjit/detail/known_to_fit.h>
+#include <latjit/gauge/observables.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace latjit::detail {
+namespace {
+
+/// No solve with N can see an error in A_ee^-1, so it is bounded here. This allows condition
+/// numbers up to about 1e5.
+constexpr double kLargestInverseError = 1e-10;
+
+/// A unit vector with no pattern among its components.
+HalfFermion probe() {
+  HalfFermion vector;
+  constexpr int kWords = kSite<HalfFermion::Site>.words();
+  for (int i = 0; i < kWords; ++i) vector.words()[i] = std::sin(1.0 + i * i);
+  return vector / sqrt(localNorm2(vector));
+}
+
+/// Starts counting the sites at which the inverse is wrong or not finite.
+Pending<Integer> invert(LatticeHalfPropagator& inverse,
+                        const Expr<LatticeHalfPropagator::Site>& block, const Subset& sites) {
+  const HalfFermion v = probe();
+  const auto miss = hermitian(block) * (hermitian(inverse) * v) - v;
+  inverse = inverseHermitian(block);
+  return later::sum(!(localNorm2(miss) <= kLargestInverseError * kLargestInverseError), sites);
+}
+
+ChiralBlocks emptyBlocks(const Geometry& geometry, const Subset& sites, Packing packing) {
+  ChiralBlocks blocks{LatticeHalfPropagator(geometry, sites),
+                      LatticeHalfPropagator(geometry, sites)};
+  blocks.upper.storeAs({packing});
+  blocks.lower.storeAs({packing});
+  return blocks;
+}
+
+/// g_mu g_nu
+Gamma gammaOfPlane(std::size_t plane) {
+  return Gamma(1 << kPlanes[plane].mu | 1 << kPlanes[plane].nu);
+}
+
+}  // namespace
+
+std::array<double, Nd> hoppingWeights(const Anisotropy& anisotropy) {
+  const auto [time, xi0, nu] = anisotropy;
+  if (time < 0 || time >= Nd || !(xi0 > 0) || !std::isfinite(xi0) || !std::isfinite(nu)) {
+    throw Error(fmt::format(
+        "an anisotropy needs a time direction from 0 to 3, a finite xi0 > 0 and a finite nu, not "
+        "{}, {} and {}",
+        time, xi0, nu));
+  }
+  std::array<double, Nd> weights{};
+  weights.fill(nu / xi0);
+  weights[time] = 1;
+  return weights;
+}
+
+double diagonalOf(const WilsonParams& params) {
+  const std::array<double, Nd> weights = hoppingWeights(params.anisotropy);
+  return params.mass + std::accumulate(weights.begin(), weights.end(), 0.0);
+}
+
+CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params)
+    : diagonal_(diagonalOf(params)) {
+  const int time = params.anisotropy.timeDirection;
+  for (const auto& [mu, nu] : kPlanes) {
+    const double k = mu == time || nu == time ? params.cloverTemporal
+                                              : params.cloverSpatial / params.anisotropy.xi0;
+    weights_.push_back(-0.5 * k);
+    strengths_.push_back(fieldStrength(links, mu, nu));
+  }
+}
+
+Expr<LatticeHalfPropagator::Site> CloverTerm::block(Chirality chirality) const {
+  const auto term = [&](std::size_t plane) {
+    const SpinMatrix spin = gammaOfPlane(plane) * SpinMatrix(weights_[plane]);
+    return (chirality == Chirality::Upper ? upperSpins(spin) : lowerSpins(spin)) *
+           strengths_[plane];
+  };
+  auto total = diagonal_ + term(0);
+  for (std::size_t plane = 1; plane < kPlanes.size(); ++plane) total = total + term(plane);
+  return total;
+}
+
+ChiralBlocks CloverTerm::on(const Subset& sites) const {
+  ChiralBlocks blocks = emptyBlocks(strengths_[0].geometry(), sites, Packing::Clover);
+  const KnownToFit byConstruction;
+  blocks.upper = block(Chirality::Upper);
+  blocks.lower = block(Chirality::Lower);
+  return blocks;
+}
+
+ChiralBlocks CloverTerm::inverseOn(const Subset& sites) const {
+  ChiralBlocks inverse = emptyBlocks(strengths_[0].geometry(), sites, Packing::Hermitian);
+  const KnownToFit byConstruction;
+  Pending<Integer> upperFaults;
+  Pending<Integer> lowerFaults;
+  fuse([&] {
+    upperFaults = invert(inverse.upper, block(Chirality::Upper), sites);
+    lowerFaults = invert(inverse.lower, block(Chirality::Lower), sites);
+  });
+  const int faults = toInt(upperFaults.get() + lowerFaults.get());
+  if (faults == 0) return inverse;
+  throw Error(fmt::format(
+      "the clover term is singular or not finite (A A^-1 differs from 1 by more than {:.0e} in {} "
+      "blocks): check the links, the mass and the clover coefficients, or use the unpreconditioned "
+      "action",
+      kLargestInverseError, faults));
+}
+
+AnyExpr CloverTerm::operator*(const AnyExpr& x) const {
+  auto total = diagonal_ * x;
+  for (std::size_t plane = 0; plane < kPlanes.size(); ++plane) {
+    total = total + weights_[plane] * (gammaOfPlane(plane) * (strengths_[plane] * x));
+  }
+  return total;
+}
+
+}  // namespace latjit::detail

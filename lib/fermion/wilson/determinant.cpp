@@ -1,0 +1,40 @@
+// The determinant of the clover term, which even-odd preconditioning leaves out.
+#include <latjit/tape.h>
+
+#include "clover.h"
+
+namespace latjit {
+namespace {
+
+/// Of a Hermitian block [P, Q^dagger; Q, R]: det P det(R - Q P^-1 Q^dagger).
+LatticeReal blockDeterminant(const LatticeHalfPropagator& block, const Subset& sites) {
+  const auto determinant = [](const auto& m) { return real(colorContract(m, m, m)) / 6; };
+  const auto a = hermitian(block);
+  const auto p = peekSpin(a, 0, 0);
+  const auto q = peekSpin(a, 1, 0);
+  LatticeReal result(block.geometry(), sites);
+  result = determinant(p) * determinant(peekSpin(a, 1, 1) - q * inverseHermitian(p) * adj(q));
+  return result;
+}
+
+/// d det A = det A tr(A^-1 dA)
+LatticeReal differentiableDeterminant(const LatticeHalfPropagator& block, const Subset& sites) {
+  return withRule(
+      block, [sites](const LatticeHalfPropagator& a) { return blockDeterminant(a, sites); },
+      [sites](const LatticeHalfPropagator& a, const Expr<LatticeReal::Site>& adjoint) {
+        LatticeHalfPropagator result(a.geometry(), sites);
+        result = adjoint * blockDeterminant(a, sites) * inverseHermitian(a);
+        return result;
+      });
+}
+
+}  // namespace
+
+Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonParams& params,
+                                             const Subset& sites) {
+  const auto blocks = detail::CloverTerm(withBoundary(u, params.boundary), params).on(sites);
+  return log(differentiableDeterminant(blocks.upper, sites) *
+             differentiableDeterminant(blocks.lower, sites));
+}
+
+}  // namespace latjit

@@ -1,0 +1,51 @@
+// What all terms with pseudofermions share. Solves are never taped: with
+// X = (N^dagger N + c)^-1 b, the derivative of b^dagger X at fixed b is -2 Re <N X, dN X>.
+#pragma once
+
+#include <latjit/hmc/quark_action.h>
+
+namespace latjit::detail {
+
+class PseudofermionTerm : public ActionTerm {
+ public:
+  PseudofermionTerm(AnyQuarkAction n, int count, SubtractMean subtractMean);
+
+  void refresh(const GaugeField& links) override;
+  bool hasPseudofermions() const override { return true; }
+  bool copyPseudofermions(const ActionTerm& from) override;
+  double action(const GaugeField& links) override;
+  void record(Tape& tape, const GaugeField& links) override;
+  std::int64_t iterations() const override { return iterations_; }
+
+ protected:
+  virtual AnyField heatBath(const GaugeField& links, const Operator& op, const AnyField& eta) = 0;
+  virtual double actionOf(const GaugeField& links, const Operator& op, const AnyField& phi) = 0;
+  virtual void recordOne(Tape& tape, const GaugeField& links, const AnyDifferentiableOperator& n,
+                         const AnyField& phi) = 0;
+
+  /// Adds to the tape the derivative of weight b^dagger x, for a solution x.
+  static void recordSolution(Tape& tape, const GaugeField& links,
+                             const AnyDifferentiableOperator& n, const AnyField& x, double weight);
+  int counted(const SolveResult& result);
+
+ private:
+  const std::vector<AnyField>& pseudofermions() const;
+  /// Throws unless they are vectors of this operator.
+  const std::vector<AnyField>& pseudofermionsOf(const Operator& op) const;
+
+  AnyQuarkAction n_;
+  int count_;
+  SubtractMean subtractMean_;
+  std::vector<AnyField> phi_;
+  std::int64_t iterations_ = 0;
+};
+
+/// Throws if the spectrum of P leaves the approximation's range. It is given a vector to start from
+/// and the iterations of a solve.
+using RangeCheck = std::function<void(const Operator& p, const AnyField& phi, int iterations)>;
+
+/// `rationalFlavours`, with P = N^dagger N + shift in place of N^dagger N. `check` may be empty.
+std::shared_ptr<ActionTerm> rationalTerm(AnyQuarkAction n, double shift,
+                                         const RationalParams& params, RangeCheck check);
+
+}  // namespace latjit::detail

@@ -1,0 +1,93 @@
+// Two flavours, and the ratio of two such determinants.
+#include <latjit/solver/solve.h>
+#include <latjit/tape.h>
+
+#include "guesses.h"
+#include "pseudofermion_term.h"
+
+namespace latjit {
+namespace {
+
+/// Without an operator W, that is 1.
+class TwoFlavourTerm final : public detail::PseudofermionTerm {
+ public:
+  TwoFlavourTerm(AnyQuarkAction n, const TwoFlavourParams& params, AnyQuarkAction w,
+                 SolverParams solverOfW)
+      : PseudofermionTerm(std::move(n), 1, params.subtractMean),
+        w_(std::move(w)),
+        solver_(params.solver),
+        solverOfW_(std::move(solverOfW)),
+        guesses_(params.predictor) {}
+
+  void reset() override { guesses_.forget(); }
+
+ private:
+  /// (W^dagger)^-1 = W (W^dagger W)^-1
+  AnyField heatBath(const GaugeField& links, const Operator& op, const AnyField& eta) override {
+    AnyField phi = op(eta, Dagger::Yes);
+    if (!w_) return phi;
+    const Operator w = partnerOf(op, links).op;
+    return w(solution(w, solverOfW_, phi));
+  }
+
+  /// 2 Re <b, x> - |N x|^2 is of second order in the error of x.
+  double actionOf(const GaugeField& links, const Operator& op, const AnyField& phi) override {
+    const AnyField b = w_ ? partnerOf(op, links).op(phi, Dagger::Yes) : phi;
+    const AnyField x = solution(op, solver_, b);
+    return toDouble(2 * innerProductReal(b, x, op.domain.sites) - norm2(op(x), op.image.sites));
+  }
+
+  void recordOne(Tape& tape, const GaugeField& links, const AnyDifferentiableOperator& n,
+                 const AnyField& phi) override {
+    std::optional<AnyDifferentiableOperator> w;
+    AnyField x = n.op.domain.vector();
+    untaped([&] {
+      if (w_) w = partnerOf(n.op, links);
+      x = solution(n.op, solver_, w ? w->op(phi, Dagger::Yes) : phi, &guesses_);
+      guesses_.remember(x);
+    });
+    recordSolution(tape, links, n, x, 1);
+    if (!w) return;
+    AnyField twice = n.op.domain.vector();
+    twice = 2 * phi;
+    w->record(tape, links, twice, x);
+  }
+
+  AnyDifferentiableOperator partnerOf(const Operator& op, const GaugeField& links) const {
+    AnyDifferentiableOperator w = w_(links);
+    const Space& space = w.op.domain;
+    if (space.whole() == op.domain.whole() && space.sites.color() == op.domain.sites.color())
+      return w;
+    throw Error(
+        "the two operators of a ratio act on different sites: precondition both or neither");
+  }
+
+  AnyField solution(const Operator& op, SolverParams params, const AnyField& b,
+                    const detail::Guesses* guesses = nullptr) {
+    if (params.steps != 0)
+      throw Error("a monomial's solver was given a fixed number of steps: give it a tolerance");
+    AnyField x = op.domain.vector();
+    params.useGuess = guesses != nullptr && guesses->guess(x, op, b);
+    counted(krylov(params)(normalOperator(op))(x, b)[0]);
+    return x;
+  }
+
+  AnyQuarkAction w_;
+  SolverParams solver_;
+  SolverParams solverOfW_;
+  detail::Guesses guesses_;
+};
+
+}  // namespace
+
+std::shared_ptr<ActionTerm> twoFlavours(AnyQuarkAction n, const TwoFlavourParams& params) {
+  return std::make_shared<TwoFlavourTerm>(std::move(n), params, nullptr, SolverParams());
+}
+
+std::shared_ptr<ActionTerm> twoFlavourRatio(AnyQuarkAction n, const TwoFlavourParams& params,
+                                            AnyQuarkAction w, const SolverParams& solverOfW) {
+  if (!w) throw Error("a ratio was given an empty function as its second operator");
+  return std::make_shared<TwoFlavourTerm>(std::move(n), params, std::move(w), solverOfW);
+}
+
+}  // namespace latjit

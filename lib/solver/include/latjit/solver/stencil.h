@@ -1,0 +1,50 @@
+// Operators that are a part within each site and a hop between the parities: M = A + H. Their
+// even-odd forms and the Schwarz procedure are written once, over these formulas.
+#pragma once
+
+#include <latjit/solver/operator.h>
+
+namespace latjit {
+
+/// The formula for an operator, or for its adjoint, on x.
+using LinearFormula = std::function<AnyExpr(const AnyExpr& x, Dagger dagger)>;
+
+struct Stencil {
+  LinearFormula hop;                // H
+  LinearFormula diagonal;           // A
+  LinearFormula inverseDiagonal{};  // for the even-odd forms
+
+  // The rest is optional.
+  /// For a costly A: sets the stencil's diagonal and inverse to formulas that read stored fields,
+  /// on the sites where this form needs them. Forces still differentiate the plain `diagonal`.
+  std::function<void(Stencil& stencil, Preconditioning form)> store{};
+  /// Declares that A is this number and that H is anti-Hermitian, as for staggered quarks.
+  std::optional<double> mass{};
+  std::vector<LinkHint> hints{};
+
+  /// For g M g^dagger in the gauge where the links along the last direction are 1.
+  struct Rotated;
+  std::function<std::optional<Rotated>()> inTemporalGauge{};
+};
+
+struct Stencil::Rotated {
+  Stencil stencil;
+  AnyField g;
+};
+
+/// M x = b on `space`, which has all sites, through
+///
+///   None               N = M
+///   EvenOdd            N = A_oo - H_oe A_ee^-1 H_eo on the odd sites. With a declared `mass`, it
+///                      is N = m^2 - H_eo H_oe on the even sites, which is positive
+///   SymmetricEvenOdd   N = 1 - A_oo^-1 H_oe A_ee^-1 H_eo
+///
+/// The even-odd forms throw if an extent is odd.
+System stencilSystem(Stencil stencil, const Space& space, Preconditioning form);
+
+/// For the N of a stencil that is not symmetric: the vector X on all sites that continues x, with
+/// M X = 0 on the other parity, or M^dagger X = 0. At fixed x and y, Re <y, N x> has the gradient
+/// of Re <Y, M X>, since that is stationary in the other parity of both.
+AnyField continued(const Operator& n, const AnyField& x, Dagger dagger);
+
+}  // namespace latjit

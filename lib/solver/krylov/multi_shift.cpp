@@ -1,0 +1,175 @@
+// CG for all shifts at the price of the smallest (B. Jegerlehner, arXiv:hep-lat/9612014). The
+// residual of shift i is zeta_i times that of the smallest. Its results are only first guesses: the
+// ordinary solver checks them, and refines those that rounding has left short.
+#include <latjit/operation.h>
+#include <latjit/solver/solve.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "batch_solve.h"
+#include "convergence.h"
+#include "correction.h"
+#include "recurrence.h"
+
+namespace latjit {
+namespace detail {
+namespace {
+
+class MultiShiftCg {
+ public:
+  /// `space` has one member, with the smallest shift. `extra` is what each shift adds to that.
+  MultiShiftCg(Workspace& space, const std::vector<double>& extra)
+      : space_(space),
+        base_(space),
+        shifted_({Equation::Positive, static_cast<int>(extra.size()), extra}, {space.n}),
+        x_(shifted_.plainVector()),
+        p_(shifted_.plainVector()),
+        zeta_(shifted_.realScalar()),
+        ratio_(shifted_.realScalar()),
+        squared_(shifted_.realScalar()),
+        memory_(shifted_.realScalar()) {}
+
+  /// Returns the iterations.
+  int run(const AnyField& source, double aim, int mostIterations) {
+    base_.r = source;
+    base_.start({});
+    p_ = 1 * base_.r[0];
+    zeta_ = 1;
+    Repeater iteration([&] { iterate(); }, space_.n.onlyAssigns);
+    std::vector<int> running = shifted_.active();
+    const std::vector<int> everyShift = running;
+    std::optional<Pending<multi1d<Double>>> previous;
+    int iterations = 0;
+    while (!running.empty() && iterations < mostIterations) {
+      iteration.run();
+      ++iterations;
+      const auto reading = std::exchange(previous, squared_.read());
+      if (!reading) continue;
+      const multi1d<Double> squared = reading->get();
+      if (std::erase_if(running, [&](int i) { return !(toDouble(squared[i]) > aim * aim); }) == 0)
+        continue;
+      shifted_.activate(running);
+      iteration.forget();
+    }
+    shifted_.activate(everyShift);
+    return iterations;
+  }
+
+  const AnyField& solutions() const { return x_; }
+
+ private:
+  void iterate() {
+    base_.iterate();
+    // ratio = zeta' / zeta, and memory = (1 - ratio) beta / alpha of the iteration before.
+    ratio_ = 1 / (1 + base_.alpha * (*shifted_.shiftTable + memory_));
+    memory_ = (1 - ratio_) * quotientOrZero(base_.beta, base_.alpha);
+    zeta_ = zeta_ * ratio_;
+    squared_ = zeta_ * zeta_ * base_.squared;
+    x_ += space_.coefficient(base_.alpha * ratio_) * p_;
+    p_ = space_.coefficient(zeta_) * base_.r[0] +
+         space_.coefficient(base_.beta * ratio_ * ratio_) * p_;
+  }
+
+  Workspace& space_;
+  Cg base_;
+  Workspace shifted_;
+  AnyField x_, p_;
+  RealScalar zeta_, ratio_, squared_, memory_;
+};
+
+class ShiftedKrylovSolver {
+ public:
+  ShiftedKrylovSolver(const Operator& op, const SolverParams& params, std::vector<double> shifts)
+      : solver_(op, params), shifts_(std::move(shifts)), space_(op.domain) {}
+
+  SolveResult solve(std::vector<AnyField>& x, const AnyField& b) {
+    const Operation operation("solver", Operation::Counting::ByKernel);
+    const int count = static_cast<int>(shifts_.size());
+    AnyField sources(count, space_.type, space_.geometry, space_.sites);
+    AnyField solutions = space_.vectorLike(sources);
+    sources[0] = b;
+    for (int i = 1; i < count; ++i) sources[i] = sources[0];
+
+    const auto [iterations, start] = guess(solutions, sources[0]);
+    SolveResult worst;
+    for (const SolveResult& result : solver_.solve(solutions, sources, start, shifts_))
+      keepWorst(worst, result);
+    worst.iterations += iterations;
+    x.clear();
+    for (int i = 0; i < count; ++i) x.emplace_back(copyField(solutions[i].node()));
+    return worst;
+  }
+
+ private:
+  std::pair<int, Start> guess(AnyField& solutions, const AnyField& b) {
+    OperatorForms& forms = solver_.forms;
+    const SolverParams& params = forms.params();
+    const double norm = std::sqrt(toDouble(norm2(b, space_.sites)));
+    const double scale = unitScale(norm);
+    if (scale == 0) return {0, Start::Zero};
+    const double smallest = std::ranges::min(shifts_);
+    std::vector<double> extra = shifts_;
+    for (double& shift : extra) shift -= smallest;
+
+    // 16 bits would leave nearly all the work to the refinement.
+    const Precision precision = std::min(params.precision, Precision::Single);
+    Workspace space(forms.shape(1, {smallest}), forms.form(precision));
+    MultiShiftCg method(space, extra);
+    AnyField source(1, space_.type, space_.geometry, space_.sites);
+    source[0] = scale * b;
+    forms.enter(source);
+    // A form with an error of its own gains nothing by going below that.
+    const double error = forms.error(precision);
+    const bool exact = reliableDelta(params, error, forms.epsilon()) == 0;
+    const double aim =
+        std::max(params.tolerance / 2, exact ? leastResidual(forms.epsilon()) : 4 * error);
+    const int iterations = method.run(source, aim * scale * norm, params.maxIterations);
+    solutions = 1 / scale * inPrecisionOf(space_.type, method.solutions());
+    forms.leave(solutions);
+    return {iterations,
+            exact && iterations < params.maxIterations ? Start::Converged : Start::Guess};
+  }
+
+  KrylovSolver solver_;
+  std::vector<double> shifts_;
+  Space space_;
+};
+
+SolverParams checkedForShifts(SolverParams params, bool positive,
+                              const std::vector<double>& shifts) {
+  params.method = SolverMethod::CG;
+  params.schwarz.reset();
+  params.preconditioner = nullptr;  // it would not commute with the shifts
+  checkParams(params);
+  checkShifts(shifts);
+  if (params.steps != 0)
+    throw Error("a shifted solver was given a fixed number of steps: give it a tolerance");
+  if (positive) return params;
+  throw Error(
+      "a shifted solver was given an operator that is not marked positive: give it "
+      "normalOperator(op)");
+}
+
+}  // namespace
+
+AnyShiftedSolver shiftedSolverOfTyped(const Untyped& op, bool positive, const SolverParams& params,
+                                      const std::vector<double>& shifts) {
+  if (op.own) return shiftedSolverOf(*op.own, params, shifts);
+  return [op, shifts, params = checkedForShifts(params, positive, shifts)](std::vector<AnyField>& x,
+                                                                           const AnyField& b) {
+    return shiftedSolverOf(op.on(b.geometry()), params, shifts)(x, b);
+  };
+}
+
+}  // namespace detail
+
+AnyShiftedSolver shiftedSolverOf(const Operator& p, const SolverParams& params,
+                                 const std::vector<double>& shifts) {
+  using detail::ShiftedKrylovSolver;
+  return std::bind_front(&ShiftedKrylovSolver::solve,
+                         std::make_shared<ShiftedKrylovSolver>(
+                             p, detail::checkedForShifts(params, p.positive, shifts), shifts));
+}
+
+}  // namespace latjit

@@ -1,0 +1,126 @@
+// The forms of M = A + H.
+#include <fmt/format.h>
+#include <latjit/solver/stencil.h>
+
+#include <algorithm>
+
+namespace latjit {
+namespace {
+
+using SharedStencil = std::shared_ptr<const Stencil>;
+
+void checkEvenOdd(const Stencil& m, const Geometry& geometry) {
+  if (std::ranges::any_of(geometry.extents(), [](int extent) { return extent % 2 != 0; })) {
+    throw Error(
+        fmt::format("even-odd preconditioning needs even extents, but the lattice is {}: use the "
+                    "unpreconditioned action",
+                    fmt::join(geometry.extents(), "x")));
+  }
+  if (m.inverseDiagonal || m.store || m.mass) return;
+  throw Error(
+      "even-odd preconditioning needs the inverse of the diagonal term, which is singular or was "
+      "not given: use the unpreconditioned action");
+}
+
+AnyField evaluatedOn(const Space& space, const AnyField& model, const AnyExpr& formula) {
+  AnyField result = space.vectorLike(model);
+  result = formula;
+  return result;
+}
+
+AnyField joinedParities(const Space& whole, const Subset& own, const AnyField& y,
+                        const AnyExpr& onOthers) {
+  AnyField x = whole.vectorLike(y);
+  x[rb[1 - own.color()]] = onOthers;
+  x[own] = y;
+  return x;
+}
+
+System wholeSystem(const SharedStencil& m, const Space& space) {
+  const auto apply = [m](AnyField& out, const AnyExpr& in, Dagger dagger) {
+    out[all] = m->diagonal(in, dagger) + m->hop(in, dagger);
+  };
+  return {{space, apply},
+          [](const AnyField& b) { return b; },
+          [](const AnyField& y, const AnyField& /*b*/) { return y; }};
+}
+
+System schurSystem(const SharedStencil& m, const Space& space, bool symmetric) {
+  const Space evens = space.on(even);
+  const Space odds = space.on(odd);
+  const auto apply = [=](AnyField& out, const AnyExpr& in, Dagger dagger) {
+    const auto there = [&](const AnyExpr& x) {
+      return m->hop(evaluatedOn(evens, out, m->inverseDiagonal(m->hop(x, dagger), dagger)), dagger);
+    };
+    if (!symmetric) {
+      out[odd] = m->diagonal(in, dagger) - there(in);
+    } else if (dagger == Dagger::No) {
+      out[odd] = in - m->inverseDiagonal(there(in), dagger);
+    } else {
+      out[odd] = in - there(evaluatedOn(odds, out, m->inverseDiagonal(in, dagger)));
+    }
+  };
+  const auto prepare = [=](const AnyField& b) {
+    const AnyExpr source =
+        b - m->hop(evaluatedOn(evens, b, m->inverseDiagonal(b, Dagger::No)), Dagger::No);
+    return evaluatedOn(odds, b, symmetric ? m->inverseDiagonal(source, Dagger::No) : source);
+  };
+  const auto reconstruct = [=](const AnyField& y, const AnyField& b) {
+    return joinedParities(space, odd, y, m->inverseDiagonal(b - m->hop(y, Dagger::No), Dagger::No));
+  };
+  return {{odds, apply}, prepare, reconstruct};
+}
+
+/// m^2 - H_eo H_oe is the normal operator of H_oe, with the shift m^2.
+System positiveSystem(const SharedStencil& m, const Space& space) {
+  const double mass = *m->mass;
+  const auto across = [m](AnyField& out, const AnyExpr& in, Dagger dagger) {
+    out[dagger == Dagger::No ? odd : even] = m->hop(in, dagger);
+  };
+  const Operator toOdd{.domain = space.on(even),
+                       .apply = across,
+                       .image = space.on(odd),
+                       .onlyAssigns = true,
+                       .hints = m->hints};
+  const auto prepare = [=](const AnyField& b) {
+    if (!(mass > 0))
+      throw Error(fmt::format("the even-odd system needs a mass above 0, not {}", mass));
+    return evaluatedOn(space.on(even), b, mass * b - m->hop(b, Dagger::No));
+  };
+  const auto reconstruct = [=](const AnyField& y, const AnyField& b) {
+    return joinedParities(space, even, y, (b - m->hop(y, Dagger::No)) / mass);
+  };
+  return {normalOperator(toOdd, mass * mass), prepare, reconstruct};
+}
+
+}  // namespace
+
+System stencilSystem(Stencil stencil, const Space& space, Preconditioning form) {
+  if (!stencil.hop || !stencil.diagonal)
+    throw Error("a stencil needs formulas for its hop and its diagonal, but one is empty");
+  const bool whole = form == Preconditioning::None;
+  if (!whole) checkEvenOdd(stencil, space.geometry);
+  if (stencil.store) stencil.store(stencil, form);
+  const auto m = std::make_shared<const Stencil>(std::move(stencil));
+  System system = whole     ? wholeSystem(m, space)
+                  : m->mass ? positiveSystem(m, space)
+                            : schurSystem(m, space, form == Preconditioning::SymmetricEvenOdd);
+  system.op.onlyAssigns = true;
+  system.op.hints = m->hints;
+  system.op.stencil = m;
+  system.op.form = form;
+  return system;
+}
+
+AnyField continued(const Operator& n, const AnyField& x, Dagger dagger) {
+  if (n.form == Preconditioning::None) return x;
+  const Stencil& m = *n.stencil;
+  const AnyExpr hopped = -m.hop(x, dagger);
+  // With a mass, N is the Schur complement times m, and one of the two vectors takes that factor.
+  if (m.mass && dagger == Dagger::Yes)
+    return joinedParities(n.domain.on(all), even, evaluatedOn(n.domain, x, *m.mass * x), hopped);
+  return joinedParities(n.domain.on(all), n.domain.sites, x,
+                        m.mass ? hopped / *m.mass : m.inverseDiagonal(hopped, dagger));
+}
+
+}  // namespace latjit
