@@ -1,5 +1,5 @@
 // BAR3PTFN: currents between a forward and sequential propagators. As in Chroma the numbers go to
-// a binary file, which docs/quarks.md describes.
+// a binary file, which docs/reference/quarks.md describes.
 #include <fmt/format.h>
 #include <latjit/io/output_file.h>
 #include <latjit/measure/three_point.h>

@@ -1,4 +1,4 @@
-// QDP++'s interface in the namespace QDP, for programs that were written for it. See docs/qdp.md.
+// QDP++'s interface in the namespace QDP, for programs written for it. See docs/how-to/qdp.md.
 #pragma once
 
 #include <latjit/qdp/arrays.h>

@@ -1,5 +1,5 @@
-// The model itself: times from counts and a machine file. It runs nothing. docs/model.md has the
-// formulas.
+// The model itself: times from counts and a machine file. It runs nothing. The formulas are in
+// docs/reference/model.md.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The language: QDP++'s types and functions, compiled to kernels at run time. See docs/language.md.
+// The language: QDP++'s types and functions, compiled at run time. See docs/reference/language.md.
 #pragma once
 
 #include <latjit/dsl/algebra.h>

@@ -1,4 +1,4 @@
-// Runs the input files of Chroma's programs. docs/chroma.md and hmc.md list what they may hold.
+// Runs the input files of Chroma's programs. See docs/reference/chroma.md and hmc.md.
 #pragma once
 
 #include <iosfwd>

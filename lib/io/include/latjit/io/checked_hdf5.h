@@ -1,5 +1,5 @@
 // HDF5 files that carry a checksum. The root's attribute `contents` lists the arrays and the root's
-// other attributes, and `checksum` is their CRC-32; docs/files.md has the recipe.
+// other attributes, and `checksum` is their CRC-32; docs/reference/files.md has the recipe.
 #pragma once
 
 #include <latjit/io/hdf5_file.h>

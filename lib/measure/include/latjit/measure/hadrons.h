@@ -1,5 +1,5 @@
 // The two-point functions of Chroma's HADRON_SPECTRUM, from the propagators of two quarks that
-// share a source. docs/quarks.md lists the contractions.
+// share a source. docs/reference/quarks.md lists the contractions.
 #pragma once
 
 #include <latjit/dsl.h>

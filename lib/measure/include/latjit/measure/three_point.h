@@ -1,5 +1,5 @@
 // Three-point functions by sequential sources, as in Chroma's SEQSOURCE and BAR3PTFN.
-// docs/quarks.md has the formulas.
+// docs/reference/quarks.md has the formulas.
 #pragma once
 
 #include <latjit/dsl.h>

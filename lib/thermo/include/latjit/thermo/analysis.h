@@ -1,5 +1,5 @@
 // From estimates of traces to susceptibilities and freeze-out conditions, for 2+1 flavours. No
-// result has a bias from the noise before ratios are taken. docs/thermo.md has the definitions.
+// result has a bias from the noise before ratios are taken. See docs/reference/thermo.md.
 #pragma once
 
 #include <latjit/thermo/estimates.h>

@@ -1,6 +1,6 @@
 // Estimates of tr M^-1 and of D_n = d^n ln det M / d mu^n at mu = 0, for a light and a strange
 // staggered quark on one configuration, and the files that hold them. A run is a folder with one
-// such file for each configuration; docs/thermo.md has the format.
+// such file for each configuration; docs/reference/thermo.md has the format.
 #pragma once
 
 #include <array>
