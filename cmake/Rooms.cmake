@@ -1,41 +1,41 @@
-# A room is a folder with one job. It sees the public headers of the rooms that it USES and no
-# others; all rooms are linked into the one shared library `latjit`.
+# A room is a folder with one job. It sees the public headers of the rooms that it USES, the
+# INTERNALS that it names (Walls.cmake), and nothing else. All rooms are linked into the one shared
+# library `latjit`.
 #
-#   latjit_room(NAME [SOURCES files...] [USES rooms...] [LIBRARIES third-party targets...] [INTERNAL])
+#   latjit_room(NAME [USES rooms...] [INTERNALS interfaces...] [LIBRARIES third-party targets...]
+#               [EXCEPT sources...] [NO_CALL_SITES])
 #
-# Without SOURCES it is all the .cpp files below its folder. Public headers live in the room's
-# include/latjit/. An INTERNAL room may also include the private headers of the rooms below it, as
-# "codegen/ir.h".
+# Its sources are the .cpp files below its folder, and its public headers are in include/latjit/.
+# It is built with line numbers, for the profile, unless it has NO_CALL_SITES.
+include(${CMAKE_CURRENT_LIST_DIR}/Walls.cmake)
+
 function(latjit_room name)
-  cmake_parse_arguments(PARSE_ARGV 1 room "INTERNAL" "" "SOURCES;USES;LIBRARIES")
-  add_library(latjit_${name} OBJECT ${room_SOURCES})
-  if(NOT room_SOURCES)
-    latjit_add_all_sources(latjit_${name})
-  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 room "NO_CALL_SITES" "" "USES;INTERNALS;LIBRARIES;EXCEPT")
+  add_library(latjit_${name} OBJECT)
+  latjit_add_all_sources(latjit_${name} ${room_EXCEPT})
+  latjit_wall_in(latjit_${name} ${room_INTERNALS})
   list(TRANSFORM room_USES PREPEND latjit_)
   target_link_libraries(latjit_${name} PUBLIC ${room_USES} PRIVATE ${room_LIBRARIES})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(latjit_${name} PUBLIC include)
     set_property(GLOBAL APPEND PROPERTY LATJIT_INCLUDES ${CMAKE_CURRENT_SOURCE_DIR}/include)
   endif()
-  if(room_INTERNAL)
-    target_include_directories(latjit_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  else()
-    target_compile_options(latjit_${name} PRIVATE -g1)  # line numbers for the profile's call sites
+  if(NOT room_NO_CALL_SITES)
+    target_compile_options(latjit_${name} PRIVATE -g1)
   endif()
   set_property(GLOBAL APPEND PROPERTY LATJIT_ROOMS latjit_${name})
 endfunction()
 
-# Each subfolder is one group of a unity build.
+# latjit_add_all_sources(TARGET [exceptions...]): they compile in a few groups of equal size,
+# whichever subfolders they are in.
 function(latjit_add_all_sources target)
+  set(largest_group 24)
   file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+  list(REMOVE_ITEM sources ${ARGN})
   target_sources(${target} PRIVATE ${sources})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  foreach(source ${sources})
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "in/${folder}" group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  list(LENGTH sources count)
+  math(EXPR size "(${count} - 1) / ((${count} - 1) / ${largest_group} + 1) + 1")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE ${size})
 endfunction()
 
 function(latjit_link_rooms)

@@ -1,22 +1,44 @@
-latjit_room(runtime INTERNAL
-  SOURCES
-    accumulators.cpp backend.cpp background.cpp call_site.cpp
-    compilers/compile.cpp compilers/llvm.cpp compilers/nvrtc.cpp
-    devices/cpu_device.cpp devices/cuda_device.cpp devices/cuda_driver.cpp
-    devices/cores.cpp devices/pages.cpp devices/patient_device.cpp devices/threads.cpp
-    executor.cpp field_memory.cpp fields.cpp geometry.cpp graph.cpp halo_exchange.cpp
-    host_access.cpp host_mirror.cpp inspection.cpp statement_trace.cpp kernel.cpp
-    lattice.cpp launcher.cpp memory.cpp operations.cpp options.cpp pool.cpp
-    probes.cpp profile.cpp profile_report.cpp
-    ranks/collectives.cpp ranks/grid.cpp ranks/job.cpp ranks/lone_communicator.cpp
-    ranks/launch.cpp ranks/placement.cpp ranks/posix_file.cpp
-    field_name.cpp packing.cpp recorder.cpp replay.cpp survey.cpp tables.cpp turn.cpp
-    selections.cpp settings.cpp shared_library.cpp site_map.cpp site_order.cpp tuner.cpp
-    tuned_launch.cpp tuning_space.cpp progress.cpp
-    cache_miss.cpp cache_sharing.cpp precompile.cpp variants.cpp
-  USES codegen cache
+latjit_inner_room(process EXPORTS cores.h settings.h shared_library.h turn.h)
+latjit_inner_room(compilers EXPORTS compile.h)
+latjit_inner_room(ranks EXPORTS communicator.h grid.h placement.h)
+latjit_inner_room(devices EXPORTS device.h pages.h patient_device.h
+  REACHES_UP profile/profile.h)
+latjit_inner_room(kernels EXPORTS background.h cache_sharing.h kernel.h
+  # Variants are compiled ahead for every layout and tuning that a machine may want.
+  REACHES_UP lattice/site_map.h machine.h profile/profile.h tuning/tuner.h tuning/tuning_space.h)
+latjit_inner_room(profile EXPORTS operations.h profile.h
+  REACHES_UP machine.h memory/pool.h)  # it reports on them
+latjit_inner_room(lattice EXPORTS lattice.h site_map.h
+  REACHES_UP launch/executor.h machine.h)  # a lattice keeps its plans
+latjit_inner_room(memory EXPORTS field_memory.h host_mirror.h pool.h
+  # A field is a node, and the host sees it only after its pending statements.
+  REACHES_UP graph/observer.h graph/recorder.h graph/terms.h)
+latjit_inner_room(tuning EXPORTS tuned_launch.h)
+latjit_inner_room(launch EXPORTS bound_program.h executor.h
+  REACHES_UP graph/terms.h)  # operands are nodes
+latjit_inner_room(graph EXPORTS recorder.h)
+latjit_inner_room(.)
+
+latjit_room(runtime NO_CALL_SITES USES codegen cache INTERNALS codegen_kernels cache_stores
+  EXCEPT compilers/llvm_module.cpp ranks/mpi_module.cpp
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${LATJIT_XXHASH}
             ${CMAKE_DL_LIBS})
+
+latjit_interface(runtime_modules HEADERS process/shared_library.h)
+latjit_interface(runtime_ranks HEADERS ranks/communicator.h ranks/shared_file.h)
+# Formulas and statements, with nothing of memory or devices.
+latjit_interface(runtime_graph INTERNALS codegen_program
+  HEADERS graph/leaves.h graph/observer.h graph/selections.h graph/term.h process/turn.h)
+# Fields and lattices as they lie in memory.
+latjit_interface(runtime_fields INTERNALS runtime_graph codegen_plans
+  HEADERS graph/recorder.h graph/terms.h lattice/lattice.h lattice/site_map.h launch/bound_program.h
+          devices/device.h devices/pages.h devices/patient_device.h machine.h memory/pool.h)
+# What the command measures and reports.
+latjit_interface(runtime_workings INTERNALS runtime_fields runtime_ranks codegen_kernels cache_stores
+  HEADERS compilers/compile.h kernels/background.h kernels/kernel.h kernels/precompile.h
+          kernels/variants.h launch/step_listener.h process/cores.h process/settings.h
+          profile/operations.h profile/probes.h profile/profile.h ranks/grid.h ranks/modules.h
+          tuning/tuner.h)
 
 # GCC's libbacktrace names the call sites in a profile.
 file(GLOB gcc_folders /usr/lib/gcc/${CMAKE_SYSTEM_PROCESSOR}-*/*)
@@ -25,7 +47,7 @@ find_file(LATJIT_BACKTRACE_HEADER backtrace.h
   HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${gcc_folders} PATH_SUFFIXES include)
 if(LATJIT_BACKTRACE AND LATJIT_BACKTRACE_HEADER)
   target_link_libraries(latjit_runtime PRIVATE ${LATJIT_BACKTRACE})
-  set_source_files_properties(call_site.cpp PROPERTIES
+  set_source_files_properties(profile/call_site.cpp PROPERTIES
     COMPILE_DEFINITIONS LATJIT_BACKTRACE_HEADER="${LATJIT_BACKTRACE_HEADER}")
 endif()
 
@@ -34,7 +56,7 @@ find_package(LLVM 19.1 CONFIG QUIET HINTS /usr/lib/llvm-19/lib/cmake/llvm)
 if(LLVM_FOUND)
   add_library(latjit_llvm MODULE compilers/llvm_module.cpp)
   target_include_directories(latjit_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-  target_include_directories(latjit_llvm PRIVATE ${PROJECT_SOURCE_DIR})
+  latjit_see_own_folder(latjit_llvm)
   target_link_libraries(latjit_llvm PRIVATE LLVM)
   set_property(GLOBAL APPEND PROPERTY LATJIT_MODULES latjit_llvm)
 else()
@@ -45,7 +67,7 @@ endif()
 # So does MPI, in one module for each family that is installed. MPI_C_COMPILER picks one instead.
 function(latjit_mpi_module flavour library)
   add_library(latjit_${flavour} MODULE ranks/mpi_module.cpp)
-  target_include_directories(latjit_${flavour} PRIVATE ${PROJECT_SOURCE_DIR})
+  latjit_see_own_folder(latjit_${flavour})
   target_compile_definitions(latjit_${flavour} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(latjit_${flavour} PRIVATE ${library})
   set_property(GLOBAL APPEND PROPERTY LATJIT_MODULES latjit_${flavour})

@@ -5,10 +5,10 @@
 #include <array>
 
 #include "runtime/compilers/compile.h"
+#include "runtime/graph/recorder.h"
 #include "runtime/machine.h"
-#include "runtime/recorder.h"
-#include "runtime/settings.h"
-#include "runtime/turn.h"
+#include "runtime/process/settings.h"
+#include "runtime/process/turn.h"
 
 namespace latjit {
 namespace {

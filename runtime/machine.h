@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "codegen/target.h"
+#include "codegen/emit/target.h"
 #include "runtime/devices/patient_device.h"
-#include "runtime/pool.h"
+#include "runtime/memory/pool.h"
 
 namespace latjit::detail {
 

@@ -7,10 +7,10 @@
 #include <charconv>
 #include <string_view>
 
+#include "runtime/graph/recorder.h"
 #include "runtime/machine.h"
-#include "runtime/profile.h"
+#include "runtime/profile/profile.h"
 #include "runtime/ranks/communicator.h"
-#include "runtime/recorder.h"
 
 namespace latjit {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codegen/lowering/halo_plan.h"
+
 namespace latjit::detail {
 
 using ir::Type;

@@ -1,7 +1,8 @@
 // The code that puts a shift's words into its message, and takes them out on the other rank.
 #pragma once
 
-#include "codegen/site_walk.h"
+#include "codegen/lowering/site_walk.h"
+#include "codegen/rules/tensor_rules.h"
 
 namespace latjit::detail {
 

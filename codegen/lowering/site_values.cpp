@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "codegen/accumulator.h"
-#include "codegen/codec_rules.h"
-#include "codegen/random_rules.h"
-#include "codegen/scalar_rules.h"
+#include "codegen/rules/accumulator.h"
+#include "codegen/rules/codec_rules.h"
+#include "codegen/rules/random_rules.h"
+#include "codegen/rules/scalar_rules.h"
 
 namespace latjit::detail {
 

@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "codegen/lowering/messages.h"
-#include "codegen/tensor_rules.h"
-#include "codegen/trace.h"
+#include "codegen/lowering/trace.h"
+#include "codegen/rules/tensor_rules.h"
 
 namespace latjit::detail {
 

@@ -1,6 +1,1 @@
-latjit_room(dsl INTERNAL
-  SOURCES
-    any_field.cpp blocks.cpp checks.cpp explain.cpp layout.cpp many.cpp random.cpp scalar.cpp site_list.cpp
-    site_table.cpp subset.cpp
-  USES runtime
-  LIBRARIES fmt::fmt)
+latjit_room(dsl NO_CALL_SITES USES runtime INTERNALS codegen_plans runtime_fields LIBRARIES fmt::fmt)

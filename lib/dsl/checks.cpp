@@ -8,7 +8,7 @@
 
 #include <limits>
 
-#include "codegen/program.h"
+#include "codegen/plan/program.h"
 
 namespace latjit::detail {
 

@@ -4,12 +4,12 @@
 #include <bit>
 #include <iostream>
 
-#include "codegen/describe.h"
-#include "codegen/generate.h"
-#include "codegen/planner.h"
-#include "codegen/trace.h"
-#include "runtime/lattice.h"
-#include "runtime/recorder.h"
+#include "codegen/emit/generate.h"
+#include "codegen/lowering/trace.h"
+#include "codegen/plan/describe.h"
+#include "codegen/plan/planner.h"
+#include "runtime/graph/recorder.h"
+#include "runtime/lattice/lattice.h"
 
 namespace latjit::detail {
 namespace {

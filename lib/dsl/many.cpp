@@ -12,9 +12,9 @@
 #include <bit>
 #include <deque>
 
-#include "codegen/arguments.h"
+#include "codegen/lowering/arguments.h"
 #include "runtime/devices/pages.h"
-#include "runtime/terms.h"
+#include "runtime/graph/terms.h"
 
 namespace latjit {
 namespace detail {

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
+#include <latjit/detail/rewriting.h>
 #include <latjit/dsl/random.h>
 #include <latjit/error.h>
 
 #include <bit>
 #include <ostream>
 
-#include "runtime/recorder.h"
-#include "runtime/turn.h"
+#include "runtime/process/turn.h"
 
 namespace latjit {
 namespace {

@@ -2,7 +2,7 @@
 #include <latjit/dsl/site_list.h>
 #include <latjit/error.h>
 
-#include "runtime/lattice.h"
+#include "runtime/lattice/lattice.h"
 
 namespace latjit {
 namespace {

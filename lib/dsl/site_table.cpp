@@ -3,10 +3,10 @@
 #include <latjit/detail/site_order.h>
 #include <latjit/dsl/subset.h>
 
-#include "runtime/lattice.h"
-#include "runtime/selections.h"
-#include "runtime/terms.h"
-#include "runtime/turn.h"
+#include "runtime/graph/selections.h"
+#include "runtime/graph/terms.h"
+#include "runtime/lattice/lattice.h"
+#include "runtime/process/turn.h"
 
 namespace latjit {
 namespace {

@@ -1,8 +1,11 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "hdf5/module.cpp$")
-latjit_room(io INTERNAL SOURCES ${sources}
-  USES codegen runtime
+latjit_room(io NO_CALL_SITES USES codegen runtime INTERNALS runtime_modules runtime_ranks
+  EXCEPT hdf5/module.cpp
   LIBRARIES fmt::fmt OpenMP::OpenMP_CXX LibXml2::LibXml2 yaml-cpp ZLIB::ZLIB)
+
+latjit_interface(io_files HEADERS descriptor.h draft_names.h input_file.h text.h)
+latjit_interface(io_formats INTERNALS io_files
+  HEADERS byte_order.h gauge/formats.h scidac/frame.h scidac/records.h sites/item_order.h
+          sites/site_runs.h)
 
 # HDF5 lives in a module of its own, opened only when such a file is used.
 find_package(HDF5 QUIET COMPONENTS C)

@@ -1,1 +1,1 @@
-latjit_room(tape INTERNAL USES dsl LIBRARIES fmt::fmt)
+latjit_room(tape NO_CALL_SITES USES dsl INTERNALS runtime_graph LIBRARIES fmt::fmt)

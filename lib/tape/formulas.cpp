@@ -62,11 +62,11 @@ Ref Formulas::node(Op op, SiteType type, int imm, const Ref& a, const Ref& b, co
 Ref Formulas::normalLeaf(Term* leaf) {
   if (leaf->op == Op::Field) return Ref(leaf);
   if (leaf->op == Op::Coordinate) {
-    const Lattice* const lattice = static_cast<PlacedTerm*>(leaf)->lattice.get();
+    const Lattice* const lattice = placeOf(*leaf)->lattice().get();
     return coordinates_.try_emplace({lattice, leaf->imm}, leaf).first->second;
   }
   std::string key(reinterpret_cast<const char*>(&leaf->type), sizeof leaf->type);
-  key.append(static_cast<ValueTerm*>(leaf)->data(), leaf->type.bytes());
+  key.append(hostWordsOf(*leaf), leaf->type.bytes());
   return values_.try_emplace(key, leaf).first->second;
 }
 
@@ -217,8 +217,8 @@ Ref Formulas::scaled(const Weighted& term) {
 
 void Formulas::sweep() {
   for (auto entry = nodes_.rbegin(); entry != nodes_.rend(); ++entry) {
+    if (hasOtherOwners(*entry)) continue;
     const Term* const term = entry->get();
-    if (term->references > 1) continue;
     known_.erase({term->op, term->type, term->imm, term->in});
     *entry = {};
   }

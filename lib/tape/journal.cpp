@@ -6,10 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "runtime/field_memory.h"
-#include "runtime/lattice.h"
-#include "runtime/recorder.h"
-#include "runtime/selections.h"
+#include "runtime/graph/selections.h"
 
 namespace latjit::detail::tape {
 namespace {
@@ -60,8 +57,7 @@ std::vector<Parities> repeatedStencils(const Nodes& nodes, Parities sites) {
 Geometry geometryOfFormula(const Ref& formula) {
   for (const Term* node : Nodes(formula, Shifts::AreEntered)) {
     if (node->op != Op::Field && node->op != Op::Coordinate) continue;
-    const auto& lattice = static_cast<const PlacedTerm*>(node)->lattice;
-    if (lattice) return Geometry(lattice);
+    if (const std::optional<Geometry> geometry = placeOf(*node)) return *geometry;
   }
   return defaultGeometry();
 }
@@ -84,9 +80,10 @@ void Journal::watch(const Ref& field) {
   bindings_[field.get()] = {field, version};
 }
 
-void Journal::refuseBatchOfFollowed(const Term* node) const {
+void Journal::refuseBatchOfFollowed(Term* node) const {
   if (node->op != Op::Field || !node->batched) return;
-  for (const Ref& member : static_cast<const BatchTerm*>(node)->members) {
+  const Ref batch(node);
+  for (const Ref& member : membersOf(batch)) {
     if (!follows(member.get())) continue;
     throw Error("a tape follows a member of a batch, so use the members one by one");
   }
@@ -94,20 +91,19 @@ void Journal::refuseBatchOfFollowed(const Term* node) const {
 
 bool Journal::dependsOnWatched(const Ref& formula) const {
   const Nodes nodes(formula, Shifts::AreEntered);
-  for (const Term* node : nodes) refuseBatchOfFollowed(node);
+  for (Term* node : nodes) refuseBatchOfFollowed(node);
   return activeAmong(nodes, [&](const Term* field) { return follows(field); }).back();
 }
 
 void Journal::bind(const Ref& field, const Ref& version) {
-  const Ref empty =
-      newField(typeOfNode(field), geometryOf(version), selectionOf(asField(field).held));
+  const Ref empty = newField(typeOfNode(field), geometryOf(version), heldSites(field));
   detail::setCodec(empty, codecOf(version));
   swapFields(field, empty);
   bindings_[field.get()] = {field, version};
 }
 
 std::unordered_set<int> Journal::namedSteps() {
-  std::erase_if(bindings_, [](const auto& entry) { return entry.first->references == 1; });
+  std::erase_if(bindings_, [](const auto& entry) { return !hasOtherOwners(entry.second.field); });
   std::unordered_set<int> numbers;
   for (const auto& [term, binding] : bindings_)
     numbers.insert(steps.numberOf(binding.version.get()));
@@ -121,8 +117,8 @@ void Journal::deliverFields(const Refs& fields) {
   steps.compute(versions, namedSteps());
   flush();
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    // `forgetOverwritten` tells values apart by their memory, which a zero field may lack.
-    if (!asField(versions[i]).buffer) {
+    // `forgetOverwritten` cannot tell unwritten contents apart.
+    if (Contents(versions[i]).unwritten()) {
       detail::assign(versions[i], formulas.zero(typeOfNode(versions[i])), {});
       flush();
     }
@@ -149,7 +145,7 @@ void Journal::forgetOverwritten() {
   flush();
   std::erase_if(bindings_, [](const auto& entry) {
     const auto& [field, version] = entry.second;
-    return asField(copyField(field)).buffer != asField(version).buffer;
+    return Contents(copyField(field)) != Contents(version);
   });
 }
 
@@ -164,17 +160,16 @@ Ref Journal::versionOf(const Ref& field) {
   if (follows(field.get())) return bindings_.at(field.get()).version;
   flush();
   Ref copy = copyField(field);
-  if (!asField(copy).buffer) return copy;
-  return constants_.try_emplace({asField(copy).buffer.get(), asField(copy).held}, copy)
-      .first->second;
+  if (Contents(copy).unwritten()) return copy;
+  return constants_.try_emplace({Contents(copy), heldParities(copy)}, copy).first->second;
 }
 
 Ref Journal::captureField(const Ref& field) {
   Ref version = versionOf(field);
-  asField(version).checksParity = false;  // `capture` has checked the field itself
+  trustParities(version);  // `capture` has checked the field itself
   if (!follows(field.get())) return version;
   const Step& step = steps[steps.numberOf(version.get())];
-  const bool whole = step.sites.partition == Partition::Whole && !asField(version).encoded();
+  const bool whole = step.sites.partition == Partition::Whole && !isCompressed(version);
   if (step.formula.get() == nullptr || !whole) return version;
   const Nodes nodes(step.formula, Shifts::AreEntered);
   const bool renames = nodes.size() <= kLargestRenaming && std::ranges::all_of(nodes, onlyRenames);
@@ -187,9 +182,8 @@ Ref Journal::capture(const Ref& formula, const Selection& sites) {
   }
   const Nodes nodes(formula, Shifts::AreEntered);
   const Geometry geometry = geometryOfFormula(formula);
-  const Lattice& lattice = *geometry.lattice();
-  if (!lattice.map.order().evenOdd) requireHeldOperands(formula, sites, lattice);
-  const Sites range = sitesOf(sites, lattice);
+  requireReadable(formula, sites, geometry);
+  const Sites range = sitesOf(sites, *geometry.lattice());
   const auto stencils = repeatedStencils(nodes, paritiesOf(range));
   std::vector<Ref> images(nodes.size());
   for (int place = 0; place < nodes.size(); ++place) {
@@ -252,17 +246,17 @@ bool Journal::assign(const Ref& target, const Ref& value, const Selection& sites
   if (isBatch(target)) {
     throw Error("a tape cannot differentiate a statement on a batch: use the members one by one");
   }
-  const FieldTerm& field = asField(target);
-  if (!partial && follows(value.get()) && field.held == asField(value).held &&
-      field.codec == codecOf(value)) {
+  const Parities held = heldParities(target);
+  const Codec codec = codecOf(target);
+  if (!partial && follows(value.get()) && held == heldParities(value) && codec == codecOf(value)) {
     bind(target, versionOf(value));
     return true;
   }
-  const Selection written = partial ? sites : selectionOf(field.held);
+  const Selection written = partial ? sites : selectionOf(held);
   const Ref formula = capture(value, written);
-  if (!field.lattice) asField(target).lattice = geometryOfFormula(formula).lattice();
-  bind(target, appendAssignment(formula, written, field.held, field.codec,
-                                partial ? versionOf(target) : Ref()));
+  if (!placeOf(*target.get())) setPlace(target, geometryOfFormula(formula));
+  bind(target,
+       appendAssignment(formula, written, held, codec, partial ? versionOf(target) : Ref()));
   return true;
 }
 
@@ -278,7 +272,7 @@ bool Journal::setCodec(const Ref& field, Codec codec) {
   refuseBatchOfFollowed(field.get());
   if (!follows(field.get())) return false;
   const Unobserved unobserved;
-  const Parities held = asField(field).held;
+  const Parities held = heldParities(field);
   bind(field, appendAssignment(versionOf(field), selectionOf(held), held, codec, {}));
   return true;
 }
@@ -287,7 +281,7 @@ Ref Journal::copy(const Ref& field) {
   refuseBatchOfFollowed(field.get());
   if (!follows(field.get())) return {};
   const Unobserved unobserved;
-  Ref copy = newField(typeOfNode(field), selectionOf(asField(field).held));
+  Ref copy = newField(typeOfNode(field), heldSites(field));
   bind(copy, versionOf(field));
   return copy;
 }

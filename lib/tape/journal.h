@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "runtime/turn.h"
+#include "runtime/process/turn.h"
 #include "steps.h"
 
 namespace latjit::detail::tape {
@@ -54,7 +54,7 @@ class Journal final : public Observer {
 
   bool follows(const Term* field) const { return bindings_.contains(field); }
   bool dependsOnWatched(const Ref& formula) const;
-  void refuseBatchOfFollowed(const Term* node) const;
+  void refuseBatchOfFollowed(Term* node) const;
   /// The field loses its contents, until they are delivered.
   void bind(const Ref& field, const Ref& version);
   /// The steps that fields still stand for. It forgets the fields that no longer exist.
@@ -72,7 +72,7 @@ class Journal final : public Observer {
 
   Reservation reservation_;
   std::unordered_map<const Term*, Binding> bindings_;
-  std::map<std::pair<const Buffer*, Parities>, Ref> constants_;
+  std::map<std::pair<Contents, Parities>, Ref> constants_;
   /// Versions of whole fields by normal formula, so that a repeated statement is one step.
   std::map<std::pair<const Term*, Parities>, Ref> results_;
 };

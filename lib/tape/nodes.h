@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "runtime/terms.h"
+#include "runtime/graph/leaves.h"
+#include "runtime/graph/term.h"
 
 namespace latjit::detail::tape {
 

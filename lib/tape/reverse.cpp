@@ -6,9 +6,7 @@
 #include <tuple>
 
 #include "rules.h"
-#include "runtime/field_memory.h"
-#include "runtime/recorder.h"
-#include "runtime/selections.h"
+#include "runtime/graph/selections.h"
 
 namespace latjit::detail::tape {
 namespace {
@@ -165,7 +163,7 @@ class ReversePass {
 
   Ref formulaOnHeldSites(const Ref& version) {
     const auto [support, sum] = takeAsOne(version);
-    const Parities held = asField(version).held;
+    const Parities held = heldParities(version);
     if ((support & held) == held) return formulaOf(sum, typeOfNode(version));
     return wholeField({{support, sum}}, version);
   }
@@ -177,9 +175,9 @@ class ReversePass {
     return {number, std::ranges::find(results, version, &Ref::get) - results.begin()};
   }
 
-  void deposit(const Term* version, Parities support, const WeightedSum& terms) {
+  void deposit(Term* version, Parities support, const WeightedSum& terms) {
     if (terms.empty() || !steps_.isActive(version)) return;
-    requireParities(*static_cast<const FieldTerm*>(version), support, "read");
+    requireReadable(Ref(version), support);
     addAll(adjoints_[keyOf(version)][support], terms);
     unsettled_.insert(keyOf(version));
   }
@@ -215,8 +213,8 @@ class ReversePass {
     }
     for (std::size_t i = 0; i < pulled.size(); ++i) {
       if (!steps_.isActive(step.inputs[i].get())) continue;
-      const Parities support = storedParities(asField(step.inputs[i]));
-      asField(pulled[i]).checksParity = false;
+      const Parities support = storedParities(step.inputs[i]);
+      trustParities(pulled[i]);
       deposit(step.inputs[i].get(), support, {{1, pulled[i]}});
     }
   }

@@ -15,7 +15,7 @@ namespace {
 template <class W>
 W wordOf(const Term* value) {
   W word{};
-  std::memcpy(&word, static_cast<const ValueTerm*>(value)->data(), sizeof word);
+  std::memcpy(&word, hostWordsOf(*value), sizeof word);
   return word;
 }
 

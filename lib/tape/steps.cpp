@@ -137,20 +137,18 @@ void Steps::compute(const Refs& formulas, const std::unordered_set<int>& alsoKep
 
 void Steps::drop(int number) {
   for (const Ref& version : steps_[number].results) {
-    const FieldTerm& field = asField(version);
-    const Ref empty = newField(field.type, geometryOf(version), selectionOf(field.held));
-    setCodec(empty, field.codec);
+    const Ref empty = newField(typeOfNode(version), geometryOf(version), heldSites(version));
+    setCodec(empty, codecOf(version));
     swapFields(version, empty);
   }
   steps_[number].computed = false;
 }
 
 void Steps::forgetUnused() {
-  const auto unused = [](const Ref& version) { return version.get()->references == 1; };
   for (int number = size() - 1; number >= cursor_; --number) {
     Step& step = steps_[number];
     step.normal = {};
-    if (std::ranges::all_of(step.results, unused)) {
+    if (std::ranges::none_of(step.results, hasOtherOwners)) {
       for (const Ref& version : step.results) numbers_.erase(version.get());
       step = {};
     } else if (step.computed) {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "formulas.h"
-#include "runtime/observer.h"
+#include "runtime/graph/observer.h"
 
 namespace latjit::detail::tape {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/settings.h"
+#include "runtime/process/settings.h"
 
 namespace latjit::detail {
 

@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "codegen/emit.h"
+#include "codegen/emit/emit.h"
 #include "runtime/compilers/compile.h"
 #include "runtime/compilers/llvm_module.h"
-#include "runtime/shared_library.h"
+#include "runtime/process/shared_library.h"
 
 namespace latjit::detail {
 namespace {

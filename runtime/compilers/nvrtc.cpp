@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "runtime/compilers/compile.h"
-#include "runtime/shared_library.h"
+#include "runtime/process/shared_library.h"
 
 namespace latjit::detail {
 namespace {

@@ -8,10 +8,10 @@
 #include <cstring>
 #include <fstream>
 
-#include "codegen/target.h"
+#include "codegen/emit/target.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/pages.h"
-#include "runtime/settings.h"
+#include "runtime/process/settings.h"
 
 namespace latjit::detail {
 namespace {

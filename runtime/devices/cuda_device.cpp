@@ -5,13 +5,13 @@
 
 #include <array>
 
-#include "codegen/emit.h"
+#include "codegen/emit/emit.h"
 #include "runtime/devices/cuda_driver.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/pages.h"
+#include "runtime/process/settings.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/placement.h"
-#include "runtime/settings.h"
 
 namespace latjit::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/shared_library.h"
+#include "runtime/process/shared_library.h"
 
 namespace latjit::detail {
 

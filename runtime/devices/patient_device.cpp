@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/profile.h"
+#include "runtime/profile/profile.h"
 
 namespace latjit::detail {
 namespace {

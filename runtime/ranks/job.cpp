@@ -13,13 +13,13 @@
 #include <optional>
 #include <utility>
 
-#include "runtime/devices/cores.h"
+#include "runtime/process/cores.h"
+#include "runtime/process/settings.h"
+#include "runtime/process/shared_library.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/launch.h"
 #include "runtime/ranks/modules.h"
 #include "runtime/ranks/placement.h"
-#include "runtime/settings.h"
-#include "runtime/shared_library.h"
 
 namespace latjit::detail {
 namespace {

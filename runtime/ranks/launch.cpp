@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "runtime/settings.h"
+#include "runtime/process/settings.h"
 
 namespace latjit::detail {
 namespace {

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/devices/cores.h"
+#include "runtime/process/cores.h"
 
 namespace latjit::detail {
 

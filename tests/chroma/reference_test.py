@@ -23,7 +23,7 @@ from collections import defaultdict
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("cli", "ranks")]
+sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("tools", "runtime/ranks")]
 os.environ.setdefault("OPENMPI_RUN", shutil.which("mpirun.openmpi") or shutil.which("mpirun") or "")
 
 from command import FULL, LATJIT, SHARED  # noqa: E402

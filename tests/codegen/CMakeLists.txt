@@ -1,1 +1,2 @@
-latjit_test(codegen description.cpp divisor.cpp flops.cpp planner.cpp sketch.cpp)
+latjit_test(codegen
+  emit/flops.cpp lowering/divisor.cpp plan/description.cpp plan/planner.cpp sketch.cpp)

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "codegen/planner.h"
+#include "codegen/plan/planner.h"
 
 namespace sketch {
 

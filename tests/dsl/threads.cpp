@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "backends.h"
-#include "runtime/background.h"
+#include "runtime/kernels/background.h"
 
 namespace test {
 namespace {

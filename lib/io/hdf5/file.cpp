@@ -7,7 +7,7 @@
 #include "lib/io/draft.h"
 #include "lib/io/input_file.h"
 #include "module.h"
-#include "runtime/shared_library.h"
+#include "runtime/process/shared_library.h"
 
 namespace latjit {
 namespace detail {

@@ -12,8 +12,8 @@
 
 #include "../lattice_option.h"
 #include "benchmarks.h"
-#include "runtime/probes.h"
-#include "runtime/profile.h"
+#include "runtime/profile/probes.h"
+#include "runtime/profile/profile.h"
 
 namespace latjit::cli {
 namespace {

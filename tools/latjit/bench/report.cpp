@@ -9,8 +9,8 @@
 #include <cmath>
 
 #include "../json_text.h"
-#include "runtime/background.h"
-#include "runtime/profile.h"
+#include "runtime/kernels/background.h"
+#include "runtime/profile/profile.h"
 
 namespace latjit::cli {
 namespace {

@@ -7,11 +7,11 @@
 
 #include "../json_text.h"
 #include "cache/upkeep.h"
-#include "codegen/describe.h"
 #include "codegen/fingerprint.h"
-#include "runtime/kernel.h"
-#include "runtime/pool.h"
-#include "runtime/tuner.h"
+#include "codegen/plan/describe.h"
+#include "runtime/kernels/kernel.h"
+#include "runtime/memory/pool.h"
+#include "runtime/tuning/tuner.h"
 
 namespace latjit::cli {
 namespace {

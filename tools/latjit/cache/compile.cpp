@@ -10,12 +10,12 @@
 #include "../lattice_option.h"
 #include "cache.h"
 #include "codegen/fingerprint.h"
-#include "runtime/devices/cores.h"
-#include "runtime/kernel.h"
+#include "runtime/kernels/kernel.h"
+#include "runtime/kernels/precompile.h"
+#include "runtime/kernels/variants.h"
 #include "runtime/machine.h"
-#include "runtime/precompile.h"
+#include "runtime/process/cores.h"
 #include "runtime/ranks/grid.h"
-#include "runtime/variants.h"
 
 namespace latjit::cli {
 namespace {
@@ -23,7 +23,7 @@ namespace {
 /// Login nodes are shared.
 constexpr int kMostDefaultJobs = 8;
 
-std::vector<int> boxOf(const std::string& lattice, const std::vector<int>& grid) {
+std::vector<int> localBox(const std::string& lattice, const std::vector<int>& grid) {
   constexpr double kMostRanks = 1 << 24;
   const auto extents = parseLattice(lattice);
   std::vector<int> box(extents.begin(), extents.end());
@@ -47,7 +47,7 @@ detail::Precompilation orderOf(const CacheCompileOptions& options) {
     order.gpuCompiler = detail::compilerOf(detail::gpuBackend());
   }
   order.grid = options.grid.empty() ? latjit::options().grid : options.grid;
-  if (options.lattice) order.box = boxOf(*options.lattice, order.grid);
+  if (options.lattice) order.box = localBox(*options.lattice, order.grid);
   order.haloParts = !options.noHalos;
   order.tuningVariants = !options.untuned;
   const int cores = std::clamp(CPU_COUNT(&detail::allowedCores()), 1, kMostDefaultJobs);

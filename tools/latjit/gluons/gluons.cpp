@@ -101,7 +101,7 @@ std::string jsonOf(const GluonsRun& run) {
   return jsonLine(json);
 }
 
-std::string tableOf(const char* name, const Distribution& distribution) {
+std::string printedTable(const char* name, const Distribution& distribution) {
   std::string text =
       fmt::format("\n{}: mean {:.6g} +- {:.2g}\n{:>10}{:>10}{:>14}{:>10}{:>14}{:>10}\n", name,
                   distribution.mean.value, distribution.mean.error, "from", "to", "pb", "error",
@@ -117,7 +117,7 @@ std::string tableOf(const char* name, const Distribution& distribution) {
   return text + fmt::format("{:10.5g}{:>10}{}\n", edges.back(), "inf", pair(distribution.overflow));
 }
 
-std::string tableOf(const GluonsRun& run) {
+std::string printedTable(const GluonsRun& run) {
   const ScatteringParams& params = run.params;
   const CrossSection& result = run.result;
   return fmt::format(
@@ -134,7 +134,7 @@ std::string tableOf(const GluonsRun& run) {
              params.coupling ? fmt::format("{}", *params.coupling) : "from the set", params.events,
              result.evaluated, params.seed, run.options.precision, run.seconds,
              result.picobarns.value, result.picobarns.error, result.largestShare) +
-         tableOf("H_T in GeV", result.ht) + tableOf("R_min", result.leastSeparation);
+         printedTable("H_T in GeV", result.ht) + printedTable("R_min", result.leastSeparation);
 }
 
 }  // namespace
@@ -163,7 +163,7 @@ void gluons(const GluonsOptions& options) {
 
   Ranks::onFirst([&] {
     const GluonsRun run{options, params, grid.path, result, taken.count()};
-    std::cout << (options.json ? jsonOf(run) : tableOf(run)) << std::flush;
+    std::cout << (options.json ? jsonOf(run) : printedTable(run)) << std::flush;
     if (result.largestShare > kWorryingShare) {
       std::cerr << fmt::format(
           "latjit: warning: one event has {:.0f}% of the cross section, so the error is itself "

@@ -11,12 +11,12 @@
 #include "cache/upkeep.h"
 #include "codegen/fingerprint.h"
 #include "runtime/compilers/compile.h"
-#include "runtime/kernel.h"
+#include "runtime/kernels/kernel.h"
 #include "runtime/machine.h"
+#include "runtime/process/settings.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/modules.h"
-#include "runtime/settings.h"
-#include "runtime/tuner.h"
+#include "runtime/tuning/tuner.h"
 
 namespace latjit::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "../bench/machine/probes.h"
 #include "../lattice_option.h"
 #include "results.h"
-#include "runtime/lattice.h"
+#include "runtime/lattice/lattice.h"
 #include "runtime/ranks/grid.h"
 
 namespace latjit::cli {

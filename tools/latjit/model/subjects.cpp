@@ -11,7 +11,7 @@
 #include "../lattice_option.h"
 #include "json_file.h"
 #include "model.h"
-#include "runtime/profile.h"
+#include "runtime/profile/profile.h"
 
 namespace latjit::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include <map>
 #include <set>
 
-#include "codegen/codec_rules.h"
-#include "runtime/kernel.h"
-#include "runtime/lattice.h"
-#include "runtime/step_listener.h"
-#include "runtime/terms.h"
+#include "codegen/rules/codec_rules.h"
+#include "runtime/graph/terms.h"
+#include "runtime/kernels/kernel.h"
+#include "runtime/lattice/lattice.h"
+#include "runtime/launch/step_listener.h"
 
 namespace latjit::cli {
 namespace {

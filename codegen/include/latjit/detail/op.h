@@ -33,7 +33,7 @@ namespace latjit::detail {
   /* From here on, operands and result are real scalars. */                                        \
   X(Less) X(LessEqual) X(Equal) X(NotEqual) X(And) X(Or) X(Xor) X(Not) X(Rem) X(Shl) X(Shr)        \
   X(Sqrt) X(Fabs) X(Floor) X(Ceil) X(Fma)                                                          \
-  /* From here on, expanded by codegen/elementary.h. */                                            \
+  /* From here on, expanded by codegen/rules/elementary.h. */                                            \
   X(Exp) X(Log) X(Log10) X(Sin) X(Cos) X(Tan) X(Asin) X(Acos) X(Atan) X(Sinh) X(Cosh) X(Tanh)      \
   X(Pow) X(Atan2) X(Fmod) X(Ldexp)                                                                 \
   /* Made by the recorder, round a compressed field. imm: the codec. */                            \

@@ -10,7 +10,7 @@ namespace latjit::cli {
 namespace {
 
 constexpr double kBeta = 6;
-constexpr int kThermalisingUpdates = 5;
+constexpr int kStartingUpdates = 5;
 
 /// Times another monomial.
 class TimedMonomial : public Monomial {
@@ -71,7 +71,7 @@ void reportParts(const GaugeField& start, Monomial& gauge, Monomial& quarks, Rep
 /// The error is how far the links are from their start after the trajectory has been reversed.
 void benchHmc(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
-  const GaugeField start = quenchedField(kBeta, kThermalisingUpdates);
+  const GaugeField start = quenchedField(kBeta, kStartingUpdates);
   const auto gauge = std::make_shared<TimedMonomial>(gaugeMonomial(wilsonAction(kBeta)));
   const auto quarks = std::make_shared<TimedMonomial>(stoutCloverQuarks(precisionOf(options)));
   const HybridMonteCarlo hmc{{quarks, gauge},

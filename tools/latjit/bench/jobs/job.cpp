@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/operations.h"
-#include "runtime/profile.h"
+#include "runtime/profile/operations.h"
+#include "runtime/profile/profile.h"
 
 namespace latjit::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "fit.h"
 #include "probes.h"
 #include "runtime/machine.h"
-#include "runtime/probes.h"
+#include "runtime/profile/probes.h"
 
 namespace latjit::cli {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "../benchmarks.h"
 #include "probes.h"
-#include "runtime/lattice.h"
-#include "runtime/probes.h"
+#include "runtime/lattice/lattice.h"
+#include "runtime/profile/probes.h"
 #include "runtime/ranks/communicator.h"
 
 namespace latjit::cli {

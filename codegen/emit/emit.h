@@ -1,0 +1,25 @@
+// Prints an IR function as source code. The entry point is always named `kKernelName`, and the code
+// refers to no other symbol.
+#pragma once
+
+#include <string>
+
+#include "codegen/emit/target.h"
+#include "codegen/ir/ir.h"
+
+namespace latjit::detail {
+
+inline constexpr const char* kKernelName = "latjit_kernel";
+inline constexpr int kMaxBlockSize = 256;
+
+/// CUDA C for NVRTC, which must be told not to fuse multiply-adds.
+std::string emitCuda(const ir::Function& function, const Target& target);
+
+/// The same kernel as LLVM IR.
+std::string emitNvptx(const ir::Function& function, const Target& target);
+
+/// LLVM IR with explicit vectors: void(const void* arguments, int begin, int end, int worker),
+/// which runs the groups from `begin` up to `end`, at least one.
+std::string emitSimd(const ir::Function& function, const Target& target);
+
+}  // namespace latjit::detail

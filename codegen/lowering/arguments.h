@@ -1,0 +1,93 @@
+// The one block of bytes that a kernel receives: a `Frame`, then its fields, reductions and host
+// values, and for a kernel that runs in parts a `HaloFrame` and its halos. The runtime fills it and
+// generated code reads it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "codegen/emit/target.h"
+
+namespace latjit::detail {
+
+/// The smallest limit of any supported GPU.
+inline constexpr int kMaxArgumentBytes = 4096;
+/// A batch with more active members takes several launches.
+inline constexpr int kMaxMembers = 16;
+
+/// n / value = n multiplier >> shift, for 0 <= n < 2^31.
+struct Divisor {
+  explicit Divisor(int divisor = 1);
+
+  std::int32_t value;
+  std::uint32_t multiplier;
+  std::int32_t shift;
+};
+
+/// Which sites a launch visits, and in what order. Extents are those of one lane's sub-lattice.
+///
+/// Work is counted in groups: a warp, or one vector of lanes. The batch member varies fastest from
+/// group to group, then the parity, then the position. Positions run through a tile of one slice of
+/// the last direction, through that tile of every other slice, and on to the next tile.
+struct alignas(8) Frame {
+  Extents extent{};
+  Extents stride{};
+  Extents origin{};                          // of this rank
+  std::array<Divisor, kMaxDimensions> rows;  // `extent`, but counting one parity along direction 0
+  std::int32_t paritySites = 0;
+  std::int32_t firstParity = 0;
+  std::int32_t bothParities = 0;
+  Divisor members;  // or sets of members, or spin blocks: what different groups take
+  std::int32_t firstMember = 0;
+  std::int32_t stretchShift = 0;  // 2^stretchShift groups of sites pass before the member changes
+  std::int32_t mirror = 0;        // GPU: thread block b does the work of |mirror - b|
+  Divisor tileSites;
+  Divisor slices;
+  std::int32_t sliceSites = 0;
+  std::int32_t streaming = 0;  // CPU: fields that are only written bypass the caches
+  std::int64_t zero = 0;       // which no compiler knows
+};
+
+/// Warps or threads spread over several copies of the accumulators, so that they seldom meet.
+struct ReductionArgument {
+  std::uint64_t accumulators;  // [copy][member][group][word]
+  std::int64_t copyBytes;
+  std::int32_t copyMask;      // the GPU has a power of two
+  std::int32_t memberGroups;  // 0 if the members share their groups
+};
+
+/// In the coordinates of the lanes that run together: a halved direction has twice the extent.
+struct alignas(8) HaloFrame {
+  Extents split{};
+  Extents interiorBegin{};
+  Extents interiorEnd{};
+  std::array<Divisor, kMaxDimensions> extents;
+};
+
+/// A message is [member][site of the face][slot][lane]; on the GPU, 32 sites stand for the lanes.
+struct HaloArgument {
+  std::uint64_t send;
+  std::uint64_t receive;
+  std::int64_t memberBytes;
+  std::int32_t parities;  // of the sites that are sent: bit 0 for even, bit 1 for odd
+  std::int32_t halved;    // 1 if only one parity is, so that a site's place is half its rank
+};
+
+/// Byte offsets. A batched field or host value has an array of kMaxMembers entries.
+struct ArgumentLayout {
+  explicit ArgumentLayout(const Signature& signature);
+
+  int halo(int index) const;
+
+  std::vector<int> fields;
+  std::vector<int> reductions;
+  std::vector<int> scalars;
+  int bytes = sizeof(Frame);  // up to the HaloFrame
+};
+
+/// What a field or host value adds to the arguments.
+int fieldArgumentBytes(bool batched);
+int scalarArgumentBytes(SiteType type, bool batched);
+
+}  // namespace latjit::detail

@@ -1,0 +1,154 @@
+// Generates the code that visits sites and addresses their words: everything in a kernel that
+// depends on the layout (target.h) and on the order of work (arguments.h).
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "codegen/ir/builder.h"
+#include "codegen/lowering/arguments.h"
+#include "codegen/plan/halo.h"
+
+namespace latjit::detail {
+
+/// One field as a kernel sees it.
+struct FieldAccess {
+  ir::Value base;
+  SiteType type;
+  bool readOnly;
+  bool writeOnly;
+  int lastStore;
+  bool shared;  // by the members of a batch
+};
+
+/// The properties of a kernel that decide how it walks.
+struct WalkNeeds {
+  bool wideWords = false;  // it touches a field of 8-byte words
+  bool shifts = false;
+  bool batched = false;
+  bool membersShareThreads = false;
+  int spinBlocks = 0;     // that may be computed apart; 0 if they may not
+  bool lockstep = false;  // it works across lanes, so none may leave early
+  bool runs = false;      // its one statement is a grouped sum of rounded terms, taken in runs
+};
+
+/// A run is so many consecutive groups of one member and parity, which one warp or vector visits.
+inline constexpr int kRunGroups = 64;
+
+WalkNeeds walkNeeds(const Program& kernel);
+
+class SiteWalk {
+ public:
+  virtual ~SiteWalk() = default;
+
+  ir::Builder& builder() { return builder_; }
+
+  /// Emits `body` for every site of the launch.
+  void forEachSite(const std::function<void()>& body);
+  /// Emits `body` for every run of the launch, given its first group and the one after its last.
+  void forEachRun(const std::function<void(ir::Value, ir::Value)>& body);
+  /// Goes to the sites of a group in the present run. Returns whether a lane has one.
+  ir::Value enterGroup(ir::Value group);
+  /// The same as forEachSite for the sites that a halo sends. `argument` is the offset of its
+  /// HaloArgument.
+  void forEachFaceSite(const Halo& halo, int haloFrame, int argument,
+                       const std::function<void()>& body);
+  /// Emits `body` for the present sites where `guard` holds.
+  virtual void where(ir::Value guard, const std::function<void()>& body);
+  /// Whether a lane's results count.
+  ir::Value active() const { return active_; }
+  ir::Value member() const { return member_; }
+  ir::Value anyLane(ir::Value condition);
+  /// The condition of a branch that must be taken wherever `mask` holds, and may be elsewhere.
+  virtual ir::Value branchFor(ir::Value mask) {
+    return builder_.isVarying(mask) ? anyLane(mask) : mask;
+  }
+  /// Whether a table's accumulators may have more than kGpuTableCopies copies.
+  virtual bool manyCopies() const = 0;
+
+  ir::Value coordinate(const Offset& at, int direction);
+  /// The value of a shift at `at`, given its operand's value one step further.
+  ir::Value shifted(ir::Value value, const Offset& at, int direction, int sign);
+
+  /// Whether the site needs nothing from another rank.
+  ir::Value inInterior(int haloFrame);
+  /// Whether a halo's shift, evaluated at `at`, leaves this rank in some lanes.
+  ir::Value leavesRank(const Halo& halo, int haloFrame, const Offset& at);
+  /// The lanes at the far edge of the rank in a direction.
+  std::vector<int> edgeLanes(int direction, int sign) const;
+  /// The address of a slot for the site at `at`, in the message that starts at `base`.
+  ir::Address messageAddress(const Halo& halo, int argument, ir::Value base, const Offset& at,
+                             ir::Value slot);
+
+  /// The words of the colour block with this index.
+  virtual std::vector<ir::Value> load(const FieldAccess& field, const Offset& at,
+                                      ir::Value block) = 0;
+  /// Writes whole colour blocks from this one on: one of a looped type, or else all.
+  virtual void store(FieldAccess& field, ir::Value block, std::span<const ir::Value> words) = 0;
+
+  /// The copy of the accumulators that this group adds to.
+  virtual ir::Value accumulatorCopy(ir::Value copyMask) = 0;
+  /// Once for the group, applies Accumulate or RaiseTo to consecutive 64-bit words.
+  virtual void update(ir::Op op, ir::Value pointer, std::span<const ir::Value> operands) = 0;
+  /// Op::LaneMax or Op::LaneSum.
+  ir::Value acrossLanes(ir::Op op, ir::Value value) { return builder_.acrossLanes(op, value); }
+
+  ir::Value frame(std::size_t offset, ir::Type type = ir::Type::I32);
+
+ protected:
+  struct Place {
+    ir::Value parity;
+    ir::Value half;      // 0, unless the kernel runs the halves in turn
+    ir::Value position;  // within that parity and half
+  };
+
+  SiteWalk(const SiteOrder& order, const WalkNeeds& needs, bool halves);
+
+  /// Emits `body` for each group of the launch, given its number.
+  virtual void forEachGroup(const std::function<void(ir::Value)>& body) = 0;
+  /// Emits `body` for the group's share of `count` positions.
+  virtual void forEachPosition(ir::Value group, ir::Value count,
+                               const std::function<void(ir::Value)>& body) = 0;
+  /// How many sites of a message are stored together for each slot, beside the lanes.
+  virtual int messageBlock() const = 0;
+  /// A group has `messageBlock()` positions. This is the thread's own.
+  virtual ir::Value positionIn(ir::Value group) { return group; }
+
+  Place place(const Offset& at);
+
+  SiteOrder order_;  // of the lanes that run together
+  WalkNeeds needs_;
+  ir::Builder builder_;
+  ir::Value active_ = ir::boolean(true);
+
+ private:
+  struct Division {
+    ir::Value quotient;
+    ir::Value remainder;
+  };
+
+  Division divide(ir::Value number, std::size_t divisorOffset);
+  /// Takes the member from a group's number, and returns the rest.
+  ir::Value enterMember(ir::Value group);
+  /// Likewise the parity.
+  ir::Value enterParity(ir::Value group);
+  ir::Value positionCount();
+  void enterPosition(ir::Value position);
+  void enterFacePosition(const Halo& halo, int haloFrame, ir::Value position);
+  ir::Value extent(int direction);
+  ir::Value localCoordinate(int direction, int steps);
+  ir::Value wraps(ir::Value coordinate, int direction, int sign);
+
+  int halvedDirection_;
+  ir::Value member_ = ir::i32(0);
+  Place here_{ir::i32(0), ir::i32(0), ir::i32(0)};
+  std::vector<ir::Value> coordinates_;
+};
+
+std::unique_ptr<SiteWalk> makeGpuWalk(const SiteOrder& order, const WalkNeeds& needs);
+std::unique_ptr<SiteWalk> makeCpuWalk(const SiteOrder& order, const WalkNeeds& needs);
+
+}  // namespace latjit::detail

@@ -1,0 +1,135 @@
+#include "codegen/plan/cost.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "codegen/lowering/arguments.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr int kMaxOperations = 4000;
+constexpr int kMaxDepth = 400;
+constexpr int kMaxOperandBytes = kMaxArgumentBytes - 512;  // the rest is for frame and targets
+constexpr int kFunctionOperations = 120;
+constexpr int kSingleLogOperations = 30;
+constexpr int kSumOperations = 40;
+
+int emittedWords(SiteType type) { return type.looped() ? type.blockWords() : type.words(); }
+
+int ownOperations(const std::vector<Node>& nodes, const Node& node) {
+  const int words = emittedWords(node.type);
+  const SiteType first = node.in[0] == kAbsent ? node.type : nodes[node.in[0]].type;
+  switch (node.op) {
+    case Op::Mul: {
+      const SiteType second = nodes[node.in[1]].type;
+      const bool sumsSpin = !first.spin.scalar() && !second.spin.scalar();
+      const bool loops = first.looped() || second.looped();
+      return words * (first.complex && second.complex ? 2 : 1) *
+             (first.colour.scalar() || second.colour.scalar() ? 1 : first.colour.size) *
+             (sumsSpin && !loops ? first.spin.size : 1);
+    }
+    case Op::Inner: return 2 * emittedWords(first);
+    case Op::Trace: return emittedWords(first);
+    case Op::Outer: return 2 * words;
+    case Op::Decode: return words + 2 * first.words();
+    case Op::Total: return kFunctionOperations * words;
+    case Op::Div: return 4 * words;
+    case Op::Encode: return 4 * emittedWords(first);
+    case Op::QuarkContract:
+    case Op::ColourContract:
+    case Op::ColourCross: return 10 * emittedWords(first);
+    case Op::InverseHermitian: return words * node.type.spin.size * node.type.colour.size;
+    case Op::Uniform: return (node.imm == 0 || node.type.word == Word::I32 ? 20 : 40) * words;
+    case Op::Log: return node.type.word == Word::F32 ? kSingleLogOperations : kFunctionOperations;
+    case Op::PeekColour:
+    case Op::PokeColour: return 0;
+    case Op::Gaussian: return kFunctionOperations * words;
+    case Op::GammaLeft:
+    case Op::GammaRight: return node.type.looped() ? 2 * words : 1;
+    case Op::Neg:
+    case Op::Adj:
+    case Op::Conj:
+    case Op::Shift: return 1;
+    default: return node.op >= Op::Exp ? kFunctionOperations : words;
+  }
+}
+
+class Estimate {
+ public:
+  Estimate(const std::vector<Node>& nodes, const std::vector<bool>& stored, KnownOperands* known)
+      : nodes_(nodes), stored_(stored), known_(known) {}
+
+  /// A looped node is emitted anew for each use, and for each block of a user that is not looped.
+  void visit(int id, const Offset& at, int copies, int depth) {
+    const Node& node = nodes_[id];
+    if (cost.operations > 16 * kMaxOperations) return;
+    if (!node.type.looped()) {
+      if (!emitted_.emplace(id, at).second) return;
+      copies = 1;
+    }
+    cost.depth = std::max(cost.depth, depth);
+    if (depth > kMaxDepth) return;  // it cannot fit, and the stack is finite
+    const bool field = node.op == Op::Field || (depth > 0 && stored_[id]);
+    if (field || node.op == Op::Scalar) {
+      const bool shared = known_ != nullptr && !node.type.looped() && !stored_[id];
+      if (shared && !known_->emplace(node.op, node.imm, at).second) return;
+      cost.operations += copies * (emittedWords(node.type) / 2 + 1);
+      if (!passed_.insert(id).second) return;
+      cost.argumentBytes +=
+          field ? fieldArgumentBytes(node.batched) : scalarArgumentBytes(node.type, node.batched);
+      return;
+    }
+    cost.operations += copies * ownOperations(nodes_, node);
+    if (hasFieldSlot(node.op) && passed_.insert(id).second)
+      cost.argumentBytes += fieldArgumentBytes(false);
+    if (node.op == Op::Shift && passed_.insert(id).second)
+      cost.argumentBytes += sizeof(HaloArgument);
+    if (!node.type.looped()) copies = node.type.spin.count();
+    for (const int operand : node.in) {
+      if (operand != kAbsent) visit(operand, operandOffset(node, at), copies, depth + 1);
+    }
+  }
+
+  Cost cost;
+
+ private:
+  const std::vector<Node>& nodes_;
+  const std::vector<bool>& stored_;
+  KnownOperands* known_;
+  std::set<std::pair<int, Offset>> emitted_;
+  std::set<int> passed_;
+};
+
+}  // namespace
+
+Cost& Cost::operator+=(const Cost& other) {
+  operations += other.operations;
+  argumentBytes += other.argumentBytes;
+  depth = std::max(depth, other.depth);
+  return *this;
+}
+
+double Cost::load() const {
+  return std::max({1.0 * operations / kMaxOperations, 1.0 * argumentBytes / kMaxOperandBytes,
+                   1.0 * depth / kMaxDepth});
+}
+
+bool Cost::fitsKernel() const { return load() <= 1; }
+
+Cost costOf(const std::vector<Node>& nodes, int root, const std::vector<bool>& stored,
+            KnownOperands* known) {
+  Estimate estimate(nodes, stored, known);
+  estimate.visit(root, {}, 1, 0);
+  return estimate.cost;
+}
+
+Cost costOfAction(const Statement& statement, const Node& root) {
+  const int words = emittedWords(root.type);
+  if (statement.action != Action::Assign)
+    return {kSumOperations * words, sizeof(ReductionArgument)};
+  return {words / 2, fieldArgumentBytes(statement.batched)};
+}
+
+}  // namespace latjit::detail

@@ -1,0 +1,42 @@
+#include "codegen/plan/program.h"
+
+#include <bit>
+
+namespace latjit::detail {
+namespace {
+
+Slot& declare(std::vector<Slot>& slots, int index, SiteType type, bool batched) {
+  if (index >= std::ssize(slots)) slots.resize(index + 1);
+  slots[index].type = type;
+  slots[index].batched = batched;
+  return slots[index];
+}
+
+}  // namespace
+
+Signature::Signature(const Program& program) {
+  for (const Node& node : program.nodes) {
+    if (node.op == Op::Field) declare(fields, node.imm, node.type, node.batched).bySite = true;
+    if (node.op == Op::Lookup || node.op == Op::Total) declare(fields, node.imm, node.type, false);
+    if (hasFieldSlot(node.op)) fields[node.imm].read = true;
+    if (node.op == Op::Shift) ++shifts;
+    if (node.op == Op::Scalar) declare(scalars, node.imm, node.type, node.batched);
+  }
+  for (const Statement& statement : program.statements) {
+    auto& slots = statement.action == Action::Assign ? fields : reductions;
+    const SiteType type = program.nodes[statement.root].type;
+    Slot& target = declare(slots, statement.target, type, statement.batched);
+    target.written = true;
+    target.bySite |= !statement.transient;
+  }
+}
+
+std::size_t NodeHash::operator()(const Node& node) const {
+  std::size_t hash = 0;
+  for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 3>>(node)) {
+    hash = (hash ^ word ^ hash >> 31) * 0x9e3779b97f4a7c15;
+  }
+  return hash;
+}
+
+}  // namespace latjit::detail

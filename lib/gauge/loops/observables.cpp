@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+#include <latjit/gauge/observables.h>
+
+#include <algorithm>
+
+#include "../paths.h"
+
+namespace latjit {
+namespace {
+
+using detail::LinkStep;
+using ColourExpr = Expr<LatticeColorMatrix::Site>;
+
+/// <tr m> / 3
+std::complex<double> meanTrace(const LatticeColorMatrix& m) {
+  const Complex mean = sum(trace(m)) / (Nc * m.geometry().volume());
+  return {toDouble(real(mean)), toDouble(imag(mean))};
+}
+
+/// The link that leaves x by this step.
+ColourExpr link(const GaugeField& u, LinkStep step) {
+  if (step.sign == FORWARD) return u[step.mu];
+  return shift(adj(u[step.mu]), BACKWARD, step.mu);
+}
+
+/// The plaquette that leaves x by the step a and then turns to b.
+ColourExpr leaf(const GaugeField& u, LinkStep a, LinkStep b) {
+  ColourExpr path = link(u, -b);
+  for (const LinkStep step : {-a, b, a}) path = link(u, step) * shift(path, step.sign, step.mu);
+  return path;
+}
+
+void checkDirection(int mu) {
+  if (mu < 0 || mu >= Nd) throw Error(fmt::format("direction {} is not one of 0, 1, 2 and 3", mu));
+}
+
+}  // namespace
+
+Geometry geometryOf(const GaugeField& u) {
+  if (u.size() != Nd) {
+    throw Error(fmt::format("a gauge field has links in {} directions, not {}", Nd, u.size()));
+  }
+  Geometry geometry = u[0].geometry();
+  const auto isThere = [&](const LatticeColorMatrix& link) { return link.geometry() == geometry; };
+  if (geometry.dimensions() != Nd || !std::ranges::all_of(u, isThere)) {
+    throw Error("the links of a gauge field must all be on one four-dimensional geometry");
+  }
+  return geometry;
+}
+
+Plaquettes plaquettes(const GaugeField& u) {
+  const auto traces = static_cast<double>(Nc * geometryOf(u).volume());
+  Plaquettes result;
+  for (std::size_t i = 0; i < kPlanes.size(); ++i) {
+    const auto [mu, nu] = kPlanes[i];
+    const Real total = innerProductReal(transported(u, LinkStep{FORWARD, nu}, u[mu]),
+                                        transported(u, LinkStep{FORWARD, mu}, u[nu]));
+    result.planes[i] = toDouble(total) / traces;
+    (nu == Nd - 1 ? result.temporal : result.spatial) += result.planes[i];
+  }
+  result.spatial /= 3;
+  result.temporal /= 3;
+  result.mean = (result.spatial + result.temporal) / 2;
+  return result;
+}
+
+double linkTrace(const GaugeField& u) {
+  const int directions = geometryOf(u).dimensions();
+  double total = 0;
+  for (const LatticeColorMatrix& link : u) total += meanTrace(link).real();
+  return total / directions;
+}
+
+std::complex<double> polyakovLoop(const GaugeField& u, int mu) {
+  checkDirection(mu);
+  const int extent = geometryOf(u).extents()[mu];
+  LatticeColorMatrix line = u[mu];
+  for (int length = 1; length < extent; ++length)
+    line = transported(u, LinkStep{FORWARD, mu}, line);
+  return meanTrace(line);
+}
+
+GaugeObservables gaugeObservables(const GaugeField& u) {
+  GaugeObservables result{plaquettes(u), linkTrace(u)};
+  for (int mu = 0; mu < Nd; ++mu) result.polyakovLoops[mu] = polyakovLoop(u, mu);
+  return result;
+}
+
+LatticeColorMatrix fieldStrength(const GaugeField& u, int mu, int nu) {
+  checkDirection(mu);
+  checkDirection(nu);
+  const LinkStep a{FORWARD, mu};
+  const LinkStep b{FORWARD, nu};
+  const auto q = leaf(u, a, b) + leaf(u, b, -a) + leaf(u, -a, -b) + leaf(u, -b, a);
+  return 0.125 * (q - adj(q));
+}
+
+}  // namespace latjit

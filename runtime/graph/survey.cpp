@@ -1,0 +1,124 @@
+#include "runtime/graph/survey.h"
+
+#include <fmt/format.h>
+#include <latjit/error.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/lattice/lattice.h"
+#include "runtime/memory/host_mirror.h"
+
+namespace latjit::detail {
+
+void Survey::start() {
+  terms.clear();
+  lattice = nullptr;
+  batchSize = 0;
+  batches.clear();
+  batchesOfMembers.clear();
+  awaitsSums = false;
+  hasHalves = false;
+  tables_.clear();
+  lastShift_ = 0;
+  unplaced_.clear();
+  pending_.clear();
+  visit_ = newVisit();
+}
+
+int Survey::add(Term* root) {
+  if (root->visit != visit_) pending_.push_back(root);
+  while (!pending_.empty()) {
+    Term* const term = pending_.back();
+    const auto next = std::ranges::find_if(term->in, [&](const Term* operand) {
+      return operand != nullptr && operand->visit != visit_;
+    });
+    if (next != term->in.end()) {
+      pending_.push_back(*next);
+      continue;
+    }
+    pending_.pop_back();
+    term->visit = visit_;
+    term->index = static_cast<int>(terms.size());
+    terms.push_back(term);
+    note(*term);
+  }
+  return root->index;
+}
+
+void Survey::note(Term& term) {
+  if (term.op == Op::Shift) lastShift_ = std::max(lastShift_, directionOfShiftCode(term.imm));
+  if (term.op == Op::Coordinate) place(static_cast<PlacedTerm&>(term));
+  if (term.op == Op::Scalar && term.batched) noteBatch(static_cast<ValueTerm&>(term).members);
+  if (term.op == Op::Lookup) {
+    tables_.push_back(&asField(static_cast<TableTerm&>(term).table));
+    awaitsSums |= tables_.back()->awaited;
+  }
+  if (term.op != Op::Field) return;
+  if (!term.batched) {
+    auto& field = static_cast<FieldTerm&>(term);
+    if (field.batch != 0) batchesOfMembers.push_back(field.batch);
+    return noteField(field);
+  }
+  const auto& batch = static_cast<BatchTerm&>(term);
+  batches.push_back(batch.serial);
+  noteBatch(static_cast<int>(batch.members.size()));
+  std::erase_if(active, [&](int i) { return !std::ranges::binary_search(batch.active, i); });
+  for (const Ref& member : batch.members) {
+    noteField(asField(member));
+    if (asField(member).codec == asField(batch.members[0]).codec) continue;
+    throw Error("the members of a batch have different codecs: call storeAs on the whole batch");
+  }
+}
+
+void Survey::finish() {
+  if (lattice == nullptr) lattice = &defaultGeometry().lattice();
+  if (lastShift_ >= std::ssize((*lattice)->extents)) {
+    throw Error(
+        fmt::format("a shift along direction {} was asked for on a {} lattice: "
+                    "directions count from 0",
+                    lastShift_, (*lattice)->name()));
+  }
+  for (const FieldTerm* table : tables_) {
+    if (&table->lattice->device() == &(*lattice)->device()) continue;
+    throw Error(fmt::format(
+        "a statement on {} reads a table on {}: make the table for the geometry of the fields",
+        nameOf((*lattice)->backend), nameOf(table->lattice->backend)));
+  }
+  for (PlacedTerm* term : unplaced_) term->lattice = *lattice;
+}
+
+void Survey::noteField(FieldTerm& field) {
+  if (field.blank) {
+    throw Error(
+        "a field that is stored as EightReals was used before it had values, and that packing "
+        "cannot hold the zero of a new field: first assign to all of it, as in u = 1");
+  }
+  hasHalves |= field.held != kBothParities;
+  beforeReading(field);
+  place(field);
+}
+
+void Survey::place(PlacedTerm& term) {
+  if (!term.lattice) return unplaced_.push_back(&term);
+  if (lattice == nullptr) lattice = &term.lattice;
+  if (*lattice == term.lattice) return;
+  throw Error(
+      fmt::format("a statement mixes two geometries, {} on {} and {} on {}: make its "
+                  "fields and sets from one Geometry object",
+                  (*lattice)->name(), nameOf((*lattice)->backend), term.lattice->name(),
+                  nameOf(term.lattice->backend)));
+}
+
+void Survey::noteBatch(int size) {
+  if (batchSize == 0) {
+    batchSize = size;
+    active.resize(size);
+    std::iota(active.begin(), active.end(), 0);
+  }
+  if (size == batchSize) return;
+  throw Error(fmt::format("a statement mixes batches of {} and {} members: give them one size",
+                          batchSize, size));
+}
+
+}  // namespace latjit::detail

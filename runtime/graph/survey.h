@@ -1,0 +1,44 @@
+// The terms of one statement, operands first, and what they have in common.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/graph/terms.h"
+
+namespace latjit::detail {
+
+class Survey {
+ public:
+  void start();
+  /// Returns the root's place in `terms`.
+  int add(Term* root);
+  /// For a term that is used, but is no operand.
+  void note(Term& term);
+  /// Settles the geometry, and gives it to the fields that have none.
+  void finish();
+
+  std::vector<Term*> terms;
+  const std::shared_ptr<Lattice>* lattice = nullptr;
+  int batchSize = 0;
+  std::vector<int> active;
+  /// Serial numbers of the batches that are used whole, and of those with a member as a plain
+  /// field.
+  std::vector<std::uint64_t> batches;
+  std::vector<std::uint64_t> batchesOfMembers;
+  bool awaitsSums = false;
+  bool hasHalves = false;  // fields of one parity
+
+ private:
+  void noteField(FieldTerm& field);
+  void place(PlacedTerm& term);
+  void noteBatch(int size);
+
+  std::uint64_t visit_ = 0;
+  int lastShift_ = 0;
+  std::vector<PlacedTerm*> unplaced_;
+  std::vector<const FieldTerm*> tables_;
+  std::vector<Term*> pending_;
+};
+
+}  // namespace latjit::detail

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+#include <latjit/error.h>
+#include <latjit/geometry.h>
+#include <latjit/ranks.h>
+
+#include <optional>
+
+#include "runtime/lattice/lattice.h"
+#include "runtime/process/turn.h"
+#include "runtime/profile/profile.h"
+#include "runtime/ranks/grid.h"
+
+namespace latjit {
+namespace {
+
+std::optional<Geometry>& chosenGeometry() {
+  static auto* const geometry = new std::optional<Geometry>;
+  return *geometry;
+}
+
+}  // namespace
+
+Geometry::Geometry(const std::vector<int>& extents) : Geometry(extents, defaultBackend()) {}
+
+Geometry::Geometry(const std::vector<int>& extents, Backend backend,
+                   const Decomposition& decomposition) {
+  const detail::Turn turn;
+  lattice_.reset(new detail::Lattice(extents, backend, decomposition),
+                 [](detail::Lattice* lattice) {
+                   const detail::Turn lastTurn(detail::Waiting{});
+                   delete lattice;
+                 });
+  detail::reportProfileAtExit();
+}
+
+const std::vector<int>& Geometry::extents() const { return lattice_->extents; }
+std::int64_t Geometry::volume() const { return lattice_->volume; }
+Backend Geometry::backend() const { return lattice_->backend; }
+
+const std::vector<int>& Geometry::grid() const { return lattice_->grid; }
+const std::vector<int>& Geometry::localExtents() const { return lattice_->localExtents; }
+const std::vector<int>& Geometry::localOrigin() const { return lattice_->origin; }
+std::int64_t Geometry::localVolume() const { return lattice_->localVolume; }
+
+std::int64_t Geometry::indexOfSite(const std::vector<int>& site) const {
+  std::int64_t index = 0;
+  for (int mu = dimensions() - 1; mu >= 0; --mu) index = index * extents()[mu] + site[mu];
+  return index;
+}
+
+int Geometry::ownerOf(const std::vector<int>& site) const {
+  std::vector<int> place(dimensions());
+  bool inside = site.size() == place.size();
+  for (int mu = 0; inside && mu < dimensions(); ++mu) {
+    inside = site[mu] >= 0 && site[mu] < extents()[mu];
+    place[mu] = site[mu] / localExtents()[mu];
+  }
+  if (inside) return lattice_->distributed() ? detail::gridRank(grid(), place) : Ranks::self();
+  throw Error(
+      fmt::format("the site ({}) is not on the {} lattice: give one coordinate for each "
+                  "direction, counting from 0",
+                  fmt::join(site, ", "), lattice_->name()));
+}
+
+bool Geometry::nextLocalSite(std::vector<int>& site) const {
+  for (std::size_t mu = 0; mu < site.size(); ++mu) {
+    if (++site[mu] < lattice_->origin[mu] + lattice_->localExtents[mu]) return true;
+    site[mu] = lattice_->origin[mu];
+  }
+  return false;
+}
+
+const Geometry& defaultGeometry() {
+  const std::optional<Geometry>& geometry = chosenGeometry();
+  if (geometry) return *geometry;
+  throw Error(
+      "a lattice was needed before one was made: call Layout::setLattSize and Layout::create "
+      "first");
+}
+
+void setDefaultGeometry(const Geometry& geometry) {
+  const detail::Turn turn;
+  chosenGeometry() = geometry;
+}
+
+}  // namespace latjit

@@ -1,0 +1,79 @@
+// What a Geometry refers to: its extents, this rank's share and layout, and all that is remembered
+// for it.
+#pragma once
+
+#include <latjit/detail/graph.h>
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "runtime/lattice/site_map.h"
+#include "runtime/machine.h"
+
+namespace latjit::detail {
+
+class Communicator;
+class Executor;
+
+/// Throws unless the extents of a whole lattice are within the limits.
+void checkExtents(const std::vector<int>& extents);
+
+/// The steps of running a kernel. Only a benchmark turns any off, to time the rest.
+struct Stages {
+  bool exchange = true;
+  bool interior = true;  // or the whole kernel, if it has no messages
+  bool boundary = true;
+};
+
+class Lattice {
+ public:
+  Lattice(std::vector<int> extents, Backend backend, const Decomposition& decomposition);
+  ~Lattice();
+
+  PatientDevice& device() const { return *machine_.device; }
+  Pool& pool() const { return machine_.pool; }
+  Executor& executor() { return *executor_; }
+  /// Among the ranks that share this lattice.
+  Communicator& communicator() const { return lone_ ? *lone_ : sharedCommunicator(); }
+  bool distributed() const { return localVolume != volume; }
+  int neighbour(int direction, int sign) const;
+  /// Pinned host memory for messages. Earlier contents are lost if it has to grow.
+  char* staging(std::size_t bytes);
+
+  Target target() const;
+  /// Such as "4x4x4x8".
+  std::string name() const;
+
+  const std::vector<int> extents;
+  const Backend backend;
+  const std::int64_t volume;
+  const std::vector<int> grid;
+  const std::vector<int> localExtents;
+  const std::int64_t localVolume;
+  const std::vector<int> origin;
+  /// 1 for each direction whose shifts go through messages.
+  const Extents split;
+
+ private:
+  Machine& machine_;
+
+ public:
+  const SiteMap map;
+  Stages stages;
+  /// These fields do not own the lattice, or it would never be freed.
+  std::map<Ref (*)(const Geometry&), Ref> constantFields;
+  std::map<std::pair<Partition, int>, Ref> guards;
+  std::map<Partition, std::shared_ptr<void>> siteTables;  // of the sets that every geometry has
+
+ private:
+  static Communicator& sharedCommunicator();
+  void shareDevice() const;
+
+  std::unique_ptr<Communicator> lone_;  // if each of several ranks has the whole lattice
+  std::shared_ptr<char> staging_;
+  std::size_t stagingBytes_ = 0;
+  std::unique_ptr<Executor> executor_;
+};
+
+}  // namespace latjit::detail

@@ -1,0 +1,305 @@
+// Copies between fields and host arrays in rank order.
+#include <fmt/format.h>
+#include <latjit/detail/graph.h>
+#include <latjit/detail/threads.h>
+#include <latjit/error.h>
+#include <latjit/ranks.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "codegen/ir/word_type.h"
+#include "runtime/devices/pages.h"
+#include "runtime/graph/observer.h"
+#include "runtime/graph/recorder.h"
+#include "runtime/lattice/lattice.h"
+#include "runtime/memory/field_memory.h"
+#include "runtime/memory/host_mirror.h"
+#include "runtime/process/turn.h"
+#include "runtime/profile/profile.h"
+#include "runtime/ranks/grid.h"
+
+namespace latjit::detail {
+namespace {
+
+constexpr std::int64_t kParallelWords = 1 << 16;
+constexpr std::size_t kLargeMirrorBytes = 1 << 20;
+
+/// Within a rank's box.
+Extents localSite(const Lattice& lattice, std::int64_t index) {
+  Extents site{};
+  auto rest = static_cast<int>(index);
+  for (std::size_t mu = 0; mu < lattice.localExtents.size(); ++mu) {
+    site[mu] = rest % lattice.localExtents[mu];
+    rest /= lattice.localExtents[mu];
+  }
+  return site;
+}
+
+int parityInBox(const Lattice& lattice, std::int64_t index) {
+  const Extents site = localSite(lattice, index);
+  return (std::reduce(site.begin(), site.end()) +
+          std::reduce(lattice.origin.begin(), lattice.origin.end())) &
+         1;
+}
+
+/// Calls `use(place, index)` on all threads for each site of a rank's box. The sites which share a
+/// CPU's vectors come one after another, so that each cache line is visited once.
+template <class Use>
+void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
+  const SiteOrder& order = lattice.map.order();
+  const Frame& frame = lattice.map.frame();
+  const auto indexOf = [&](const Extents& site) {
+    std::int64_t index = 0;
+    for (int mu = order.dimensions - 1; mu >= 0; --mu)
+      index = index * lattice.localExtents[mu] + site[mu];
+    return index;
+  };
+  std::vector<std::int64_t> origins(order.laneCount());
+  for (int lane = 0; lane < std::ssize(origins); ++lane) {
+    Extents origin{};
+    for (int mu = 0; mu < order.dimensions; ++mu)
+      origin[mu] = frame.extent[mu] * order.laneCoordinate(lane, mu);
+    origins[lane] = indexOf(origin);
+  }
+  const int sites = frame.paritySites << frame.bothParities;
+  const bool large = lattice.localVolume * type.words() > kParallelWords;
+  forEachInThreads(sites / frame.extent[0], large, [&](int number) {
+    const int row = number * frame.extent[0];
+    Extents first{};
+    for (int mu = 1; mu < order.dimensions; ++mu)
+      first[mu] = row / frame.stride[mu] % frame.extent[mu];
+    const std::int64_t start = indexOf(first);
+    const int sum = std::accumulate(first.begin(), first.end(), 0);
+    for (int x = 0; x < frame.extent[0]; ++x) {
+      for (int lane = 0; lane < std::ssize(origins); ++lane) {
+        use(lattice.map.place(type, row + x, (sum + x) & frame.bothParities, lane),
+            origins[lane] + start + x);
+      }
+    }
+  });
+}
+
+/// Calls `use(local, whole)` with the indices of the first site of each row in a rank's box.
+template <class Use>
+void forEachRow(const Lattice& lattice, int rank, const Use& use) {
+  const std::vector<int> box = gridCoordinates(lattice.grid, rank);
+  for (std::int64_t local = 0; local < lattice.localVolume; local += lattice.localExtents[0]) {
+    const Extents site = localSite(lattice, local);
+    std::int64_t whole = 0;
+    for (auto mu = std::ssize(box) - 1; mu >= 0; --mu) {
+      whole = whole * lattice.extents[mu] + box[mu] * lattice.localExtents[mu] + site[mu];
+    }
+    use(local, whole);
+  }
+}
+
+/// A host copy of a range of a field's memory.
+class Mirror {
+ public:
+  Mirror(FieldTerm& field, std::size_t start, std::size_t bytes)
+      : field_(field), lattice_(*field.lattice), start_(start), bytes_(bytes) {
+    // Pages come zeroed, and the threads that fill them take the faults.
+    if (bytes >= kLargeMirrorBytes) pages_ = allocatePages(bytes);
+    if (pages_ == nullptr) memory_.resize((bytes + 7) / 8);
+  }
+  Mirror(const Mirror&) = delete;
+  ~Mirror() {
+    if (pages_ != nullptr) releasePages(pages_, bytes_);
+  }
+
+  void download() {
+    counters().hostBytes += static_cast<double>(bytes_);
+    lattice_.device().copy(data(), onDevice(Use::Read), bytes_);
+    lattice_.device().synchronize();
+  }
+
+  void upload() {
+    counters().hostBytes += static_cast<double>(bytes_);
+    beforeWriting(field_);
+    const bool whole = bytes_ == storedBytes(field_);
+    lattice_.pool().begin(storedBytes(field_));  // so that a refusal loses nothing
+    makeWritable(field_, !whole);
+    lattice_.device().copy(onDevice(whole ? Use::Overwrite : Use::Modify), data(), bytes_);
+    lattice_.device().synchronize();
+  }
+
+  /// Copies this rank's sites from the `first` on, in one direction, if the field holds them.
+  template <bool kToField, class Host>
+  void exchange(Host* host, std::int64_t first, std::int64_t count) {
+    withWordType(field_.type.word, [&]<class W>(W /*word*/) {
+      using Stored = std::conditional_t<std::is_same_v<W, bool>, std::int32_t, W>;
+      const std::vector<SiteMap::WordPlace> words = lattice_.map.wordPlaces(field_.type);
+      char* const memory = data();
+      const bool storesMore = storedParities(field_) != field_.held;
+      const auto copy = [&](const SiteMap::Place& site, std::int64_t i) {
+        const int parity = storesMore ? parityInBox(lattice_, first + i) : site.parity;
+        if ((field_.held >> parity & 1) == 0) return;
+        char* const block = memory + (blockOffset(field_, site) - start_);
+        Host* value = host + i * words.size();
+        for (const SiteMap::WordPlace& word : words) {
+          auto& stored =
+              *reinterpret_cast<Stored*>(block + word.offset + site.lane * word.laneBytes);
+          if constexpr (kToField) {
+            stored = static_cast<W>(*value++);
+          } else {
+            *value++ = static_cast<Host>(stored);
+          }
+        }
+      };
+      if (count == lattice_.localVolume) return forEachPlace(lattice_, field_.type, copy);
+      for (std::int64_t i = 0; i < count; ++i)
+        copy(lattice_.map.locate(field_.type, localSite(lattice_, first + i)), i);
+    });
+  }
+
+  static std::size_t blockOffset(const FieldTerm& field, const SiteMap::Place& site) {
+    const bool second = site.parity == 1 && field.held == kBothParities;
+    return site.block + (second ? field.lattice->map.parityBytes(field.type) : 0);
+  }
+
+ private:
+  char* data() { return static_cast<char*>(pages_ != nullptr ? pages_ : memory_.data()); }
+
+  char* onDevice(Use use) {
+    lattice_.pool().begin(storedBytes(field_));
+    residentBase(field_, use);
+    return lattice_.pool().use(*field_.buffer, use) + start_;
+  }
+
+  FieldTerm& field_;
+  Lattice& lattice_;
+  std::size_t start_;
+  std::size_t bytes_;
+  void* pages_ = nullptr;
+  std::vector<std::int64_t> memory_;  // if there are no pages
+};
+
+FieldTerm& settledField(const Ref& field) {
+  if (observer != nullptr) observer->hostUses(field);
+  flush();
+  geometryOf(field);
+  beforeReading(asField(field));
+  return asField(field);
+}
+
+/// The field, or a copy without its codec.
+Ref decoded(const Ref& field) {
+  if (!settledField(field).encoded()) return field;
+  Ref copy = copyField(field);
+  setCodec(copy, {});
+  return copy;
+}
+
+/// Whether an array spans several ranks' boxes, rather than this one's.
+bool spansRanks(const FieldTerm& field, std::size_t wordCount) {
+  const Lattice& lattice = *field.lattice;
+  const auto local = static_cast<std::size_t>(lattice.localVolume) * field.type.words();
+  const auto whole = static_cast<std::size_t>(lattice.volume) * field.type.words();
+  if (wordCount == local || wordCount == whole) return wordCount != local;
+  throw Error(fmt::format(
+      "an array of {} words was given for a field of {} words on each site of {}: it needs {}{}",
+      wordCount, field.type.words(), lattice.name(), whole,
+      lattice.distributed() ? fmt::format(", or {} for this rank's sites", local) : ""));
+}
+
+/// On the rank that holds a site, calls `use` with its downloaded block and its index in the box.
+/// Returns that rank.
+template <class Use>
+int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* verb,
+             const Use& use) {
+  FieldTerm& field = settledField(ref);
+  const Lattice& lattice = *field.lattice;
+  const int owner = Geometry(field.lattice).ownerOf(coordinates);
+  Extents site{};
+  std::int64_t index = 0;
+  for (auto mu = std::ssize(coordinates) - 1; mu >= 0; --mu) {
+    site[mu] = coordinates[mu] % lattice.localExtents[mu];
+    index = index * lattice.localExtents[mu] + site[mu];
+  }
+  const SiteMap::Place place = lattice.map.locate(field.type, site);
+  requireHeld(field, 1 << (std::reduce(coordinates.begin(), coordinates.end()) & 1), verb);
+  if (owner != Ranks::self()) return owner;
+  Mirror mirror(field, Mirror::blockOffset(field, place), lattice.map.blockBytes(field.type));
+  mirror.download();
+  withWordType(field.type.word, [&](auto word) { use(mirror, index, word); });
+  return owner;
+}
+
+}  // namespace
+
+void importSites(const Ref& field, const void* words, Word hostWord, std::size_t wordCount) {
+  const Turn turn;
+  FieldTerm& target = settledField(field);
+  openMirrorAt(words, HostMirror::State::Equal);
+  if (target.encoded()) {
+    const Ref plain = decoded(field);
+    importSites(plain, words, hostWord, wordCount);
+    return assignField(field, plain);
+  }
+  const Lattice& lattice = *target.lattice;
+  const bool spans = spansRanks(target, wordCount);
+  Mirror mirror(target, 0, storedBytes(target));
+  withWordType(hostWord, [&]<class W>(W /*word*/) {
+    const auto* const host = static_cast<const W*>(words);
+    if (!spans) return mirror.exchange<true>(host, 0, lattice.localVolume);
+    forEachRow(lattice, Ranks::self(), [&](std::int64_t local, std::int64_t whole) {
+      mirror.exchange<true>(host + whole * target.type.words(), local, lattice.localExtents[0]);
+    });
+  });
+  mirror.upload();
+}
+
+void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordCount) {
+  const Turn turn;
+  const Ref plain = decoded(field);
+  FieldTerm& source = settledField(plain);
+  openMirrorAt(words, HostMirror::State::Ahead);
+  const Lattice& lattice = *source.lattice;
+  const bool spans = spansRanks(source, wordCount);
+  Mirror mirror(source, 0, storedBytes(source));
+  mirror.download();
+  withWordType(hostWord, [&]<class W>(W /*word*/) {
+    auto* const host = static_cast<W*>(words);
+    const int siteWords = source.type.words();
+    const std::size_t count = lattice.localVolume * siteWords;
+    const auto exportBox = [&](W* box) {
+      if (source.held != kBothParities) std::fill_n(box, count, 0);
+      mirror.exchange<false>(box, 0, lattice.localVolume);
+    };
+    if (!spans) return exportBox(host);
+    const auto box = std::make_unique<W[]>(count);
+    for (int rank = 0; rank < Ranks::count(); ++rank) {
+      if (rank == Ranks::self()) exportBox(box.get());
+      Ranks::broadcast(box.get(), count * sizeof(W), rank);
+      forEachRow(lattice, rank, [&](std::int64_t local, std::int64_t whole) {
+        std::copy_n(&box[local * siteWords], lattice.localExtents[0] * siteWords,
+                    host + whole * siteWords);
+      });
+    }
+  });
+}
+
+void readSite(const Ref& field, const std::vector<int>& site, void* words) {
+  const Turn turn;
+  const int owner = withSite(decoded(field), site, "read",
+                             [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
+                               mirror.exchange<false>(static_cast<W*>(words), index, 1);
+                             });
+  const FieldTerm& source = asField(field);
+  if (!source.lattice->distributed()) return;
+  withWordType(source.type.word, [&](auto word) {
+    Ranks::broadcast(words, source.type.words() * sizeof word, owner);
+  });
+}
+
+void writeSite(const Ref& field, const std::vector<int>& site, const void* words) {
+  const Turn turn;
+  requireNoCodec(asField(field), "pokeSite");
+  withSite(field, site, "written", [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
+    mirror.exchange<true>(static_cast<const W*>(words), index, 1);
+    mirror.upload();
+  });
+}
+
+}  // namespace latjit::detail

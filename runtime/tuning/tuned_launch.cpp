@@ -1,0 +1,142 @@
+#include "runtime/tuning/tuned_launch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "codegen/fingerprint.h"
+#include "runtime/lattice/lattice.h"
+#include "runtime/process/settings.h"
+
+namespace latjit::detail {
+namespace {
+
+/// Less than this stays in a GPU's cache in any order.
+constexpr double kLeastMirroredBytes = 16 << 20;
+
+/// A CPU thread claims about this many bytes and flops at a time, which take some 50 microseconds.
+constexpr double kChunkWork = 2e6;
+constexpr double kMostChunks = 16;
+
+/// Large launches run forwards and backwards in turn, so that each starts on what the last has left
+/// in the cache.
+bool nextRunsBackwards() {
+  static bool backwards = false;
+  return backwards = !backwards;
+}
+
+Tuner::Subject tunerSubject(const Lattice& lattice, const Kernel& kernel,
+                            const TunedLaunch::Subject& subject) {
+  const Device& device = lattice.device();
+  const std::string situation =
+      fmt::format("{}, {} threads, {}, {}, {}{}, generator {}", device.info().name,
+                  device.workers(), subject.target.name(), fmt::join(lattice.localExtents, "x"),
+                  subject.frame.bothParities != 0 ? "all sites" : "one parity",
+                  subject.manyMembers ? ", many members" : "", generatorFingerprint());
+  const bool gpu = subject.target.gpu();
+  return {kernel.totals.id, kernel.totals.formula, situation, gpu ? 4 : 5, gpu ? 0.003 : 0.02};
+}
+
+}  // namespace
+
+TunedLaunch::TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subject)
+    : lattice_(lattice),
+      kernel_(kernel),
+      subject_(subject),
+      plain_(kernel.variant(subject.target, lattice.device())),
+      tuner_(tuningFolder(), tunerSubject(lattice, kernel, subject),
+             tuningAxes(lattice.map, subject.target.gpu(),
+                        {kernel.needs, kernel.signature.fields, kernel.work().flops,
+                         subject.manyMembers && subject.target.part != Part::Boundary},
+                        subject.groups, bytes(subject.manyMembers ? kManyMembers : 1)),
+             mayTune()),
+      frame_(subject.frame) {
+  adopt(tuner_.best());
+}
+
+Target TunedLaunch::targetFor(const cache::Parameters& parameters) const {
+  Target target = subject_.target;
+  target.registerCap = parameters.at(kRegisterCapAxis);
+  target.membersPerThread = parameters.at(kMembersAxis);
+  target.membersInTurn = parameters.at(kTurnsAxis) != 0;
+  target.spinsApart = parameters.at(kSpinsAxis) != 0 && target.part != Part::Boundary;
+  return target;
+}
+
+bool TunedLaunch::readyForTrial() {
+  if (!mayTime()) return false;
+  for (const cache::Parameters& parameters : tuner_.candidates())
+    kernel_.findVariant(targetFor(parameters), lattice_.device(), Urgency::Optional);
+  return !backgroundBusy();
+}
+
+void TunedLaunch::adopt(const cache::Parameters& parameters) {
+  tunedTarget_ = targetFor(parameters);
+  tuned_ = kernel_.findVariant(tunedTarget_, lattice_.device(), Urgency::Needed);
+  awaited_ = tuned_ == nullptr && kernel_.isCompiling(tunedTarget_);
+  shape_.blockSize = parameters.at(kBlockSizeAxis);
+  frame_.streaming = parameters.at(kStreamingAxis);
+  frame_.stretchShift = parameters.at(kStretchAxis);
+  frame_.tileSites = Divisor(frame_.sliceSites / parameters.at(kTilesAxis));
+}
+
+void TunedLaunch::start(const Code& variant, const Target& target, const char* arguments, int first,
+                        int count, int workers, std::vector<KernelStart>* log) const {
+  if (count == 0) return;
+  const int pieces = target.spinsApart ? kernel_.needs.spinBlocks : count / target.membersPerThread;
+  Frame frame = frame_;
+  if (pieces != 1) frame.members = Divisor(pieces);
+  frame.firstMember = first;
+  const int stretch = 1 << frame.stretchShift;
+  LaunchShape shape = shape_;
+  shape.groups =
+      (subject_.groups + stretch - 1) / stretch * stretch * (target.membersInTurn ? 1 : pieces);
+  shape.workers = workers;
+  const double work = bytes(count) + count * subject_.memberFlops;
+  shape.chunks = static_cast<int>(std::clamp(work / workers / kChunkWork, 1.0, kMostChunks));
+  if (target.gpu() && bytes(count) >= kLeastMirroredBytes && nextRunsBackwards())
+    frame.mirror = threadBlocks(shape) - 1;
+
+  const int size = kernel_.argumentBytes(target.part);
+  alignas(8) char own[kMaxArgumentBytes];
+  std::memcpy(own, &frame, sizeof frame);
+  std::memcpy(own + sizeof frame, arguments + sizeof frame, size - sizeof frame);
+  variant.launch(own, shape);
+  if (log != nullptr) log->push_back({&variant, {own, own + size}, shape});
+}
+
+double TunedLaunch::run(const char* arguments, int members, int workers,
+                        std::vector<KernelStart>* log) {
+  const auto issue = [&] {
+    const int served = tuned_ != nullptr ? members - members % tunedTarget_.membersPerThread : 0;
+    if (tuned_ != nullptr) start(*tuned_, tunedTarget_, arguments, 0, served, workers, log);
+    start(plain_, subject_.target, arguments, served, members - served, workers, log);
+  };
+  Device& device = lattice_.device();
+  const bool trial = readyForTrial();
+  if (awaited_) adopt(tuner_.best());
+  if (trial) adopt(tuner_.parameters());
+  const double seconds = trial ? device.time(issue) : profiled(device, issue);
+  if (!trial) {
+    countRepeat(members);
+    return seconds;
+  }
+  ++counters().untunedLaunches;
+  ++counters().tuningTrials;
+  counters().tuningSeconds += seconds;
+  const double score =
+      tuned_ != nullptr ? seconds / members : std::numeric_limits<double>::infinity();
+  tuner_.report(bytes(members), score);
+  adopt(tuner_.best());
+  return seconds;
+}
+
+void TunedLaunch::countRepeat(int members) {
+  if (tuner_.finished() && !awaited_) return;
+  ++counters().untunedLaunches;
+  tuner_.countTraffic(bytes(members));
+}
+
+}  // namespace latjit::detail

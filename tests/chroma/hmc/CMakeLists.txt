@@ -1,0 +1,5 @@
+latjit_command_test(hmc_input input_test.py)
+latjit_command_test(hmc_restart restart_test.py COST 30)
+latjit_command_test(hmc_history history_test.py)
+latjit_command_test(hmc_files files_test.py)
+latjit_command_test(staggered_input staggered_test.py COST 60)

@@ -1,0 +1,18 @@
+latjit_test(ranks_layout layout_test.cpp)
+latjit_test(ranks_split split_test.cpp files_test.cpp ../../io/gauge_builder.cpp)
+
+add_executable(ranks_lone_rank lone_rank.cpp)
+target_link_libraries(ranks_lone_rank PRIVATE latjit)
+find_package(PkgConfig QUIET)
+if(TARGET latjit_openmpi AND PkgConfig_FOUND)
+  pkg_check_modules(HALVES_MPI QUIET IMPORTED_TARGET ompi-c)
+endif()
+if(HALVES_MPI_FOUND)
+  add_executable(ranks_halves halves.cpp)
+  target_compile_definitions(ranks_halves PRIVATE OMPI_SKIP_MPICXX)
+  target_link_libraries(ranks_halves PRIVATE latjit PkgConfig::HALVES_MPI)
+endif()
+
+latjit_command_test(ranks_programs programs_test.py CORES 4)
+latjit_command_test(ranks_commands commands_test.py CORES 4)
+latjit_command_test(ranks_launchers launchers_test.py CORES 2 LEAKS)
