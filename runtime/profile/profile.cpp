@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <fstream>
 #include <mutex>
+#include <utility>
 
 #include "runtime/kernels/background.h"
 #include "runtime/machine.h"

@@ -3,6 +3,7 @@
 // where it is made. LLVM then has nothing left to spill, and folds single-use loads into
 // arithmetic. Its own allocator makes twice the stores on these long blocks.
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
 #include <span>
