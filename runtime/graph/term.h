@@ -23,7 +23,7 @@ struct Term {
     }
   }
   /// Whether that was the last owner.
-  bool letGo() { return owners_.load(std::memory_order_acquire) == 1 || --owners_ == 0; }
+  bool letGo() { return owners_.load(std::memory_order_acquire) == 1 || owners_.fetch_sub(1) == 1; }
 
   Op op;
   SiteType type;
