@@ -78,7 +78,10 @@ Seed readSeed(const XmlElement& rng) {
     const auto draws = rng.optionalChild("Draws");
     return Seed::philox(seed.state(), draws ? draws->atLeast<std::int64_t>(0) : 0);
   }
-  if (seed.state() == 0) element.fail("the generator never leaves the seed 0; choose another");
+  Seed before;
+  RNG::savern(before);
+  blaming(element, [&] { RNG::setrn(seed); });  // which refuses a short period
+  RNG::setrn(before);
   return seed;
 }
 

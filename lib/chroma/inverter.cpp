@@ -204,4 +204,11 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
   return params;
 }
 
+SolverParams withSlicesAlong(int direction, SolverParams params) {
+  if (direction >= 0 && direction < Nd) params.sliceDirection = direction;
+  if (params.backup)
+    params.backup = std::make_shared<SolverParams>(withSlicesAlong(direction, *params.backup));
+  return params;
+}
+
 }  // namespace latjit::detail::chroma

@@ -7,24 +7,12 @@
 #include <latjit/ranks.h>
 #include <sys/stat.h>
 
-#include <filesystem>
-#include <ostream>
+#include <fstream>
 
 namespace latjit::detail::chroma {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The name of the file that writing to `path` replaces or makes.
-fs::path destination(const fs::path& path) {
-  constexpr int kMaxLinks = 40;
-  std::error_code ignored;
-  fs::path target = fs::absolute(path, ignored);
-  for (int i = 0; i < kMaxLinks && fs::is_symlink(target, ignored); ++i) {
-    target = target.parent_path() / fs::read_symlink(target, ignored);
-  }
-  return fs::weakly_canonical(target, ignored);
-}
 
 /// Two paths are one file if they share one of these: its name, and its inode if it exists. Devices
 /// such as /dev/null have none, and so may be named many times.
@@ -33,12 +21,22 @@ std::vector<std::string> identitiesOf(const fs::path& path) {
   const bool exists = stat(path.c_str(), &status) == 0;
   if (exists && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) return {};
   std::vector<std::string> identities;
-  if (const fs::path name = destination(path); !name.empty()) identities.push_back(name);
+  std::error_code ignored;
+  const fs::path name = fs::weakly_canonical(followLinks(fs::absolute(path, ignored)), ignored);
+  if (!name.empty()) identities.push_back(name);
   if (exists) identities.push_back(fmt::format("{}:{}", status.st_dev, status.st_ino));
   return identities;
 }
 
 }  // namespace
+
+fs::path followLinks(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code unknown;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, unknown); ++links)
+    path = path.parent_path() / fs::read_symlink(path, unknown);
+  return path;
+}
 
 JobFiles::JobFiles(const ChromaFiles& paths) {
   addInput(paths.input, "the input");
@@ -102,6 +100,31 @@ std::string Job::readOutputName(const XmlElement& element) const {
 
 std::string Job::atUpdate(const std::string& path) const {
   return update == 0 ? path : fmt::format("{}.{}", path, update);
+}
+
+bool sameBytes(const std::string& path, const std::string& other) {
+  using Bytes = std::istreambuf_iterator<char>;
+  std::ifstream one(path, std::ios::binary), two(other, std::ios::binary);
+  return one && std::equal(Bytes(one), Bytes(), Bytes(two), Bytes());
+}
+
+std::string Job::writeFile(const std::string& name,
+                           const std::function<void(const std::string&)>& write,
+                           bool (*same)(const std::string&, const std::string&)) const {
+  std::string path = atUpdate(name), draft;
+  const auto isRepeated = [&] {
+    if (same(path, draft)) return true;
+    throw Error(path +
+                ": the file holds other results than this update's; choose another name, or move "
+                "the other files away");
+  };
+  if (inChain) {
+    keepFile(
+        path, [&](const std::string& to) { write(draft = to); }, isRepeated, Writers::AllRanks);
+  } else {
+    write(path);
+  }
+  return path;
 }
 
 XmlElement readRoot(const std::string& path, std::string_view name) {

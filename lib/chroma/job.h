@@ -8,6 +8,7 @@
 
 #include <any>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <iosfwd>
 #include <map>
@@ -19,6 +20,9 @@
 namespace latjit::detail::chroma {
 
 class NamedObjects;
+
+/// What `path` leads to, also where the last symbolic link has no file yet.
+std::filesystem::path followLinks(std::filesystem::path path);
 
 /// Keeps a job from writing over its inputs, or over its own results. All calls are collective.
 class JobFiles {
@@ -78,7 +82,9 @@ std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings);
 
 /// Call it after reading. Throws if an element that nothing has read is misspelt, or would change
 /// the results. Unknown ones share one warning, and those that are known to be harmless get none.
-void warnOfUnread(const XmlElement& root, Warnings& warnings);
+void checkUnread(const XmlElement& root, Warnings& warnings);
+
+bool sameBytes(const std::string& path, const std::string& other);
 
 /// Outlives the actions, which may keep a reference to it.
 struct Job {
@@ -86,6 +92,12 @@ struct Job {
   std::string readOutputName(const XmlElement& element) const;
   /// With .UPDATE appended, after update 0.
   std::string atUpdate(const std::string& path) const;
+  /// Has the collective `write` make the file `atUpdate(name)`, and returns that. In a chain it
+  /// throws rather than replace a file unless `same` holds for the old one's path and the new
+  /// one's.
+  std::string writeFile(const std::string& name,
+                        const std::function<void(const std::string&)>& write,
+                        bool (*same)(const std::string&, const std::string&) = sameBytes) const;
 
   PerDirection extents;
   NamedObjects& objects;

@@ -135,8 +135,8 @@ std::string InlineMeasurements::runOne(const Measurement& measurement, XmlWriter
     target.pop();
     copy("", [&] { return target.newest(); });
     if (!measurement.xmlFile.empty()) {
-      const std::string path = job_.atUpdate(measurement.xmlFile);
-      Ranks::onFirst([&] { own.save(path); });
+      const auto save = [&](const std::string& to) { Ranks::onFirst([&] { own.save(to); }); };
+      const std::string path = job_.writeFile(measurement.xmlFile, save, sameResults);
       open(xml);
       xml.write("xml_file", path);
       xml.pop();

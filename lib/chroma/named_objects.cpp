@@ -9,12 +9,15 @@
 namespace latjit::detail::chroma {
 namespace {
 
-constexpr std::string_view kGaugeDescription = "a gauge field";
+constexpr std::array<std::string_view, 5> kFieldDescriptions{
+    "a gauge field", "a propagator without the record of its making", "a fermion field",
+    "a colour matrix field", "a staggered source or propagator"};
 constexpr std::array<std::string_view, 5> kQuarkDescriptions{
     "a source from MAKE_SOURCE", "a propagator from PROPAGATOR",
     "a propagator that has passed SINK_SMEAR", "a sequential source from SEQSOURCE",
     "a sequential propagator"};
 
+std::string_view describe(FieldKind kind) { return kFieldDescriptions[static_cast<int>(kind)]; }
 std::string_view describe(ObjectKind kind) { return kQuarkDescriptions[static_cast<int>(kind)]; }
 
 ObjectKind kindOf(const QuarkRecord& record) {
@@ -26,6 +29,17 @@ ObjectKind kindOf(const QuarkRecord& record) {
 }
 
 }  // namespace
+
+SiteType siteTypeOfKind(FieldKind kind) {
+  constexpr std::array kTypes{siteTypeOf<LatticeColorMatrix>, siteTypeOf<LatticePropagator>,
+                              siteTypeOf<LatticeFermion>, siteTypeOf<LatticeColorMatrix>,
+                              siteTypeOf<LatticeStaggeredPropagator>};
+  return kTypes[static_cast<int>(kind)];
+}
+
+std::int64_t bytesPerSite(FieldKind kind) {
+  return kind == FieldKind::Gauge ? kGaugeBytes : siteTypeOfKind(kind).bytes();
+}
 
 void GaugeObject::fill(const GaugeField& u) {
   links = u;
@@ -39,16 +53,16 @@ void QuarkObject::fill(const LatticePropagator& s) {
 
 NamedObjects::NamedObjects(const std::shared_ptr<GaugeObject>& defaultGauge)
     : entries_{{"default_gauge_field",
-                {kGaugeDescription, defaultGauge, [defaultGauge] { defaultGauge->release(); },
-                 kGaugeBytes, 1}}} {}
+                {describe(FieldKind::Gauge), defaultGauge,
+                 [defaultGauge] { defaultGauge->release(); }, kGaugeBytes, 1}}} {}
 
 std::shared_ptr<const GaugeObject> NamedObjects::gauge(const XmlElement& id) const {
-  return held<GaugeObject>(id, {kGaugeDescription});
+  return held<GaugeObject>(id, {describe(FieldKind::Gauge)});
 }
 
 std::shared_ptr<GaugeObject> NamedObjects::declareGauge(const XmlElement& id,
                                                         const GaugeRecord& record) {
-  return hold(id, GaugeObject{record}, kGaugeDescription, kGaugeBytes);
+  return hold(id, GaugeObject{record}, describe(FieldKind::Gauge), kGaugeBytes);
 }
 
 std::shared_ptr<const QuarkObject> NamedObjects::quark(const XmlElement& id,
@@ -72,8 +86,17 @@ std::shared_ptr<QuarkObject> NamedObjects::declare(const XmlElement& id,
   return hold(id, QuarkObject{readName(id), record}, describe(kindOf(record)), kPropagatorBytes);
 }
 
-bool NamedObjects::holds(const XmlElement& id, std::string_view description) const {
-  return find(id, {}).description == description;
+bool NamedObjects::holdsField(const XmlElement& id, FieldKind kind) const {
+  return find(id, {}).description == describe(kind);
+}
+
+std::shared_ptr<const FieldObject> NamedObjects::field(const XmlElement& id, FieldKind kind) const {
+  return held<FieldObject>(id, {describe(kind)});
+}
+
+std::shared_ptr<FieldObject> NamedObjects::declareField(const XmlElement& id, FieldKind kind,
+                                                        const ObjectRecord& record) {
+  return hold(id, FieldObject{record}, describe(kind), bytesPerSite(kind));
 }
 
 std::function<void()> NamedObjects::erase(const XmlElement& id) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <latjit/dsl.h>
+#include <latjit/dsl/any_field.h>
 #include <latjit/gauge/observables.h>
 
 #include <any>
@@ -44,32 +45,28 @@ struct QuarkObject {
   void release() { field.reset(); }
 };
 
-/// A field whose record is only passed on.
-template <class Field>
-struct FieldObject {
-  GaugeRecord record;
-  std::optional<Field> field{};
+enum class FieldKind { Gauge, Propagator, Fermion, ColourMatrix, Staggered };
 
-  void release() { field.reset(); }
-};
+/// Of a gauge field, that of one direction.
+SiteType siteTypeOfKind(FieldKind kind);
+std::int64_t bytesPerSite(FieldKind kind);
 
-struct ColourMatrixObject : FieldObject<LatticeColorMatrix> {
-  static constexpr const char* kDescription = "a colour matrix field";
-};
-
-struct FermionObject : FieldObject<LatticeFermion> {
-  static constexpr const char* kDescription = "a fermion field";
-
-  static FermionObject madeBy(const QuarkRecord& steps) {
-    return {{[steps](XmlWriter& xml) { steps.write(xml, steps.root()); }}, steps};
+/// What travels with a field.
+struct ObjectRecord {
+  static ObjectRecord of(const QuarkRecord& steps) {
+    return {[steps](XmlWriter& xml) { steps.write(xml, steps.root()); }, steps};
   }
 
-  std::optional<QuarkRecord>
-      quark{};  // what `record` writes, if this job has made it from a source
+  GaugeRecord write;                   // one element
+  std::optional<QuarkRecord> quark{};  // what that says, if it is known to come from a source
 };
 
-struct StaggeredObject : FieldObject<LatticeStaggeredPropagator> {
-  static constexpr const char* kDescription = "a staggered source or propagator";
+/// Any field that is neither a GaugeObject nor a QuarkObject.
+struct FieldObject {
+  ObjectRecord record;
+  std::optional<AnyField> field{};
+
+  void release() { field.reset(); }
 };
 
 /// The stages of a QuarkObject.
@@ -98,7 +95,12 @@ class NamedObjects {
   /// Its kind follows from the record.
   std::shared_ptr<QuarkObject> declare(const XmlElement& id, const QuarkRecord& record);
 
-  /// Any other kind is a struct with `kDescription` and `release()`, as ColourMatrixObject is.
+  bool holdsField(const XmlElement& id, FieldKind kind) const;
+  std::shared_ptr<const FieldObject> field(const XmlElement& id, FieldKind kind) const;
+  std::shared_ptr<FieldObject> declareField(const XmlElement& id, FieldKind kind,
+                                            const ObjectRecord& record);
+
+  /// Any other kind is a struct with `kDescription` and `release()`, as BasisObject is.
   template <class Object>
   std::shared_ptr<const Object> get(const XmlElement& id) const {
     return held<Object>(id, {Object::kDescription});
@@ -107,8 +109,6 @@ class NamedObjects {
   std::shared_ptr<Object> declare(const XmlElement& id, Object object, std::int64_t bytesPerSite) {
     return hold(id, std::move(object), Object::kDescription, bytesPerSite);
   }
-
-  bool holds(const XmlElement& id, std::string_view description) const;
 
   /// Frees the id now, and returns the action that frees the field.
   std::function<void()> erase(const XmlElement& id);

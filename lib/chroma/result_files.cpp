@@ -29,7 +29,22 @@ bool isEcho(std::string_view tag) {
          tag.ends_with("_headers") || tag.ends_with("_header");
 }
 
+std::string resultsIn(const XmlElement& element) {
+  const std::string tag = element.name();
+  if (isEcho(tag) || tag == "Param" || tag.find("seconds") != std::string::npos) return {};
+  const std::vector<XmlElement> children = element.children();
+  std::string results = children.empty() ? element.text() : "";
+  for (const XmlElement& child : children) results += resultsIn(child);
+  return fmt::format("{}({})", tag, results);
+}
+
 }  // namespace
+
+bool sameResults(const std::string& path, const std::string& other) try {
+  return resultsIn(XmlElement::readFile(path)) == resultsIn(XmlElement::readFile(other));
+} catch (const Error&) {
+  return false;
+}
 
 OutputXml::OutputXml(std::string path, JobFiles& files)
     : path_(std::move(path)),

@@ -12,6 +12,9 @@
 
 namespace latjit::detail::chroma {
 
+/// Whether two XML files agree apart from echoed input, records, dates and timings.
+bool sameResults(const std::string& path, const std::string& other);
+
 /// The output XML. An unfinished document never replaces an earlier output: it then goes to the
 /// same name with ".partial".
 class OutputXml {

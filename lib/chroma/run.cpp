@@ -66,7 +66,7 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
       readConfiguration(root.child("Cfg"), extents, files, warnings);
   InlineMeasurements measurements(root.child("Param/InlineMeasurements"), configuration.record,
                                   extents, files, warnings, InlineMeasurements::Updates::One);
-  warnOfUnread(root, warnings);
+  checkUnread(root, warnings);
   warnings.flush(warningsOut);
   if (paths.checkOnly) {
     if (Ranks::primary()) out << paths.input << " is valid\n" << measurements.memoryTable();

@@ -20,7 +20,7 @@ constexpr std::string_view kDecisiveTags =
     "RNG Seed Generator Draws reunit InlineMeasurements Frequency xml_file trunc "
     "FermState FermionBC FermBC boundary phases_by_pi phases_dir SchrPhiMult loop_extent "
     "Mass Kappa m_q MultiMasses clovCoeff clovCoeffR clovCoeffT TwistedM H ShiftedMass epsilon "
-    "AnisoParam anisoP xi_0 nu xi_mom quarkSpinType nonRelProp "
+    "AnisoParam anisoP xi_0 nu xi_mom quarkSpinType nonRelProp RsdSlice "
     "GaugeState GaugeBC rho n_smear orthog_dir smear_in_this_dirP smear_dirs "
     "LinkSmearing link_smear_num link_smear_fact num_smear no_smear_dir BlkAccu BlkMax "
     "SmearingParam Smearing wvf_param wvfIntPar quark_smear_lastP quark_smear_firstP "
@@ -144,7 +144,7 @@ void refuseIfDropped(const XmlElement& element) {
 
 }  // namespace
 
-void warnOfUnread(const XmlElement& root, Warnings& warnings) {
+void checkUnread(const XmlElement& root, Warnings& warnings) {
   constexpr std::size_t kMostNames = 40, kMostLines = 4;
   std::map<std::string, std::vector<std::string>> linesByTag;
   for (const XmlElement& element : root.unread()) {

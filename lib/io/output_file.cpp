@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <latjit/error.h>
 #include <latjit/io/output_file.h>
+#include <latjit/ranks.h>
 #include <sys/stat.h>
 
 #include <cstdio>
@@ -177,16 +178,23 @@ void writeWholeFile(const std::string& path, std::string_view contents) {
 }
 
 void keepFile(const std::string& path, const std::function<void(const std::string&)>& write,
-              const std::function<bool()>& mayReplace) {
-  Draft draft(path);
+              const std::function<bool()>& mayReplace, Writers writers) {
+  const auto once = [&](const std::function<std::string()>& work) {
+    return writers == Writers::AllRanks ? Ranks::fromFirst(work) : work();
+  };
+  std::optional<Draft> draft;
+  const std::string name = once([&] { return draft.emplace(path).name(); });
   try {
-    write(draft.name());
+    write(name);
   } catch (const Error& error) {
     const std::string message = error.what();
-    if (!message.starts_with(draft.name())) throw;
-    throw Error(path + message.substr(draft.name().size()));
+    if (!message.starts_with(name)) throw;
+    throw Error(path + message.substr(name.size()));
   }
-  draft.commitBesideOthers(mayReplace);
+  once([&] {
+    draft->commitBesideOthers(mayReplace);
+    return "";
+  });
 }
 
 void checkNotReplaced(const std::string& path) {

@@ -72,6 +72,36 @@ class Jobs(ChromaTest):
             self.assertIn(fragment, result.stderr)
             self.assertEqual({path: path.read_bytes() for path in self.folder.glob("*.h5")}, before)
 
+    def test_files_with_looser_slices_are_refused(self):
+        def stating(limit):
+            inverter = cg() | {"RsdSlice": limit}
+            return rough(vectors(), perambulators(t_sources=0, InvertParam=inverter))
+
+        for made, kept, refused in [(None, (None, 1), 1e-10), (1e-6, (1e-6, 1e-5), 1e-7),
+                                    (1, (1,), None)]:
+            self.output(stating(made))
+            for limit in kept:
+                self.assertEqual(numbers(self.output(stating(limit)), ".//kept_t_sources"), [0])
+            self.write(stating(refused))
+            self.assertIn("RsdSlice", self.latjit(*RUN).stderr)
+            (self.folder / "light.t0.h5").unlink()
+
+    def test_far_slices_are_converged_along_any_direction(self):
+        """On unit links, exchanging z and t changes no pion."""
+        def pion(direction, nrow, boundary):
+            heavy = action(Mass=3, boundary=boundary)
+            return numbers(self.output(job(
+                vectors(decay_dir=direction, num_vecs=3),
+                perambulators(f"along{direction}", t_sources=0, FermionAction=heavy),
+                elementals(mom2_max=0, displacement_list=[0]) | {"file": None},
+                mesons([{"gamma": 15}], perambulator_id=f"along{direction}") | {"file": None},
+                nrow=nrow, cfg_type="UNIT")), ".//connected//re")
+
+        along_z, along_t = pion(2, "2 2 64 2", "1 1 -1 1"), pion(3, "2 2 2 64", "1 1 1 -1")
+        self.assertEqual(len(along_t), 64)
+        for one, other in zip(along_z, along_t, strict=True):
+            self.assertAlmostEqual(one / other, 1, 6)
+
     def test_results_of_other_quarks_or_eigenvectors_are_not_replaced(self):
         self.output(rough(vectors(), perambulators(t_sources=0), elementals(), mesons()))
         before = {path: path.read_bytes() for path in self.folder.glob("*.h5")}

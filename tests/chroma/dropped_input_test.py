@@ -60,6 +60,7 @@ class DroppedInput(ChromaTest):
             (quarks(AnisoParam=ANISO | {"nu": 1, "Nu": 2}), "/Nu"),
             (job(plaquette() | {"Frequncy": 2}), "did you mean <Frequency>?"),
             (shell(LinkSmear=APE), "did you mean <LinkSmearing>?"),
+            (job(source(), propagator(InvertParam=cg() | {"RsdSlices": 1e-9})), "<RsdSlice>?"),
             (listed, "/Elem", "expected <elem>"),
             (hmc({"lamda": 0.2}), "did you mean <lambda>?"),
             (purgaug(anisoParam=ANISO), "did you mean <AnisoParam>?")])
@@ -71,6 +72,7 @@ class DroppedInput(ChromaTest):
             (quarks(clovCoeff=1), "/clovCoeff", "not applied"),
             (quarks(FermAct="CLOVER", clovCoeff=1, clovCoeffT=2), "/clovCoeffT", "not applied"),
             (quarks(H=0.1), "/H", "not applied"),
+            (job(source(), propagator(RsdSlice=1e-9)), "Param/RsdSlice", "not applied"),
             (quarks(Anisotropy=ANISO), "/Anisotropy", "<anisoP> would be dropped"),
             (job(source(SmearingParam=GAUSSIAN)), "/SmearingParam", "not applied"),
             (shell(LinkSmearing=APE | {"BlkAccu": 1e-9}), "/BlkAccu", "not applied"),
@@ -80,6 +82,16 @@ class DroppedInput(ChromaTest):
             (hmc(SubIntegrator={"Name": "LCM_EXP_T"}), "MDIntegrator/SubIntegrator"),
             (purgaug(c1=-0.331), "/c1", "not applied"),
             (purgaug({"InlineMeasurements": [plaquette()]}), "MCControl/InlineMeasurements")])
+
+    def test_seeds_with_a_short_period(self):
+        short = {"Seed": [0, 0, 0, 1024]}
+        noise = source(version=1, SourceType="RAND_Z2_WALL_SOURCE", t_srce=None, t_source=0,
+                       ran_seed=short)
+        self.refused([
+            (job(seed=short["Seed"]), "/chroma/RNG/Seed", "11 0 0 0"),
+            (job({"Name": "SET_RNG", "RNG": short}), "/RNG/Seed", "11 0 0 0"),
+            (job(noise), "/ran_seed/Seed", "11 0 0 0"),
+            (purgaug({"RNG": short}), "MCControl/RNG/Seed", "11 0 0 0")])
 
     def test_stock_elements_get_no_warning(self):
         clover = action(FermAct="CLOVER", clovCoeff=1, clovCoeffR=1, clovCoeffT=1, u0=0.9,

@@ -5,6 +5,7 @@ import os
 import random
 import re
 import struct
+import subprocess
 import unittest
 
 import gauge_files
@@ -45,6 +46,26 @@ class Objects(ChromaTest):
         for name, root in [("source", b"<MakeSource>"), ("prop", b"<Propagator>"),
                            ("sink", b"<SinkSmear>")]:
             self.assertIn(root, lime_records(self.read(name))["scidac-record-xml"])
+
+    def test_another_jobs_file_is_not_read_back(self):
+        """The job waits at two pipes, between which its file is replaced."""
+        for family, kind in (("QIO", PROP), ("SZIN", PROP), ("NERSC", None)):
+            name = "a" if kind else GAUGE
+            steps = [task("GAUSSIAN_INIT", "a"), task(f"{family}_WRITE", name, kind, "file")]
+            self.output(job(*steps, seed=[77, 0, 0, 0]))
+            (self.folder / "file").rename(self.folder / "theirs")
+            pipes = [self.folder / f"{family}{n}" for n in (1, 2)]
+            for pipe in pipes:
+                os.mkfifo(pipe)
+                steps.append({"Name": "LIST_NAMED_OBJECT", "xml_file": pipe.name})
+            self.write(job(*steps, task(f"{family}_READ", "b", kind, "file")))
+            with subprocess.Popen([LATJIT, *RUN], cwd=self.folder, text=True,
+                                  stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+                pipes[0].read_bytes()
+                (self.folder / "theirs").replace(self.folder / "file")
+                pipes[1].read_bytes()
+                self.assertIn("file: expected the file that this job wrote", run.communicate()[1])
+            self.assertEqual(run.returncode, 1)
 
     def test_each_type_and_precision(self):
         sizes = {LINKS: 72, PROP: 288, "LatticeFermion": 24, "LatticeColorMatrix": 18,

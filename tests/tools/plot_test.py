@@ -11,7 +11,7 @@ from inputs import element, text
 SLICES = 12
 
 
-def output(amplitude, mass=0.7, slices=SLICES):
+def output(amplitude, mass=0.7, slices=SLICES, update=0):
     def hadron(label, number, tag, values):
         correlator = [{"re": amplitude * value, "im": 0} for value in values]
         return [{label: number, "momenta": [{"sink_mom": "0 0 0", tag: correlator}]}]
@@ -22,7 +22,8 @@ def output(amplitude, mass=0.7, slices=SLICES):
             "Point_Point_Wilson_Baryons": hadron(
                 "baryon_num", 0, "barprop", [math.exp(-2 * mass * time) for time in range(slices)])}
     return text(element("chroma", {
-        "InlineObservables": [{"hadspec": {"Wilson_hadron_measurements": [pair]}}]}))
+        "InlineObservables": [
+            {"hadspec": {"update_no": update, "Wilson_hadron_measurements": [pair]}}]}))
 
 
 class Plot(CommandTest):
@@ -52,6 +53,12 @@ class Plot(CommandTest):
         binned = self.plot(*"0123", "--bin", "2", "--select", "baryon")
         self.assertAlmostEqual(binned[0][2], statistics.stdev([1.25, 1.375]) / math.sqrt(2))
         self.assertTrue((self.folder / "plot.png").read_bytes().startswith(b"\x89PNG"))
+
+    def test_a_repeated_update_is_one_sample(self):
+        """A rejected update has the values of the one before, and another stream has others."""
+        for name, amplitude, update in zip("abcde", (1, 2, 2, 2, 7), (1, 2, 2, 3, 3)):
+            (self.folder / name).write_text(output(amplitude, update=update))
+        self.assertAlmostEqual(self.plot(*"abcde", "--select", "baryon")[0][1], 3)
 
     def test_only_the_jobs_of_one_chain_are_joined(self):
         def write(name, start, links, beta="5.7", steps=5, kind="SZINQIO"):

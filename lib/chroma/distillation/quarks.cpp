@@ -107,7 +107,7 @@ Action readPerambulators(const XmlElement& input, Job& job) {
     const PerambulatorOrigin& origin = made->origin = {
         markOf(vectors->basis),
         markOf(action.systemOn(links, Preconditioning::None).op, links[0].geometry()),
-        solverParams.tolerance};
+        solverParams.tolerance, solverParams.sliceTolerance};
     std::vector<int> kept, missing;
     for (const int t : times) {
       (hasPerambulator(perambulatorPath(made->prefix, t), t, origin) ? kept : missing).push_back(t);
@@ -116,8 +116,8 @@ Action readPerambulators(const XmlElement& input, Job& job) {
     xml.embed(param);
     xml.write("kept_t_sources", kept);
     xml.push("solved");
-    const auto solver =
-        makeBatchSolver(action.systemOn(links, action.preconditioning), solverParams);
+    const auto solver = makeBatchSolver(action.systemOn(links, action.preconditioning),
+                                        withSlicesAlong(vectors->timeDirection, solverParams));
     Progress progress("perambulators", std::ssize(missing));
     bool atFloor = false;
     for (const int t : missing) {

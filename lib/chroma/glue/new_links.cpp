@@ -143,15 +143,14 @@ Action readWilsonFlow(const XmlElement& input, Job& job) {
 Action readGaugeFixing(const XmlElement& input, Job& job) {
   const Derivation fields(input, job, "gauge_id", "gfix_id");
   const GaugeFixParams params = readGaugeFixParams(fields.param, job.extents);
-  const auto rotation =
-      job.objects.declare(fields.ids.child("gauge_rot_id"), ColourMatrixObject{{fields.to->record}},
-                          kColourMatrixBytes);
+  const auto rotation = job.objects.declareField(fields.ids.child("gauge_rot_id"),
+                                                 FieldKind::ColourMatrix, {fields.to->record});
   job.objects.reserveWork(kColourMatrixBytes);
 
   return [=](XmlWriter& xml) {
     const FixedGauge fixed = fixGauge(fields.from->links, params);
     fields.to->fill(fixed.links);
-    rotation->field = fixed.rotation;
+    rotation->field.emplace(fixed.rotation);
     writeProgramInfo(xml);
     fields.writeStart(xml, "Observables");
     xml.push("Gauge_fixing_parameters");

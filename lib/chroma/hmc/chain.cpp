@@ -5,6 +5,8 @@
 #include <latjit/ranks.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <ostream>
 
 #include "common_groups.h"
@@ -18,6 +20,20 @@ namespace {
 
 /// Bounds the results that wait in memory for the HDF5 output.
 constexpr double kSecondsBetweenArrays = 30;
+
+/// The part of its period that lies between two states of QDP++'s generator. The lowest bit that
+/// 2^k steps change is k + 2 above the lowest that is set.
+double shareOfPeriod(Seed from, const Seed& to) {
+  constexpr int kStateBits = 47;
+  const int lowest = std::countr_zero(from.state()) + 2;
+  double share = 0;
+  for (int bit = lowest; bit < kStateBits; ++bit) {
+    if (((from.state() ^ to.state()) >> bit & 1) == 0) continue;
+    from = from.advanced(std::uint64_t{1} << (bit - lowest));
+    share += std::ldexp(1.0, bit - kStateBits);
+  }
+  return share;
+}
 
 /// Which updates a run does.
 struct Schedule {
@@ -57,7 +73,7 @@ struct ChainInput {
     checkpoints.check(schedule.start + 1, schedule.last,
                       {paths.input, paths.output, paths.log, configuration.name}, files);
     checkpoints.begin(holder.child("Cfg"), configuration, state, schedule.last, warnings);
-    warnOfUnread(root, warnings);
+    checkUnread(root, warnings);
   }
 
   XmlElement root;
@@ -81,6 +97,7 @@ class Chain {
       : program_(program),
         input_(input),
         state_(input.state),
+        firstSeed_(input.state.seed),
         arrays_(arrays),
         stop_(stop),
         progress_(progress),
@@ -129,6 +146,7 @@ class Chain {
     xml.pop();
     writeProgramInfo(xml);
     writeConfigInfo(xml, input_.configuration.record);
+    xml.write("chain_id", input_.checkpoints.chainId());
     for (GrowingXml* file : {&output_, &log_}) file->append(xml);
     push(program_.outputGroup);
     say(fmt::format("start: {}, {} on {}", input_.configuration.name,
@@ -184,10 +202,12 @@ class Chain {
     } else {
       ++state_.update;
     }
+    ++done_;
     unsaved_ = true;
 
     const Stopwatch measuring;
     const double plaquette = measure(number, !isExtra, output);
+    refuseRepeatedNumbers();
     for (XmlWriter* xml : {&output, &log})
       xml->write("seconds_for_measurements", measuring.seconds());
     output_.append(output);
@@ -215,6 +235,17 @@ class Chain {
     return observables.plaquettes.mean;
   }
 
+  /// The generator counts only this job's draws. Earlier updates are taken to have drawn as many.
+  void refuseRepeatedNumbers() const {
+    if (firstSeed_.generator() != Generator::Congruential) return;
+    const double share = shareOfPeriod(firstSeed_, state_.seed);
+    if (share * static_cast<double>(input_.schedule.start + done_) <= static_cast<double>(done_))
+      return;
+    throw Error(
+        "with its earlier jobs the chain has drawn more random numbers than the period of QDP++'s "
+        "generator, which would repeat them; go on with <Generator>PHILOX</Generator> in <RNG>");
+  }
+
   void syncOutputs() {
     for (GrowingXml* file : {&output_, &log_}) file->sync();
     arrays_.sync();
@@ -233,6 +264,7 @@ class Chain {
   const ChainProgram& program_;
   ChainInput& input_;
   ChainState& state_;
+  Seed firstSeed_;
   GrowingHdf5& arrays_;
   const StopRequest& stop_;
   std::ostream& progress_;
@@ -241,7 +273,8 @@ class Chain {
   GrowingXml output_;
   GrowingXml log_;
   std::string doing_ = "the start";
-  std::string saved_;  // the input file of the last checkpoint
+  std::string saved_;      // the input file of the last checkpoint
+  std::int64_t done_ = 0;  // updates and warm-ups of this job
   bool unsaved_ = false;
   double updateSeconds_ = 0;  // of the last one
   double saveSeconds_ = 0;

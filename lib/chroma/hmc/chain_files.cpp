@@ -50,32 +50,6 @@ std::string renameAsEarlier(const std::string& path, std::int64_t firstUpdate) {
 
 }  // namespace
 
-void writeUnlessOther(const std::string& path, const std::function<void(const std::string&)>& write,
-                      const std::function<void(const std::string&)>& judge) {
-  std::string draft;
-  const auto writeOnAll = [&](const std::string& name) {
-    Ranks::broadcast(draft = name);
-    if (!draft.empty()) write(draft);
-  };
-  std::exception_ptr fault;
-  try {
-    if (!Ranks::primary()) {
-      writeOnAll({});
-    } else {
-      keepFile(path, writeOnAll, [&] {
-        judge(draft);
-        return true;
-      });
-    }
-  } catch (const Error&) {
-    fault = std::current_exception();
-    if (draft.empty()) writeOnAll({});  // the others are waiting for a name
-  }
-  Ranks::together([&] {
-    if (fault) std::rethrow_exception(fault);
-  });
-}
-
 void setAside(const std::vector<std::string>& paths, const std::string& root,
               std::int64_t firstUpdate, Warnings& warnings) {
   Ranks::onFirst([&] {
@@ -92,14 +66,6 @@ void setAside(const std::vector<std::string>& paths, const std::string& root,
                                mendTornXml(name, root) ? ", less its unfinished end" : ""));
     }
   });
-}
-
-fs::path followLinks(fs::path path) {
-  constexpr int kMostLinks = 40;
-  std::error_code unknown;
-  for (int links = 0; links < kMostLinks && fs::is_symlink(path, unknown); ++links)
-    path = path.parent_path() / fs::read_symlink(path, unknown);
-  return path;
 }
 
 void failToExtend(const std::string& path, int cause) {

@@ -2,25 +2,16 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 
 #include "job.h"
 
 namespace latjit::detail::chroma {
 
-/// keepFile, for a `write` that is collective. `judge` runs on the first rank if the name is taken,
-/// is given the new file's temporary name, and throws unless the old file may be replaced.
-void writeUnlessOther(const std::string& path, const std::function<void(const std::string&)>& write,
-                      const std::function<void(const std::string&)>& judge);
-
 /// Collective. Renames what an earlier job has left at these paths to NAME.beforeM, where M is
 /// `firstUpdate`, and mends torn XML. Throws first if a running job is seen to hold one of them.
 void setAside(const std::vector<std::string>& paths, const std::string& root,
               std::int64_t firstUpdate, Warnings& warnings);
-
-/// What `path` leads to, also where the last symbolic link has no file yet.
-std::filesystem::path followLinks(std::filesystem::path path);
 
 [[noreturn]] void failToExtend(const std::string& path, int cause);
 [[noreturn]] void failAsShared(const std::string& path);

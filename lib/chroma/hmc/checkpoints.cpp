@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <latjit/gauge_files/save.h>
+#include <latjit/io/output_file.h>
 #include <latjit/ranks.h>
 #include <xxhash.h>
 
@@ -12,7 +13,6 @@
 #include <sstream>
 
 #include "common_groups.h"
-#include "hmc/chain_files.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -208,10 +208,11 @@ std::string Checkpoints::save(const ChainState& state) const {
   const auto write = [&](const std::string& draft) {
     header = saveGaugeField(draft, state.links, GaugeForm{.recordXml = record.str()});
   };
-  writeUnlessOther(names.links, write, [&](const std::string& /*draft*/) {
-    if (requireOwn(names.links, state.update).checksum != header.checksum)
-      failAsOther(names.links, "other links");
-  });
+  const auto isSame = [&] {
+    if (requireOwn(names.links, state.update).checksum == header.checksum) return true;
+    failAsOther(names.links, "other links");
+  };
+  keepFile(names.links, write, isSame, Writers::AllRanks);
   XmlWriter input;
   writeInput(input, root_, state, checksumText(header));
   Ranks::onFirst([&] { input.save(names.input); });

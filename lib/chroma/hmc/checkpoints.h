@@ -43,6 +43,7 @@ class Checkpoints {
   /// Throws if the records show that checkpoints in this job's way are of another chain.
   void refuseOtherChains() const;
 
+  const std::string& chainId() const { return own_.chain; }
   bool isDue(std::int64_t update) const { return update % interval_ == 0; }
   /// Returns the name of the input file.
   std::string save(const ChainState& state) const;
@@ -75,8 +76,8 @@ class Checkpoints {
   ChainStyle style_;
   std::string prefix_;
   std::int64_t interval_;
-  Stamp
-      own_;  // at the start. Its `chain` is a hash of the first job's start, which restarts inherit
+  /// At the start. Its `chain` is a hash of the first job's start, which restarts inherit.
+  Stamp own_;
   std::int64_t start_ = 0;
   std::int64_t last_ = 0;
   std::int64_t horizon_ = 0;  // checkpoints after this update may be of jobs with other settings

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "glue/gauge_input.h"
 #include "values.h"
 
@@ -56,26 +54,6 @@ GaugeAction readPlaquetteAction(const XmlElement& action) {
     }
   }
   return result;
-}
-
-/// The beta, xi and time that give these couplings of the planes.
-HeatBathParams heatBathOfPlanes(const XmlElement& action) {
-  const auto planes = readPlaquetteAction(action).planes;
-  for (int time = Nd - 1; time >= 0; --time) {
-    std::set<double> spatial;
-    std::set<double> temporal;
-    for (int mu = 0; mu < Nd; ++mu) {
-      for (int nu = 0; nu < mu; ++nu)
-        (mu == time || nu == time ? temporal : spatial).insert(planes[mu][nu]);
-    }
-    if (spatial.size() + temporal.size() > 2) continue;
-    const double c = *spatial.begin();
-    const double xi = spatial == temporal ? 1 : std::sqrt(*temporal.begin() / c);
-    if (xi > 0 && std::isfinite(xi)) return {.beta = c * xi, .xi = xi, .timeDirection = time};
-  }
-  action.child("coeffs").fail(
-      "the heat bath takes one coupling for the planes that hold some direction, and one of the "
-      "same sign for the rest; use `latjit hmc`");
 }
 
 /// As in Chroma, only its plaquettes can be anisotropic.
@@ -144,7 +122,8 @@ HeatBathParams readHeatBathAction(const XmlElement& action) {
   if (readLinksOfAction(action)) {
     action.child("GaugeState").fail("the heat bath cannot update smeared links; use `latjit hmc`");
   }
-  if (coupling == "coeff" && action.has("coeffs")) return heatBathOfPlanes(action);
+  if (coupling == "coeff" && action.has("coeffs"))
+    return {.beta = 0, .planes = readPlaquetteAction(action).planes};
   const GaugeAnisotropy anisotropy = readGaugeAnisotropy(action);
   return {.beta = action.get<double>(coupling),
           .xi = anisotropy.xi,

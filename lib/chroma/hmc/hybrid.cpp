@@ -166,7 +166,7 @@ void runOneTrajectory(const ChromaFiles& paths, std::ostream& progress, std::ost
   const Configuration configuration =
       readConfiguration(root.child("GaugeStartup"), extents, files, warnings);
   const Dynamics dynamics = readDynamics(root, {extents, warnings, true});
-  warnOfUnread(root, warnings);
+  checkUnread(root, warnings);
   warnings.flush(warningsOut);
   if (paths.checkOnly) {
     if (Ranks::primary()) progress << paths.input << " is valid\n";

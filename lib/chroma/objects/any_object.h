@@ -1,16 +1,12 @@
 // Named objects by their <object_type>, for the measurements that take objects of every kind.
 #pragma once
 
-#include <variant>
-
 #include "measurements.h"
 
 namespace latjit::detail::chroma {
 
-using ObjectField = std::variant<GaugeField, LatticePropagator, LatticeFermion, LatticeColorMatrix,
-                              LatticeStaggeredPropagator>;
-/// In the same order.
-enum class FieldKind { Gauge, Propagator, Fermion, ColourMatrix, Staggered };
+/// One field, or the four of a gauge field.
+using ObjectField = std::vector<AnyField>;
 
 struct ObjectType {
   FieldKind kind;
@@ -20,14 +16,7 @@ struct ObjectType {
 ObjectType readObjectType(const XmlElement& element);
 /// Chroma's name, without a precision.
 std::string_view typeName(FieldKind kind);
-std::int64_t bytesPerSite(FieldKind kind);
-ObjectField zeroField(FieldKind kind);
-
-/// What travels with a field.
-struct ObjectRecord {
-  GaugeRecord write;                   // one element
-  std::optional<QuarkRecord> quark{};  // without it, no measurement of quarks takes a propagator
-};
+GaugeField linksOf(const ObjectField& fields);
 
 struct ExistingObject {
   ObjectRecord record;
@@ -36,8 +25,9 @@ struct ExistingObject {
 
 ExistingObject findObject(Job& job, const XmlElement& id, FieldKind kind);
 
-/// Returns what the action calls to fill it.
-std::function<void(const ObjectField&)> declareObject(Job& job, const XmlElement& id, FieldKind kind,
-                                                   const ObjectRecord& record);
+/// Returns what the action calls to fill it. No measurement of quarks takes a propagator whose
+/// record has no `quark`.
+std::function<void(const ObjectField&)> declareObject(Job& job, const XmlElement& id,
+                                                      FieldKind kind, const ObjectRecord& record);
 
 }  // namespace latjit::detail::chroma

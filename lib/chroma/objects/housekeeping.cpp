@@ -29,16 +29,10 @@ Action readGaussianObject(const XmlElement& input, Job& job) {
   const auto fill =
       declareObject(job, id, kind, {[](XmlWriter& xml) { xml.write("gaussian", ""); }});
   return [=](XmlWriter& /*xml*/) {
-    const auto draw = []<class Field>(Field& field) {
-      if constexpr (std::same_as<Field, GaugeField>) {
-        for (LatticeColorMatrix& link : field) gaussian(link);
-      } else {
-        gaussian(field);
-      }
-    };
-    ObjectField field = zeroField(kind);
-    std::visit(draw, field);
-    fill(field);
+    ObjectField fields;
+    for (int i = 0; i < (kind == FieldKind::Gauge ? Nd : 1); ++i)
+      gaussian(fields.emplace_back(siteTypeOfKind(kind), defaultGeometry()));
+    fill(fields);
     return readName(id);
   };
 }

@@ -1,5 +1,7 @@
 #include "object_file.h"
 
+#include <cmath>
+
 namespace latjit::detail::chroma {
 
 std::string_view familyName(FileFamily family) {
@@ -16,6 +18,11 @@ ObjectType readStoredType(const XmlElement& ids, FileFamily family) {
     element.fail("SZIN stores only Multi1dLatticeColorMatrix and LatticePropagator; use QIO");
   }
   return type;
+}
+
+void requireFiniteField(const AnyField& field, const std::string& path) {
+  if (std::isfinite(toDouble(norm2(field)))) return;
+  throw Error(path + ": the field is not finite; check what it was made of");
 }
 
 }  // namespace latjit::detail::chroma

@@ -1,8 +1,6 @@
 // What the measurements that write objects tell those that read them later in the same job.
 #pragma once
 
-#include <cmath>
-
 #include "any_object.h"
 
 namespace latjit::detail::chroma {
@@ -29,10 +27,6 @@ Action readReadObject(FileFamily family, const XmlElement& input, Job& job);
 Action readWriteObject(FileFamily family, const XmlElement& input, Job& job);
 
 /// Throws if the field holds NaN or infinity.
-template <class T>
-void requireFiniteField(const OLattice<T>& field, const std::string& path) {
-  if (std::isfinite(toDouble(norm2(field)))) return;
-  throw Error(path + ": the field is not finite; check what it was made of");
-}
+void requireFiniteField(const AnyField& field, const std::string& path);
 
 }  // namespace latjit::detail::chroma

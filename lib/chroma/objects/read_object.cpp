@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <latjit/gauge_files/load.h>
 #include <latjit/gauge_files/szin_propagator.h>
+#include <latjit/io/output_file.h>
 #include <latjit/io/quark_file.h>
 #include <latjit/qdp/scidac_io.h>
+#include <latjit/ranks.h>
 
 #include "object_file.h"
 
@@ -70,41 +72,30 @@ std::optional<QuarkRecord> checkFile(const XmlElement& name, FileFamily family, 
   return plan.quark;
 }
 
-/// Fills a field, and learns how to write the file's record.
-struct ObjectLoader {
-  void operator()(GaugeField& links) const {
+/// Also learns how to write the file's record.
+ObjectField loadObject(const std::string& path, FileFamily family, FieldKind kind, Job& job,
+                       GaugeRecord& record) {
+  if (kind == FieldKind::Gauge) {
     const LoadedGaugeField file = loadGaugeField(path);
-    if (file.warning) warnings.add(*file.warning);
-    links = file.links;
+    if (file.warning) job.warnings.add(*file.warning);
     record = [header = file.header](XmlWriter& xml) { writeGaugeRecord(xml, header); };
+    return {file.links.begin(), file.links.end()};
   }
-
-  template <class T>
-  void operator()(OLattice<T>& field) const {
-    if constexpr (std::same_as<OLattice<T>, LatticePropagator>) {
-      if (family == FileFamily::Szin) {
-        field = loadSzinPropagator(path);
-        record = [](XmlWriter& xml) { xml.write("szin_prop", ""); };
-        return;
-      }
-    }
-    const std::vector<int>& extents = defaultGeometry().extents();
-    const std::string text =
-        shareScidacSummary(path, {extents[0], extents[1], extents[2], extents[3]}).recordText;
-    QDP::XMLReader fileXml, recordXml;
-    QDP::QDPFileReader(fileXml, path).read(recordXml, field);
-    requireFiniteField(field, path);
-    record = [text, root = XmlElement::parseIfXml(text, path)](XmlWriter& xml) {
-      if (root) return xml.embed(*root);
-      xml.write("record", text);
-    };
+  if (family == FileFamily::Szin) {
+    record = [](XmlWriter& xml) { xml.write("szin_prop", ""); };
+    return {loadSzinPropagator(path)};
   }
-
-  const std::string& path;
-  FileFamily family;
-  Warnings& warnings;
-  GaugeRecord& record;
-};
+  const std::string text = shareScidacSummary(path, job.extents).recordText;
+  AnyField field(siteTypeOfKind(kind), defaultGeometry());
+  QDP::XMLReader fileXml, recordXml;
+  QDP::QDPFileReader(fileXml, path).read(recordXml, field);
+  requireFiniteField(field, path);
+  record = [text, root = XmlElement::parseIfXml(text, path)](XmlWriter& xml) {
+    if (root) return xml.embed(*root);
+    xml.write("record", text);
+  };
+  return {field};
+}
 
 }  // namespace
 
@@ -123,9 +114,9 @@ Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
   const bool isOwn = job.files.objectFile(readName(name)).has_value();
   return [=, &job](XmlWriter& xml) {
     const std::string path = isOwn ? job.atUpdate(readName(name)) : readName(name);
-    ObjectField field = zeroField(kind);
-    std::visit(ObjectLoader{path, family, job.warnings, *record}, field);
-    fill(field);
+    fill(loadObject(path, family, kind, job, *record));
+    // A chain's files are never replaced by other contents.
+    if (isOwn && !job.inChain) Ranks::onFirst([&] { checkNotReplaced(path); });
     xml.write("object_id", readName(id));
     return fmt::format("{} from {}", readName(id), path);
   };

@@ -4,45 +4,27 @@
 #include <latjit/gauge_files/szin_propagator.h>
 #include <latjit/qdp/scidac_io.h>
 
-#include <fstream>
-
 #include "common_groups.h"
-#include "hmc/chain_files.h"
 #include "object_file.h"
 
 namespace latjit::detail::chroma {
 namespace {
 
-LatticePropagatorF inSingle(const LatticePropagator& field) { return field; }
-LatticeFermionF inSingle(const LatticeFermion& field) { return field; }
-LatticeColorMatrixF inSingle(const LatticeColorMatrix& field) { return field; }
-LatticeStaggeredPropagatorF inSingle(const LatticeStaggeredPropagator& field) { return field; }
-
 /// The form also carries the records, the precision and the slices of other fields than links.
-struct ObjectWriter {
-  void operator()(const GaugeField& links) const { saveGaugeField(path, links, form); }
-
-  template <class T>
-  void operator()(const OLattice<T>& field) const {
-    if constexpr (std::same_as<OLattice<T>, LatticePropagator>) {
-      if (form.format == GaugeFormat::Szin)
-        return saveSzinPropagator(path, field, form.precision, form.window);
-    }
-    if (form.precision == 32) return asScidac(inSingle(field));
-    asScidac(field);
-  }
-
-  template <class T>
-  void asScidac(const OLattice<T>& field) const {
-    requireFiniteField(field, path);
+void saveObject(const std::string& path, const ObjectField& fields, const GaugeForm& form) {
+  if (fields.size() == Nd) {
+    saveGaugeField(path, linksOf(fields), form);
+  } else if (form.format == GaugeFormat::Szin) {
+    saveSzinPropagator(path, fields[0].as<LatticePropagator>(), form.precision, form.window);
+  } else {
+    const AnyField stored =
+        form.precision == 32 ? AnyField(inPrecisionOf({Word::F32}, fields[0])) : fields[0];
+    requireFiniteField(stored, path);
     QDP::QDPFileWriter file(QDP::XMLBufferWriter(form.fileXml), path, QDP::QDPIO_SINGLEFILE);
-    file.write(QDP::XMLBufferWriter(form.recordXml), field);
+    file.write(QDP::XMLBufferWriter(form.recordXml), stored);
     file.close();
   }
-
-  std::string path;
-  GaugeForm form;
-};
+}
 
 std::optional<SliceWindow> readTruncation(const XmlElement& file, const PerDirection& extents) {
   if (!file.getOr("trunc", false)) return {};
@@ -70,15 +52,6 @@ GaugeForm readForm(FileFamily family, const ObjectType& type, const XmlElement& 
   return {.precision = type.precision};
 }
 
-void requireSameBytes(const std::string& path, const std::string& draft) {
-  using Bytes = std::istreambuf_iterator<char>;
-  std::ifstream old(path, std::ios::binary), fresh(draft, std::ios::binary);
-  if (old && std::equal(Bytes(old), Bytes(), Bytes(fresh), Bytes())) return;
-  throw Error(path +
-              ": the file holds another field than this update's; choose another <file_name>, or "
-              "move the other files away");
-}
-
 void planFile(const XmlElement& name, const PlannedFile& plan, Job& job) {
   const std::string path = readName(name);
   if (const std::any old = job.files.objectFile(path); old.has_value()) {
@@ -98,31 +71,23 @@ Action readWriteObject(FileFamily family, const XmlElement& input, Job& job) {
   const XmlElement id = ids.child("object_id"), name = file.child("file_name");
   const ObjectType type = readStoredType(ids, family);
   const ExistingObject object = findObject(job, id, type.kind);
-  ObjectWriter writer{readName(name), readForm(family, type, file, job.extents)};
+  GaugeForm form = readForm(family, type, file, job.extents);
   const auto& quark = object.record.quark;
   planFile(name,
-           {family, type.kind, family == FileFamily::Qio ? quark : std::nullopt,
-            !writer.form.window, input.getOr("Frequency", 1), name.line()},
+           {family, type.kind, family == FileFamily::Qio ? quark : std::nullopt, !form.window,
+            input.getOr("Frequency", 1), name.line()},
            job);
   job.objects.reserveWork(bytesPerSite(type.kind));
 
   XmlWriter fileXml;
   writeInGroup(fileXml, quark ? quark->fileRoot() : "object", "id", readName(id));
-  writer.form.fileXml = fileXml.str();
+  form.fileXml = fileXml.str();
   return [=, &job](XmlWriter& xml) mutable {
     XmlWriter record;
     object.record.write(record);
-    writer.form.recordXml = record.str();
-    const std::string path = job.atUpdate(readName(name));
-    const auto writeTo = [&](const std::string& target) {
-      writer.path = target;
-      std::visit(writer, object.field());
-    };
-    if (job.inChain) {
-      writeUnlessOther(path, writeTo, std::bind_front(requireSameBytes, path));
-    } else {
-      writeTo(path);
-    }
+    form.recordXml = record.str();
+    const std::string path = job.writeFile(
+        readName(name), [&](const std::string& to) { saveObject(to, object.field(), form); });
     xml.write("object_id", readName(id));
     return fmt::format("{} to {}", readName(id), path);
   };

@@ -157,11 +157,12 @@ Action readFermionSource(const XmlElement& input, Job& job) {
   const Seed seed = readSeed(header.group.child("ran_seed"));
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
-  const auto source = job.objects.declare(
-      ids.child("source_id"), FermionObject::madeBy({gauge->record, header}), sizeof(Fermion));
+  const auto source = job.objects.declareField(ids.child("source_id"), FieldKind::Fermion,
+                                               ObjectRecord::of({gauge->record, header}));
 
   return [=](XmlWriter& xml) {
-    const LatticeFermion& field = source->field.emplace(dilutedZNSource(n, seed, dilution));
+    const LatticeFermion field = dilutedZNSource(n, seed, dilution);
+    source->field.emplace(field);
     writeProgramInfo(xml);
     writeRandomState(xml);
     writeInput(xml, header, ids);

@@ -72,9 +72,8 @@ void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns) {
 /// The <Param> of both.
 struct Inversion {
   Solver<LatticeFermion> solverOn(const GaugeField& u, int decayDirection) const {
-    SolverParams params = solver;
-    if (decayDirection >= 0 && decayDirection < Nd) params.sliceDirection = decayDirection;
-    return makeSolver(action.systemOn(u, action.preconditioning), params);
+    return makeSolver(action.systemOn(u, action.preconditioning),
+                      withSlicesAlong(decayDirection, solver));
   }
 
   void writeStart(XmlWriter& xml, const XmlElement& ids, const GaugeObject& gauge) const {
@@ -119,18 +118,18 @@ Inversion readInversion(const XmlElement& param, const PerDirection& extents) {
 }
 
 /// Only the steps that led to a source from MAKE_SOURCE_FERM are known.
-FermionObject solutionFor(const FermionObject& source, const PropagatorHeader& header,
-                          const GaugeRecord& gauge) {
+ObjectRecord solutionFor(const ObjectRecord& source, const PropagatorHeader& header,
+                         const GaugeRecord& gauge) {
   if (source.quark && !source.quark->propagator)
-    return FermionObject::madeBy({gauge, source.quark->source, header});
-  return {{[header, origin = source.record](XmlWriter& xml) {
+    return ObjectRecord::of({gauge, source.quark->source, header});
+  return {[header, origin = source.write](XmlWriter& xml) {
     xml.push("FermionSolution");
     header.write(xml, "ForwardProp");
     xml.push("Source_record_info");
     origin(xml);
     xml.pop();
     xml.pop();
-  }}};
+  }};
 }
 
 }  // namespace
@@ -170,17 +169,21 @@ Action readFermionPropagator(const XmlElement& input, Job& job) {
   }
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
-  const auto source = job.objects.get<FermionObject>(ids.child("source_id"));
-  const auto solution = job.objects.declare(
-      ids.child("prop_id"), solutionFor(*source, inversion.header, gauge->record), sizeof(Fermion));
-  const int decay = source->quark ? source->quark->source.decayDirection : Nd - 1;
+  const auto source = job.objects.field(ids.child("source_id"), FieldKind::Fermion);
+  const auto solution =
+      job.objects.declareField(ids.child("prop_id"), FieldKind::Fermion,
+                               solutionFor(source->record, inversion.header, gauge->record));
+  const auto& steps = source->record.quark;
+  const int decay = steps ? steps->source.decayDirection : Nd - 1;
   job.objects.reserveWork(kPropagatorBytes);
 
   return [=, &job](XmlWriter& xml) {
-    LatticeFermion& x = solution->field.emplace();
-    const SolveResult result = inversion.solverOn(gauge->links, decay)(x, *source->field);
+    const auto b = source->field->as<LatticeFermion>();
+    LatticeFermion x;
+    const SolveResult result = inversion.solverOn(gauge->links, decay)(x, b);
+    solution->field.emplace(x);
     inversion.writeStart(xml, ids, *gauge);
-    writeSliceNorms(xml, "Source_correlator", "source_corr", *source->field, decay);
+    writeSliceNorms(xml, "Source_correlator", "source_corr", b, decay);
     writeInGroup(xml, "Relaxation_Iterations", "ncg_had", result.iterations);
     xml.write("resid", result.residual);
     inversion.noteRoundingFloor(xml, {{.result = result}}, job.warnings);

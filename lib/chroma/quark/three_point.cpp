@@ -143,9 +143,9 @@ Action readBar3ptfn(const XmlElement& input, Job& job) {
       measureInsertion(xml, file, gauge->links, *forward, insertions[i], momenta, job, i);
     });
     xml.pop();
-    std::string target = job.atUpdate(path);
-    Ranks::onFirst([&] { writeWholeFile(target, file.bytes()); });
-    return target;
+    return job.writeFile(path, [&](const std::string& to) {
+      Ranks::onFirst([&] { writeWholeFile(to, file.bytes()); });
+    });
   };
 }
 

@@ -33,6 +33,10 @@ void checkHeatBath(const GaugeField& u, const HeatBathParams& params) {
     throw Error(fmt::format("the heat bath needs a finite beta and a positive xi, not {} and {}",
                             params.beta, params.xi));
   }
+  for (const auto& row : params.planes) {
+    if (std::ranges::all_of(row, [](double c) { return std::isfinite(c); })) continue;
+    throw Error(fmt::format("the heat bath needs finite couplings, not {}", fmt::join(row, " ")));
+  }
   detail::checkIndex("time direction", params.timeDirection, Nd);
   if (params.overRelaxations < 0) {
     throw Error(fmt::format("the heat bath needs 0 or more over-relaxation sweeps, not {}",
@@ -46,7 +50,8 @@ ColorMatrixExpr surroundings(const GaugeField& u, int mu, const HeatBathParams& 
   for (int nu = 0; nu < Nd; ++nu) {
     if (nu == mu) continue;
     const bool temporal = mu == params.timeDirection || nu == params.timeDirection;
-    const double coupling = temporal ? params.beta * params.xi : params.beta / params.xi;
+    const double coupling = (temporal ? params.beta * params.xi : params.beta / params.xi) +
+                            params.planes[std::min(mu, nu)][std::max(mu, nu)];
     const ColorMatrixExpr pair = coupling * staples(u[mu], mu, u[nu], nu);
     total = total ? *total + pair : pair;
   }

@@ -3,6 +3,7 @@
 #include <latjit/measure/distillation_files.h>
 
 #include <filesystem>
+#include <sstream>
 
 namespace latjit {
 namespace {
@@ -13,6 +14,24 @@ constexpr std::uint64_t kMarkSeed = 0x6d61726b;
 
 std::string markText(std::complex<double> z) {
   return fmt::format("{:.12e} {:.12e}", z.real(), z.imag());
+}
+
+/// To a few units of the last digit, since another release may round differently.
+bool sameMark(const std::string& mark, const std::string& other) {
+  constexpr double kRounding = 5e-12;
+  const auto numberIn = [](const std::string& text) {
+    double re = 0, im = 0;
+    return std::istringstream(text) >> re >> im ? std::complex(re, im) : std::nan("");
+  };
+  const std::complex<double> z = numberIn(mark);
+  return mark == other || std::abs(z - numberIn(other)) <= kRounding * std::abs(z);
+}
+
+/// It is recorded only if the job stated it.
+std::optional<double> sliceToleranceIn(const Hdf5Reader& file) try {
+  return file.attribute<double>("/", "slice_tolerance");
+} catch (const Error&) {
+  return {};
 }
 
 bool hasText(const Hdf5Reader& file, const std::string& name) try {
@@ -48,7 +67,7 @@ void requireMade(bool same, const std::string& path, std::string_view otherwise)
 void checkMark(const Hdf5Reader& file, const std::string& path, const std::string& name,
                const std::string& mark) {
   requireMade(
-      file.textAttribute("/", name) == mark, path,
+      sameMark(file.textAttribute("/", name), mark), path,
       name == "basis_mark" ? "with other eigenvectors" : "with another action or gauge field");
 }
 
@@ -63,6 +82,10 @@ void checkPerambulator(const Hdf5Reader& file, const std::string& path, int sour
   checkMark(file, path, "action_mark", origin->actionMark);
   requireMade(file.attribute<double>("/", "tolerance") <= origin->tolerance, path,
               "with a looser tolerance");
+  // The default for slices is never tighter than the tolerance of the whole.
+  const std::optional<double> slices = sliceToleranceIn(file), wanted = origin->sliceTolerance;
+  requireMade(slices == wanted || slices.value_or(1) <= wanted.value_or(origin->tolerance), path,
+              "with a tolerance for slices (RsdSlice) that may be looser");
 }
 
 void keepChecked(const std::string& path, const std::string& format,
@@ -145,6 +168,7 @@ void savePerambulator(const std::string& path, const Perambulator& perambulator,
     file.setText("basis_mark", origin.basisMark);
     file.setText("action_mark", origin.actionMark);
     file.setReal("tolerance", origin.tolerance);
+    if (origin.sliceTolerance) file.setReal("slice_tolerance", *origin.sliceTolerance);
     file.setInteger("iterations", perambulator.iterations);
     file.setReal("residual", perambulator.residual);
     file.setInteger("at_rounding_floor", perambulator.atRoundingFloor ? 1 : 0);

@@ -11,6 +11,7 @@ import xml.etree.ElementTree as ET
 from chains import ChainTest, add, chain, change, remove, results
 from command import needs_hdf5
 from h5py_finder import python_with_h5py
+from inputs import element, measurement, plaquette, propagator, sink, source
 from launch import mpirun
 
 ENDLESS = dict(NUpdatesThisRun=10**9, NProductionUpdates=10**9)
@@ -123,11 +124,38 @@ class FilesTest(ChainTest):
         self.save(measuring(chain("hmc", beta=5, SavePrefix="other"), *copy))
         result = self.latjit(*self.command("hmc")[1:])
         self.assertEqual(result.returncode, 1)
-        self.assertIn("links.1: the file holds another field", result.stderr)
+        self.assertIn("links.1: the file holds other results", result.stderr)
         self.assertLessEqual(links.items(), self.files().items())
         self.refused("hmc", measuring(chain("hmc"), *2 * [on_links("WRITE")]), "this file too")
         self.refused("hmc", measuring(chain("hmc"), on_links("WRITE", frequency=2),
                                       on_links("READ", "copy")), "every 2 updates")
+
+    def test_results_are_replaced_only_by_the_same(self):
+        def measure(root, *elems):
+            return measuring(root, *(ET.tostring(element("elem", one), "unicode") for one in elems))
+
+        pion = {"version": 1, "SeqSourceType": "pion", "j_decay": 3, "t_sink": 3,
+                "sink_mom": "0 0 0"}
+        three_point = [
+            source(), propagator(),
+            measurement("SEQSOURCE", {"version": 2, "SeqSource": pion}, prop_ids=["prop"],
+                        seqsource_id="sequential") | {"PropSink": sink()["Param"]},
+            propagator("back", "sequential"),
+            measurement("BAR3PTFN", {"version": 7, "j_decay": 3, "mom2_max": 0}, prop_id="prop",
+                        bar3ptfn_file="kept",
+                        seqprops=[{"seqprop_id": "back", "gamma_insertion": 0}])]
+        for elems in ([plaquette() | {"xml_file": "kept"}],
+                      [source(), propagator() | {"xml_file": "kept"}], three_point):
+            self.run_chain("hmc", measure(chain("hmc", 1), *elems))
+            self.save(change(measure(chain("hmc", 1), *elems), MaxCG=999))
+            self.run_on_two("hmc", "in.xml")
+            before = (self.folder / "kept.1").read_bytes()
+            self.save(measure(chain("hmc", 1, beta=5, SavePrefix="other"), *elems))
+            result = self.latjit(*self.command("hmc")[1:])
+            self.assertEqual(result.returncode, 1)
+            self.assertIn("kept.1: the file holds other results", result.stderr)
+            self.assertEqual((self.folder / "kept.1").read_bytes(), before)
+            self.clear()
 
     @needs_hdf5
     def test_an_output_belongs_to_one_running_job(self):
@@ -173,9 +201,9 @@ class FilesTest(ChainTest):
     def test_hdf5_has_what_the_checkpoints_cover_after_any_kill(self):
         python = python_with_h5py()
         self.save(measuring(chain("hmc", SaveInterval=1, **ENDLESS), PLAQUETTE))
-        moments, source, covered = random.Random(2), "in.xml", []
+        moments, start_file, covered = random.Random(2), "in.xml", []
         for _ in range(10):
-            process = self.start("hmc", source, "--hdf5", "r.h5")
+            process = self.start("hmc", start_file, "--hdf5", "r.h5")
             for _ in range(3):
                 began = time.monotonic()
                 process.stdout.readline()
@@ -183,9 +211,9 @@ class FilesTest(ChainTest):
             process.send_signal(signal.SIGKILL)
             process.communicate()
             done = max(int(path.stem.split("_")[-1]) for path in self.folder.glob("run_restart*"))
-            source = f"run_restart_{done}.xml"
+            start_file = f"run_restart_{done}.xml"
             covered.append(done)
-        self.run_chain("hmc", change(self.restart(source), NUpdatesThisRun=2), "--hdf5", "r.h5")
+        self.run_chain("hmc", change(self.restart(start_file), NUpdatesThisRun=2), "--hdf5", "r.h5")
         self.assertEqual([*self.folder.glob(".*"), *self.folder.glob("next*")], [])
         suffixes = [f".before{done + 1}" for done in covered] + [""]
         files = json.loads(subprocess.check_output(

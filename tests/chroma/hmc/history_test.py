@@ -4,8 +4,9 @@ import math
 import random
 import re
 import unittest
+import xml.etree.ElementTree as ET
 
-from chains import ChainTest, chain
+from chains import ChainTest, chain, change
 
 
 class HistoryTest(ChainTest):
@@ -34,6 +35,23 @@ class HistoryTest(ChainTest):
         self.write("b.xml", values[11000:], 11000)
         self.fails(["plot", "a.xml", "b.xml", "--observable", "qtop"], "one chain")
         self.fails(["plot", "a.xml"], "<w_plaq>")
+
+    def test_streams_with_one_action_and_prefix_are_told_apart(self):
+        def run(name, root):
+            self.run_chain("hmc", root)
+            (self.folder / "out.xml").rename(self.folder / name)
+            return ET.parse(self.folder / "run_restart_2.xml").getroot()
+
+        restart = run("first", chain("hmc", 4, NUpdatesThisRun=2))
+        run("next", restart)
+        (self.folder / "run_cfg_4.lime").unlink()
+        run("branch", change(restart, Draws=1000))
+        for path in self.folder.glob("run*"):
+            path.unlink()
+        run("stranger", run("other", chain("hmc", 4, NUpdatesThisRun=2, cfg_type="WEAK_FIELD")))
+        for name in ("next", "branch"):
+            self.assertIn("3 samples", self.succeeds("plot", name, "first").stdout)
+        self.fails(["plot", "first", "stranger"], "chain_id", "not the chain of first")
 
     def test_a_real_run(self):
         self.run_chain("hmc", chain("hmc", 6))

@@ -128,7 +128,30 @@ class InputTest(ChainTest):
         unequal = coeffs(1, 2, 3, 4, 5, 6)
         self.refused(with_planes(chain("hmc"), unequal.replace("9 1", "9 7")), "symmetric")
         self.refused(add(with_planes(chain("hmc"), unequal), ".//GaugeAction", aniso), "AnisoParam")
-        self.refused(with_planes(chain("purgaug"), unequal), "latjit hmc", program="purgaug")
+
+    def test_the_heat_bath_has_a_coupling_for_each_plane(self):
+        """Planes that share no link have the plaquette of two dimensions, about 1 - 4 / beta."""
+        root = chain("purgaug", 20, NWarmUpUpdates=10, SaveInterval=20)
+        self.run_chain("purgaug", with_planes(root, coeffs(0, 80, 0, 0, 20, 0)))
+        updates = [dict(update) for update in results(self.folder / "out.xml").values()]
+        for plane, mean in {"01": 0, "02": 0.96, "03": 0, "12": 0, "13": 0.82, "23": 0}.items():
+            found = sum(float(update[f"plane_{plane}_plaq"]) for update in updates) / 20
+            self.assertAlmostEqual(found, mean, delta=0.04, msg=plane)
+
+    def test_a_chain_of_jobs_may_not_pass_the_period(self):
+        """This seed gives 2^29 numbers, and an update draws 144 (V + 1) of them, or one more."""
+        def job(start):
+            root = chain("hmc", 1, StartUpdateNum=start, NProductionUpdates=10**6, Generator="QDP")
+            return add(remove(root, ".//RNG/Seed"), ".//RNG", "<Seed>0 16 0 0</Seed>")
+
+        last = 2**29 // (144 * 33)
+        self.run_chain("hmc", job(last - 100))
+        self.clear()
+        self.save(job(last + 100))
+        result = self.latjit(*self.command("hmc")[1:])
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("PHILOX", result.stderr)
+        self.run_chain("hmc", change(job(last + 100), Generator="PHILOX"))
 
     def test_each_pseudofermion_of_a_rational_monomial_has_its_mean_taken_off(self):
         """Each adds |eta|^2 - 12 n, whose variance is 12 n."""

@@ -34,6 +34,17 @@ TEST_CASE("a perambulator that another job saved first is neither replaced nor u
   CHECK(scratch.entries() == 1);
 }
 
+TEST_CASE("marks may differ by rounding, and no more") {
+  const test::Scratch scratch;
+  const std::string path = scratch.path("light.t1.h5");
+  savePerambulator(path, filledWith(1), {"9.999999999999e+01 1.234567890123e-03", "light", 1e-8});
+  CHECK(hasPerambulator(path, 1, {"1.000000000001e+02 1.234567891000e-03", "light", 1e-8}));
+  for (const char* mark :
+       {"1.000000000010e+02 1.234567890123e-03", "9.999999999999e+01 -1.234567890123e-03",
+        "9.999999999999e+01", "nan nan"})
+    CHECK_HAS(ERROR_OF(hasPerambulator(path, 1, {mark, "light", 1e-8})), "other eigenvectors");
+}
+
 TEST_CASE("damage does not make a perambulator pass for one without a checksum") {
   const test::Scratch scratch;
   savePerambulator(scratch.path("sound"), filledWith(1), {"basis", "light", 1e-8});

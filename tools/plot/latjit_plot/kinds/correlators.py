@@ -60,8 +60,11 @@ def named_nodes(node: ET.Element, name: str) -> Iterator[tuple[str, ET.Element]]
             yield from named_nodes(child, f"{name}/{step}")
 
 
-def samples_in(root: ET.Element) -> Iterator[dict[str, ET.Element]]:
-    """A list of measurements is a sample, and so is a measurement's own xml_file."""
+def samples_in(root: ET.Element, known: set[int]) -> Iterator[dict[str, ET.Element]]:
+    """A list of measurements is a sample, and so is a measurement's own xml_file.
+
+    A restart repeats some updates with the same values. `known` has the hashes of those met so far.
+    """
     lists = [observables.findall("elem/*") for observables in root.iter("InlineObservables")]
     for groups in lists or [[root]]:
         seen: Counter[str] = Counter()
@@ -69,7 +72,12 @@ def samples_in(root: ET.Element) -> Iterator[dict[str, ET.Element]]:
         for group in groups:
             seen[group.tag] += 1
             sample.update(named_nodes(group, f"{group.tag}{seen[group.tag]}"))
-        if sample:
+        if not sample:
+            continue
+        update = groups[0].findtext("update_no", "0").strip()
+        key = hash((update, *("".join(node.itertext()) for node in sample.values())))
+        if update == "0" or key not in known:
+            known.add(key)
             yield sample
 
 
@@ -164,8 +172,9 @@ def add_points(axes: Any, offset: float, points: Sequence[Estimate], **style: An
 
 
 def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
+    known: set[int] = set()
     samples = [(source.path, sample) for source in sources if source.xml is not None
-               for sample in samples_in(source.xml)]
+               for sample in samples_in(source.xml, known)]
     names = list(dict.fromkeys(name for _, sample in samples for name in sample))
     if options.list:
         print("\n".join(chosen_names(names, options.select or "")))

@@ -52,6 +52,18 @@ def plain_word(word: str) -> str:
         return word
 
 
+def require_one_stream(sources: Sequence[Input]) -> None:
+    """Each job has the chain_id of the one before, or branches off from links that have it."""
+    jobs = [(number_at(source.xml, "Input//StartUpdateNum", source.path) or 0, source.path,
+             source.xml.findtext("chain_id"), source.xml.findtext("Config_info//chain_id"))
+            for source in sources if source.xml is not None and source.xml.findtext("chain_id")]
+    jobs.sort(key=lambda job: job[0])
+    for (_, earlier_path, earlier, _), (_, path, own, parent) in zip(jobs, jobs[1:]):
+        if earlier not in (own, parent):
+            raise PlotError(f"{path}: its chain_id is {own}, so it is not the chain of "
+                            f"{earlier_path}; plot each run by itself")
+
+
 def require_one_chain(sources: Sequence[Input]) -> None:
     """Jobs share their lattice and action, and each later one starts from links that were saved."""
     jobs = [(number_at(given, "StartUpdateNum", source.path) or 0, source.path, given)
@@ -130,6 +142,7 @@ def analyse(name: str, series: Series, first: int) -> tuple[ChainMean, int] | No
 
 def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
     require_one_chain(sources)
+    require_one_stream(sources)
     name = options.observable
     observable = series_of(sources, name)
     if not observable:

@@ -4,6 +4,8 @@
 
 #include <latjit/dsl.h>
 
+#include <array>
+
 namespace latjit {
 
 struct HeatBathParams {
@@ -12,6 +14,8 @@ struct HeatBathParams {
   int timeDirection = 3;
   int overRelaxations = 3;  // sweeps before each heat-bath sweep
   int maxTrials = 0;        // after so many refusals a link stays as it is; 0 or less: no limit
+  /// [mu][nu], with mu < nu, is added to the coupling of that plane.
+  std::array<std::array<double, Nd>, Nd> planes{};
 };
 
 /// The over-relaxation sweeps, then one heat-bath sweep. All extents must be even.

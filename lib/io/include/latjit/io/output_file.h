@@ -12,11 +12,14 @@ namespace latjit {
 /// Devices, pipes and open descriptors (/dev/stdout, /dev/fd/3) are written to directly.
 void writeWholeFile(const std::string& path, std::string_view contents);
 
+enum class Writers { ThisRank, AllRanks };
+
 /// For a file that other jobs may be writing too. `write` makes the whole file under the temporary
 /// name that it is given, as writeWholeFile or an Hdf5Writer does. If there is a file at `path` by
-/// then, `mayReplace` looks at that one: it returns false to leave it, or throws.
+/// then, `mayReplace` looks at that one: it returns false to leave it, or throws. With AllRanks the
+/// call and `write` are collective, and `mayReplace` runs on the first rank.
 void keepFile(const std::string& path, const std::function<void(const std::string&)>& write,
-              const std::function<bool()>& mayReplace);
+              const std::function<bool()>& mayReplace, Writers writers = Writers::ThisRank);
 
 /// Throws unless the file at `path` is the one that this process last wrote there, with
 /// writeWholeFile or a writer's `commit`. Call it after reading a file back.

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 
 namespace latjit {
 
@@ -17,6 +18,7 @@ struct PerambulatorOrigin {
   std::string basisMark;
   std::string actionMark;
   double tolerance = 0;
+  std::optional<double> sliceTolerance{};  // as the solver was given it
 };
 
 std::string markOf(const DistillationBasis& basis);
@@ -30,7 +32,7 @@ void savePerambulator(const std::string& path, const Perambulator& perambulator,
                       const PerambulatorOrigin& origin);
 /// Only the first rank gets `tau`. Throws if the file is damaged.
 Perambulator loadPerambulator(const std::string& path);
-/// Also throws if it holds anything but this perambulator, at this tolerance or a tighter one.
+/// Also throws if it holds anything but this perambulator, at these tolerances or tighter ones.
 Perambulator loadPerambulator(const std::string& path, int sourceTime,
                               const PerambulatorOrigin& origin);
 

@@ -2,6 +2,7 @@
 // matrix fields is also ILDG. All calls are collective, and each rank moves only its own sites.
 #pragma once
 
+#include <latjit/dsl/any_field.h>
 #include <latjit/qdp/binary_io.h>
 #include <latjit/qdp/xml.h>
 
@@ -32,6 +33,9 @@ template <latjit::detail::FieldOrExpression T>
 RecordData recordData(const T& x) {
   const latjit::detail::TypedField typed = latjit::detail::typedField(x);
   return {typed.type, {typed.field}};
+}
+inline RecordData recordData(const latjit::AnyField& field) {
+  return {field.type(), {field.node()}};
 }
 template <class T>
 RecordData recordData(const latjit::multi1d<latjit::OLattice<T>>& array) {
