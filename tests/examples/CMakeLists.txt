@@ -5,3 +5,9 @@ target_compile_options(rescaling_chroma PRIVATE -O0)
 
 latjit_command_test(tutorial tutorial_test.py)
 latjit_command_test(own_measurement own_measurement_test.py)
+
+get_property(includes GLOBAL PROPERTY LATJIT_INCLUDES)
+list(TRANSFORM includes PREPEND -I)
+separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+latjit_command_test(manual manual_test.py COST 120 CORES 2
+  WORDS ${CMAKE_CXX_COMPILER} ${flags} ${includes})

@@ -10,6 +10,7 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 
 from command import CHECKOUT, LATJIT, CommandTest
+from pages import blocks, is_quoted_from_examples
 
 INPUT = CHECKOUT / "examples/own_chroma.ini.xml"
 
@@ -77,12 +78,9 @@ class Tutorial(CommandTest):
             self.assertAlmostEqual(printed[f"transformed({time})"] / printed[f"C({time})"], 1, 9)
 
     def test_the_page_quotes_the_programs(self):
-        def squeezed(text):
-            return " ".join(text.split())
-        programs = squeezed(" ".join(path.read_text() for path in INPUT.parent.glob("*.*")))
-        page = (CHECKOUT / "docs/tutorials/first-measurement.md").read_text()
-        for block in re.findall(r"```(?:cpp|xml)\n(.*?)```", page, re.DOTALL):
-            self.assertTrue(squeezed(block) in programs, block)
+        page = CHECKOUT / "docs/tutorials/first-measurement.md"
+        for block in blocks(page, "cpp") + blocks(page, "xml"):
+            self.assertTrue(is_quoted_from_examples(block), block.code)
 
 
 if __name__ == "__main__":
