@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace latjit::detail {
 namespace {
@@ -44,6 +45,19 @@ Gamma gammaOfPlane(std::size_t plane) {
   return Gamma(1 << kPlanes[plane].mu | 1 << kPlanes[plane].nu);
 }
 
+/// Its upper and lower block, by plane. Products of host matrices are slow, so they are made once.
+const auto& spinBlocks() {
+  static const auto blocks = [] {
+    std::array<std::array<decltype(upperSpins(SpinMatrix())), 2>, kPlanes.size()> made;
+    for (std::size_t plane = 0; plane < made.size(); ++plane) {
+      const SpinMatrix spin = gammaOfPlane(plane) * SpinMatrix(1);
+      made[plane] = {upperSpins(spin), lowerSpins(spin)};
+    }
+    return made;
+  }();
+  return blocks;
+}
+
 }  // namespace
 
 std::array<double, Nd> hoppingWeights(const Anisotropy& anisotropy) {
@@ -78,9 +92,10 @@ CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params)
 
 Expr<LatticeHalfPropagator::Site> CloverTerm::block(Chirality chirality) const {
   const auto term = [&](std::size_t plane) {
-    const SpinMatrix spin = gammaOfPlane(plane) * SpinMatrix(weights_[plane]);
-    return (chirality == Chirality::Upper ? upperSpins(spin) : lowerSpins(spin)) *
-           strengths_[plane];
+    auto spin = spinBlocks()[plane][static_cast<int>(chirality)];
+    for (double& word : std::span(spin.words(), sizeof spin / sizeof(double)))
+      word *= weights_[plane];
+    return spin * strengths_[plane];
   };
   auto total = diagonal_ + term(0);
   for (std::size_t plane = 1; plane < kPlanes.size(); ++plane) total = total + term(plane);

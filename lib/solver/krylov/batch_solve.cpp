@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <set>
 
 #include "convergence.h"
 
@@ -12,6 +14,13 @@ namespace {
 
 /// Beyond this many sums for a batch, neighbouring slices are taken together.
 constexpr int kMostSliceSums = 1 << 18;
+
+bool isFirstOfItsKind(std::size_t kind, bool severalMembers, bool unshifted) {
+  static std::mutex mutex;
+  static std::set<std::tuple<std::size_t, bool, bool>> known;
+  const std::scoped_lock lock(mutex);
+  return known.emplace(kind, severalMembers, unshifted).second;
+}
 
 class BatchSolve {
  public:
@@ -66,6 +75,7 @@ class BatchSolve {
       }
       y_ = space_.coefficient(scales_) * b_;
       trueResiduals();
+      sliceSquares(r_);
       space_.norms([&] { return space_.leftSide(r_); });
     });
   }
@@ -84,30 +94,37 @@ class BatchSolve {
     space_.activate(open);
     if (open.empty()) return open;
     r_ = space_.coefficient(scales_) * b_;
-    const std::vector<Residuals> residuals = withMethodNorms(norms);
+    const std::vector<double> method =
+        forms_.normalEquations() ? space_.norms([&] { return adjointOfResidual(); }) : norms;
     for (const int member : open) {
       progress_[member].emplace(forms_.params(), forms_.normalEquations(), forms_.epsilon(),
-                                residuals[member], forms_.highest(), recursionMet);
+                                Residuals{norms[member], method[member]}, forms_.highest(),
+                                recursionMet);
     }
     return open;
   }
 
-  std::vector<Residuals> withMethodNorms(const std::vector<double>& norms) {
-    const std::vector<double> method = !forms_.normalEquations() ? norms : space_.norms([&] {
-      return AnyExpr(adjoint_ = space_.image(r_, Dagger::Yes));
+  AnyExpr adjointOfResidual() { return adjoint_ = space_.image(r_, Dagger::Yes); }
+
+  std::vector<Residuals> trueResiduals() {
+    Pending<multi1d<Double>> system;
+    Pending<multi1d<Double>> method;
+    fuse([&] {
+      r_ = space_.coefficient(scales_) * b_ - space_.leftSide(y_);
+      method = system = later::sumEach(localNorm2(r_), space_.sites());
+      if (forms_.normalEquations())
+        method = later::sumEach(localNorm2(adjointOfResidual()), space_.sites());
     });
-    std::vector<Residuals> residuals(norms.size());
-    for (std::size_t i = 0; i < norms.size(); ++i) residuals[i] = {norms[i], method[i]};
+    const multi1d<Double> ofSystem = system.get();
+    const multi1d<Double> ofMethod = method.get();
+    std::vector<Residuals> residuals;
+    for (int i = 0; i < ofSystem.size(); ++i)
+      residuals.push_back({std::sqrt(toDouble(ofSystem[i])), std::sqrt(toDouble(ofMethod[i]))});
     return residuals;
   }
 
-  std::vector<Residuals> trueResiduals() {
-    return withMethodNorms(space_.norms(
-        [&] { return AnyExpr(r_ = space_.coefficient(scales_) * b_ - space_.leftSide(y_)); }));
-  }
-
-  /// Of the true residual and the solution, by member.
-  std::vector<std::vector<SliceNorms>> sliceNorms() const {
+  /// Starts the sums, by member and slice.
+  Pending<multi1d<Double>> sliceSquares(const AnyField& v) const {
     const Geometry& geometry = space_.n.domain.geometry;
     const int direction = forms_.params().sliceDirection.value_or(geometry.dimensions() - 1);
     checkIndex("the direction of a solver's slices", direction, geometry.dimensions());
@@ -116,16 +133,14 @@ class BatchSolve {
     const int slices = (extent - 1) / width + 1;
     const auto entry =
         latticeCoordinate(geometry, direction) / width + slices * memberNumber(space_.members);
-    const multi1d<DComplex> squares =
-        onDevice::sumByEntry(cmplx(localNorm2(r_), localNorm2(y_)), entry, slices * space_.members,
-                             space_.sites())
-            .read()
-            .get();
-    std::vector<std::vector<SliceNorms>> norms(space_.members);
-    for (int i = 0; i < squares.size(); ++i) {
-      norms[i / slices].push_back(
-          {std::sqrt(toDouble(real(squares[i]))), std::sqrt(toDouble(imag(squares[i])))});
-    }
+    return onDevice::sumByEntry(localNorm2(v), entry, slices * space_.members, space_.sites())
+        .read();
+  }
+
+  std::vector<double> sliceNormsIn(const multi1d<Double>& squares, int member) const {
+    const int slices = squares.size() / space_.members;
+    std::vector<double> norms(slices);
+    for (int t = 0; t < slices; ++t) norms[t] = std::sqrt(toDouble(squares[member * slices + t]));
     return norms;
   }
 
@@ -147,10 +162,16 @@ class BatchSolve {
   std::vector<int> unfinished(std::vector<int> members) {
     if (members.empty()) return members;
     space_.activate(members);
+    const auto ofSolution = sliceSquares(y_);
     const std::vector<Residuals> latest = trueResiduals();
-    const auto slices = sliceNorms();
+    const multi1d<Double> solution = ofSolution.get();
+    std::optional<multi1d<Double>> residual;
     std::erase_if(members, [&](int member) {
-      return progress_[member]->meetsTolerances(latest[member], slices[member]);
+      return progress_[member]->meetsTolerances(latest[member], sliceNormsIn(solution, member),
+                                                [&] {
+                                                  if (!residual) residual = sliceSquares(r_).get();
+                                                  return sliceNormsIn(*residual, member);
+                                                });
     });
     if (std::ranges::none_of(members, [&](int i) { return progress_[i]->recursionMet(); }))
       return members;
@@ -181,7 +202,7 @@ std::vector<SolveResult> KrylovSolver::solve(AnyField& x, const AnyField& b, Sta
   if (members.empty()) return std::vector<SolveResult>(b.members());
   const Operation operation("solver", Operation::Counting::ByKernel);
   try {
-    if (forms.traced() && !std::exchange(rehearsed_, true)) {
+    if (forms.traced() && isFirstOfItsKind(forms.kind(), b.members() > 1, shifts.empty())) {
       BatchSolve(forms, b, members, shifts).rehearseRareKernels();
       // A larger lattice may leave room for only one right-hand side, whose kernels differ.
       const Space& space = op_.domain;

@@ -24,7 +24,6 @@ class KrylovSolver {
  private:
   Operator op_;
   std::unique_ptr<KrylovSolver> backup_;
-  bool rehearsed_ = false;
 };
 
 }  // namespace latjit::detail

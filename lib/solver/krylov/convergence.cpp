@@ -175,7 +175,8 @@ void Convergence::endCycle(const Cycle& cycle) {
   outcome_ = cycle.outcome;
 }
 
-bool Convergence::meetsTolerances(Residuals residuals, const std::vector<SliceNorms>& slices) {
+bool Convergence::meetsTolerances(Residuals residuals, const std::vector<double>& solution,
+                                  const SliceResiduals& onSlices) {
   latest_ = residuals;
   result_.residual = residuals.system / source_.system;
   result_.methodResidual = residuals.method / source_.method;
@@ -186,7 +187,7 @@ bool Convergence::meetsTolerances(Residuals residuals, const std::vector<SliceNo
         titleOf(params_.method), titleOf(precision_), result_.iterations, result_.reliableUpdates,
         result_.residual);
   }
-  judgeSlices(slices);
+  judgeSlices(solution, onSlices);
   return meetsTolerance() && (sliceGoal_ == 1 || result_.sliceResidual <= sliceGoal_);
 }
 
@@ -196,21 +197,28 @@ bool Convergence::meetsTolerance() const {
 }
 
 // The neighbours count, since a symmetry can make the solution vanish on a single slice.
-void Convergence::judgeSlices(const std::vector<SliceNorms>& slices) {
+void Convergence::judgeSlices(const std::vector<double>& solution, const SliceResiduals& onSlices) {
   solutionNorm_ = 0;
-  for (const SliceNorms& slice : slices) solutionNorm_ = std::hypot(solutionNorm_, slice.solution);
+  for (const double norm : solution) solutionNorm_ = std::hypot(solutionNorm_, norm);
   const double negligible = std::pow(leastResidual(epsilon_), 0.75);
-  const std::size_t count = slices.size();
+  const std::size_t count = solution.size();
+  std::vector<double> shares(count, 1);
   leastShare_ = 1;
-  result_.sliceResidual = 0;
   for (std::size_t t = 0; t < count && solutionNorm_ > 0; ++t) {
-    const double near = std::max({slices[(t + count - 1) % count].solution, slices[t].solution,
-                                  slices[(t + 1) % count].solution});
-    const double share = std::max(near / solutionNorm_, negligible);
-    if (near > 0) leastShare_ = std::min(leastShare_, share);
-    result_.sliceResidual =
-        std::max(result_.sliceResidual, slices[t].residual / source_.system / share);
+    const double near =
+        std::max({solution[(t + count - 1) % count], solution[t], solution[(t + 1) % count]});
+    shares[t] = std::max(near / solutionNorm_, negligible);
+    if (near > 0) leastShare_ = std::min(leastShare_, shares[t]);
   }
+  result_.sliceResidual = result_.residual / std::ranges::min(shares);
+  if (sliceGoal_ == 1 || result_.sliceResidual <= sliceGoal_ ||
+      !(meetsTolerance() || recursionMet()))
+    return;
+  const std::vector<double> residuals = onSlices();
+  result_.sliceResidual = 0;
+  for (std::size_t t = 0; t < count; ++t)
+    result_.sliceResidual =
+        std::max(result_.sliceResidual, residuals[t] / source_.system / shares[t]);
 }
 
 bool Convergence::atRoundingFloor(double operatorNorm) {

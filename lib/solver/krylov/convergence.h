@@ -41,11 +41,8 @@ struct Residuals {
   double method;  // |N^dagger r| on the normal equations, and otherwise |r|
 };
 
-/// Of one slice.
-struct SliceNorms {
-  double residual;
-  double solution;
-};
+/// Gives the norm of the true residual on each slice.
+using SliceResiduals = std::function<std::vector<double>()>;
 
 class Convergence {
  public:
@@ -54,8 +51,10 @@ class Convergence {
   Convergence(const SolverParams& params, bool normalEquations, double epsilon, Residuals source,
               Precision highest, bool recursionMet);
 
-  /// Takes the true residuals, and says whether they meet the tolerances.
-  bool meetsTolerances(Residuals residuals, const std::vector<SliceNorms>& slices);
+  /// Takes the true residuals, and the solution's norm on each slice, and says whether they meet
+  /// the tolerances. `onSlices` is called only if the whole residual does not settle that.
+  bool meetsTolerances(Residuals residuals, const std::vector<double>& solution,
+                       const SliceResiduals& onSlices);
   /// Whether the last cycle's recursive residual met the tolerance.
   bool recursionMet() const { return outcome_ == Cycle::Outcome::Reached; }
   /// If they did not: whether that was so, and rounding explains them. `operatorNorm` is
@@ -73,7 +72,7 @@ class Convergence {
 
  private:
   void record(int iteration, const char* kind, double residual);
-  void judgeSlices(const std::vector<SliceNorms>& slices);
+  void judgeSlices(const std::vector<double>& solution, const SliceResiduals& onSlices);
   bool meetsTolerance() const;
   void raisePrecision();
   [[noreturn]] void fail(const std::string& cause, const char* remedy) const;

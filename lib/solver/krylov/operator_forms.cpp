@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "../operators/pattern.h"
 #include "convergence.h"
 #include "correction.h"
 
@@ -25,6 +26,10 @@ OperatorForms::OperatorForms(const Operator& op, const SolverParams& params)
   chooseFrame();
   stored_.emplace(
       m_, equation_ == Equation::Normal || normalEquations() || params.preconditioner != nullptr);
+  if (traced() && m_.onlyAssigns) {
+    m_ = stored_->exact();
+    if (!rotation_ && !symmetrised_) n_ = m_;
+  }
   params_.precision = traced() ? std::max(params.precision, highest()) : highest();
   setUpPreconditioners();
 }
@@ -85,6 +90,19 @@ void OperatorForms::setUpPreconditioners() {
   } else {
     preconditioners_[0] = inverse(inner);
   }
+}
+
+std::size_t OperatorForms::kind() {
+  std::size_t hash = mixed(form(params_.precision).n.shape, m_.shape);
+  for (const int part :
+       {static_cast<int>(equation_), static_cast<int>(params_.method), params_.linkReals,
+        params_.krylovVectors, static_cast<int>(shift_ != 0), static_cast<int>(symmetrised_),
+        static_cast<int>(rotation_.has_value()), static_cast<int>(preconditioners_[0] != nullptr),
+        static_cast<int>(form(params_.precision).deep),
+        static_cast<int>(n_.domain.geometry.backend())})
+    hash = mixed(hash, part);
+  for (const int extent : n_.domain.geometry.localExtents()) hash = mixed(hash, extent);
+  return hash;
 }
 
 Shape OperatorForms::shape(int members, std::vector<double> shifts) const {

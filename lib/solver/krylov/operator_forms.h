@@ -23,6 +23,9 @@ class OperatorForms {
     return equation_ == Equation::General && params_.method == SolverMethod::CG;
   }
 
+  /// Solvers of one kind run the same kernels.
+  std::size_t kind();
+
   /// With these shifts added, one for each member, if there are any.
   Shape shape(int members, std::vector<double> shifts = {}) const;
   /// In a rehearsal one that is not known yet is made anew, and holds no values.

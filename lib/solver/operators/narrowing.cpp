@@ -122,11 +122,4 @@ Ref Narrowing::constant(const Ref& field) {
   return copy.node();
 }
 
-Ref substituted(const Ref& formula, const std::map<const Term*, Ref>& replacements) {
-  return rewritten(formula, [&](const Ref& node, const std::array<Ref, 3>& operands) {
-    const auto found = replacements.find(node.get());
-    return found != replacements.end() ? found->second : withOperands(node, operands);
-  });
-}
-
 }  // namespace latjit::detail

@@ -33,7 +33,4 @@ class Narrowing {
   std::map<const Term*, Ref> images_;  // of fields
 };
 
-/// The formula with some fields replaced by formulas.
-Ref substituted(const Ref& formula, const std::map<const Term*, Ref>& replacements);
-
 }  // namespace latjit::detail

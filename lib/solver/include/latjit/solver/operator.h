@@ -67,6 +67,7 @@ struct Operator {
   std::shared_ptr<const Stencil> stencil{};  // N is this `form` of it, or with `dagger` its adjoint
   Preconditioning form = Preconditioning::None;
   Dagger dagger = Dagger::No;
+  std::size_t shape = 0;  // of a stored form: a hash of its formulas, without their values
 };
 
 /// N^dagger N + shift

@@ -32,7 +32,7 @@ struct SolveResult {
   int reliableUpdates = 0;
   /// The iteration stagnated in the precision asked for, and went on in a higher one.
   bool precisionRaised = false;
-  double sliceResidual = 0;  // the worst ratio that is held against `sliceTolerance`
+  double sliceResidual = 0;  // a bound on the ratios that are held against `sliceTolerance`
 };
 
 /// Sets x to the solution for the source b, or throws. They are two fields, or two batches of which

@@ -28,6 +28,8 @@ class StoredForms {
 
   /// False if N does more than assign formulas, such as reading a sum on the host.
   bool available() const { return !statements_[0].empty(); }
+  /// N itself, from its statements, which takes the host less time.
+  Operator exact() const;
   /// It acts on fields of that precision, and never of a higher one than N's own.
   Operator in(const Storage& storage);
   /// The relative error that compression leaves in such a form, apart from that of the precision.
