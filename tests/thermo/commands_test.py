@@ -1,6 +1,8 @@
 """`latjit thermo` as a user runs it: resuming, refusing, analysing and plotting."""
 
+import itertools
 import json
+import math
 import subprocess
 import time
 import unittest
@@ -101,6 +103,23 @@ class Thermo(CommandTest):
         self.fails("thermo pion cfg.9 --mass 1 --action naive --naik-epsilon -0.1".split(), "Naik")
         self.fails("thermo analyse cfg.9".split(), "folder")
         self.fails("thermo analyse .".split(), "found 0")
+
+    def test_every_slice_of_a_heavy_pion_is_converged(self):
+        """Against the free quark, whose 1 / (m^2 - D^2) is a sum of exponentials on even slices."""
+        expected = [0.0] * 96
+        for waves in itertools.product(range(4), repeat=3):
+            square = 2**2 + sum(math.sin(math.pi * n / 2)**2 for n in waves)
+            energy = math.asinh(math.sqrt(square))
+            g = [2 * (math.exp(-energy * t) - math.exp(-energy * (96 - t))) / math.sinh(2 * energy)
+                 for t in range(97)]
+            for t in range(96):
+                term = (g[t + 1] - g[t - 1])**2 / 4 if t % 2 else square * g[t]**2
+                expected[t] += 3 * term / 4**3
+        words = "thermo pion unit --lattice 4x4x4x96 --action naive --mass 2 --json".split()
+        found = json.loads(self.succeeds(*words).stdout)["correlator"]
+        for t in range(96):
+            scale = expected[t] or expected[t - 1]  # the middle slice vanishes
+            self.assertAlmostEqual(found[t], expected[t], delta=1e-8 * scale, msg=t)
 
     def test_damaged_estimates_are_refused(self):
         self.measure("cfg.9 -o run --vectors 4")

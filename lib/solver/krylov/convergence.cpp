@@ -16,9 +16,10 @@ namespace {
 /// Storing x and forming b - N x leave an error of about epsilon (|N| |x| + |b|).
 constexpr double kFloorMargin = 4;
 
-constexpr double kSliceFloorMargin = 16;
 /// Above this residual a slice's solution is mostly error, and its true size may be far smaller.
 constexpr double kUnsettledSlice = 0.01;
+/// How far a cycle then aims below what the slices seem to need.
+constexpr double kDeepAim = 1e-8;
 
 /// Cycles in a row that may fail to halve a true residual.
 constexpr int kMaxStalls = 3;
@@ -188,7 +189,9 @@ bool Convergence::meetsTolerances(Residuals residuals, const std::vector<double>
         result_.residual);
   }
   judgeSlices(solution, onSlices);
-  return meetsTolerance() && (sliceGoal_ == 1 || result_.sliceResidual <= sliceGoal_);
+  const double deep = std::sqrt(kDeepAim) * sliceGoal_ * leastShare_ * source_.method;
+  deepCycles_ = recursionMet() && aim_ <= deep ? deepCycles_ + 1 : 0;
+  return meetsTolerance() && !slicesMiss();
 }
 
 bool Convergence::meetsTolerance() const {
@@ -232,12 +235,15 @@ bool Convergence::atRoundingFloor(double operatorNorm) {
   const bool whole = latest_.system <= std::max(goals_.system, floor) &&
                      latest_.method <= std::max(goals_.method, methodFloor) &&
                      (latest_.system <= floor || latest_.method <= methodFloor);
-  // Rounding errors are local, so each slice has about the same relative floor as the whole.
-  const bool slices =
-      sliceGoal_ == 1 ||
-      result_.sliceResidual <= std::max(sliceGoal_, kSliceFloorMargin * floor / source_.system);
-  result_.atRoundingFloor = (whole || meetsTolerance()) && slices;
-  return result_.atRoundingFloor;
+  // Where the solution cancels on several slices, or the tolerance is too small, rounding is all
+  // that is left. It shows in a true residual that twice ignores a far smaller recursive one.
+  const bool slices = !slicesMiss() || deepCycles_ >= 2;
+  result_.atRoundingFloor = whole && slices && !meetsTolerance();
+  return (whole || meetsTolerance()) && slices;
+}
+
+bool Convergence::slicesMiss() const {
+  return sliceGoal_ < 1 && !(result_.sliceResidual <= sliceGoal_);
 }
 
 void Convergence::raisePrecision() {
@@ -261,10 +267,9 @@ void Convergence::restart() {
     return;
   }
 
-  const bool slicesMiss = sliceGoal_ < 1 && result_.sliceResidual > sliceGoal_;
   const double slices = std::min(result_.sliceResidual, 1.0) * leastShare_;
   const bool gained = latest_.system < best_.system / 2 || latest_.method < best_.method / 2 ||
-                      (slicesMiss && slices < bestSlices_ / 2);
+                      (slicesMiss() && slices < bestSlices_ / 2);
   bestSlices_ = std::min(bestSlices_, slices);
   best_ = {std::min(best_.system, latest_.system), std::min(best_.method, latest_.method)};
   stalls_ = gained ? 0 : stalls_ + 1;
@@ -276,8 +281,8 @@ void Convergence::restart() {
   // Aim past the goal, and much further after a cycle that was too short to help.
   const double needed = std::min(goals_.system / latest_.system, goals_.method / latest_.method);
   aim_ = latest_.method * std::min(needed, 1.0) / 4;
-  if (slicesMiss) {
-    const double margin = result_.sliceResidual > kUnsettledSlice ? 1e-8 : 0.25;
+  if (slicesMiss()) {
+    const double margin = result_.sliceResidual > kUnsettledSlice || stalls_ > 0 ? kDeepAim : 0.25;
     aim_ = std::min(aim_, margin * sliceGoal_ * leastShare_ * source_.method);
   }
   aim_ *= std::pow(0.01, stalls_);
@@ -293,7 +298,7 @@ void Convergence::record(int iteration, const char* kind, double residual) {
 void Convergence::fail(const std::string& cause, const char* remedy) const {
   const auto shown = std::span(history_).last(std::min(history_.size(), kHistoryShown));
   const std::string goal =
-      result_.iterations > 0 && result_.sliceResidual > sliceGoal_ && meetsTolerance()
+      result_.iterations > 0 && slicesMiss() && meetsTolerance()
           ? fmt::format("{:g} on each slice", sliceGoal_)
           : fmt::format("{:g}", params_.tolerance);
   throw SolveFailure(fmt::format(

@@ -74,6 +74,7 @@ class Convergence {
   void record(int iteration, const char* kind, double residual);
   void judgeSlices(const std::vector<double>& solution, const SliceResiduals& onSlices);
   bool meetsTolerance() const;
+  bool slicesMiss() const;
   void raisePrecision();
   [[noreturn]] void fail(const std::string& cause, const char* remedy) const;
 
@@ -93,6 +94,7 @@ class Convergence {
   double solutionNorm_ = 0;
   double operatorNorm_ = 0;
   int stalls_ = 0;
+  int deepCycles_ = 0;  // in a row, whose recursion went far below what the slices need
   int breakdowns_ = 0;
   Cycle::Outcome outcome_;
   SolveResult result_;
