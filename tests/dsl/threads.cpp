@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 
@@ -69,6 +70,10 @@ TEST_CASE("an open block refuses other threads' statements, but serves their hos
 }
 
 TEST_CASE("the child of a fork has the work that was in the background, and threads of its own") {
+  if (std::ranges::count(availableBackends(), Backend::Cpu) == 0) {
+    MESSAGE("skipped: there is no compiler for the CPU");
+    return;
+  }
   const Geometry large({16, 16, 16, 16}, Backend::Cpu);
   LatticeFermion psi(large);
   gaussian(psi);

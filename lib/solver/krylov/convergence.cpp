@@ -297,10 +297,9 @@ void Convergence::record(int iteration, const char* kind, double residual) {
 
 void Convergence::fail(const std::string& cause, const char* remedy) const {
   const auto shown = std::span(history_).last(std::min(history_.size(), kHistoryShown));
-  const std::string goal =
-      result_.iterations > 0 && slicesMiss() && meetsTolerance()
-          ? fmt::format("{:g} on each slice", sliceGoal_)
-          : fmt::format("{:g}", params_.tolerance);
+  const std::string goal = result_.iterations > 0 && slicesMiss() && meetsTolerance()
+                               ? fmt::format("{:g} on each slice", sliceGoal_)
+                               : fmt::format("{:g}", params_.tolerance);
   throw SolveFailure(fmt::format(
       "{} {} before its true residual met the tolerance {}: {}. Residuals by iteration: {}{}",
       titleOf(params_.method), cause, goal, remedy, shown.size() < history_.size() ? "..., " : "",
