@@ -117,7 +117,7 @@ std::optional<std::string> intendedTag(const XmlElement& element) {
   const std::string tag = element.name();
   const auto closest = closestName(tag, tagsIn(kDecisiveTags));
   if (!closest) return {};
-  const std::string name(*closest);
+  std::string name(*closest);
   if (name.size() <= kShortName && strcasecmp(name.c_str(), tag.c_str()) != 0) return {};
   return name;
 }

@@ -25,11 +25,11 @@ Geometry::Geometry(const std::vector<int>& extents) : Geometry(extents, defaultB
 Geometry::Geometry(const std::vector<int>& extents, Backend backend,
                    const Decomposition& decomposition) {
   const detail::Turn turn;
-  lattice_.reset(new detail::Lattice(extents, backend, decomposition),
-                 [](detail::Lattice* lattice) {
-                   const detail::Turn lastTurn(detail::Waiting{});
-                   delete lattice;
-                 });
+  lattice_ = std::shared_ptr<detail::Lattice>(new detail::Lattice(extents, backend, decomposition),
+                                              [](detail::Lattice* lattice) {
+                                                const detail::Turn lastTurn(detail::Waiting{});
+                                                delete lattice;
+                                              });
   detail::reportProfileAtExit();
 }
 

@@ -44,7 +44,7 @@ void GrowingHdf5::sync(double seconds) {
 
 std::string GrowingHdf5::salvage() {
   if (!shown_ || !shown_->isAt(path_)) return {};
-  const std::string partly = ", and those up to the last checkpoint in " + path_;
+  std::string partly = ", and those up to the last checkpoint in " + path_;
   if (!file_) return partly;
   try {
     markAsFailed();

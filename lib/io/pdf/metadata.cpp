@@ -68,7 +68,8 @@ bool PartonMetadata::read(PartonLines& lines) {
     for (const auto& member : block) {
       const std::string& key = member.first.Scalar();
       const Entry entry{place(member.first.Mark()), std::string(trim(flatText(member.second)))};
-      if ((bytes += entry.value.size()) > kMostYamlBytes)
+      bytes += entry.value.size();
+      if (bytes > kMostYamlBytes)
         failInFile(entry.place, "aliases make the entries larger than 1 MiB: remove them");
       if (!seen.insert(key).second && entries_[key].value != entry.value)
         failInFile(entry.place, excerpt(key) + " is given twice, with different values: keep one");

@@ -118,6 +118,7 @@ class BatchSolve {
     const multi1d<Double> ofSystem = system.get();
     const multi1d<Double> ofMethod = method.get();
     std::vector<Residuals> residuals;
+    residuals.reserve(ofSystem.size());
     for (int i = 0; i < ofSystem.size(); ++i)
       residuals.push_back({std::sqrt(toDouble(ofSystem[i])), std::sqrt(toDouble(ofMethod[i]))});
     return residuals;

@@ -107,18 +107,22 @@ std::shared_ptr<ActionTerm> rationalFlavours(AnyQuarkAction n, const RationalPar
 // The same for an operator on fields of one C++ type.
 
 template <class Field>
-std::shared_ptr<ActionTerm> twoFlavours(QuarkAction<Field> n, const TwoFlavourParams& params) {
+std::shared_ptr<ActionTerm> twoFlavours(const QuarkAction<Field>& n,
+                                        const TwoFlavourParams& params) {
   return twoFlavours(untyped(n), params);
 }
 
 template <class Field>
-std::shared_ptr<ActionTerm> twoFlavourRatio(QuarkAction<Field> n, const TwoFlavourParams& params,
-                                            QuarkAction<Field> w, const SolverParams& solverOfW) {
+std::shared_ptr<ActionTerm> twoFlavourRatio(const QuarkAction<Field>& n,
+                                            const TwoFlavourParams& params,
+                                            const QuarkAction<Field>& w,
+                                            const SolverParams& solverOfW) {
   return twoFlavourRatio(untyped(n), params, untyped(w), solverOfW);
 }
 
 template <class Field>
-std::shared_ptr<ActionTerm> rationalFlavours(QuarkAction<Field> n, const RationalParams& params) {
+std::shared_ptr<ActionTerm> rationalFlavours(const QuarkAction<Field>& n,
+                                             const RationalParams& params) {
   return rationalFlavours(untyped(n), params);
 }
 

@@ -62,8 +62,8 @@ class XmlWriter {
       write("im", value.imag());
       pop();
     } else if constexpr (std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(value))>>) {
-      std::vector<Stored<std::remove_cvref_t<decltype(*std::begin(value))>>> numbers;
-      for (const auto member : value) numbers.push_back(member);
+      std::vector<Stored<std::remove_cvref_t<decltype(*std::begin(value))>>> numbers(
+          std::begin(value), std::end(value));
       add({std::string(name), attributes, std::move(numbers)});
     } else {
       push(name, attributes);
