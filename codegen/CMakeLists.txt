@@ -20,7 +20,7 @@ latjit_interface(codegen_plans INTERNALS codegen_program
 latjit_interface(codegen_kernels INTERNALS codegen_plans
   HEADERS fingerprint.h plan/halo.h ir/builder.h ir/word_type.h
           rules/accumulator.h rules/codec_rules.h rules/tensor_rules.h
-          lowering/halo_plan.h lowering/site_walk.h emit/emit.h emit/peak_probe.h)
+          lowering/halo_plan.h lowering/relation.h lowering/site_walk.h emit/emit.h emit/peak_probe.h)
 
 # Cached kernels are keyed on this hash, so it covers the compilers' options too.
 file(GLOB_RECURSE generator CONFIGURE_DEPENDS *.h *.cpp ${PROJECT_SOURCE_DIR}/runtime/compilers/*)

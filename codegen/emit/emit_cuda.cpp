@@ -170,6 +170,7 @@ class CudaPrinter {
       case ir::Op::Argument:
         return fmt::format("a.of{}[(unsigned){} / {}]", static_cast<int>(instruction.type), in(0),
                            bytesOf(instruction.type));
+      case ir::Op::LaneSwap: return fmt::format("__shfl_xor_sync(~0u, {}, {})", in(0), in(1));
       case ir::Op::Neg: return "0 - " + in(0);
       case ir::Op::Add: return wrapping("+");
       case ir::Op::Sub: return wrapping("-");

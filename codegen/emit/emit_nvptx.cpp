@@ -45,6 +45,11 @@ class NvptxPrinter : public LlvmPrinter {
         break;
       case ir::Op::LaneMax:
       case ir::Op::LaneSum: printAcrossLanes(id); break;
+      case ir::Op::LaneSwap:
+        line("%v{} = {}", id,
+             call("float", "nvvm.shfl.sync.bfly.f32",
+                  {"i32 -1", typed(instruction.in[0]), typed(instruction.in[1]), "i32 31"}));
+        break;
       case ir::Op::Prefetch:
         line(R"(call void asm sideeffect "prefetch.global.L2 [$0];", "l"({}))",
              typed(instruction.in[0]));

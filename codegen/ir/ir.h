@@ -55,6 +55,7 @@ enum class Op : std::uint8_t {
   Ghost,       // a, but if b is true, the lanes in `table` are read from c + imm, perhaps `negated`
   LaneMax,     // over the lanes or the warp, of 32-bit integers
   LaneSum,     // likewise
+  LaneSwap,    // GPU: the float a of the lane whose number is this one's ^ b
   Stack,       // the address of byte imm of the function's own memory
   Offset,      // pointer a advanced by b bytes
   Load,        // `width` words at a + imm, ordered after the store b, if any

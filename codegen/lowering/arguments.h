@@ -28,8 +28,9 @@ struct Divisor {
 /// Which sites a launch visits, and in what order. Extents are those of one lane's sub-lattice.
 ///
 /// Work is counted in groups: a warp, or one vector of lanes. The batch member varies fastest from
-/// group to group, then the parity, then the position. Positions run through a tile of one slice of
-/// the last direction, through that tile of every other slice, and on to the next tile.
+/// group to group, then the tile of a large result, the parity and the position. Positions run
+/// through a tile of one slice of the last direction, through that tile of every other slice, and
+/// on to the next tile.
 struct alignas(8) Frame {
   Extents extent{};
   Extents stride{};

@@ -1,4 +1,5 @@
 // A loop over a range of groups, each one vector of lanes.
+#include "codegen/lowering/relation.h"
 #include "codegen/lowering/site_walk.h"
 
 namespace latjit::detail {
@@ -35,15 +36,25 @@ class CpuWalk : public SiteWalk {
 
   int messageBlock() const override { return 1; }
 
-  std::vector<Value> load(const FieldAccess& field, const Offset& at, Value block) override {
-    const Vectors vectors = vectorsOf(field, at, block);
+  /// Layouts are told apart at run time, so that a toy run's kernels serve the real lattice.
+  Words onRoute(int relation, const Words& zeros,
+                const std::function<Words(const Route&)>& read) override {
+    if (needs_.wideWords) return read({relation, true});
+    const Value same = frame(relation + offsetof(Relation, sameLanes)) != 0;
+    const Words direct = builder_.rarely(same, zeros, [&] { return read({relation, false}); });
+    return builder_.rarely(!same, direct, [&] { return read({relation, true}); });
+  }
+
+  Words loadAt(const FieldAccess& field, const Place& site, Value paritySites,
+               Value block) override {
+    const Vectors vectors = vectorsOf(field, site, paritySites, block);
     std::vector<Value> words(field.type.blockWords());
     for (int i = 0; i < std::ssize(words); ++i) words[i] = loadWord(field, vectors[i]);
     return words;
   }
 
   void store(FieldAccess& field, Value block, std::span<const Value> words) override {
-    const Vectors vectors = vectorsOf(field, {}, block);
+    const Vectors vectors = vectorsOf(field, place({}), ownParitySites(), block);
     const FieldAccess before = field;
     const auto storeAll = [&](bool streams) {
       for (int i = 0; i < std::ssize(words); ++i) {
@@ -86,8 +97,7 @@ class CpuWalk : public SiteWalk {
     return builder_.load(type, address, 1, 0, field.readOnly, field.lastStore);
   }
 
-  Vectors vectorsOf(const FieldAccess& field, const Offset& at, Value block) {
-    const Place site = place(at);
+  Vectors vectorsOf(const FieldAccess& field, const Place& site, Value paritySites, Value block) {
     const int wordBytes = storedBytes(field.type.word);
     const int lanes = order_.laneCount();
     const bool storedInHalves = wordBytes == 8 && lanes < storedLanes_;
@@ -95,13 +105,13 @@ class CpuWalk : public SiteWalk {
     const int siteBytes = field.type.words() * pitch;
 
     const Value part = storedInHalves ? site.parity * 2 + site.half : site.parity;
-    const Value index = part * frame(offsetof(Frame, paritySites)) + site.position;
+    const Value index = part * paritySites + site.position;
     Value pointer = builder_.advance(field.base, convert(index, Type::I64) * siteBytes);
     if (!storedInHalves) pointer = builder_.advance(pointer, site.half * (lanes * wordBytes));
 
     const Value offset = block * (field.type.blockWords() * pitch);
     // The hardware finds a stream by itself, but not the many streams of a stencil.
-    const int stride = needs_.shifts ? siteBytes : 0;
+    const int stride = needs_.shifts && !field.type.tiled() ? siteBytes : 0;
     if (offset.isConstant()) return {{pointer, offset.bits, stride}, pitch};
     return {{builder_.advance(pointer, offset), 0, stride}, pitch};
   }

@@ -23,17 +23,25 @@ class GpuWalk : public SiteWalk {
   }
 
   int messageBlock() const override { return kWarpSites; }
-  Value positionIn(Value group) override { return group * kWarpSites + lane(); }
+  Value positionIn(Value group) override {
+    const int sites = kWarpSites / needs_.stretches;
+    return group * sites + (builder_.input(ir::Input::Thread) & (sites - 1));
+  }
+  std::optional<Value> stretch() override {
+    if (needs_.stretches == 1) return {};
+    return lane() / (kWarpSites / needs_.stretches);
+  }
 
   void where(Value guard, const std::function<void()>& body) override {
     if (needs_.lockstep) return SiteWalk::where(guard, body);
     builder_.when(guard, body);
   }
 
-  std::vector<Value> load(const FieldAccess& field, const Offset& at, Value block) override {
+  Words loadAt(const FieldAccess& field, const Place& site, Value paritySites,
+               Value block) override {
     const Chunking chunking(field.type);
     const Type type = field.type.word == Word::Bool ? Type::I32 : Type(field.type.word);
-    const Unit unit = unitOf(field, at, block);
+    const Unit unit = unitOf(field, site, paritySites, block);
     if (needs_.membersShareThreads && !needs_.wideWords && field.shared && !field.type.looped())
       prefetch(chunking, unit);
     std::vector<Value> words;
@@ -53,8 +61,8 @@ class GpuWalk : public SiteWalk {
 
   void store(FieldAccess& field, Value block, std::span<const Value> words) override {
     const Chunking chunking(field.type);
-    const Unit unit = unitOf(field, {}, block);
-    builder_.when(active_, [&] {
+    const Unit unit = unitOf(field, place({}), ownParitySites(), block);
+    builder_.when(active_ & (stretch().value_or(ir::i32(0)) == 0), [&] {
       for (int word = 0; word < std::ssize(words);) {
         const Chunk chunk = chunkOf(chunking, unit, word);
         field.lastStore = builder_.store(chunk.address, words.subspan(word, chunk.width));
@@ -95,9 +103,8 @@ class GpuWalk : public SiteWalk {
 
   Value lane() { return builder_.input(ir::Input::Thread) & (kWarpSites - 1); }
 
-  Unit unitOf(const FieldAccess& field, const Offset& at, Value block) {
-    const Place site = place(at);
-    const Value parityBlocks = (frame(offsetof(Frame, paritySites)) + (kWarpSites - 1)) >> 5;
+  Unit unitOf(const FieldAccess& field, const Place& site, Value paritySites, Value block) {
+    const Value parityBlocks = (paritySites + (kWarpSites - 1)) >> 5;
     const Value siteBlock = site.parity * parityBlocks + (site.position >> 5);
     const Value bytes = convert(siteBlock, Type::I64) * (kWarpSites * field.type.bytes());
     Unit unit{builder_.advance(field.base, bytes), site.position & (kWarpSites - 1), ir::i32(0)};

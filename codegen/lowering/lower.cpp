@@ -110,7 +110,7 @@ class Lowering {
   void emit(const Statement& statement) {
     values_.beginStatement();
     values_.forEachShare(statement.batched, [&] {
-      values_.forEachPiece(statement.root, [&](Value firstBlock, const std::vector<Value>& words) {
+      values_.forOwnPieces(statement, [&](Value firstBlock, const std::vector<Value>& words) {
         if (statement.action == Action::Assign) return assign(statement, firstBlock, words);
         const Value group =
             statement.groups == kAbsent ? ir::i32(0) : values_.scalarAt(statement.groups);
@@ -120,10 +120,12 @@ class Lowering {
     });
   }
 
-  /// A message may change the sign of a zero, so a kernel with shifts stores every zero as +0.
-  Value asStored(Value word, Type type) {
+  /// A message may change the sign of a zero, and so may the unrolling of a loop over tiles. Such
+  /// kernels store every zero as +0.
+  Value asStored(Value word, Type type, bool tiled) {
     word = convert(word, type);
-    if (word.negated || word.isConstant() || !isFloat(type) || values_.signature.shifts == 0) {
+    if (word.negated || word.isConstant() || !isFloat(type) ||
+        (values_.signature.shifts == 0 && !tiled)) {
       return builder_.settle(word);
     }
     builder_.uncounted(
@@ -133,7 +135,8 @@ class Lowering {
 
   void assign(const Statement& statement, Value firstBlock, std::vector<Value> words) {
     FieldAccess& target = values_.field(statement.target);
-    for (Value& word : words) word = asStored(word, storedType(target.type.word));
+    for (Value& word : words)
+      word = asStored(word, storedType(target.type.word), target.type.tiled());
     if (!statement.transient) walk_.store(target, firstBlock, words);
     if (!target.type.looped()) values_.noteStored(statement.target, words);
   }
@@ -183,11 +186,13 @@ class Lowering {
 }  // namespace
 
 Trace traceLowering(const Program& kernel) {
-  const auto walk = makeGpuWalk({.dimensions = kMaxDimensions}, walkNeeds(kernel));
+  WalkNeeds needs = walkNeeds(kernel);
+  needs.stretches = 1;
+  const auto walk = makeGpuWalk({.dimensions = kMaxDimensions}, needs);
   Lowering lowering(kernel, *walk, {});
   const ir::Function function = lowering.run();
-  lowering.trace().codecFlops = function.codecFlops;
-  lowering.trace().flops = function.flops;
+  lowering.trace().codecFlops = function.codecFlops * needs.tiles;
+  lowering.trace().flops = function.flops * needs.tiles;
   for (const ir::Region& region : function.regions) {
     lowering.trace().live.insert(region.body.begin(), region.body.end());
   }
@@ -197,6 +202,7 @@ Trace traceLowering(const Program& kernel) {
 ir::Function lower(const Program& kernel, const Target& target) {
   WalkNeeds needs = walkNeeds(kernel);
   needs.batched = (needs.batched && !target.membersInTurn) || target.spinsApart;
+  if (target.part == Part::Face) needs.stretches = 1;
   needs.membersShareThreads = target.membersPerThread != 1;
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
   ir::Function function = Lowering(kernel, *walk, target).run();

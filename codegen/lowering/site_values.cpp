@@ -14,6 +14,17 @@ using ir::Value;
 
 namespace {
 
+/// The words that one pass of an unrolled loop loads, at most.
+constexpr int kUnrolledWords = 128;
+
+std::vector<Block> blocksOf(std::span<const Value> words, SiteType type) {
+  std::vector<Block> blocks;
+  blocks.reserve(type.spin.count());
+  for (int index = 0; index < type.spin.count(); ++index)
+    blocks.push_back(blockOf(words.subspan(index * type.blockWords()), type));
+  return blocks;
+}
+
 Block rounded(const Node& node, Operands& operands, const Spin& spin) {
   const Block bounds = operands.block(1, {});
   std::vector<Value> words = wordsOf(operands.block(0, spin), node.type.complex);
@@ -40,6 +51,25 @@ class SiteValues::NodeOperands : public Operands {
   void sumOverSpin(int count, Block& sum, const Term& term) override {
     const bool looped = type(0).looped() || (node_.in[1] != kAbsent && type(1).looped());
     if (!looped && !node_.type.looped()) return Operands::sumOverSpin(count, sum, term);
+    if (!sumsInStretches(values_.kernel_.nodes, node_))
+      return sumStretch(ir::i32(0), count, sum, term);
+    const int length = count / kRowStretches;
+    const std::optional<Value> own = values_.inStretch_ ? std::nullopt : values_.walk_.stretch();
+    if (!own) return addPairs(ir::i32(0), count, length, sum, term);
+    values_.inStretch_ = true;
+    sumStretch(*own * length, length, sum, term);
+    values_.inStretch_ = false;
+    std::vector<Value> words = wordsOf(sum, node_.type.complex);
+    for (int lanes = kWarpSites / kRowStretches; lanes < kWarpSites; lanes *= 2) {
+      for (Value& word : words)
+        word = word + values_.builder_.compute(ir::Op::LaneSwap, word.type, {word, ir::i32(lanes)});
+    }
+    sum = blockOf(words, node_.type);
+  }
+
+ private:
+  void repeat(int count, Block& sum, const Term& term) {
+    if (count == 1) return term(ir::i32(0), sum);
     const SiteType sumType = node_.type;
     const auto body = [&](Value k, std::vector<Value>& state) {
       Block partial = blockOf(state, sumType);
@@ -50,7 +80,27 @@ class SiteValues::NodeOperands : public Operands {
     values_.blocks_.clear();
   }
 
- private:
+  void sumStretch(Value first, int count, Block& sum, const Term& term) {
+    int unrolled = 1;
+    if (values_.unrolls_ && type(0).tiled())
+      unrolled = std::max(1, kUnrolledWords / type(0).blockWords());
+    while (count % unrolled != 0) --unrolled;
+    repeat(count / unrolled, sum, [&](Value k, Block& partial) {
+      for (int i = 0; i < unrolled; ++i) term(first + k * unrolled + i, partial);
+    });
+  }
+
+  /// What the threads of a row's stretches do, in one.
+  void addPairs(Value first, int count, int length, Block& sum, const Term& term) {
+    if (count == length) return sumStretch(first, count, sum, term);
+    repeat(2, sum, [&](Value half, Block& both) {
+      Block one = zeroBlock(node_.type);
+      addPairs(first + half * (count / 2), count / 2, length, one, term);
+      for (std::size_t i = 0; i < one.size(); ++i)
+        both[i] = {both[i].re + one[i].re, both[i].im + one[i].im};
+    });
+  }
+
   SiteValues& values_;
   const Node& node_;
   Offset at_;
@@ -66,7 +116,8 @@ SiteValues::SiteValues(const Program& kernel, SiteWalk& walk, const Target& targ
       messages_(messages),
       shares_(target.membersPerThread),
       inTurn_(target.membersInTurn),
-      spinsApart_(target.spinsApart) {}
+      spinsApart_(target.spinsApart),
+      unrolls_(target.gpu()) {}
 
 void SiteValues::enterSite() {
   depths_ = {builder_.depth() - (turn_ ? 1 : 0), builder_.depth()};
@@ -158,12 +209,57 @@ std::vector<Block> SiteValues::rarelyTaken(const Node& node, const Offset& at) {
   });
   std::erase_if(wholes_, [&](const auto& value) { return !known.contains(value.first); });
   blocks_.clear();
-  std::vector<Block> blocks;
-  blocks.reserve(node.type.spin.count());
-  for (int index = 0; index < node.type.spin.count(); ++index) {
-    blocks.push_back(blockOf(std::span(words).subspan(index * node.type.blockWords()), node.type));
+  return blocksOf(words, node.type);
+}
+
+std::vector<Value> SiteValues::visit(const RelatedSite& site,
+                                     const std::function<std::vector<Value>()>& body) {
+  auto outer = std::tuple(std::exchange(wholes_, {}), std::exchange(blocks_, {}),
+                          std::exchange(depths_, {builder_.depth(), builder_.depth()}),
+                          std::exchange(visited_, &site));
+  std::vector<Value> words = body();
+  std::tie(wholes_, blocks_, depths_, visited_) = std::move(outer);
+  return words;
+}
+
+std::vector<Value> SiteValues::related(const Node& node, const Offset& at,
+                                       const std::optional<Spin>& spin) {
+  const auto wordsAt = [&](const RelatedSite& site, int id) {
+    return visit(site, [&] {
+      return spin ? wordsOf(block(id, {}, *spin), node.type.complex) : allWords(id, {});
+    });
+  };
+  // A fold skips the sites at which where(mask, x, zero) is zero.
+  const Node& operand = kernel_.nodes[node.in[0]];
+  const bool masked = operand.op == Op::Where && kernel_.nodes[operand.in[2]].op == Op::Zero;
+  const auto add = [&](const RelatedSite& site, const std::vector<Value>& sums) {
+    const Value mask =
+        masked ? visit(site, [&] { return allWords(operand.in[0], {}); })[0] : ir::boolean(true);
+    return builder_.rarely(masked ? walk_.branchFor(mask) : mask, sums, [&] {
+      std::vector<Value> next = wordsAt(site, masked ? operand.in[1] : node.in[0]);
+      for (std::size_t i = 0; i < next.size(); ++i)
+        next[i] = select(site.counts & mask, sums[i] + next[i], sums[i]);
+      return next;
+    });
+  };
+  const std::vector<Value> zeros(spin ? node.type.blockWords() : node.type.words(),
+                                 ir::constant(irType(node.type.word), 0));
+  const int relation = arguments.scalars[kernel_.nodes[node.in[1]].imm];
+  return walk_.onRoute(relation, zeros, [&](const Route& route) {
+    if (node.op == Op::Lift) return wordsAt(walk_.coarserSite(route, at), node.in[0]);
+    return walk_.overFinerSites(route, at, static_cast<Parities>(node.imm), zeros, add);
+  });
+}
+
+/// The planner cannot put a value of another geometry into memory, where a loop could index it.
+Block SiteValues::chosenBlock(int id, const Offset& at, const Spin& spin) {
+  const SiteType type = kernel_.nodes[id].type;
+  std::vector<Value> words = allWords(id, at);
+  for (int i = type.blockWords(); i < type.words(); ++i) {
+    Value& chosen = words[i % type.blockWords()];
+    chosen = select(spin.index(type.spin) == i / type.blockWords(), words[i], chosen);
   }
-  return blocks;
+  return blockOf(words, type);
 }
 
 std::vector<Value> SiteValues::allWords(int id, const Offset& at) {
@@ -175,6 +271,7 @@ std::vector<Value> SiteValues::allWords(int id, const Offset& at) {
 Block SiteValues::block(int id, const Offset& at, const Spin& spin) {
   const SiteType type = kernel_.nodes[id].type;
   if (!type.looped() && spin.isConstant()) return whole(id, at)[spin.index(type.spin).bits];
+  if (!type.looped() && visited_ != nullptr) return chosenBlock(id, at, spin);
   const BlockKey key{{id, at, shareOf(kernel_.nodes[id])},
                      spin.row.builder,
                      spin.row.bits,
@@ -196,18 +293,19 @@ const std::vector<Block>& SiteValues::whole(int id, const Offset& at) {
   std::vector<Block>& blocks = wholes_[{id, at, shareOf(node)}];
   if (!blocks.empty()) return blocks;
   const bool rare = node.op == Op::Where && node.imm == kRarely;
+  const bool atOnce = rare || joinsGeometries(node.op);
   blocks_.clear();
   builder_.outside(depths_[node.batched ? 1 : 0], [&] {
     // Fields are loaded last, so that they are not live while the other operands are computed.
     for (const int operand : node.in) {
-      if (rare || operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
+      if (atOnce || operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
       if (!onlyLoads(operand)) whole(operand, operandOffset(node, at));
     }
     // All members at once, so that what they share is soon dead.
     forEachShare(node.batched, [&] {
       std::vector<Block>& own = wholes_[{id, at, share_}];
-      if (rare) own = rarelyTaken(node, at);
-      for (int index = 0; index < node.type.spin.count() && !rare; ++index) {
+      if (atOnce) own = rare ? rarelyTaken(node, at) : blocksOf(related(node, at, {}), node.type);
+      for (int index = 0; index < node.type.spin.count() && !atOnce; ++index) {
         own.push_back(compute(id, at, Spin::ofIndex(node.type.spin, index)));
       }
     });
@@ -224,7 +322,11 @@ Block SiteValues::compute(int id, const Offset& at, const Spin& spin) {
     case Op::Lookup: return lookUp(node, at);
     case Op::Total: return totals_.at(id);
     case Op::Zero: return zeroBlock(node.type);
-    case Op::Coordinate: return {{walk_.coordinate(at, node.imm), ir::i32(0)}};
+    case Op::Coordinate:
+      return {{visited_ != nullptr ? visited_->global[node.imm] : walk_.coordinate(at, node.imm),
+               ir::i32(0)}};
+    case Op::Lift:
+    case Op::Fold: return blockOf(related(node, at, spin), node.type);
     case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
     case Op::Uniform:
     case Op::Gaussian: return applyRandomRule(node, operands, spin);
@@ -253,7 +355,9 @@ Block SiteValues::load(const Node& node, const Offset& at, Value index) {
   if (!stored.empty() && at == Offset{} && index.isConstant()) {
     return blockOf(std::span(stored).subspan(index.bits * node.type.blockWords()), node.type);
   }
-  const std::vector<Value> words = walk_.load(shares_[shareOf(node)].fields[node.imm], at, index);
+  const FieldAccess& field = shares_[shareOf(node)].fields[node.imm];
+  const std::vector<Value> words =
+      visited_ != nullptr ? walk_.load(field, *visited_, index) : walk_.load(field, at, index);
   if (rareBranches_ == 0) {
     trace.fields[node.imm].add(statementsBegun_, at, node.type, index * node.type.blockWords(),
                                words);
@@ -284,8 +388,22 @@ Block SiteValues::shifted(int id, const Offset& at, const Spin& spin, const Bloc
   return blockOf(words, node.type);
 }
 
-void SiteValues::forEachPiece(int id,
-                              const std::function<void(Value, const std::vector<Value>&)>& use) {
+void SiteValues::forOwnPieces(const Statement& statement, const UsePiece& use) {
+  const SiteType type = kernel_.nodes[statement.root].type;
+  if (statement.action != Action::Assign || !type.tiled()) return forEachPiece(statement.root, use);
+  Spin spin;
+  if (const int poked = pokedTile(kernel_.nodes, statement); poked != kAbsent) {
+    spin = {scalarAt(poked) >> 8, scalarAt(poked) & 255};
+  } else if (type.spin.vector()) {
+    spin.row = walk_.tile();
+  } else {
+    spin.row = walk_.tile() / type.spin.size;
+    spin.column = walk_.tile() - spin.row * type.spin.size;
+  }
+  use(spin.index(type.spin), wordsOf(block(statement.root, {}, spin), type.complex));
+}
+
+void SiteValues::forEachPiece(int id, const UsePiece& use) {
   const SiteType type = kernel_.nodes[id].type;
   if (!type.looped()) return use(ir::i32(0), allWords(id, {}));
   const auto useBlock = [&](const Spin& spin) {

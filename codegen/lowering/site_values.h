@@ -15,6 +15,7 @@ namespace latjit::detail {
 class SiteValues {
  public:
   using Value = ir::Value;
+  using UsePiece = std::function<void(Value, const std::vector<Value>&)>;
 
   /// Shifts take from `messages` what comes from other ranks.
   SiteValues(const Program& kernel, SiteWalk& walk, const Target& target, const Messages& messages);
@@ -43,7 +44,9 @@ class SiteValues {
   std::vector<Value> allWords(int id, const Offset& at);
   /// Hands `use` the first block's number and the words of a node: all at once, or in loops one
   /// block at a time.
-  void forEachPiece(int id, const std::function<void(Value, const std::vector<Value>&)>& use);
+  void forEachPiece(int id, const UsePiece& use);
+  /// The same for those blocks of a statement's value that this thread has to compute.
+  void forOwnPieces(const Statement& statement, const UsePiece& use);
 
   FieldAccess& field(int slot) { return shares_[share_].fields[slot]; }
   /// Later statements take these for the field, instead of loading it.
@@ -73,6 +76,12 @@ class SiteValues {
   const std::vector<Block>& whole(int id, const Offset& at);
   /// The blocks of a `where` whose first value is computed under a branch.
   std::vector<Block> rarelyTaken(const Node& node, const Offset& at);
+  /// The words of a lift or fold: of one block, or else all.
+  std::vector<Value> related(const Node& node, const Offset& at, const std::optional<Spin>& spin);
+  /// Evaluates on the other geometry. The values that are made there are then forgotten.
+  std::vector<Value> visit(const RelatedSite& site,
+                           const std::function<std::vector<Value>()>& body);
+  Block chosenBlock(int id, const Offset& at, const Spin& spin);
   Block compute(int id, const Offset& at, const Spin& spin);
   Block load(const Node& node, const Offset& at, Value index);
   Block hostValue(const Node& node, Value index);
@@ -92,6 +101,9 @@ class SiteValues {
   int share_ = 0;
   bool inTurn_;
   bool spinsApart_;
+  bool unrolls_;            // loops over tiles, so that more loads are under way at once
+  bool inStretch_ = false;  // where the lanes of a site are at different tiles
+  const RelatedSite* visited_ = nullptr;
   std::optional<Value> turn_;  // inside the loop over members
   /// Where whole values are made: those that the members share, and a member's own.
   std::array<int, 2> depths_{};

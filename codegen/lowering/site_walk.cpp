@@ -1,5 +1,6 @@
 #include "codegen/lowering/site_walk.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <utility>
@@ -29,8 +30,15 @@ WalkNeeds walkNeeds(const Program& kernel) {
                !needs.shifts;
   const SiteType result = kernel.nodes[first.root].type;
   if (kernel.statements.size() == 1 && first.action == Action::Assign && !first.batched &&
-      result.looped() && !Signature(kernel).fields[first.target].read) {
+      result.looped() && !result.tiled() && !Signature(kernel).fields[first.target].read) {
     needs.spinBlocks = result.spin.count();
+  }
+  if (first.action == Action::Assign && result.tiled() && pokedTile(kernel.nodes, first) == kAbsent)
+    needs.tiles = result.spin.count();
+  const auto stretched = [&](const Node& node) { return sumsInStretches(kernel.nodes, node); };
+  if (needs.tiles != 1 && std::ranges::any_of(kernel.nodes, stretched)) {
+    needs.stretches = kRowStretches;
+    needs.lockstep = true;
   }
   return needs;
 }
@@ -72,6 +80,13 @@ Value SiteWalk::enterMember(Value group) {
   return (split.quotient << stretch) | (group & ((1 << stretch) - 1));
 }
 
+Value SiteWalk::enterTile(Value group) {
+  if (needs_.tiles == 1) return group;
+  const Value rest = group / needs_.tiles;
+  tile_ = group - rest * needs_.tiles;
+  return rest;
+}
+
 Value SiteWalk::enterParity(Value group) {
   if (!order_.evenOdd) return group;
   const Value both = frame(offsetof(Frame, bothParities));
@@ -102,7 +117,7 @@ Value SiteWalk::enterGroup(Value group) {
 
 void SiteWalk::forEachSite(const std::function<void()>& body) {
   forEachGroup([&](Value group) {
-    group = enterParity(enterMember(group));
+    group = enterParity(enterTile(enterMember(group)));
     forEachPosition(group, frame(offsetof(Frame, paritySites)), [&](Value position) {
       enterPosition(position);
       body();
@@ -181,6 +196,10 @@ SiteWalk::Place SiteWalk::place(const Offset& at) {
                      (mu == 0 ? (to >> halve) - (from >> halve) : (to - from) * (stride >> halve));
   }
   return there;
+}
+
+SiteWalk::Words SiteWalk::load(const FieldAccess& field, const Offset& at, Value block) {
+  return loadAt(field, place(at), ownParitySites(), block);
 }
 
 Value SiteWalk::coordinate(const Offset& at, int direction) {

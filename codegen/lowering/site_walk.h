@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct WalkNeeds {
   bool batched = false;
   bool membersShareThreads = false;
   int spinBlocks = 0;     // that may be computed apart; 0 if they may not
+  int tiles = 1;          // of its one result, each of which has its own groups
+  int stretches = 1;      // GPU: the lanes that share a site, each with a stretch of a row
   bool lockstep = false;  // it works across lanes, so none may leave early
   bool runs = false;      // its one statement is a grouped sum of rounded terms, taken in runs
 };
@@ -40,8 +43,25 @@ inline constexpr int kRunGroups = 64;
 
 WalkNeeds walkNeeds(const Program& kernel);
 
+/// How a lift or fold reads the other geometry.
+struct Route {
+  int relation;  // the offset of its `Relation` among the arguments
+  bool gathers;  // each lane has an address of its own
+};
+
+struct RelatedSite {
+  Route route;
+  std::vector<ir::Value> local{};   // within a lane's sub-lattice or, if it gathers, the rank
+  std::vector<ir::Value> global{};  // for a fold
+  ir::Value parity = ir::i32(0);
+  ir::Value counts = ir::boolean(true);
+};
+
 class SiteWalk {
  public:
+  using Words = std::vector<ir::Value>;
+  using AddSite = std::function<Words(const RelatedSite& site, Words sums)>;
+
   virtual ~SiteWalk() = default;
 
   ir::Builder& builder() { return builder_; }
@@ -61,6 +81,9 @@ class SiteWalk {
   /// Whether a lane's results count.
   ir::Value active() const { return active_; }
   ir::Value member() const { return member_; }
+  ir::Value tile() const { return tile_; }
+  /// Which stretch of a row this thread sums, if it does not sum them all.
+  virtual std::optional<ir::Value> stretch() { return {}; }
   ir::Value anyLane(ir::Value condition);
   /// The condition of a branch that must be taken wherever `mask` holds, and may be elsewhere.
   virtual ir::Value branchFor(ir::Value mask) {
@@ -83,9 +106,20 @@ class SiteWalk {
   ir::Address messageAddress(const Halo& halo, int argument, ir::Value base, const Offset& at,
                              ir::Value slot);
 
+  /// What `read` gives on the route that a relation needs. `zeros` have the types of its words.
+  virtual Words onRoute(int relation, const Words& /*zeros*/,
+                        const std::function<Words(const Route&)>& read) {
+    return read({relation, false});
+  }
+  /// The site whose block holds the one at `at`.
+  RelatedSite coarserSite(const Route& route, const Offset& at);
+  /// Lets `add` update the sums for those sites of the block at `at` that may have these parities.
+  Words overFinerSites(const Route& route, const Offset& at, Parities parities, Words sums,
+                       const AddSite& add);
+
   /// The words of the colour block with this index.
-  virtual std::vector<ir::Value> load(const FieldAccess& field, const Offset& at,
-                                      ir::Value block) = 0;
+  Words load(const FieldAccess& field, const Offset& at, ir::Value block);
+  Words load(const FieldAccess& field, const RelatedSite& site, ir::Value block);
   /// Writes whole colour blocks from this one on: one of a looped type, or else all.
   virtual void store(FieldAccess& field, ir::Value block, std::span<const ir::Value> words) = 0;
 
@@ -117,7 +151,12 @@ class SiteWalk {
   /// A group has `messageBlock()` positions. This is the thread's own.
   virtual ir::Value positionIn(ir::Value group) { return group; }
 
+  /// `paritySites` is that of the field's geometry.
+  virtual Words loadAt(const FieldAccess& field, const Place& site, ir::Value paritySites,
+                       ir::Value block) = 0;
+
   Place place(const Offset& at);
+  ir::Value ownParitySites() { return frame(offsetof(Frame, paritySites)); }
 
   SiteOrder order_;  // of the lanes that run together
   WalkNeeds needs_;
@@ -133,7 +172,8 @@ class SiteWalk {
   Division divide(ir::Value number, std::size_t divisorOffset);
   /// Takes the member from a group's number, and returns the rest.
   ir::Value enterMember(ir::Value group);
-  /// Likewise the parity.
+  /// Likewise the tile, and the parity.
+  ir::Value enterTile(ir::Value group);
   ir::Value enterParity(ir::Value group);
   ir::Value positionCount();
   void enterPosition(ir::Value position);
@@ -141,8 +181,12 @@ class SiteWalk {
   ir::Value extent(int direction);
   ir::Value localCoordinate(int direction, int steps);
   ir::Value wraps(ir::Value coordinate, int direction, int sign);
+  ir::Value blockExtent(int relation, int direction);
+  ir::Value ownCoordinate(const Route& route, const Offset& at, int direction);
+  Place placeOf(const RelatedSite& site, const Words& inSubLattice);
 
   int halvedDirection_;
+  ir::Value tile_ = ir::i32(0);
   ir::Value member_ = ir::i32(0);
   Place here_{ir::i32(0), ir::i32(0), ir::i32(0)};
   std::vector<ir::Value> coordinates_;

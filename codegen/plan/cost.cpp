@@ -33,7 +33,11 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::Inner: return 2 * emittedWords(first);
     case Op::Trace: return emittedWords(first);
     case Op::Outer: return 2 * words;
-    case Op::Decode: return words + 2 * first.words();
+    case Op::Decode: return words + 2 * emittedWords(first);
+    case Op::Project:
+    case Op::Expand: return 2 * emittedWords(first);
+    case Op::Lift:
+    case Op::Fold: return kFunctionOperations + words;
     case Op::Total: return kFunctionOperations * words;
     case Op::Div: return 4 * words;
     case Op::Encode: return 4 * emittedWords(first);

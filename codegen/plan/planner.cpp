@@ -87,8 +87,8 @@ class Group {
       const bool races =
           std::ranges::any_of(written, [&](int field) { return readElsewhere.contains(field); });
       if (races || !cost.fitsKernel() || !shared.fitRegisters(number + 1) ||
-          !sameSites(first, statement) || first.batched != statement.batched || handsOver(first) ||
-          handsOver(statement)) {
+          !sameSites(first, statement) || first.batched != statement.batched ||
+          standsAlone(first) || standsAlone(statement)) {
         return false;
       }
     }
@@ -142,11 +142,12 @@ class Group {
     return slot(a, 0) == slot(b, 0) && slot(a, 1) == slot(b, 1);
   }
 
-  /// Copying a temporary costs nothing if it stands alone, since the target can take its memory.
-  bool handsOver(const Statement& statement) const {
+  /// Copying a temporary then costs nothing, since the target can take its memory. And the tiles
+  /// of a large result then need not wait for each other.
+  bool standsAlone(const Statement& statement) const {
     const Node& root = nodes_[statement.root];
-    return statement.action == Action::Assign && root.op == Op::Field &&
-           root.imm >= split_.firstTemporary;
+    return statement.action == Action::Assign &&
+           (root.type.tiled() || (root.op == Op::Field && root.imm >= split_.firstTemporary));
   }
 
   int copy(int id, Step& step, std::vector<int>& fields, std::map<int, int>& copies) const {
@@ -166,7 +167,8 @@ class Group {
     for (const Statement& statement : step.kernel.statements) {
       for (const Access& access : accessesOf(step.kernel.nodes, statement)) {
         FieldUse& use = step.fields[access.field];
-        use.read |= (isOdd(access.offset) ? other : here) & ~use.written;
+        const Parities own = isOdd(access.offset) ? other : here;
+        use.read |= (access.related != 0 ? access.related : own) & ~use.written;
       }
       if (statement.action != Action::Assign) continue;
       step.fields[statement.target].written = here;

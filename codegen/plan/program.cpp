@@ -31,6 +31,24 @@ Signature::Signature(const Program& program) {
   }
 }
 
+int pokedTile(const std::vector<Node>& nodes, const Statement& statement) {
+  const auto inside = [&](int id, Op codec) -> const Node& {
+    return nodes[nodes[id].op == codec ? nodes[id].in[0] : id];
+  };
+  const Node& poke = inside(statement.root, Op::Encode);
+  if (statement.action != Action::Assign || poke.op != Op::PokeSpin || !poke.type.tiled())
+    return kAbsent;
+  const Node& kept = inside(poke.in[0], Op::Decode);
+  return kept.op == Op::Field && kept.imm == statement.target ? poke.in[2] : kAbsent;
+}
+
+bool sumsInStretches(const std::vector<Node>& nodes, const Node& node) {
+  if (node.op != Op::Mul && node.op != Op::Project && node.op != Op::Expand) return false;
+  const Level summed = nodes[node.in[1]].type.spin;
+  return node.type.tiled() && node.type.word == Word::F32 && nodes[node.in[0]].type.tiled() &&
+         summed.vector() && summed.size % kRowStretches == 0;
+}
+
 std::size_t NodeHash::operator()(const Node& node) const {
   std::size_t hash = 0;
   for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 3>>(node)) {

@@ -101,6 +101,14 @@ constexpr bool isOdd(const Offset& offset) {
   return (sum & 1) != 0;
 }
 
+/// If the statement only replaces one tile of its target: the node with that tile's index code.
+int pokedTile(const std::vector<Node>& nodes, const Statement& statement);
+
+/// A tiled matrix times a vector sums so many equal stretches of a row, and adds those in pairs. On
+/// a GPU each can then have a thread, since a coarse lattice has too few sites to fill it.
+inline constexpr int kRowStretches = 4;
+bool sumsInStretches(const std::vector<Node>& nodes, const Node& node);
+
 struct NodeHash {
   std::size_t operator()(const Node& node) const;
 };

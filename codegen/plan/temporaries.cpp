@@ -61,6 +61,11 @@ class Splitter {
     }
     for (int* id : {&statement_.root, &statement_.guard, &statement_.groups}) rename(*id);
     stored_.resize(nodes_.size());
+    related_.resize(nodes_.size());
+    for (int id = count() - 1; id >= 0; --id) {
+      if (!related_[id] && !joinsGeometries(nodes_[id].op)) continue;
+      for (const int operand : operands(id)) related_[operand] = true;
+    }
   }
 
   void run() {
@@ -111,7 +116,8 @@ class Splitter {
   }
 
   bool contractsSpin(const Node& node) const {
-    if (node.op == Op::QuarkContract) return true;
+    if (node.op == Op::QuarkContract || node.op == Op::Project || node.op == Op::Expand)
+      return true;
     return node.op == Op::Mul && !nodes_[node.in[0]].type.spin.scalar() &&
            !nodes_[node.in[1]].type.spin.scalar();
   }
@@ -122,7 +128,8 @@ class Splitter {
       return contractsSpin(node) ||
              (!nodes_[node.in[0]].type.colour.scalar() && !nodes_[node.in[1]].type.colour.scalar());
     }
-    return node.op == Op::QuarkContract || node.op == Op::Uniform || node.op == Op::Gaussian;
+    return contractsSpin(node) || node.op == Op::Fold || node.op == Op::Uniform ||
+           node.op == Op::Gaussian;
   }
 
   void storeWhatLoopsRepeat() {
@@ -142,10 +149,12 @@ class Splitter {
       const bool loops = node.type.looped() || std::ranges::any_of(below, [&](int operand) {
                            return nodes_[operand].type.looped();
                          });
-      const bool rereads = contractsSpin(node) && node.type.spin.matrix() && offDiagonal[id];
+      const bool rereads =
+          contractsSpin(node) && (node.type.spin.matrix() || node.type.tiled()) && offDiagonal[id];
       heavy[id] = node.type.looped() && isHeavy(node);
       computed[id] = !node.type.spin.scalar() && !onlyMoves(node.op);
       for (const int operand : below) {
+        if (related_[operand]) continue;
         // Registers cannot be indexed, so a spin loop can only read a small tensor from memory.
         const bool small = !nodes_[operand].type.looped();
         if (small ? loops && computed[operand] : rereads && heavy[operand]) stored_[operand] = true;
@@ -167,7 +176,8 @@ class Splitter {
         int largest = kAbsent;
         double most = 0;
         for (const int operand : operands(id)) {
-          const double load = isLoaded(operand) ? 0 : costOf(nodes_, operand, stored_).load();
+          const bool stays = isLoaded(operand) || related_[operand];
+          const double load = stays ? 0 : costOf(nodes_, operand, stored_).load();
           if (load > most) largest = operand;
           most = std::max(most, load);
         }
@@ -188,6 +198,7 @@ class Splitter {
   bool overwritesItsInput() const {
     if (statement_.action != Action::Assign) return false;
     const bool looped = nodes_[statement_.root].type.looped();
+    const bool tiled = nodes_[statement_.root].type.tiled();
     std::vector<std::set<std::pair<Offset, bool>>> reads(nodes_.size());  // and "other block"
     reads[statement_.root] = {{Offset{}, false}};
     for (int id = statement_.root; id >= 0; --id) {
@@ -198,10 +209,12 @@ class Splitter {
         if (isTarget && (otherBlock || meetsOtherSite(statement_.sites, at))) return true;
         if (node.op == Op::Lookup && node.imm == statement_.target) return true;
         for (const int operand : operands(id)) {
-          // A spin scalar is complete before the loops begin, whatever it reads.
-          const bool moves =
-              looped && !nodes_[operand].type.spin.scalar() &&
-              (otherBlock || (!node.type.spin.scalar() && !keepsSpinIndices(node, operand)));
+          // A spin scalar is complete before the loops begin, whatever it reads. But the threads
+          // of other tiles do not wait for it.
+          const bool moves = tiled ? otherBlock || !keepsSpinIndices(node, operand)
+                                   : looped && !nodes_[operand].type.spin.scalar() &&
+                                         (otherBlock || (!node.type.spin.scalar() &&
+                                                         !keepsSpinIndices(node, operand)));
           reads[operand].emplace(operandOffset(node, at), moves);
         }
       }
@@ -255,6 +268,7 @@ class Splitter {
 
   std::vector<Node> nodes_;
   std::vector<bool> stored_;
+  std::vector<bool> related_;  // inside a lift or fold
   Statement statement_;
   SplitProgram& output_;
 };
@@ -274,20 +288,24 @@ SplitProgram introduceTemporaries(const Program& program) {
 
 std::vector<Access> accessesOf(const std::vector<Node>& nodes, const Statement& statement) {
   std::set<Access> accesses;
-  std::set<std::tuple<int, Offset, bool>> seen;
-  std::vector<std::tuple<int, Offset, bool>> pending;
-  for (const int id : {statement.root, statement.guard, statement.groups}) {
-    pending.emplace_back(id, Offset{}, false);
-  }
+  std::set<Access> seen;  // with nodes in place of fields
+  std::vector<Access> pending;
+  for (const int id : {statement.root, statement.guard, statement.groups})
+    pending.push_back({id, {}, false});
   while (!pending.empty()) {
-    const auto [id, at, shifted] = pending.back();
+    const Access visit = pending.back();
     pending.pop_back();
-    if (id == kAbsent || !seen.emplace(id, at, shifted).second) continue;
+    const auto [id, at, shifted, related] = visit;
+    if (id == kAbsent || !seen.insert(visit).second) continue;
     const Node& node = nodes[id];
-    if (node.op == Op::Field || node.op == Op::Total) accesses.insert({node.imm, at, shifted});
+    if (node.op == Op::Field || node.op == Op::Total)
+      accesses.insert({node.imm, at, shifted, related});
     if (node.op == Op::Lookup) accesses.insert({node.imm, kAnyEntry, false});
     for (const int operand : node.in) {
-      pending.emplace_back(operand, operandOffset(node, at), shifted || node.op == Op::Shift);
+      pending.push_back(
+          joinsGeometries(node.op)
+              ? Access{operand, {}, false, static_cast<Parities>(node.imm)}
+              : Access{operand, operandOffset(node, at), shifted || node.op == Op::Shift, related});
     }
   }
   return {accesses.begin(), accesses.end()};

@@ -5,6 +5,8 @@
 //   - if a spin loop would compute it again and again: a product of propagators inside another;
 //   - where the code would grow too long (cost.h);
 //   - if it is the whole right side, and reads the target at another site or loop index.
+//
+// Nothing inside a lift or fold does, since it is on another geometry.
 #pragma once
 
 #include <vector>
@@ -33,7 +35,8 @@ SplitProgram introduceTemporaries(const Program& program);
 struct Access {
   int field;
   Offset offset;
-  bool shifted;  // even if the shifts cancel
+  bool shifted;          // even if the shifts cancel
+  Parities related = 0;  // if the field is on a related geometry: what is read of it
 
   auto operator<=>(const Access&) const = default;
 };

@@ -206,9 +206,13 @@ Block wholeSite(Operands& operands) {
   return site;
 }
 
+/// What is encoded together, with one scale.
+SiteType unitOf(SiteType type) { return type.tiled() ? type.withSpin({}) : type; }
+
 const char* objection(SiteType type, Codec codec) {
   const bool square = type.complex && !type.spin.vector() && !type.colour.vector();
-  if (!isFloat(type.word) || type.looped())
+  if (type.tiled() && codec.packing != Packing::Full) return "large tensors have no packings";
+  if (!isFloat(type.word) || (type.looped() && !type.tiled()))
     return "integers, Booleans and propagators have no codecs";
   if (impliesThirdRow(codec.packing) && type.withWord(Word::F64) != kLink)
     return "packings that leave out a row need a 3 x 3 colour matrix";
@@ -221,8 +225,9 @@ const char* objection(SiteType type, Codec codec) {
   if (codec.sixteenBits && codec.packing == Packing::TwoRowsAndFactor) {
     return "TwoRowsAndFactor is unbounded, so it has no 16-bit form; use TwoRowsAndPhase";
   }
-  return packedReals(type, codec.packing) > kMaxStoredWords ? "a codec stores at most 255 reals"
-                                                            : nullptr;
+  return packedReals(unitOf(type), codec.packing) > kMaxStoredWords
+             ? "a codec stores at most 255 reals"
+             : nullptr;
 }
 
 }  // namespace
@@ -232,11 +237,11 @@ SiteType encodedType(SiteType type, Codec codec) {
   if (const char* const reason = objection(type, codec)) {
     throw Error(fmt::format("a field was given a codec that does not suit it: {}", reason));
   }
-  const int reals = packedReals(type, codec.packing);
+  const int reals = packedReals(unitOf(type), codec.packing);
   const int words = codec.sixteenBits ? (reals + 1) / 2 + (hasScale(codec.packing) ? 1 : 0) : reals;
   return {codec.sixteenBits ? Word::I32 : type.word,
           false,
-          {},
+          type.tiled() ? type.spin : Level{},
           {Rank::Vector, static_cast<std::uint8_t>(words)}};
 }
 
@@ -244,6 +249,12 @@ Block applyCodecRule(const Node& node, Operands& operands, const Spin& at) {
   const Codec codec{static_cast<Packing>(node.imm / 2), node.imm % 2 != 0};
   const bool scales = hasScale(codec.packing);
   const Packing packing = storedPacking(codec);
+  if (node.type.tiled()) {
+    const Reals reals = wordsOf(operands.block(0, at), operands.type(0).complex);
+    return blockOf(node.op == Op::Encode ? toFractions(reals, scales)
+                                         : fromFractions(reals, node.type.blockWords(), scales),
+                   node.type);
+  }
   if (node.op == Op::Encode) {
     const Reals reals = pack(wholeSite(operands), operands.type(0), packing);
     return blockOf(codec.sixteenBits ? toFractions(reals, scales) : reals, node.type);

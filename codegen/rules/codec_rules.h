@@ -20,7 +20,7 @@ constexpr bool isPlain(Codec codec) {
 /// Throws if the codec does not suit the type.
 SiteType encodedType(SiteType type, Codec codec);
 
-/// For Op::Encode and Op::Decode. The spin indices are constants.
+/// For Op::Encode and Op::Decode. The spin indices are constants, unless the type is tiled.
 Block applyCodecRule(const Node& node, Operands& operands, const Spin& at);
 
 }  // namespace latjit::detail

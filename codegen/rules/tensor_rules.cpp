@@ -66,6 +66,9 @@ class Rule {
       case Op::ColourContract: return colourContract();
       case Op::ColourCross: return colourCross();
       case Op::SpinHalf: return spinHalf();
+      case Op::Reshape: return reshape();
+      case Op::Project: return project();
+      case Op::Expand: return expand();
       case Op::JoinSpins: return joinSpins();
       case Op::Hermitian: return blockOfDense(denseHermitian());
       case Op::InverseHermitian: return blockOfDense(invertHermitian(denseHermitian(), order()));
@@ -288,6 +291,49 @@ class Rule {
   Block spinHalf() {
     const int start = node_.imm * type_.spin.size;
     return get(0, {at_.row + start, type_.spin.matrix() ? at_.column + start : at_.column});
+  }
+
+  Block reshape() {
+    Block site;
+    for (int index = 0; index < spinOf(0).count(); ++index)
+      std::ranges::copy(get(0, Spin::ofIndex(spinOf(0), index)), std::back_inserter(site));
+    const auto first = site.begin() + at_.index(type_.spin).bits * type_.colour.count();
+    return {first, first + type_.colour.count()};
+  }
+
+  /// Calls `visit(entry, coarse, fine)` with the colours that each entry of a basis block joins.
+  template <class Visit>
+  void forEachInBasis(Value index, int fineColours, const Visit& visit) {
+    const Block block = get(0, {index, ir::i32(0)});
+    const int rows = static_cast<int>(block.size()) / fineColours;
+    for (int i = 0; i < std::ssize(block); ++i) {
+      const int fine = i % fineColours;
+      visit(block[i], fine * node_.imm / fineColours * rows + i / fineColours, fine);
+    }
+  }
+
+  Block project() {
+    Block result = zeroBlock(type_);
+    operands_.sumOverSpin(spinOf(1).size, result, [&](Value piece, Block& sum) {
+      const Block x = get(1, {piece, ir::i32(0)});
+      forEachInBasis(at_.row * spinOf(1).size + piece, colourOf(1).size,
+                     [&](const Entry& entry, int coarse, int fine) {
+                       sum[coarse] = multiplyAdd(conjugate(entry), x[fine], sum[coarse]);
+                     });
+    });
+    return result;
+  }
+
+  Block expand() {
+    Block result = zeroBlock(type_);
+    operands_.sumOverSpin(spinOf(1).size, result, [&](Value tile, Block& sum) {
+      const Block x = get(1, {tile, ir::i32(0)});
+      forEachInBasis(tile * type_.spin.size + at_.row, type_.colour.size,
+                     [&](const Entry& entry, int coarse, int fine) {
+                       sum[fine] = multiplyAdd(entry, x[coarse], sum[fine]);
+                     });
+    });
+    return result;
   }
 
   Block joinSpins() {

@@ -60,7 +60,7 @@ Ref Formulas::node(Op op, SiteType type, int imm, const Ref& a, const Ref& b, co
 }
 
 Ref Formulas::normalLeaf(Term* leaf) {
-  if (leaf->op == Op::Field) return Ref(leaf);
+  if (leaf->op == Op::Field || leaf->relates) return Ref(leaf);
   if (leaf->op == Op::Coordinate) {
     const Lattice* const lattice = placeOf(*leaf)->lattice().get();
     return coordinates_.try_emplace({lattice, leaf->imm}, leaf).first->second;

@@ -1,6 +1,7 @@
 #include "journal.h"
 
 #include <latjit/detail/known_to_fit.h>
+#include <latjit/detail/relations.h>
 #include <latjit/error.h>
 
 #include <algorithm>
@@ -44,6 +45,7 @@ std::vector<Parities> repeatedStencils(const Nodes& nodes, Parities sites) {
     const Offset at = operandOffset({.op = node->op, .imm = node->imm},
                                     use.elsewhereToo ? Offset{} : use.offset.value_or(Offset{}));
     if (node->op == Op::Shift && use.parities != kBothParities) use.parities ^= kBothParities;
+    if (joinsGeometries(node->op)) use.parities = node->imm;
     for (const int operand : nodes.operands(place)) {
       uses[operand].parities |= use.parities;
       uses[operand].elsewhereToo |= std::exchange(uses[operand].offset, at).value_or(at) != at;
@@ -55,6 +57,7 @@ std::vector<Parities> repeatedStencils(const Nodes& nodes, Parities sites) {
 }  // namespace
 
 Geometry geometryOfFormula(const Ref& formula) {
+  if (formula.get()->relates) return geometryOfOperands(formula);
   for (const Term* node : Nodes(formula, Shifts::AreEntered)) {
     if (node->op != Op::Field && node->op != Op::Coordinate) continue;
     if (const std::optional<Geometry> geometry = placeOf(*node)) return *geometry;
@@ -194,10 +197,14 @@ Ref Journal::capture(const Ref& formula, const Selection& sites) {
     Ref& image = images[place] = Ref(node);
     if (node->op == Op::Field) image = captureField(image);
     if (node->in[0] != nullptr) {
-      const auto [a, b, c] = nodes.imagesOfOperands(place, images);
+      auto [a, b, c] = nodes.imagesOfOperands(place, images);
+      // A lift or fold is a step of its own, from one field to another.
+      if (joinsGeometries(node->op) && opOf(a) != Op::Field)
+        a = appendAssignment(a, selectionOf(node->imm), node->imm, {}, {});
       image = apply(node->op, node->type, node->imm, a, b, c);
     }
-    if (const Parities needed = stencils[place]; needed != 0)
+    if (const Parities needed = joinsGeometries(node->op) ? kBothParities : stencils[place];
+        needed != 0)
       image = appendAssignment(image, selectionOf(needed), needed, {}, {});
   }
   return images.back();

@@ -1,5 +1,6 @@
 #include "reverse.h"
 
+#include <latjit/detail/relations.h>
 #include <latjit/error.h>
 
 #include <algorithm>
@@ -219,7 +220,22 @@ class ReversePass {
     }
   }
 
+  /// The adjoint of a lift is a fold, and the other way round.
+  void reverseRelation(const Step& step) {
+    const Ref& version = step.results[0];
+    if (!adjoints_.contains(keyOf(version.get()))) return;
+    const Ref operand = operandOf(step.formula, 0);
+    const Geometry own = geometryOf(version);
+    const Geometry other = geometryOf(operand);
+    const Ref bar = formulaOnHeldSites(version);
+    const Ref pulled =
+        opOf(step.formula) == Op::Lift ? folded(bar, own, other, {}) : lifted(bar, own, other);
+    const auto support = static_cast<Parities>(immOf(step.formula));
+    deposit(operand.get(), support, stored({1, pulled}, other, support));
+  }
+
   void reverseStatement(const Step& step) {
+    if (joinsGeometries(opOf(step.formula))) return reverseRelation(step);
     const bool sums = step.results.empty();
     const Geometry geometry = sums ? geometryOfFormula(step.formula) : geometryOf(step.results[0]);
     const Sites sites = sitesOf(step.sites, *geometry.lattice());

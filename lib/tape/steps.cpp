@@ -30,11 +30,6 @@ void runStep(const Step& step) {
 
 }  // namespace
 
-Selection selectionOf(Parities held) {
-  if (held == kBothParities) return {};
-  return {Partition::Parity, held - 1, 2};
-}
-
 Marks activeAmong(const Nodes& nodes, const std::function<bool(const Term* field)>& isActive) {
   Marks active(nodes.size());
   for (int place = 0; place < nodes.size(); ++place) {

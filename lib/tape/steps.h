@@ -9,6 +9,7 @@
 
 #include "formulas.h"
 #include "runtime/graph/observer.h"
+#include "runtime/graph/selections.h"
 
 namespace latjit::detail::tape {
 
@@ -47,9 +48,6 @@ class Unobserved {
  private:
   Observer* hidden_ = nullptr;
 };
-
-/// All the sites of a field that holds these parities.
-Selection selectionOf(Parities held);
 
 class Steps {
  public:

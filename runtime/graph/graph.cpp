@@ -35,6 +35,7 @@ Ref operation(Op op, SiteType type, int imm, const std::array<Term*, 3>& operand
     if (operand == nullptr) break;
     operand->hold();
     term->batched |= operand->batched;
+    term->relates |= operand->relates;
   }
   return Ref(term);
 }

@@ -9,6 +9,7 @@
 #include "codegen/rules/codec_rules.h"
 #include "runtime/graph/observer.h"
 #include "runtime/graph/packing.h"
+#include "runtime/graph/relations.h"
 #include "runtime/graph/selections.h"
 #include "runtime/graph/survey.h"
 #include "runtime/lattice/lattice.h"
@@ -49,22 +50,15 @@ struct Order {
 class Recorder {
  public:
   void record(const Order& order) {
-    Statement statement = survey(order);
-    if (!canJoin()) {
-      const bool surveyIsLost = !awaited_.empty();
-      endBlock();
-      if (surveyIsLost) statement = survey(order);
-      if (!canJoin()) endBlock();
-    }
-    if (!lattice_) lattice_ = *survey_.lattice;
-    batches_.insert(batches_.end(), survey_.batches.begin(), survey_.batches.end());
-    batchesOfMembers_.insert(batchesOfMembers_.end(), survey_.batchesOfMembers.begin(),
-                             survey_.batchesOfMembers.end());
-    if (statement.batched) {
-      block_.batchSize = survey_.batchSize;
-      block_.active = survey_.active;
-    }
-    append(statement, order.result);
+    const bool groupsRelate = order.groups != nullptr && order.groups->relates;
+    if (!order.value.get()->relates && !groupsRelate) return admit(order);
+    const auto store = [&](const Ref& field, const Ref& value, const Selection& sites) {
+      admit({Action::Assign, field, value, sites});
+    };
+    const Ref value = withStoredOperands(order.value, store);
+    const Ref groups =
+        groupsRelate ? withStoredOperands(Ref(order.groups), store) : Ref(order.groups);
+    admit({order.action, order.result, value, order.sites, order.eachSubset, groups.get()});
   }
 
   void assignAfterBlock(const Ref& table, const Ref& total) {
@@ -116,6 +110,25 @@ class Recorder {
   bool rehearses = false;
 
  private:
+  void admit(const Order& order) {
+    Statement statement = survey(order);
+    if (!canJoin()) {
+      const bool surveyIsLost = !awaited_.empty();
+      endBlock();
+      if (surveyIsLost) statement = survey(order);
+      if (!canJoin()) endBlock();
+    }
+    if (!lattice_) lattice_ = *survey_.lattice;
+    batches_.insert(batches_.end(), survey_.batches.begin(), survey_.batches.end());
+    batchesOfMembers_.insert(batchesOfMembers_.end(), survey_.batchesOfMembers.begin(),
+                             survey_.batchesOfMembers.end());
+    if (statement.batched) {
+      block_.batchSize = survey_.batchSize;
+      block_.active = survey_.active;
+    }
+    append(statement, order.result);
+  }
+
   Statement survey(const Order& order) {
     Statement statement{.action = order.action};
     survey_.start();
@@ -255,11 +268,7 @@ Recorder& recorder() {
 
 }  // namespace
 
-Selection heldSites(const Ref& target) {
-  const Parities held = memberOf(target, 0).held;
-  if (held == kBothParities) return {};
-  return {Partition::Parity, held - 1, 2};
-}
+Selection heldSites(const Ref& target) { return selectionOf(memberOf(target, 0).held); }
 
 void flush() {
   const Turn turn;

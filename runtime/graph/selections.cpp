@@ -38,6 +38,11 @@ Ref makeColours(const Geometry& geometry) {
 
 }  // namespace
 
+Selection selectionOf(Parities parities) {
+  if (parities == kBothParities) return {};
+  return {Partition::Parity, parities - 1, 2};
+}
+
 Sites sitesOf(const Selection& selection, const Lattice& lattice) {
   if (selection.partition == Partition::Whole) return Sites::All;
   if (selection.parity >= 0 && lattice.map.order().evenOdd)

@@ -7,6 +7,8 @@
 
 namespace latjit::detail {
 
+/// All sites, or those of one parity.
+Selection selectionOf(Parities parities);
 Sites sitesOf(const Selection& selection, const Lattice& lattice);
 
 /// The integer field that numbers the subsets of the selection's partition.

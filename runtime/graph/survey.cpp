@@ -11,7 +11,37 @@
 
 namespace latjit::detail {
 
+namespace {
+
+using Home = const std::shared_ptr<Lattice>*;
+
+/// Either may be null.
+Home commonHome(Home a, Home b) {
+  if (a == nullptr || b == nullptr || *a == *b) return a != nullptr ? a : b;
+  throw Error(
+      fmt::format("a statement mixes two geometries, {} on {} and {} on {}: make its "
+                  "fields and sets from one Geometry object",
+                  (*a)->name(), nameOf((*a)->backend), (*b)->name(), nameOf((*b)->backend)));
+}
+
+Home homeOfLeaf(const Term& term) {
+  if (term.op != Op::Field && term.op != Op::Coordinate) return nullptr;
+  if (!term.batched) {
+    const std::shared_ptr<Lattice>& lattice = static_cast<const PlacedTerm&>(term).lattice;
+    return lattice ? &lattice : nullptr;
+  }
+  Home home = nullptr;
+  for (const Ref& member : static_cast<const BatchTerm&>(term).members)
+    home = commonHome(home, homeOfLeaf(*member.get()));
+  return home;
+}
+
+}  // namespace
+
 void Survey::start() {
+  second_ = nullptr;
+  relates_ = false;
+  outermost_.clear();
   terms.clear();
   lattice = nullptr;
   batchSize = 0;
@@ -27,6 +57,8 @@ void Survey::start() {
 }
 
 int Survey::add(Term* root) {
+  outermost_.push_back(root);
+  relates_ |= root->relates;
   if (root->visit != visit_) pending_.push_back(root);
   while (!pending_.empty()) {
     Term* const term = pending_.back();
@@ -41,12 +73,17 @@ int Survey::add(Term* root) {
     term->visit = visit_;
     term->index = static_cast<int>(terms.size());
     terms.push_back(term);
-    note(*term);
+    noteOperand(*term);
   }
   return root->index;
 }
 
 void Survey::note(Term& term) {
+  outermost_.push_back(&term);
+  noteOperand(term);
+}
+
+void Survey::noteOperand(Term& term) {
   if (term.op == Op::Shift) lastShift_ = std::max(lastShift_, directionOfShiftCode(term.imm));
   if (term.op == Op::Coordinate) place(static_cast<PlacedTerm&>(term));
   if (term.op == Op::Scalar && term.batched) noteBatch(static_cast<ValueTerm&>(term).members);
@@ -71,7 +108,25 @@ void Survey::note(Term& term) {
   }
 }
 
+void Survey::placeRelated() {
+  std::vector<Home> homes(terms.size());
+  for (const Term* term : terms) {
+    Home& home = homes[term->index] = homeOfLeaf(*term);
+    for (const Term* operand : term->in) {
+      if (operand != nullptr) home = commonHome(home, homes[operand->index]);
+    }
+    if (!joinsGeometries(term->op)) continue;
+    commonHome(home, &relationIn(*term).other);
+    home = &relationIn(*term).own;
+  }
+  lattice = nullptr;
+  for (const Term* term : outermost_)
+    lattice = commonHome(lattice, term->visit == visit_ ? homes[term->index] : homeOfLeaf(*term));
+}
+
 void Survey::finish() {
+  if (relates_) placeRelated();
+  if (!relates_) commonHome(lattice, second_);
   if (lattice == nullptr) lattice = &defaultGeometry().lattice();
   if (lastShift_ >= std::ssize((*lattice)->extents)) {
     throw Error(
@@ -102,12 +157,7 @@ void Survey::noteField(FieldTerm& field) {
 void Survey::place(PlacedTerm& term) {
   if (!term.lattice) return unplaced_.push_back(&term);
   if (lattice == nullptr) lattice = &term.lattice;
-  if (*lattice == term.lattice) return;
-  throw Error(
-      fmt::format("a statement mixes two geometries, {} on {} and {} on {}: make its "
-                  "fields and sets from one Geometry object",
-                  (*lattice)->name(), nameOf((*lattice)->backend), term.lattice->name(),
-                  nameOf(term.lattice->backend)));
+  if (*lattice != term.lattice && second_ == nullptr) second_ = &term.lattice;
 }
 
 void Survey::noteBatch(int size) {

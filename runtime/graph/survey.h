@@ -30,12 +30,18 @@ class Survey {
   bool hasHalves = false;  // fields of one parity
 
  private:
+  void noteOperand(Term& term);
   void noteField(FieldTerm& field);
+  /// Finds the geometry of each term, where they are not all the same.
+  void placeRelated();
   void place(PlacedTerm& term);
   void noteBatch(int size);
 
   std::uint64_t visit_ = 0;
   int lastShift_ = 0;
+  const std::shared_ptr<Lattice>* second_ = nullptr;  // a geometry other than `lattice`
+  bool relates_ = false;
+  std::vector<const Term*> outermost_;  // the roots, and what is no operand
   std::vector<PlacedTerm*> unplaced_;
   std::vector<const FieldTerm*> tables_;
   std::vector<Term*> pending_;

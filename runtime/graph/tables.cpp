@@ -97,6 +97,8 @@ int entriesOf(const Ref& table) { return asField(table).entries; }
 Backend backendOfTable(const Ref& table) { return asField(table).lattice->backend; }
 
 Ref lookUp(const Ref& table, const Ref& index) {
+  if (index.get() != nullptr && index.get()->relates)
+    throw Error("a table was indexed by a lift or fold: assign that to a field first");
   return tableTerm(Op::Lookup, table.get()->type, table, index);
 }
 

@@ -28,6 +28,7 @@ struct Term {
   Op op;
   SiteType type;
   bool batched = false;
+  bool relates = false;  // it holds a lift or a fold
   int imm;
   std::array<Term*, 3> in{};  // owned
   Term* nextToFree = nullptr;

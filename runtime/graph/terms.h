@@ -26,6 +26,18 @@ struct ValueTerm : Term {
   std::vector<char> large;
 };
 
+/// The second operand of a lift or fold. Its words are a `Relation`.
+struct RelationTerm : ValueTerm {
+  using ValueTerm::ValueTerm;
+
+  std::shared_ptr<Lattice> own;
+  std::shared_ptr<Lattice> other;
+};
+
+inline const RelationTerm& relationIn(const Term& liftOrFold) {
+  return static_cast<const RelationTerm&>(*liftOrFold.in[1]);
+}
+
 /// Op::Coordinate, and the base of a field.
 struct PlacedTerm : Term {
   using Term::Term;

@@ -70,6 +70,22 @@ bool Geometry::nextLocalSite(std::vector<int>& site) const {
   return false;
 }
 
+Geometry Geometry::coarsened(const std::vector<int>& block) const {
+  std::vector<int> coarse = extents();
+  Decomposition decomposition{grid(), !lattice_->distributed() && Ranks::count() > 1};
+  bool fits = block.size() == coarse.size();
+  for (int mu = 0; fits && mu < dimensions(); ++mu) {
+    fits = block[mu] > 0 && localExtents()[mu] % block[mu] == 0;
+    if (fits) coarse[mu] /= block[mu];
+    if (lattice_->split[mu] != 0) decomposition.selfExchange.push_back(mu);
+  }
+  if (fits) return {coarse, backend(), decomposition};
+  throw Error(fmt::format(
+      "blocks of {} were asked of a lattice of which each rank holds {}: give extents that divide "
+      "those",
+      fmt::join(block, "x"), fmt::join(localExtents(), "x")));
+}
+
 const Geometry& defaultGeometry() {
   const std::optional<Geometry>& geometry = chosenGeometry();
   if (geometry) return *geometry;

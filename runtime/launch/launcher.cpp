@@ -36,6 +36,7 @@ Launcher::Launcher(Lattice& lattice, Kernel& kernel, Sites sites)
   frame_.tileSites = Divisor(frame_.sliceSites);
   const int run = kernel.needs.runs ? kRunGroups : 1;
   groups_ = ((lattice.map.parityGroups(halves) + run - 1) / run) << frame_.bothParities;
+  groups_ *= kernel.needs.tiles * (lattice.device().info().gpu ? kernel.needs.stretches : 1);
 }
 
 Launcher::~Launcher() = default;
@@ -46,7 +47,7 @@ Target Launcher::mainTarget() const {
   return target;
 }
 
-void Launcher::prepare(const Step& step) {
+void Launcher::prepare(const Step& step, const BoundProgram& bound) {
   PatientDevice& device = lattice_.device();
   halos_ = HaloExchange::make(lattice_, kernel_, sites_);
   const Target target = mainTarget();
@@ -57,16 +58,22 @@ void Launcher::prepare(const Step& step) {
     boundary_ = &kernel_.variant(boundary, device);
   }
   for (std::size_t i = 0; i < step.fields.size(); ++i) {
-    const auto [read, written] = trafficOf(step, i);
+    const auto [read, written] = trafficOf(step, bound, i);
     (kernel_.signature.fields[i].batched ? memberBytes_ : sharedBytes_) +=
         read[0] + read[1] + written[0] + written[1];
   }
   prepared_ = true;
 }
 
-FieldTraffic Launcher::trafficOf(const Step& step, std::size_t field) const {
+FieldTraffic Launcher::trafficOf(const Step& step, const BoundProgram& bound,
+                                 std::size_t field) const {
   const SiteType type = kernel_.signature.fields[field].type;
-  const double wordBytes = 0.5 * static_cast<double>(lattice_.localVolume) * storedBytes(type.word);
+  // It may be on a related geometry.
+  const Ref& operand = bound.fields[step.fields[field].slot];
+  const Lattice& home = kernel_.signature.fields[field].bySite
+                            ? *memberOf(operand, bound.membersFor(isBatch(operand))[0]).lattice
+                            : lattice_;
+  const double wordBytes = 0.5 * static_cast<double>(home.localVolume) * storedBytes(type.word);
   FieldTraffic traffic;
   for (std::size_t parity = 0; parity < 2; ++parity) {
     if ((step.fields[field].read >> parity & 1) != 0)
@@ -87,7 +94,7 @@ void Launcher::countOperands(const Step& step, const BoundProgram& bound,
     if (!step.fields[i].inMemory()) continue;
     const Ref& operand = bound.fields[step.fields[i].slot];
     for (const int member : members.first(isBatch(operand) ? members.size() : 1))
-      countTraffic(memberOf(operand, member).buffer, trafficOf(step, i));
+      countTraffic(memberOf(operand, member).buffer, trafficOf(step, bound, i));
   }
 }
 
@@ -126,7 +133,7 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
                    LaunchLog* log) {
   const std::span<const int> all = bound.membersFor(step.batched);
   if (all.empty()) return;
-  if (!prepared_) prepare(step);
+  if (!prepared_) prepare(step, bound);
   Pool& pool = lattice_.pool();
   const auto bytesFor = [&](int members) {
     return residentBytes(step, bound, members) + accumulators.bytes(step.reductions) +

@@ -42,7 +42,7 @@ class Launcher {
 
  private:
   /// Loads the kernel. That waits until the first launch, since a plain copy may never need it.
-  void prepare(const Step& step);
+  void prepare(const Step& step, const BoundProgram& bound);
   TunedLaunch& tunedFor(int members);
   /// The device memory that the operands take for this many members.
   std::size_t residentBytes(const Step& step, const BoundProgram& bound, int members) const;
@@ -56,7 +56,7 @@ class Launcher {
   /// Tells the profile's open operation what a launch reads and writes.
   void countOperands(const Step& step, const BoundProgram& bound,
                      std::span<const int> members) const;
-  FieldTraffic trafficOf(const Step& step, std::size_t field) const;
+  FieldTraffic trafficOf(const Step& step, const BoundProgram& bound, std::size_t field) const;
   double flops(int members) const;
   void launch(char* arguments, int members, int mostWorkers, LaunchLog* log);
 

@@ -40,6 +40,7 @@ void requireHeldOperands(const Ref& formula, const Selection& sites, const Latti
                                         : *static_cast<const FieldTerm*>(term);
       if (field.checksParity) requireHeld(field, needed, "read");
     }
+    if (joinsGeometries(term->op)) needed = term->imm;
     if (term->op == Op::Shift && needed != kBothParities) {
       // The step across the boundary of an odd extent keeps the parity.
       const bool oddExtent = lattice.extents.at(directionOfShiftCode(term->imm)) % 2 != 0;

@@ -23,8 +23,8 @@ enum class Packing : std::uint8_t {
 struct Codec {
   Packing packing = Packing::Full;
   /// Each real is a 16-bit fraction: of 1 for Unitary, TwoRows and TwoRowsAndPhase, and otherwise
-  /// of the site's largest. For single-precision fields, and not with EightReals or
-  /// TwoRowsAndFactor.
+  /// of the largest of the site, or of its tile. For single-precision fields, and not with
+  /// EightReals or TwoRowsAndFactor.
   bool sixteenBits = false;
 
   constexpr bool operator==(const Codec&) const = default;

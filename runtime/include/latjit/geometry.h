@@ -1,5 +1,5 @@
 // A periodic lattice of 1 to 5 dimensions on one back end. Several may exist at once; the fields of
-// one statement share one.
+// one statement share one, except inside a lift or fold.
 #pragma once
 
 #include <latjit/backend.h>
@@ -51,6 +51,9 @@ class Geometry {
   /// Steps `site` through this rank's box, x fastest, starting from `localOrigin()`. Returns false
   /// after the last.
   bool nextLocalSite(std::vector<int>& site) const;
+
+  /// A new geometry with one site for each block of these extents, on the same back end and ranks.
+  Geometry coarsened(const std::vector<int>& block) const;
 
   bool operator==(const Geometry&) const = default;
   const std::shared_ptr<detail::Lattice>& lattice() const { return lattice_; }

@@ -12,7 +12,9 @@ namespace {
 /// Tables and `fma` have tests of their own, so products stand in for them.
 Op numberedOperation(int number) {
   const auto op = static_cast<Op>(number);
-  return op == Op::Lookup || op == Op::Total || op == Op::Fma ? Op::Mul : op;
+  constexpr std::array kTestedElsewhere{Op::Lookup, Op::Total,   Op::Fma,     Op::Lift,
+                                        Op::Fold,   Op::Reshape, Op::Project, Op::Expand};
+  return std::ranges::count(kTestedElsewhere, op) != 0 ? Op::Mul : op;
 }
 
 constexpr int kTypeAttempts = 400;

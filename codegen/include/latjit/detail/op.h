@@ -16,6 +16,7 @@ namespace latjit::detail {
   X(Uniform)      /* imm: the generator, whose operands random_rules.h names */                    \
   X(Gaussian)     /* likewise */                                                                   \
   X(Shift)        /* imm: a shift code */                                                          \
+  X(Lift) X(Fold) /* a value on a related geometry, and the relation. imm: its parities */        \
   X(Convert)      /* as assignment does: word, real to complex, scalar to unit matrix */           \
   X(Neg) X(Add) X(Sub) X(Mul) X(Div)                                                               \
   X(Where)        /* imm: kRarely, to skip the first value where it can */                         \
@@ -29,11 +30,13 @@ namespace latjit::detail {
   X(QuarkContract)            /* imm: the summed pair, such as 13 */                               \
   X(ColourContract) X(ColourCross)                                                                 \
   X(SpinHalf)     /* imm: 0 for the upper half or diagonal block, 1 for the lower */               \
+  X(Reshape)      /* the same words as another type; neither is looped */                          \
+  X(Project) X(Expand) /* a basis or its adjoint times a vector. imm: see basisResultType */       \
   X(JoinSpins) X(Hermitian) X(InverseHermitian)                                                    \
   /* From here on, operands and result are real scalars. */                                        \
   X(Less) X(LessEqual) X(Equal) X(NotEqual) X(And) X(Or) X(Xor) X(Not) X(Rem) X(Shl) X(Shr)        \
   X(Sqrt) X(Fabs) X(Floor) X(Ceil) X(Fma)                                                          \
-  /* From here on, expanded by codegen/rules/elementary.h. */                                            \
+  /* From here on, expanded by codegen/rules/elementary.h. */                                      \
   X(Exp) X(Log) X(Log10) X(Sin) X(Cos) X(Tan) X(Asin) X(Acos) X(Atan) X(Sinh) X(Cosh) X(Tanh)      \
   X(Pow) X(Atan2) X(Fmod) X(Ldexp)                                                                 \
   /* Made by the recorder, round a compressed field. imm: the codec. */                            \
@@ -46,6 +49,8 @@ enum class Op : std::uint8_t {
   LATJIT_OPS(LATJIT_OP_NAME)
 #undef LATJIT_OP_NAME
 };
+
+constexpr bool joinsGeometries(Op op) { return op == Op::Lift || op == Op::Fold; }
 
 constexpr int indexCode(int row, int column) { return row << 8 | column; }
 constexpr int shiftCode(int direction, int sign) { return 2 * direction + (sign < 0 ? 1 : 0); }

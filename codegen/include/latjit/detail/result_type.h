@@ -49,7 +49,24 @@ constexpr Typing innerResultType(int variant, SiteType a, SiteType b) {
   return provided(true, type, "equal shapes");
 }
 
-/// For every operation with operands but Op::Convert, whose result is given: see `assignable`.
+/// A basis is a rectangular matrix from coarse vectors, which are tiled, to fine ones. A fine
+/// vector has one piece for each spin. The colours of both are cut into `parts`, which the basis
+/// does not mix. It has a block for each coarse tile and fine piece, the piece fastest, and in it a
+/// row of fine colours for each colour of one part of the tile.
+constexpr Typing basisResultType(Op op, int parts, SiteType basis, SiteType vector) {
+  const auto level = [](int size) { return Level{Rank::Vector, static_cast<std::uint8_t>(size)}; };
+  const int spins = basis.spin.size / vector.spin.size;
+  const int colours = basis.colour.size * parts / vector.colour.size;
+  const bool fits = spins * vector.spin.size == basis.spin.size &&
+                    colours * vector.colour.size == basis.colour.size * parts;
+  const SiteType type =
+      vector.withSpin(spins == 1 ? Level{} : level(spins)).withColour(level(colours));
+  return provided(fits && (op == Op::Project ? type : vector).tiled(), type,
+                  "a basis and a vector of matching sizes");
+}
+
+/// For every operation with operands but Op::Reshape and Op::Convert, whose result is given: see
+/// `assignable`.
 constexpr Typing resultType(Op op, int variant, std::initializer_list<SiteType> operands) {
   const SiteType a = *operands.begin();
   const SiteType b = *(operands.end() - 1);
@@ -114,6 +131,8 @@ constexpr Typing resultType(Op op, int variant, std::initializer_list<SiteType> 
     case Op::JoinSpins:
       return provided(alike && a.spin == Level{Rank::Vector, 2}, common.withSpin({Rank::Vector, 4}),
                       "two vectors of two spins");
+    case Op::Project:
+    case Op::Expand: return basisResultType(op, variant, a, b);
     case Op::Hermitian:
     case Op::InverseHermitian:
       return provided(!a.spin.vector() && !a.colour.vector() && !a.looped(), a,

@@ -47,8 +47,12 @@ struct SiteType {
   constexpr int blockWords() const { return colour.count() * (complex ? 2 : 1); }
   constexpr int words() const { return spin.count() * blockWords(); }
   constexpr int bytes() const { return words() * storedBytes(word); }
+  /// A large vector or matrix, whose spin indices count tiles. Each tile has a thread of its own.
+  constexpr bool tiled() const { return spin.size > 4 && !colour.scalar(); }
   /// Too big for straight-line code: kernels loop over its spin indices.
-  constexpr bool looped() const { return spin.matrix() && spin.size > 2 && !colour.scalar(); }
+  constexpr bool looped() const {
+    return tiled() || (spin.matrix() && spin.size > 2 && !colour.scalar());
+  }
 
   constexpr SiteType withWord(Word w) const { return {w, complex, spin, colour}; }
   constexpr SiteType withComplex(bool c) const { return {word, c, spin, colour}; }

@@ -15,6 +15,7 @@
 #include <latjit/dsl/names.h>
 #include <latjit/dsl/random.h>
 #include <latjit/dsl/reductions.h>
+#include <latjit/dsl/related.h>
 #include <latjit/dsl/scalar.h>
 #include <latjit/dsl/shift.h>
 #include <latjit/dsl/sites.h>

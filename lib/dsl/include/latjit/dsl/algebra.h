@@ -48,9 +48,9 @@ auto arithmetic(const A& a, const B& b) {
   constexpr bool kPlainDivisor = !typeOf<B, A>().complex && isFloat(kResult.word);
   if constexpr (!LatticeValue<A> && !LatticeValue<B> && kResult.scalar() &&
                 (kOp != Op::Div || kPlainDivisor)) {
-    return hostArithmetic<kOp, kResult>(lift(a, b), lift(b, a));
+    return hostArithmetic<kOp, kResult>(asTensor(a, b), asTensor(b, a));
   } else {
-    return operate<kOp>(0, lift(a, b), lift(b, a));
+    return operate<kOp>(0, asTensor(a, b), asTensor(b, a));
   }
 }
 
@@ -139,11 +139,12 @@ template <Operand A, Operand B>
 auto cmplx(const A& re, const B& im) {
   constexpr auto kResult = detail::kResultOf<detail::Op::Cmplx, 0, A, B>;
   if constexpr (!LatticeValue<A> && !LatticeValue<B> && kResult.scalar()) {
-    OScalar<detail::SiteOf<kResult>> result = detail::lift(re, im);
-    result.words()[1] = toWordType(detail::lift(im, re));
+    OScalar<detail::SiteOf<kResult>> result = detail::asTensor(re, im);
+    result.words()[1] = toWordType(detail::asTensor(im, re));
     return result;
   } else {
-    return detail::operate<detail::Op::Cmplx>(0, detail::lift(re, im), detail::lift(im, re));
+    return detail::operate<detail::Op::Cmplx>(0, detail::asTensor(re, im),
+                                              detail::asTensor(im, re));
   }
 }
 

@@ -17,10 +17,10 @@ auto scalarFunction(const A& a, const B& b, Host host) {
   static_assert(kResult.valid(),
                 "this operation needs real scalars of another kind: see the manual");
   if constexpr (LatticeValue<A> || LatticeValue<B>) {
-    return operate<kOp>(0, lift(a, b), lift(b, a));
+    return operate<kOp>(0, asTensor(a, b), asTensor(b, a));
   } else {
     using W = WordOf<promote(typeOf<A, B>().word, typeOf<B, A>().word)>;
-    return OScalar<SiteOf<kResult>>(host(Parts<W>(lift(a, b)).re, Parts<W>(lift(b, a)).re));
+    return OScalar<SiteOf<kResult>>(host(Parts<W>(asTensor(a, b)).re, Parts<W>(asTensor(b, a)).re));
   }
 }
 
@@ -52,9 +52,9 @@ auto chosen(int imm, const M& mask, const A& a, const B& b) {
   constexpr SiteType kResult =
       resultType(Op::Where, 0, {typeOf<M>(), typeOf<A, Other>(), typeOf<Other, A>()}).type;
   if constexpr (kAny<M, A, Other> && kZero) {
-    return operate<Op::Where>(imm, mask, lift(a, a), AnyExpr(nodeAs<AnySite>(zero)));
+    return operate<Op::Where>(imm, mask, asTensor(a, a), AnyExpr(nodeAs<AnySite>(zero)));
   } else if constexpr (kAny<M, A, Other>) {
-    return operate<Op::Where>(imm, mask, lift(a, b), lift(b, a));
+    return operate<Op::Where>(imm, mask, asTensor(a, b), asTensor(b, a));
   } else {
     static_assert(kResult.valid(), "`where` needs a Boolean mask and two values of one shape");
     using T = SiteOf<kResult>;
@@ -121,13 +121,13 @@ LATJIT_UNARY(tanh, Tanh, std::tanh(x))
 template <class A, class B>
   requires Operands<A, B>
 auto operator&&(const A& a, const B& b) {
-  return detail::asBoolean(detail::lift(a, b)) & detail::asBoolean(detail::lift(b, a));
+  return detail::asBoolean(detail::asTensor(a, b)) & detail::asBoolean(detail::asTensor(b, a));
 }
 
 template <class A, class B>
   requires Operands<A, B>
 auto operator||(const A& a, const B& b) {
-  return detail::asBoolean(detail::lift(a, b)) | detail::asBoolean(detail::lift(b, a));
+  return detail::asBoolean(detail::asTensor(a, b)) | detail::asBoolean(detail::asTensor(b, a));
 }
 
 template <Tensor X>
@@ -177,7 +177,7 @@ auto where(const M& mask, const A& a, const B& b) {
   if constexpr (std::is_same_v<A, Zero>) {
     return where(!mask, b, a);
   } else {
-    return detail::chosen(0, detail::lift<M>(mask), a, b);
+    return detail::chosen(0, detail::asTensor<M>(mask), a, b);
   }
 }
 

@@ -102,7 +102,7 @@ SiteType typeOfValue(const X& x) {
 
 /// A tensor as it is; a C++ number as a host scalar of the word that it takes.
 template <class Beside, Operand X>
-decltype(auto) lift(const X& x) {
+decltype(auto) asTensor(const X& x) {
   if constexpr (Tensor<X>) {
     return x;
   } else {
@@ -111,11 +111,11 @@ decltype(auto) lift(const X& x) {
 }
 
 template <Operand X, class Beside>
-decltype(auto) lift(const X& x, const Beside& beside) {
+decltype(auto) asTensor(const X& x, const Beside& beside) {
   if constexpr (!Tensor<X> && kAny<Beside>) {
     return AnyExpr(numberIn(typeOfValue(beside).word, static_cast<double>(x)));
   } else {
-    return lift<Beside>(x);
+    return asTensor<Beside>(x);
   }
 }
 
@@ -181,13 +181,13 @@ Ref nodeAs(const X& x) {
   if constexpr (std::is_same_v<X, Zero>) {
     return apply(Op::Zero, kAny<Expr<T>> ? SiteType{Word::Bool} : kSite<T>, 0);
   } else if constexpr (kAny<Expr<T>>) {
-    return nodeOf(lift<Expr<T>>(x));
+    return nodeOf(asTensor<Expr<T>>(x));
   } else if constexpr (kAny<X>) {
     return converted(x.node(), kSite<T>);
   } else if constexpr (typeOf<X, Expr<T>>() == kSite<T>) {
-    return nodeOf(lift<Expr<T>>(x));
+    return nodeOf(asTensor<Expr<T>>(x));
   } else {
-    return apply(Op::Convert, kSite<T>, 0, nodeOf(lift<Expr<T>>(x)));
+    return apply(Op::Convert, kSite<T>, 0, nodeOf(asTensor<Expr<T>>(x)));
   }
 }
 

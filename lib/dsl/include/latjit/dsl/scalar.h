@@ -22,7 +22,7 @@ class OScalar {
     if constexpr (std::is_arithmetic_v<X> && kType.scalar()) {
       *words() = static_cast<W>(x);
     } else if constexpr (std::is_arithmetic_v<X>) {
-      *this = detail::lift<OScalar>(x);
+      *this = detail::asTensor<OScalar>(x);
     } else if constexpr (HostValue<X> && kType.scalar()) {
       constexpr int kWords = detail::typeOf<X>().words();
       for (int i = 0; i < kWords; ++i) words()[i] = static_cast<W>(x.words()[i]);

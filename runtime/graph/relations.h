@@ -1,0 +1,16 @@
+// What a lift or fold needs before a kernel can have it.
+#pragma once
+
+#include <latjit/detail/graph.h>
+
+#include <functional>
+
+namespace latjit::detail {
+
+using StoreOperand = std::function<void(const Ref& field, const Ref& value, const Selection&)>;
+
+/// The formula in which each lift reads a field, and no fold holds a shift, lift or fold. Operands
+/// that do are first assigned to new fields, by `store`.
+Ref withStoredOperands(const Ref& formula, const StoreOperand& store);
+
+}  // namespace latjit::detail
