@@ -233,7 +233,7 @@ TEST_CASE("a tiny pool changes no bit") {
     const Problem problem;
     Options tiny = options();
     const Options usual = tiny;
-    tiny.poolBytes = 8 * sizeof(Fermion) * defaultGeometry().localVolume() + (1 << 17);
+    tiny.poolBytes = 9 * sizeof(Fermion) * defaultGeometry().localVolume() + (1 << 17);
     for (const SolverMethod method : {CG, BiCGStab, MR, GCR, FGMRES}) {
       SolverParams params{.method = method, .tolerance = 1e-4, .precision = kHalf};
       if (method == GCR)

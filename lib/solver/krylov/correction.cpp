@@ -35,6 +35,7 @@ class Correction {
     if (rehearsing()) {
       for (int i = 0; i < method_->distinctIterations(); ++i) step();
       update(members);
+      step();
     } else {
       iterate(members);
     }

@@ -38,19 +38,21 @@ class Gcr final : public Recurrence {
 
   void start(const std::vector<int>& /*breakdowns*/) override { basis_.clear(); }
 
+  RealScalar replaceResidual(const AnyExpr& residual, const AnyExpr& factor) override {
+    replaced_ = space_.active();
+    return Recurrence::replaceResidual(residual, factor);
+  }
+
   void iterate() override {
     if (std::ssize(basis_) == size_) basis_.clear();
     const int count = static_cast<int>(basis_.size());
+    projectNewResiduals();
     AnyField z = space_.scratch();
     AnyField w = space_.scratch();
     z = space_.preconditioned(r);
     space_.n.apply(w, z, Dagger::No);
 
-    std::vector<ComplexScalar> c;
-    c.reserve(count);
-    inRuns(count, [&](int first, int end) {
-      for (int i = first; i < end; ++i) c.push_back(space_.dot(basis_[i].image, w));
-    });
+    const std::vector<ComplexScalar> c = overlapsWith(w);
     subtractTerms(w, count, [&](int i) { return times(c[i], basis_[i].image); });
     subtractTerms(z, count, [&](int i) { return times(c[i], basis_[i].direction); });
 
@@ -75,8 +77,33 @@ class Gcr final : public Recurrence {
     AnyField image;
   };
 
+  std::vector<ComplexScalar> overlapsWith(const AnyField& v) const {
+    std::vector<ComplexScalar> c;
+    c.reserve(basis_.size());
+    inRuns(static_cast<int>(basis_.size()), [&](int first, int end) {
+      for (int i = first; i < end; ++i) c.push_back(space_.dot(basis_[i].image, v));
+    });
+    return c;
+  }
+
+  /// A recomputed residual has a part along the images, which no later step could remove.
+  void projectNewResiduals() {
+    const std::vector<int> active = space_.active();
+    std::vector<int> members;
+    std::ranges::set_intersection(active, std::exchange(replaced_, {}),
+                                  std::back_inserter(members));
+    if (members.empty()) return;
+    space_.activate(members);
+    const std::vector<ComplexScalar> c = overlapsWith(r);
+    const int count = static_cast<int>(c.size());
+    subtractTerms(r, count, [&](int i) { return times(c[i], basis_[i].image); });
+    subtractTerms(x, count, [&](int i) { return times(-c[i], basis_[i].direction); });
+    space_.activate(active);
+  }
+
   int size_;
   std::vector<Pair> basis_;
+  std::vector<int> replaced_;  // members whose residual is new
 };
 
 /// A. Frommer, A. Nobile and P. Zingler, arXiv:1204.5463. The members go through the preconditioner
