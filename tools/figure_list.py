@@ -63,7 +63,7 @@ def on(name: str, extent: int, precision: str = "double", reals: int = 18, rhs: 
 
 
 def quda(time: float | None) -> str:
-    return "" if time is None else f"QUDA {time:,g}"
+    return "" if time is None else f"QUDA {time:,g} on an H100"
 
 
 def machine() -> Iterator[Figure]:
@@ -137,6 +137,22 @@ def solvers() -> Iterator[Figure]:
         for label, key in [("12 columns at once", together), ("one by one", apart)]:
             yield cpu(f"propagator, {method}, {label}, one core, s", small[key],
                       at_most(chroma / 5), f"Chroma {chroma}")
+
+
+def multigrid() -> Iterator[Figure]:
+    one, twelve = (bench(f"multigrid {lattice(32)} --rhs {rhs}") for rhs in (1, 12))
+    unit = one["bicgstab_seconds"]
+    for label, seconds, limit in [("one solve", one["seconds"], 0.115),
+                                  ("twelve sources", twelve["seconds"], 0.8),
+                                  ("set-up", one["setup_seconds"], 2.2),
+                                  ("rebuild", one["rebuild_seconds"], 0.15)]:
+        yield gpu(f"{label}, s", seconds)
+        yield gpu(f"{label}, in BiCGStab solves", seconds / unit, at_most(limit))
+    yield gpu("peak memory, GB", one["peak_bytes"] / 1e9, at_most(9), "QUDA 11.3")
+    small = bench(f"multigrid {lattice(16)}")
+    for label, key, limit in [("one solve", "seconds", 1 / 3), ("set-up", "setup_seconds", 2.5)]:
+        yield cpu(f"{label}, in BiCGStab solves", small[key] / small["bicgstab_seconds"],
+                  at_most(limit))
 
 
 def measurements() -> Iterator[Figure]:
@@ -268,6 +284,7 @@ FIGURES = {heading: list(section()) for heading, section in {
     "Whole jobs": jobs,
     "The Wilson hopping term": wilson,
     "Solvers": solvers,
+    "Multigrid": multigrid,
     "Measurements and forces": measurements,
     "The HISQ hopping term": hisq,
     "Compiling": compiling,

@@ -1,4 +1,5 @@
 // Two flavours, and the ratio of two such determinants.
+#include <latjit/solver/multigrid.h>
 #include <latjit/solver/solve.h>
 #include <latjit/tape.h>
 
@@ -7,6 +8,9 @@
 
 namespace latjit {
 namespace {
+
+/// Multigrid's vectors are refreshed once a solve takes so many times the iterations of the first.
+constexpr double kMostRise = 1.25;
 
 /// Without an operator W, that is 1.
 class TwoFlavourTerm final : public detail::PseudofermionTerm {
@@ -17,15 +21,25 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
         w_(std::move(w)),
         solver_(params.solver),
         solverOfW_(std::move(solverOfW)),
-        guesses_(params.predictor) {}
+        guesses_(params.predictor) {
+    solver_.multigrid.setup = solverOfW_.multigrid.setup = setup_;
+  }
 
-  void reset() override { guesses_.forget(); }
+  /// A set-up is made anew too, so that a trajectory depends on nothing but its start.
+  void reset() override {
+    guesses_.forget();
+    *setup_ = {};
+    firstIterations_ = 0;
+  }
 
  private:
   /// (W^dagger)^-1 = W (W^dagger W)^-1
   AnyField heatBath(const GaugeField& links, const Operator& op, const AnyField& eta) override {
     AnyField phi = op(eta, Dagger::Yes);
     if (!w_) return phi;
+    // The lighter quark's vectors serve the heavier, but not the other way round.
+    if (solver_.method == SolverMethod::Multigrid && solverOfW_.method == solver_.method)
+      multigrid(solver_.multigrid)(op);
     const Operator w = partnerOf(op, links).op;
     return w(solution(w, solverOfW_, phi));
   }
@@ -33,7 +47,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
   /// 2 Re <b, x> - |N x|^2 is of second order in the error of x.
   double actionOf(const GaugeField& links, const Operator& op, const AnyField& phi) override {
     const AnyField b = w_ ? partnerOf(op, links).op(phi, Dagger::Yes) : phi;
-    const AnyField x = solution(op, solver_, b);
+    const AnyField x = solutionOfN(op, b, nullptr);
     return toDouble(2 * innerProductReal(b, x, op.domain.sites) - norm2(op(x), op.image.sites));
   }
 
@@ -43,7 +57,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
     AnyField x = n.op.domain.vector();
     untaped([&] {
       if (w_) w = partnerOf(n.op, links);
-      x = solution(n.op, solver_, w ? w->op(phi, Dagger::Yes) : phi, &guesses_);
+      x = solutionOfN(n.op, w ? w->op(phi, Dagger::Yes) : phi, &guesses_);
       guesses_.remember(x);
     });
     recordSolution(tape, links, n, x, 1);
@@ -62,6 +76,15 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
         "the two operators of a ratio act on different sites: precondition both or neither");
   }
 
+  AnyField solutionOfN(const Operator& op, const AnyField& b, const detail::Guesses* guesses) {
+    const std::int64_t before = iterations();
+    AnyField x = solution(op, solver_, b, guesses);
+    const auto taken = static_cast<double>(iterations() - before);
+    if (firstIterations_ == 0) firstIterations_ = taken;
+    if (taken > kMostRise * firstIterations_) setup_->refresh();
+    return x;
+  }
+
   AnyField solution(const Operator& op, SolverParams params, const AnyField& b,
                     const detail::Guesses* guesses = nullptr) {
     if (params.steps != 0)
@@ -76,6 +99,8 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
   SolverParams solver_;
   SolverParams solverOfW_;
   detail::Guesses guesses_;
+  std::shared_ptr<MultigridSetup> setup_ = std::make_shared<MultigridSetup>();
+  double firstIterations_ = 0;
 };
 
 }  // namespace

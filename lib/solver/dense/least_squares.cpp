@@ -17,6 +17,23 @@ Coefficients coefficientsOf(const Eigen::VectorXcd& vector) {
   return {vector.begin(), vector.end()};
 }
 
+Eigen::MatrixXcd matrixOf(const std::vector<Coefficients>& columns) {
+  const int m = static_cast<int>(columns.size());
+  Eigen::MatrixXcd h(m + 1, m);
+  for (int j = 0; j < m; ++j) h.col(j) = padded(columns[j], m + 1);
+  return h;
+}
+
+/// The harmonic Ritz pairs are the eigenpairs of H_m + H_m^-dagger h^dagger h, with h the last row.
+Eigen::MatrixXcd harmonicMatrix(const Eigen::MatrixXcd& h) {
+  const Eigen::Index m = h.cols();
+  Eigen::MatrixXcd square = h.topRows(m);
+  const Eigen::MatrixXcd adjoint = square.adjoint();
+  const Eigen::VectorXcd last = h.row(m).adjoint();
+  square += adjoint.partialPivLu().solve(last) * h.row(m);
+  return square;
+}
+
 /// Appends the part of the vector that is orthogonal to the basis, unless that is rounding noise.
 bool extendBasis(Eigen::MatrixXcd& basis, Eigen::VectorXcd vector) {
   const double before = vector.norm();
@@ -69,18 +86,17 @@ Coefficients LeastSquares::solution() const {
   return y;
 }
 
+Coefficients LeastSquares::harmonicRitzValues() const {
+  return coefficientsOf(
+      Eigen::ComplexEigenSolver<Eigen::MatrixXcd>(harmonicMatrix(matrixOf(columns_)), false)
+          .eigenvalues());
+}
+
 std::vector<Coefficients> LeastSquares::deflate(int count) {
   const int m = columns();
-  Eigen::MatrixXcd h(m + 1, m);
-  for (int j = 0; j < m; ++j) h.col(j) = padded(columns_[j], m + 1);
+  const Eigen::MatrixXcd h = matrixOf(columns_);
   const Eigen::VectorXcd residual = padded(c_, m + 1) - h * padded(solution(), m);
-
-  // The harmonic Ritz pairs are the eigenpairs of H_m + H_m^-dagger h^dagger h, with h the last
-  // row.
-  Eigen::MatrixXcd square = h.topRows(m);
-  const Eigen::MatrixXcd adjoint = square.adjoint();
-  const Eigen::VectorXcd last = h.row(m).adjoint();
-  square += adjoint.partialPivLu().solve(last) * h.row(m);
+  const Eigen::MatrixXcd square = harmonicMatrix(h);
   const Eigen::ComplexEigenSolver<Eigen::MatrixXcd> pairs(square);
   std::vector<int> order(square.allFinite() && pairs.info() == Eigen::Success ? m : 0);
   std::iota(order.begin(), order.end(), 0);

@@ -1,4 +1,4 @@
-// The small dense side of FGMRES.
+// The small dense side of FGMRES, and of polynomials that stand in for it.
 #pragma once
 
 #include <complex>
@@ -17,6 +17,9 @@ class LeastSquares {
   void addColumn(Coefficients column);
   double residual() const;
   Coefficients solution() const;
+
+  /// If H is that of Arnoldi's process: the roots of the polynomial that gives the residual.
+  Coefficients harmonicRitzValues() const;
 
   /// For an Arnoldi relation N Z = V H with the residual V (c - H y): restarts it on the `count`
   /// smallest harmonic Ritz vectors and that residual (R. B. Morgan, SIAM J. Sci. Comput. 24 (2002)

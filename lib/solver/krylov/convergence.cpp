@@ -10,6 +10,8 @@
 #include <limits>
 #include <span>
 
+#include "../multigrid/plan.h"
+
 namespace latjit::detail {
 namespace {
 
@@ -28,7 +30,7 @@ constexpr std::size_t kHistoryShown = 24;
 constexpr int kMostKrylovVectors = 512;
 
 const char* titleOf(SolverMethod method) {
-  return std::array{"CG", "BiCGStab", "MR", "GCR", "FGMRES"}[static_cast<int>(method)];
+  return std::array{"CG", "BiCGStab", "MR", "GCR", "FGMRES", "multigrid"}[static_cast<int>(method)];
 }
 const char* titleOf(Precision precision) {
   return std::array{"double", "single", "16-bit"}[static_cast<int>(precision)];
@@ -82,6 +84,9 @@ void latjit::checkParams(const SolverParams& params) {
   const double slices = params.sliceTolerance.value_or(1);
   require(slices > 0 && slices <= 1, "a tolerance for slices above 0 and up to 1", slices);
   if (params.backup) checkParams(*params.backup);
+  checkMultigrid(params.multigrid);
+  if (params.method == SolverMethod::Multigrid && params.preconditioner)
+    throw Error("multigrid was given a `preconditioner`: give it as `multigrid.smoother` instead");
   if (!params.schwarz) return;
   checkSchwarz(*params.schwarz);
   if (params.preconditioner)

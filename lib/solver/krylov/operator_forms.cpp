@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "../multigrid/method.h"
 #include "../operators/pattern.h"
 #include "convergence.h"
 #include "correction.h"
@@ -14,7 +15,7 @@ namespace latjit::detail {
 OperatorForms::OperatorForms(const Operator& op, const SolverParams& params)
     : n_(op.factor ? *op.factor : op),
       shift_(op.shift),
-      params_(params),
+      params_(withMultigridSpeltOut(params)),
       equation_(op.factor     ? Equation::Normal
                 : op.positive ? Equation::Positive
                               : Equation::General),
@@ -25,12 +26,12 @@ OperatorForms::OperatorForms(const Operator& op, const SolverParams& params)
   }
   chooseFrame();
   stored_.emplace(
-      m_, equation_ == Equation::Normal || normalEquations() || params.preconditioner != nullptr);
+      m_, equation_ == Equation::Normal || normalEquations() || params_.preconditioner != nullptr);
   if (traced() && m_.onlyAssigns) {
     m_ = stored_->exact();
     if (!rotation_ && !symmetrised_) n_ = m_;
   }
-  params_.precision = traced() ? std::max(params.precision, highest()) : highest();
+  params_.precision = traced() ? std::max(params_.precision, highest()) : highest();
   setUpPreconditioners();
 }
 

@@ -156,6 +156,29 @@ TEST_CASE("a rational action has its force, and its range is checked") {
   });
 }
 
+TEST_CASE("multigrid gives a ratio the force of CG, and its set-up does not outlive a reset") {
+  if (onlyQuickCases()) return;
+  onEachBackend({4, 4, 4, 4}, [] {
+    const GaugeField u = startingField(GaugeStart::Disordered);
+    const auto ratio = [&](const SolverParams& solver) {
+      const auto quarks = [](double mass) {
+        return wilsonQuarks(withMass(kWilson, mass), Preconditioning::EvenOdd);
+      };
+      auto monomial = makeMonomial({twoFlavourRatio(quarks(-0.5), {solver}, quarks(0), solver)});
+      RNG::setrn(5);
+      monomial->refresh(u);
+      return monomial;
+    };
+    const auto monomial = ratio({.method = SolverMethod::Multigrid, .tolerance = 1e-13});
+    const GaugeField first = monomial->force(u);
+    CHECK(distance(first[0], ratio(kTight)->force(u)[0]) < 1e-10);
+    monomial->reset();
+    monomial->force(startingField(GaugeStart::Disordered));
+    monomial->reset();
+    CHECK(distance(monomial->force(u)[0], first[0]) == 0);
+  });
+}
+
 TEST_CASE("guesses save iterations, and none outlives a reset") {
   if (onlyQuickCases()) return;
   onEachBackend(kSmallLattice, [] {

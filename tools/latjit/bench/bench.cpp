@@ -41,7 +41,7 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
   const bool staggered = found->options == Benchmark::kStaggeredStorage;
   const bool anyStorage = staggered || found->options == Benchmark::kAnyStorage;
   std::vector<std::string> precisions{"double"};
-  if (found->options != Benchmark::kDoubleOnly) precisions.emplace_back("single");
+  if (found->options >= Benchmark::kDoubleOrSingle) precisions.emplace_back("single");
   if (anyStorage) precisions.emplace_back("half");
   const std::vector<int> reals = staggered    ? std::vector{18, 14, 13}
                                  : anyStorage ? std::vector{18, 12, 8}
@@ -52,12 +52,16 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
   };
   require("--precision", options.precision, precisions);
   require("--reconstruct", options.reconstruct, reals);
-  if (options.rightHandSides != 1 && !(anyStorage && options.rightHandSides > 1)) {
-    refuse("--rhs", options.rightHandSides, anyStorage ? "1 or more" : "1");
+  const bool batches = anyStorage || found->options == Benchmark::kBatches;
+  if (options.rightHandSides != 1 && !(batches && options.rightHandSides > 1)) {
+    refuse("--rhs", options.rightHandSides, batches ? "1 or more" : "1");
   }
   if (!options.profileFile.empty() && found->options != Benchmark::kWholeJob)
     refuse("--save-profile", options.profileFile, "none; set LATJIT_PROFILE instead");
   if (options.gluons && options.name != "gluons") refuse("--gluons", *options.gluons, "none");
+  if (options.kappa && options.name != "multigrid") refuse("--kappa", *options.kappa, "none");
+  if (!options.gaugeFile.empty() && options.name != "multigrid")
+    refuse("--gauge", options.gaugeFile, "none");
   if (!options.output.empty() && options.name != "machine")
     refuse("--output", options.output, "none");
   return *found;

@@ -15,6 +15,8 @@ struct BenchOptions {
   double delta = 0;
   bool temporalGauge = false;
   std::optional<int> gluons{};
+  std::optional<double> kappa{};
+  std::string gaugeFile{};
   std::string output{};
   bool json = false;
   std::string profileFile{};

@@ -25,6 +25,7 @@ void requireEvenExtents(const BenchOptions& options);
 struct Benchmark {
   enum Options {
     kDoubleOnly,
+    kBatches,  // double only, with any number of right-hand sides
     kDoubleOrSingle,
     kWholeJob,          // likewise, and it can save a profile
     kAnyStorage,        // half precision, compressed links and several right-hand sides too

@@ -18,7 +18,8 @@ enum class SolverMethod {
   BiCGStab,
   MR,
   GCR,
-  FGMRES,  // flexible, with deflated restarts
+  FGMRES,     // flexible, with deflated restarts
+  Multigrid,  // GCR in single precision, preconditioned as multigrid.h describes
 };
 
 /// Residuals are recomputed from the solution, never taken from the recursion.
@@ -58,6 +59,29 @@ struct SchwarzParams {
   int linkReals = 12;
 };
 
+/// One coarsening of multigrid. What is empty or 0 is chosen from the lattice.
+struct MultigridLevel {
+  std::vector<int> block{};
+  int vectors = 0;          // a coarse site has twice as many numbers
+  int smoothingSteps = 0;   // on the finer level, after the coarse correction
+  int relaxationSteps = 0;  // that the set-up takes on each vector
+  /// On the coarser level: steps of GCR, each with a cycle of its own, which makes a K-cycle; with
+  /// 1, a V-cycle. On the coarsest, the highest degree of the polynomial that solves it.
+  int coarseSteps = 0;
+};
+
+class MultigridSetup;
+
+struct MultigridParams {
+  std::vector<MultigridLevel> levels{};
+  /// How often the set-up improves its vectors with the levels that it has made of them.
+  int rounds = 2;
+  /// For the finest level, in place of a polynomial. It must read no sum on the host.
+  Inverse smoother{};
+  /// Solvers that share one find the vectors only once: the first fills it, if it is empty.
+  std::shared_ptr<MultigridSetup> setup{};
+};
+
 struct SolverParams {
   SolverMethod method = SolverMethod::CG;
   double tolerance = 1e-12;
@@ -95,6 +119,7 @@ struct SolverParams {
   /// By default it follows from the tolerance; 1 turns the test off.
   std::optional<double> sliceTolerance{};
   std::optional<int> sliceDirection{};  // by default the last
+  MultigridParams multigrid{};
 };
 
 /// Throws unless every number is within its range.

@@ -1,0 +1,34 @@
+// Adaptive aggregation multigrid, for any operator that is a form of a `Stencil` with two
+// chiralities and hops to nearest neighbours. `SolverMethod::Multigrid` is GCR with this as its
+// preconditioner.
+#pragma once
+
+#include <latjit/solver/params.h>
+
+namespace latjit {
+
+namespace detail {
+struct Bases;
+}
+
+/// The bases of all levels, which are what takes time to find. They serve other masses, the adjoint
+/// and nearby gauge fields too. Copies are independent.
+class MultigridSetup {
+ public:
+  bool empty() const { return !bases_; }
+  /// The settings that were used.
+  std::vector<MultigridLevel> levels() const;
+  /// The next operator that gets this set-up improves its vectors first.
+  void refresh() { stale_ = true; }
+
+ private:
+  friend class MultigridCycle;
+
+  std::shared_ptr<const detail::Bases> bases_;
+  bool stale_ = false;
+};
+
+/// One cycle, which reads no sum on the host. On a GPU it is one graph.
+Inverse multigrid(const MultigridParams& params = {});
+
+}  // namespace latjit

@@ -1,0 +1,173 @@
+// Multigrid as an `Inverse` of any form of a stencil, and as a solver's method.
+#include "method.h"
+
+#include <fmt/format.h>
+#include <latjit/dsl/recording.h>
+#include <latjit/solver/multigrid.h>
+
+#include "hierarchy.h"
+#include "plan.h"
+
+namespace latjit {
+
+using detail::GridLevel;
+
+namespace {
+
+/// With so good a preconditioner, more save no iteration.
+constexpr int kKrylovVectors = 8;
+/// A light quark's residual drifts by some 1e-5 of itself in single precision.
+constexpr double kReliableDelta = 1e-3;
+
+/// M, or M^dagger if N is an adjoint, with the inverse of its diagonal on all sites.
+Stencil stencilOf(const Operator& n, const Space& whole) {
+  if (!n.stencil || n.positive) {
+    throw Error(
+        "multigrid was asked of an operator that is positive or has no stencil: use it with one "
+        "like the Wilson operator, or use another method");
+  }
+  Stencil m = *n.stencil;
+  m.mass.reset();
+  if (n.form != Preconditioning::SymmetricEvenOdd)
+    m = *stencilSystem(m, whole, Preconditioning::SymmetricEvenOdd).op.stencil;
+  m.store = nullptr;
+  m.hints = n.hints;
+  if (n.dagger == Dagger::No) return m;
+  for (LinearFormula* part : {&m.hop, &m.diagonal, &m.inverseDiagonal}) {
+    *part = [plain = *part](const AnyExpr& x, Dagger dagger) {
+      return plain(x, dagger == Dagger::No ? Dagger::Yes : Dagger::No);
+    };
+  }
+  return m;
+}
+
+}  // namespace
+
+class MultigridCycle {
+ public:
+  MultigridCycle(const Operator& n, const MultigridParams& params, std::uint64_t seed)
+      : space_{n.domain.geometry, n.domain.sites, n.domain.type.withWord(detail::Word::F32)},
+        symmetric_(n.form == Preconditioning::SymmetricEvenOdd),
+        needsDiagonal_(symmetric_ && n.dagger == Dagger::Yes) {
+    const Space whole{space_.geometry, all, space_.type.withWord(detail::Word::F64)};
+    AnySolver smoother;
+    {
+      Stencil m = stencilOf(n, whole);
+      if (params.smoother) {
+        const Operator schur = stencilSystem(m, whole, Preconditioning::SymmetricEvenOdd).op;
+        smoother = params.smoother(StoredForms(schur).in({Precision::Half}));
+      }
+      if (!needsDiagonal_) m.diagonal = m.inverseDiagonal;  // which spares making it
+      m_ = inStorage(m, whole, {Precision::Half});
+    }
+    level_.emplace(detail::gridLevel(space_.on(all), [m = m_](const AnyExpr& x, Dagger dagger) {
+      return dagger == Dagger::No ? m.inverseDiagonal(m.hop(x, dagger), dagger)
+                                  : m.hop(m.inverseDiagonal(x, dagger), dagger);
+    }));
+    MultigridSetup own;
+    build(params.setup ? *params.setup : own, params, smoother, seed);
+  }
+
+  std::vector<SolveResult> solve(AnyField& x, const AnyField& b) {
+    const std::vector<int> active = detail::activeInBoth(x, b);
+    if (active.empty()) return std::vector<SolveResult>(b.members());
+    // What a user's recording makes belongs to it.
+    std::optional<Work> own;
+    std::optional<Work>& work = detail::recording() ? own : kept_;
+    if (!work || work->source.members() != b.members() || work->source.active() != active) {
+      AnyField model = space_.vectorLike(b);
+      model.setActive(active);
+      work.emplace(Work{level_->vectorLike(model, odd), level_->vectorLike(model, odd)});
+    }
+    AnyField& y = work->solution;
+
+    // The cycle inverts A^-1 N. The adjoint of that is N^dagger A^-dagger.
+    const AnyExpr given = inPrecisionOf(space_.type, b);
+    const AnyExpr scaled =
+        symmetric_ && !needsDiagonal_ ? given : m_.inverseDiagonal(given, Dagger::No);
+    std::optional<AnyField> evens;
+    if (space_.whole()) evens.emplace(level_->vectorLike(y, even)) = scaled;
+    work->source = evens ? scaled - level_->hop(*evens) : scaled;
+    if (detail::recording()) {
+      cycle_(y, work->source);
+    } else {
+      if (!work->replayed) work->replayed.emplace([&] { cycle_(y, work->source); });
+      work->replayed->replay();
+    }
+    x[odd] = needsDiagonal_ ? m_.diagonal(y, Dagger::No) : AnyExpr(y);
+    if (evens) x[even] = *evens - level_->hop(y);
+    return std::vector<SolveResult>(b.members());
+  }
+
+ private:
+  struct Work {
+    AnyField source, solution;
+    std::optional<Recording> replayed{};
+  };
+
+  /// The set-up changes only if all goes well.
+  void build(MultigridSetup& setup, const MultigridParams& params, const AnySolver& smoother,
+             std::uint64_t seed) {
+    const bool fresh = setup.empty() || seed != 0;
+    detail::Bases bases =
+        fresh ? detail::Bases{detail::plannedLevels(params, space_)} : *setup.bases_;
+    if (!fresh && (bases.transfers[0].fine().geometry != space_.geometry ||
+                   bases.transfers[0].fine().type != space_.type)) {
+      throw Error(
+          "a multigrid set-up was given to an operator on another geometry or type of field than "
+          "it was made for: give that operator a set-up of its own");
+    }
+    detail::Hierarchy hierarchy(*level_, smoother, bases);
+    cycle_ = fresh          ? hierarchy.setUp(seed, params.rounds)
+             : setup.stale_ ? hierarchy.refresh(params.rounds)
+                            : hierarchy.rebuild();
+    setup.bases_ = std::make_shared<const detail::Bases>(std::move(bases));
+    setup.stale_ = false;
+  }
+
+  Space space_;
+  bool symmetric_;
+  bool needsDiagonal_;
+  Stencil m_;
+  std::optional<GridLevel> level_;
+  AnySolver cycle_;
+  std::optional<Work> kept_;
+};
+
+std::vector<MultigridLevel> MultigridSetup::levels() const {
+  return bases_ ? bases_->plan : std::vector<MultigridLevel>();
+}
+
+namespace {
+
+/// With a seed other than 0, N gets a new set-up; its adjoint comes second, and takes that.
+Inverse cycleFrom(const MultigridParams& params, std::uint64_t seed) {
+  detail::checkMultigrid(params);
+  return [=](const Operator& n) {
+    const auto cycle =
+        std::make_shared<MultigridCycle>(n, params, n.dagger == Dagger::No ? seed : 0);
+    return detail::alwaysInBatches(std::bind_front(&MultigridCycle::solve, cycle), n.domain.sites,
+                                   false);
+  };
+}
+
+}  // namespace
+
+Inverse multigrid(const MultigridParams& params) { return cycleFrom(params, 0); }
+
+SolverParams detail::withMultigridSpeltOut(SolverParams params) {
+  if (params.method != SolverMethod::Multigrid) return params;
+  if (!params.multigrid.setup) params.multigrid.setup = std::make_shared<MultigridSetup>();
+  params.method = SolverMethod::GCR;
+  params.precision = Precision::Single;
+  params.krylovVectors = std::min(params.krylovVectors, kKrylovVectors);
+  if (params.reliableDelta == 0) params.reliableDelta = kReliableDelta;
+  params.temporalGauge = false;  // in which a shared set-up would be of no use
+  SolverParams again = params;
+  again.preconditioner = cycleFrom(params.multigrid, 1);
+  params.preconditioner = multigrid(params.multigrid);
+  params.backup = std::make_shared<const SolverParams>(std::move(again));
+  return params;
+}
+
+}  // namespace latjit

@@ -1,0 +1,14 @@
+// Multigrid's settings, with those that the user left open chosen from the lattice and the ranks.
+#pragma once
+
+#include <latjit/solver/params.h>
+
+namespace latjit::detail {
+
+/// Throws unless every number is within its range.
+void checkMultigrid(const MultigridParams& params);
+
+/// Throws if the lattice cannot be blocked.
+std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, const Space& fine);
+
+}  // namespace latjit::detail
