@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace latjit::detail::chroma {
 namespace {
@@ -170,6 +171,57 @@ void readFgmres(const XmlElement& inverter, const ActionInput& /*action*/, Solve
     params.schwarz = readSchwarz(*inner);
 }
 
+/// Multigrid chooses its own settings, so those that were tuned for another library are only hints.
+void passOverHint(const XmlElement& hint) {
+  hint.markRead();
+  for (const XmlElement& inner : hint.children()) passOverHint(inner);
+}
+
+void passOverHints(const XmlElement& inverter, std::string_view names) {
+  for (const auto name : std::views::split(names, ' ')) {
+    if (const auto hint = inverter.optionalChild({name.begin(), name.end()})) passOverHint(*hint);
+  }
+}
+
+void readQudaMultigrid(const XmlElement& inverter, const ActionInput& action,
+                       SolverParams& params) {
+  passOverHints(inverter,
+                "MULTIGRIDParams SubspaceID ThresholdCount SolutionCheckP GridSplitDims SolverType "
+                "AsymmetricLinop CudaPrecision CudaSloppyPrecision CudaReconstruct "
+                "CudaSloppyReconstruct AxialGaugeFix AutotuneDslash RsdToleranceFactor");
+  params.verbose = inverter.getOr("Verbose", false);
+  if (const auto backup = inverter.optionalChild("BackupSolverParam"))
+    params.backup = std::make_shared<const SolverParams>(readInvertParam(*backup, action));
+}
+
+void readMgProto(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
+  passOverHints(inverter, "MGLevels Blocking NullVecs SubspaceId OuterSolverNKrylov");
+  for (const XmlElement& hint :
+       inverter.select("*[starts-with(name(), 'VCycle') or starts-with(name(), 'NullSolver')]"))
+    passOverHint(hint);
+  params.verbose = inverter.getOr("OuterSolverVerboseP", false);
+}
+
+void readQop(const XmlElement& inverter, const ActionInput& action, SolverParams& /*params*/) {
+  passOverHints(
+      inverter,
+      "ExternalSubspace SubspaceId RsdToleranceFactor Verbose Levels Blocking NumNullVecs "
+      "NumExtraVecs NullResidual NullMaxIter NullConvergence Underrelax NumPreHits "
+      "NumPostHits CoarseMaxIter CoarseResidual NumGCRVecs CoarseNumGCRVecs MassCrit "
+      "KappaCrit");
+  checkActionCopy(inverter, action.params);
+  if (const auto clover = inverter.optionalChild("Clover"))
+    checkCopy(*clover, "the clover coefficient", clover->as<double>(), action.params.cloverSpatial);
+}
+
+void readQphix(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
+  if (const auto type = inverter.optionalChild("SolverType")) params.method = readQudaMethod(*type);
+  params.precision = Precision::Single;
+  params.verbose = inverter.getOr("Verbose", false);
+  if (const auto factor = inverter.optionalChild("RsdToleranceFactor"))
+    params.residualFactor = factor->atLeast(1.0);
+}
+
 }  // namespace
 
 SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& action) {
@@ -180,6 +232,7 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
     const char* limit = "MaxIter";
   };
   using enum SolverMethod;
+  const Kind mgProto{Multigrid, readMgProto, "OuterSolverRsdTarget", "OuterSolverMaxIters"};
   const Kind kind = inverter.child("invType").choice<Kind>({
       {"CG_INVERTER", {CG, nullptr, "RsdCG", "MaxCG"}},
       {"BICGSTAB_INVERTER", {BiCGStab, nullptr, "RsdBiCGStab", "MaxBiCGStab"}},
@@ -192,6 +245,14 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
       {"QUDA_CLOVER_INVERTER", {CG, readQuda}},
       {"QUDA_WILSON_INVERTER", {CG, readQuda}},
       {"MULTI_CG_QUDA_CLOVER_INVERTER", {CG, readQuda}},
+      {"QUDA_MULTIGRID_CLOVER_INVERTER", {Multigrid, readQudaMultigrid}},
+      {"QUDA_MULTIGRID_WILSON_INVERTER", {Multigrid, readQudaMultigrid}},
+      {"MG_PROTO_QPHIX_CLOVER_INVERTER", mgProto},
+      {"MG_PROTO_QPHIX_EO_CLOVER_INVERTER", mgProto},
+      {"QOP_CLOVER_MULTIGRID_INVERTER", {Multigrid, readQop, "Residual"}},
+      {"QPHIX_CLOVER_INVERTER", {CG, readQphix}},
+      {"QPHIX_CLOVER_ITER_REFINE_BICGSTAB_INVERTER", {BiCGStab, readQphix}},
+      {"QPHIX_CLOVER_MULTI_SHIFT_INVERTER", {CG, readQphix}},
   });
   SolverParams params{.method = kind.method,
                       .tolerance = readTolerance(inverter.child(kind.tolerance)),

@@ -63,6 +63,25 @@ class Inverters(ChromaTest):
             for found, expected in zip(other, first, strict=True):
                 self.assertAlmostEqual(found, expected, delta=1e-9 * max(first))
 
+    def test_multigrid_and_qphix_blocks_give_the_propagator_of_cg(self):
+        hints = {"Blocking": {"elem": "2 2 2 2"}, "NullVectors": 24}
+        inverters = [
+            cg(),
+            inverter("QUDA_MULTIGRID_CLOVER_INVERTER", CloverParams=COPY, SubspaceID="low",
+                     MULTIGRIDParams=hints),
+            {"invType": "MG_PROTO_QPHIX_EO_CLOVER_INVERTER", "OuterSolverRsdTarget": 1e-11,
+             "OuterSolverMaxIters": 100, "SubspaceId": "low", "VCyclePreSmootherMaxIters": 0},
+            {"invType": "QOP_CLOVER_MULTIGRID_INVERTER", "Residual": 1e-11, "MaxIter": 100,
+             "Mass": 0.5, "Clover": 1.2, "SubspaceId": "low", "NumNullVecs": 16},
+            inverter("QPHIX_CLOVER_INVERTER", SolverType="BICGSTAB", CloverParams=COPY)]
+        root = self.output(solves(inverters, nrow="4 4 4 4", cfg_type="DISORDERED"))
+        self.assertEqual(self.result.stderr, "")
+        self.assertEqual(self.result.stdout.count("2x2x2x2 blocks with 24 vectors"), 3)
+        first, *others = (numbers(group, "prop_corr") for group in root.iter("Prop_correlator"))
+        for other in others:
+            for found, expected in zip(other, first, strict=True):
+                self.assertAlmostEqual(found, expected, delta=1e-9 * max(first))
+
     def test_a_copy_that_disagrees_with_the_action_is_named(self):
         for changes, fragments in [
                 ({"CloverParams": {"Mass": 0.4}}, ("0.4", "0.5")),

@@ -9,6 +9,7 @@
 #include "fermion_action.h"
 #include "glue/link_smearing.h"
 #include "inverter.h"
+#include "subspaces.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -83,7 +84,7 @@ Action readPerambulators(const XmlElement& input, Job& job) {
   const XmlElement param = input.child("Param");
   const ActionInput action = readFermionAction(param.child("FermionAction"), job.extents);
   const XmlElement inverter = param.child("InvertParam");
-  const SolverParams solverParams = readInvertParam(inverter, action);
+  SolverParams solverParams = readInvertParam(inverter, action);
   const int batch =
       param.has("batch") ? param.child("batch").inRange(1, kLargestBatch) : kUsualBatch;
 
@@ -99,7 +100,8 @@ Action readPerambulators(const XmlElement& input, Job& job) {
   }
   const auto made =
       job.objects.declare(ids.child("perambulator_id"), PerambulatorObject{vectors, times}, 0);
-  job.objects.reserveWork(std::int64_t{kFieldsForEachSolve} * batch * sizeof(Fermion));
+  provideForSolver(solverParams, inverter, job,
+                   std::int64_t{kFieldsForEachSolve} * batch * sizeof(Fermion), batch);
 
   return [=, &job](XmlWriter& xml) {
     made->prefix = job.atUpdate(prefix);

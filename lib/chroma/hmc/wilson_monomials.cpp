@@ -45,7 +45,9 @@ Predictor readPredictor(const XmlElement& monomial) {
       {"LAST_SOLUTION_4D_PREDICTOR", Predictor::Kind::LastSolution},
       {"LINEAR_EXTRAPOLATION_4D_PREDICTOR", Predictor::Kind::LinearExtrapolation},
       {"MINIMAL_RESIDUAL_EXTRAPOLATION_4D_PREDICTOR", Predictor::Kind::MinimalResidual},
+      {"QUDA_4D_PREDICTOR", Predictor::Kind::MinimalResidual},
   })};
+  if (const auto hint = group->optionalChild("Precision")) hint->markRead();
   if (predictor.kind == Predictor::Kind::MinimalResidual) {
     predictor.depth = group->child("MaxChrono").inRange(1, 64);
   }

@@ -3,13 +3,15 @@
 
 namespace latjit::detail::chroma {
 
-Reader readEraseObject, readGaussianObject, readListObjects, readQioWriteErase, readSetRandomState;
+Reader readEraseObject, readEraseSubspace, readGaussianObject, readListObjects, readQioWriteErase,
+    readSetRandomState;
 
 std::vector<Kind> objectKinds() {
   const auto reader = [](FileFamily family) { return std::bind_front(readReadObject, family); };
   const auto writer = [](FileFamily family) { return std::bind_front(readWriteObject, family); };
   return {
       {"ERASE_NAMED_OBJECT", "erase_named_obj", readEraseObject},
+      {"ERASE_QUDA_MULTIGRID_SUBSPACE", "erase_quda_multigrid_subspace", readEraseSubspace},
       {"GAUSSIAN_INIT_NAMED_OBJECT", "gaussian_init_named_obj", readGaussianObject},
       {"LIST_NAMED_OBJECT", "list_named_obj", readListObjects},
       {"NERSC_READ_NAMED_OBJECT", "nersc_read_named_obj", reader(FileFamily::Nersc)},

@@ -9,6 +9,7 @@
 #include "fermion_action.h"
 #include "inverter.h"
 #include "measurements.h"
+#include "subspaces.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -71,9 +72,11 @@ void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns) {
 
 /// The <Param> of both.
 struct Inversion {
-  Solver<LatticeFermion> solverOn(const GaugeField& u, int decayDirection) const {
-    return makeSolver(action.systemOn(u, action.preconditioning),
-                      withSlicesAlong(decayDirection, solver));
+  Solver<LatticeFermion> solverOn(const GaugeField& u, const SolverParams& params) const {
+    return makeSolver(action.systemOn(u, action.preconditioning), params);
+  }
+  SolverParams paramsAlong(int decayDirection) const {
+    return withSetup(withSlicesAlong(decayDirection, solver));
   }
 
   void writeStart(XmlWriter& xml, const XmlElement& ids, const GaugeObject& gauge) const {
@@ -135,7 +138,7 @@ ObjectRecord solutionFor(const ObjectRecord& source, const PropagatorHeader& hea
 }  // namespace
 
 Action readPropagator(const XmlElement& input, Job& job) {
-  const Inversion inversion = readInversion(input.child("Param"), job.extents);
+  Inversion inversion = readInversion(input.child("Param"), job.extents);
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const auto source =
@@ -143,12 +146,12 @@ Action readPropagator(const XmlElement& input, Job& job) {
   const auto propagator = job.objects.declare(
       ids.child("prop_id"),
       {gauge->record, source->record.source, inversion.header, {}, source->record.sequential});
-  job.objects.reserveWork(2 * kPropagatorBytes);
+  provideForSolver(inversion.solver, inversion.header.inverter, job, 2 * kPropagatorBytes, 1);
 
   return [=, &job](XmlWriter& xml) {
+    const SolverParams params = inversion.paramsAlong(source->record.source.decayDirection);
     const QuarkPropagator solved =
-        solvePropagator(inversion.solverOn(gauge->links, source->record.source.decayDirection),
-                        *source->field, inversion.spins);
+        solvePropagator(inversion.solverOn(gauge->links, params), *source->field, inversion.spins);
     propagator->fill(solved.field);
 
     inversion.writeStart(xml, ids, *gauge);
@@ -157,13 +160,13 @@ Action readPropagator(const XmlElement& input, Job& job) {
     writeSolves(xml, solved.columns);
     inversion.noteRoundingFloor(xml, solved.columns, job.warnings);
     writeInGroup(xml, "Prop_correlator", "prop_corr", propagator->correlator);
-    return fmt::format("{}, {} solves, {} iterations", propagator->id, solved.columns.size(),
-                       totalIterations(solved.columns));
+    return fmt::format("{}, {} solves, {} iterations{}", propagator->id, solved.columns.size(),
+                       totalIterations(solved.columns), levelsUsedBy(params));
   };
 }
 
 Action readFermionPropagator(const XmlElement& input, Job& job) {
-  const Inversion inversion = readInversion(input.child("Param"), job.extents);
+  Inversion inversion = readInversion(input.child("Param"), job.extents);
   if (inversion.spins != QuarkSpins::Full) {
     input.child("Param").fail("one fermion has no source spins to choose from; ask for FULL");
   }
@@ -175,12 +178,13 @@ Action readFermionPropagator(const XmlElement& input, Job& job) {
                                solutionFor(source->record, inversion.header, gauge->record));
   const auto& steps = source->record.quark;
   const int decay = steps ? steps->source.decayDirection : Nd - 1;
-  job.objects.reserveWork(kPropagatorBytes);
+  provideForSolver(inversion.solver, inversion.header.inverter, job, kPropagatorBytes, 1);
 
   return [=, &job](XmlWriter& xml) {
     const auto b = source->field->as<LatticeFermion>();
     LatticeFermion x;
-    const SolveResult result = inversion.solverOn(gauge->links, decay)(x, b);
+    const SolverParams params = inversion.paramsAlong(decay);
+    const SolveResult result = inversion.solverOn(gauge->links, params)(x, b);
     solution->field.emplace(x);
     inversion.writeStart(xml, ids, *gauge);
     writeSliceNorms(xml, "Source_correlator", "source_corr", b, decay);
@@ -188,7 +192,8 @@ Action readFermionPropagator(const XmlElement& input, Job& job) {
     xml.write("resid", result.residual);
     inversion.noteRoundingFloor(xml, {{.result = result}}, job.warnings);
     writeSliceNorms(xml, "Prop_correlator", "prop_corr", x, decay);
-    return fmt::format("{}, {} iterations", ids.get<std::string>("prop_id"), result.iterations);
+    return fmt::format("{}, {} iterations{}", ids.get<std::string>("prop_id"), result.iterations,
+                       levelsUsedBy(params));
   };
 }
 

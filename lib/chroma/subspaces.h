@@ -1,0 +1,21 @@
+// Multigrid's set-ups as named objects, which the measurements of a job share.
+#pragma once
+
+#include <latjit/solver/params.h>
+
+#include "job.h"
+
+namespace latjit::detail::chroma {
+
+/// If the method is multigrid, counts its memory, and gives it the set-up that the inverter names.
+/// `work` is what the measurement needs otherwise, for a site; `columns` are solved together.
+void provideForSolver(SolverParams& params, const XmlElement& inverter, Job& job, std::int64_t work,
+                      int columns);
+
+/// With a set-up that lasts as long as these parameters, unless they have one.
+SolverParams withSetup(SolverParams params);
+
+/// For the log: the levels of that set-up, after a comma; or nothing, if it was not used.
+std::string levelsUsedBy(const SolverParams& params);
+
+}  // namespace latjit::detail::chroma
