@@ -1,41 +1,53 @@
-// <FermionAction>.
+// <FermionAction>. To add a family of actions, write a function like `wilsonActionKinds` in the
+// folder actions, and name it in fermion_action.cpp.
 #pragma once
 
 #include <latjit/fermion/staggered.h>
 #include <latjit/fermion/wilson.h>
-#include <latjit/gauge/stout.h>
 
 #include <optional>
 
-#include "values.h"
+#include "fermion_state.h"
 
 namespace latjit::detail::chroma {
 
 /// What the user of an action can work with.
-enum class QuarkField : bool { Dirac, Staggered };
+enum class QuarkField : std::uint8_t { Dirac, Staggered };
 
 struct ActionInput {
-  /// Of Dirac fermions, on the links before the stout smearing.
+  /// Of Dirac fermions, on the links before the state's smearing.
   LinearSystem<LatticeFermion> systemOn(const GaugeField& u, Preconditioning form) const;
 
-  FermionAction fermions;  // without the stout smearing
-  /// What other groups repeat or record. Staggered quarks have only the boundary.
+  FermionAction fermions;  // without the state's smearing
+  FermionState state;
+  Preconditioning preconditioning = Preconditioning::None;
+  /// What other groups repeat or record. Each family sets what it has.
   WilsonParams params;
   StaggeredParams staggered;
-  Preconditioning preconditioning = Preconditioning::None;
-  PerDirection statedBoundary{};  // 0 if there is no <boundary>
-  StoutParams stout{.steps = 0};  // comes before the boundary condition
 };
+
+struct ActionKind {
+  std::string name;
+  /// Is given the input with its state and preconditioning, and adds the rest.
+  std::function<void(const XmlElement& action, ActionInput& input)> read;
+  Preconditioning preconditioning = Preconditioning::EvenOdd;
+  QuarkField field = QuarkField::Dirac;
+  bool needsState = true;  // or else it may be left out
+};
+
+std::vector<ActionKind> wilsonActionKinds();
+std::vector<ActionKind> staggeredActionKinds();
 
 /// From <Mass> or <Kappa>.
 double readQuarkMass(const XmlElement& action);
 
-/// Adds those of a TWISTED_FERMBC group.
-void readTwists(const XmlElement& bc, FermionBoundary& boundary);
+/// Nothing unless there is an <AnisoParam> that is switched on.
+std::optional<Anisotropy> readAnisotropy(const XmlElement& action);
 
-/// `outerBoundary` is the <boundary> that old inputs keep beside the action.
+/// Of an action for one of `fields`. `outerBoundary` is the <boundary> that old inputs keep beside
+/// it.
 ActionInput readFermionAction(const XmlElement& action, const PerDirection& extents,
                               const std::optional<XmlElement>& outerBoundary = {},
-                              QuarkField field = QuarkField::Dirac);
+                              const std::vector<QuarkField>& fields = {QuarkField::Dirac});
 
 }  // namespace latjit::detail::chroma

@@ -39,4 +39,20 @@ std::string readName(const XmlElement& element) {
   return name;
 }
 
+XmlElement oneOf(const XmlElement& group, const std::vector<std::string_view>& names,
+                 std::optional<XmlElement> given) {
+  for (const std::string_view name : names) {
+    const auto child = group.optionalChild(name);
+    if (!child) continue;
+    if (given) {
+      child->fail(fmt::format("expected either this or <{}> on line {}, found both; keep one",
+                              given->name(), given->line()));
+    }
+    given = child;
+  }
+  if (given) return *given;
+  group.fail(fmt::format("expected one of <{}>, found none; add {}/{}", fmt::join(names, ">, <"),
+                         group.path(), names.front()));
+}
+
 }  // namespace latjit::detail::chroma

@@ -35,4 +35,8 @@ auto blaming(const XmlElement& element, const Action& action) {
   }
 }
 
+/// The child of `group` that has one of these names, or `given`. There must be just one.
+XmlElement oneOf(const XmlElement& group, const std::vector<std::string_view>& names,
+                 std::optional<XmlElement> given = {});
+
 }  // namespace latjit::detail::chroma

@@ -49,7 +49,7 @@ std::unique_ptr<Monomial> readStaggeredMonomial(const XmlElement& input,
   input.allowOnly({"Name", "FermionAction", "Determinants", "ActionApprox", "ForceApprox",
                    "LargestEigenvalue", "ForceFilter", "NamedObject"});
   StaggeredMonomialParams params{
-      readFermionAction(input.child("FermionAction"), context.extents, {}, QuarkField::Staggered)
+      readFermionAction(input.child("FermionAction"), context.extents, {}, {QuarkField::Staggered})
           .staggered};
   const XmlElement determinants = input.child("Determinants");
   for (const XmlElement& one : determinants.elems())

@@ -116,8 +116,8 @@ Inversion readInversion(const XmlElement& param, const PerDirection& extents) {
            .spinType = kSpinTypes[static_cast<int>(spins)],
            .obsvP = version >= 9 ? param.get<bool>("obsvP") : param.getOr("obsvP", false),
            .mass = action.params.mass,
-           .boundary = action.statedBoundary,
-           .phases = action.params.boundary}};
+           .boundary = action.state.statedBoundary,
+           .phases = action.state.boundary}};
 }
 
 /// Only the steps that led to a source from MAKE_SOURCE_FERM are known.

@@ -2,13 +2,11 @@
 #include <latjit/gauge/stout.h>
 #include <latjit/hmc/gauge_action.h>
 #include <latjit/hmc/quark_action.h>
-#include <latjit/ranks.h>
 
-#include <cstdlib>
 #include <limits>
 #include <utility>
 
-#include "tests/hmc/actions/forces.h"
+#include "tests/hmc/actions/any_action.h"
 
 using namespace latjit;
 using namespace latjit::test;
@@ -38,16 +36,6 @@ void checkHeatBath(Monomial& monomial, const GaugeField& u, const Subset& sites,
 }
 
 GaugeField oneStoutStep(const GaugeField& u) { return stoutSmear(u, {.rho = 0.12}); }
-
-/// True, with a report of the skip, unless LATJIT_FULL_TESTS is set.
-bool skipsSlowPart() {
-  if (std::getenv("LATJIT_FULL_TESTS") != nullptr) return false;
-  MESSAGE("skipped: the rest needs LATJIT_FULL_TESTS");
-  return true;
-}
-
-/// Large kernels have many halo variants, which take long to compile.
-bool onlyQuickCases() { return Ranks::count() > 1 && skipsSlowPart(); }
 
 }  // namespace
 
@@ -101,7 +89,6 @@ TEST_CASE("two flavours of Wilson quarks, with and without even-odd") {
       const auto n = wilsonQuarks(kWilson, form);
       const auto plain = makeMonomial({twoFlavours(n, {kTight, {}, SubtractMean::Yes})});
       checkHeatBath(*plain, u, sites, 1, form == Preconditioning::None ? -12 * 64 : -12 * 32);
-      checkForce(*plain, u);
       const auto ratio = makeMonomial(
           {twoFlavourRatio(n, {kTight}, wilsonQuarks(withMass(kWilson, 1), form), kTight)});
       checkHeatBath(*ratio, u, sites, 1, 0);
@@ -122,8 +109,6 @@ TEST_CASE("clover quarks on stout links, with their log-determinant") {
           doctest::Approx(-32 * 12 * std::log(0.4 + 3.25)).epsilon(1e-13));
     if (skipsSlowPart()) return;
     checkForce(*determinant, u);
-    checkForce(*makeMonomial({twoFlavours(wilsonQuarks(kClover, Preconditioning::None), {kTight})}),
-               u);
     const auto w = wilsonQuarks(withMass(kClover, 1), Preconditioning::EvenOdd);
     checkForce(*makeMonomial({twoFlavourRatio(n, {kTight}, w, kTight)}), u);
   });

@@ -1,4 +1,4 @@
-// What every `FermionAction` gets, on one with no symmetry and on staggered quarks.
+// What every `FermionAction` gets, on the library's and on one with no symmetry.
 #include <latjit/fermion/hopping.h>
 #include <latjit/fermion/staggered.h>
 #include <latjit/gauge/stout.h>
@@ -8,7 +8,7 @@
 
 #include <numeric>
 
-#include "tests/hmc/actions/forces.h"
+#include "tests/hmc/actions/any_action.h"
 
 namespace {
 
@@ -67,13 +67,19 @@ TEST_CASE("an even-odd propagator in 16 bits inverts the whole operator") {
   });
 }
 
-TEST_CASE("the forces of any action are its slopes, with and without even-odd") {
-  withEachAction([](const FermionAction& action, const GaugeField& u) {
-    for (const Preconditioning form : {Preconditioning::EvenOdd, Preconditioning::None}) {
-      const TwoFlavourParams params{{.tolerance = 1e-13}};
-      checkForce(*makeMonomial({twoFlavours(dynamicalQuarks(action, form), params)}), u);
-    }
-  });
+TEST_CASE("a lopsided action is sound") { checkAction(lopsided()); }
+
+TEST_CASE("Wilson quarks are sound") {
+  checkAction(wilsonFermions({0.4, 0, 0, {3, 2.0, 1.5}, {{1, 1, 1, -1}, {}}}));
+}
+
+TEST_CASE("clover quarks are sound") {
+  if (onlyQuickCases()) return;
+  checkAction(wilsonFermions({0.4, 1.2, 0.8, {3, 2.0, 1.5}, {{1, 0, 1, -1}, {0.4, 0, 0, 0}}}));
+}
+
+TEST_CASE("staggered quarks are sound") {
+  checkAction(staggeredFermions(0.4, {StaggeredAction::Naive}));
 }
 
 TEST_CASE("a source goes in, and a solution comes out, by the action's formulas") {
