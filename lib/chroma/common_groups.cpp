@@ -1,6 +1,7 @@
 #include "common_groups.h"
 
 #include <fmt/format.h>
+#include <latjit/measure/propagator.h>
 
 #include <ctime>
 
@@ -80,11 +81,8 @@ void writeObservables(XmlWriter& xml, const GaugeObservables& observables, std::
 }
 
 void writeSliceNorms(XmlWriter& xml, std::string_view group, std::string_view name,
-                     const LatticeFermion& field, int direction) {
-  std::vector<double> norms;
-  for (const Double& norm : sumMulti(localNorm2(field), slicesAlong(direction, field.geometry())))
-    norms.push_back(toDouble(norm));
-  writeInGroup(xml, group, name, norms);
+                     const AnyField& field, int direction) {
+  writeInGroup(xml, group, name, sliceNorms(field, direction));
 }
 
 void writeRecordIn(XmlWriter& xml, std::string_view group, const QuarkRecord& record) {

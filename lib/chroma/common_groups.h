@@ -36,7 +36,7 @@ void writeInput(XmlWriter& xml, const Header& header, const XmlElement& namedObj
 
 /// <group><name>, with the sum of |field|^2 on each slice along a direction.
 void writeSliceNorms(XmlWriter& xml, std::string_view group, std::string_view name,
-                     const LatticeFermion& field, int direction);
+                     const AnyField& field, int direction);
 
 /// <group>, with the record inside as a file has it.
 void writeRecordIn(XmlWriter& xml, std::string_view group, const QuarkRecord& record);

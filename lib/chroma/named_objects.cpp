@@ -11,16 +11,25 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kFieldDescriptions{
     "a gauge field", "a propagator without the record of its making", "a fermion field",
-    "a colour matrix field", "a staggered source or propagator"};
-constexpr std::array<std::string_view, 5> kQuarkDescriptions{
-    "a source from MAKE_SOURCE", "a propagator from PROPAGATOR",
-    "a propagator that has passed SINK_SMEAR", "a sequential source from SEQSOURCE",
-    "a sequential propagator"};
+    "a colour matrix field", "a staggered propagator without the record of its making"};
+constexpr std::array<std::string_view, 8> kQuarkDescriptions{
+    "a source from MAKE_SOURCE",
+    "a propagator from PROPAGATOR",
+    "a propagator that has passed SINK_SMEAR",
+    "a sequential source from SEQSOURCE",
+    "a sequential propagator",
+    "a source from MAKE_SOURCE_STAG",
+    "a propagator from PROPAGATOR_STAG",
+    "a propagator that has passed SINK_SMEAR_STAG"};
 
 std::string_view describe(FieldKind kind) { return kFieldDescriptions[static_cast<int>(kind)]; }
 std::string_view describe(ObjectKind kind) { return kQuarkDescriptions[static_cast<int>(kind)]; }
 
 ObjectKind kindOf(const QuarkRecord& record) {
+  if (record.source.staggered) {
+    if (record.sink) return ObjectKind::StaggeredSinkPropagator;
+    return record.propagator ? ObjectKind::StaggeredPropagator : ObjectKind::StaggeredSource;
+  }
   if (record.sequential) {
     return record.propagator ? ObjectKind::SequentialPropagator : ObjectKind::SequentialSource;
   }
@@ -46,9 +55,15 @@ void GaugeObject::fill(const GaugeField& u) {
   observables = gaugeObservables(u);
 }
 
-void QuarkObject::fill(const LatticePropagator& s) {
+void QuarkObject::fill(const AnyField& s) {
   field.emplace(s);
+  if (!record.source.staggered) dirac.emplace(field->as<LatticePropagator>());
   correlator = sliceNorms(s, record.source.decayDirection);
+}
+
+void QuarkObject::release() {
+  dirac.reset();
+  field.reset();
 }
 
 NamedObjects::NamedObjects(const std::shared_ptr<GaugeObject>& defaultGauge)
@@ -78,12 +93,19 @@ std::shared_ptr<const QuarkObject> NamedObjects::quark(const XmlElement& id,
 }
 
 std::shared_ptr<const QuarkObject> NamedObjects::anyQuark(const XmlElement& id) const {
-  return held<QuarkObject>(id, {kQuarkDescriptions.begin(), kQuarkDescriptions.end()});
+  using enum ObjectKind;
+  return quark(id, {Source, Propagator, SinkPropagator, SequentialSource, SequentialPropagator});
+}
+
+std::shared_ptr<const QuarkObject> NamedObjects::anyStaggeredQuark(const XmlElement& id) const {
+  using enum ObjectKind;
+  return quark(id, {StaggeredSource, StaggeredPropagator, StaggeredSinkPropagator});
 }
 
 std::shared_ptr<QuarkObject> NamedObjects::declare(const XmlElement& id,
                                                    const QuarkRecord& record) {
-  return hold(id, QuarkObject{readName(id), record}, describe(kindOf(record)), kPropagatorBytes);
+  return hold(id, QuarkObject{readName(id), record}, describe(kindOf(record)),
+              record.source.fieldType().bytes());
 }
 
 bool NamedObjects::holdsField(const XmlElement& id, FieldKind kind) const {

@@ -37,12 +37,13 @@ struct GaugeObject {
 struct QuarkObject {
   std::string id;
   QuarkRecord record;
-  std::optional<LatticePropagator> field{};
+  std::optional<AnyField> field{};
+  std::optional<LatticePropagator> dirac{};  // a second name for it, unless it is staggered
   std::vector<double> correlator{};  // the sum of |field|^2 on each slice of the source's j_decay
 
   /// Also measures the correlator.
-  void fill(const LatticePropagator& s);
-  void release() { field.reset(); }
+  void fill(const AnyField& s);
+  void release();
 };
 
 enum class FieldKind { Gauge, Propagator, Fermion, ColourMatrix, Staggered };
@@ -76,6 +77,9 @@ enum class ObjectKind {
   SinkPropagator,
   SequentialSource,
   SequentialPropagator,
+  StaggeredSource,
+  StaggeredPropagator,
+  StaggeredSinkPropagator,
 };
 
 /// What exists at the point that reading has reached. Each `id` is the element that holds one.
@@ -91,7 +95,9 @@ class NamedObjects {
   /// One of several kinds.
   std::shared_ptr<const QuarkObject> quark(const XmlElement& id,
                                            const std::vector<ObjectKind>& kinds) const;
+  /// At any stage, but not staggered.
   std::shared_ptr<const QuarkObject> anyQuark(const XmlElement& id) const;
+  std::shared_ptr<const QuarkObject> anyStaggeredQuark(const XmlElement& id) const;
   /// Its kind follows from the record.
   std::shared_ptr<QuarkObject> declare(const XmlElement& id, const QuarkRecord& record);
 

@@ -73,6 +73,10 @@ QuarkRecord readSequentialRecord(const XmlElement& root, const PerDirection& ext
 
 }  // namespace
 
+SiteType SourceHeader::fieldType() const {
+  return staggered ? siteTypeOf<LatticeColorMatrix> : siteTypeOf<LatticePropagator>;
+}
+
 void SourceHeader::write(XmlWriter& xml, std::string_view name) const {
   xml.push(name);
   xml.write("version", 6);

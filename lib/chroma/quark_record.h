@@ -3,6 +3,7 @@
 // it.
 #pragma once
 
+#include <latjit/dsl/any_field.h>
 #include <latjit/fermion/boundary.h>
 #include <latjit/io/xml_element.h>
 #include <latjit/io/xml_writer.h>
@@ -25,10 +26,13 @@ struct SourceHeader {
   std::string type;
   std::string displacement;
   int decayDirection;
-  int statedTime;     // off the lattice for noise on all slices
-  PerDirection site;  // of a wall, 0 in space
+  int statedTime;          // off the lattice for noise on all slices
+  PerDirection site;       // of a wall, 0 in space
+  bool staggered = false;  // which a file says by its type, not in its record
 
   int time() const { return site[decayDirection]; }
+  /// Of the source and of all that is made from it. Staggered ones are colour matrices.
+  SiteType fieldType() const;
   void write(XmlWriter& xml, std::string_view name) const;
 };
 

@@ -84,7 +84,7 @@ ObjectGetter<GaugeField> MeasurementInput::gauge(std::string_view path) const {
 ObjectGetter<LatticePropagator> MeasurementInput::propagator(std::string_view path) const {
   const XmlElement id = xml().child(path);
   return reading_.getter(id, reading_.objects.anyQuark(id),
-                         [](const auto& quark) { return quark.field.value(); });
+                         [](const auto& quark) { return quark.dirac.value(); });
 }
 
 ObjectSetter<GaugeField> MeasurementInput::newGauge(std::string_view path,

@@ -92,9 +92,10 @@ SolvedPropagator<LatticeColorMatrix> solvePropagator(const Solver<LatticeColorVe
   return {field.as<LatticeColorMatrix>(), columns};
 }
 
-std::vector<double> sliceNorms(const LatticePropagator& s, int direction) {
+std::vector<double> sliceNorms(const AnyField& s, int direction) {
+  const auto density = formulaOf<LatticeReal>(localNorm2(s));
   std::vector<double> norms;
-  for (const Double& norm : sumMulti(localNorm2(s), slicesAlong(direction, s.geometry()))) {
+  for (const Double& norm : sumMulti(density, slicesAlong(direction, s.geometry()))) {
     norms.push_back(toDouble(norm));
   }
   return norms;

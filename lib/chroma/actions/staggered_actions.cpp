@@ -6,16 +6,25 @@
 namespace latjit::detail::chroma {
 namespace {
 
-/// The masses belong to the determinants of a monomial.
+constexpr double kLeastTadpole = 0.5;  // the fourth root of the plaquette at a very strong coupling
+
+/// A monomial has its masses in its determinants, so <Mass> is optional here.
 template <StaggeredAction kAction>
 void readStaggered(const XmlElement& action, ActionInput& result) {
-  action.allowOnly({"FermAct", "epsilon", "FermState", "FermionBC", "boundary"});
+  action.allowOnly({"FermAct", "Mass", "u0", "epsilon", "FermState", "FermionBC", "boundary"});
   StaggeredParams& params = result.staggered = {kAction};
   if (const auto epsilon = action.optionalChild("epsilon")) {
     if (kAction == StaggeredAction::Naive) {
       epsilon->fail("naive staggered quarks have no Naik term; remove this, or use HISQ");
     }
+    if (kAction == StaggeredAction::Asqtad)
+      epsilon->fail("the Naik term of asqtad quarks is fixed; remove this, or use HISQ");
     params.naikEpsilon = epsilon->inRange(-1.0, 1.0);
+  }
+  if (kAction == StaggeredAction::Asqtad) {
+    params.tadpole = action.child("u0").inRange(kLeastTadpole, 1.0);
+  } else if (action.getOr("u0", 1.0) != 1) {
+    action.child("u0").fail("only ASQTAD has a tadpole factor; write 1, or remove this");
   }
   if (hasFermionState(action)) {
     const XmlElement state = fermionStateOf(action);
@@ -25,9 +34,12 @@ void readStaggered(const XmlElement& action, ActionInput& result) {
         state.fail(fmt::format("expected factors of 1 or -1, found {}", factor));
     }
     if (result.state.smearing.apply)
-      state.fail("staggered quarks take no stout smearing; use SIMPLE_FERM_STATE");
+      state.fail("staggered quarks take no further smearing; use SIMPLE_FERM_STATE");
   }
-  result.fermions = staggeredFermions(0, params);
+  result.state.boundary = result.params.boundary = params.boundary;
+  if (const auto mass = action.optionalChild("Mass")) result.params.mass = mass->positive<double>();
+  result.fermions = staggeredFermions(result.params.mass, params);
+  result.fermions.solutionOut = [](const AnyExpr& x) { return 0.5 * x; };  // Chroma inverts 2 M
 }
 
 }  // namespace
@@ -38,6 +50,7 @@ std::vector<ActionKind> staggeredActionKinds() {
         .name = name, .read = read, .field = QuarkField::Staggered, .needsState = false};
   };
   return {
+      kind("ASQTAD", readStaggered<StaggeredAction::Asqtad>),
       kind("HISQ", readStaggered<StaggeredAction::Hisq>),
       kind("NAIVE_STAGGERED", readStaggered<StaggeredAction::Naive>),
   };

@@ -1,4 +1,4 @@
-// The monomial of naive staggered and HISQ quarks.
+// The monomial of staggered quarks.
 #include <fmt/format.h>
 #include <latjit/hmc/staggered_action.h>
 
@@ -48,9 +48,11 @@ std::unique_ptr<Monomial> readStaggeredMonomial(const XmlElement& input,
                                                 const MonomialContext& context) {
   input.allowOnly({"Name", "FermionAction", "Determinants", "ActionApprox", "ForceApprox",
                    "LargestEigenvalue", "ForceFilter", "NamedObject"});
+  const XmlElement action = input.child("FermionAction");
+  if (const auto mass = action.optionalChild("Mass"))
+    mass->fail("each of the <Determinants> has its own mass; remove this one");
   StaggeredMonomialParams params{
-      readFermionAction(input.child("FermionAction"), context.extents, {}, {QuarkField::Staggered})
-          .staggered};
+      readFermionAction(action, context.extents, {}, {QuarkField::Staggered}).staggered};
   const XmlElement determinants = input.child("Determinants");
   for (const XmlElement& one : determinants.elems())
     params.determinants.push_back(readDeterminant(one));

@@ -39,9 +39,14 @@ ExistingObject findObject(Job& job, const XmlElement& id, FieldKind kind) {
     return {{gauge->record},
             [gauge] { return ObjectField(gauge->links.begin(), gauge->links.end()); }};
   }
-  if (kind == FieldKind::Propagator && !job.objects.holdsField(id, kind)) {
-    const auto quark = job.objects.anyQuark(id);
-    return {ObjectRecord::of(quark->record), [quark] { return ObjectField{quark->field.value()}; }};
+  const bool staggered = kind == FieldKind::Staggered;
+  if ((staggered || kind == FieldKind::Propagator) && !job.objects.holdsField(id, kind)) {
+    const auto quark = staggered ? job.objects.anyStaggeredQuark(id) : job.objects.anyQuark(id);
+    return {ObjectRecord::of(quark->record), [quark, kind] {
+              AnyField stored(siteTypeOfKind(kind), quark->field.value().geometry());
+              stored = *quark->field;
+              return ObjectField{stored};
+            }};
   }
   const auto object = job.objects.field(id, kind);
   return {{object->record.write}, [object] { return ObjectField{object->field.value()}; }};
@@ -55,7 +60,9 @@ std::function<void(const ObjectField&)> declareObject(Job& job, const XmlElement
   }
   if (record.quark) {
     const auto quark = job.objects.declare(id, *record.quark);
-    return [quark](const ObjectField& fields) { quark->fill(fields[0].as<LatticePropagator>()); };
+    return [quark](const ObjectField& fields) {
+      quark->fill(quark->record.source.staggered ? AnyField(peekSpin(fields[0], 0, 0)) : fields[0]);
+    };
   }
   const auto object = job.objects.declareField(id, kind, record);
   return [object](const ObjectField& fields) { object->field.emplace(fields[0]); };

@@ -44,8 +44,12 @@ std::optional<QuarkRecord> inspectFile(const std::string& path, FileFamily famil
                     typeName(kind), reals, summary.siteReals));
   }
   const auto record = XmlElement::parseIfXml(summary.recordText, path + " (record)");
-  if (!record || kind != FieldKind::Propagator) return {};
-  return readQuarkRecord(*record, extents);
+  if (!record || (kind != FieldKind::Propagator && kind != FieldKind::Staggered)) return {};
+  std::optional<QuarkRecord> quark = readQuarkRecord(*record, extents);
+  if (!quark || kind == FieldKind::Propagator) return quark;
+  if (quark->sequential) return {};
+  quark->source.staggered = true;
+  return quark;
 }
 
 std::optional<QuarkRecord> checkFile(const XmlElement& name, FileFamily family, FieldKind kind,

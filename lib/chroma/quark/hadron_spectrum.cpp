@@ -81,8 +81,8 @@ void measurePair(XmlWriter& xml, const SpectrumPair& pair, const GaugeField& u,
                  const SpectrumParams& params) {
   const QuarkRecord& record = pair.quarks.first->record;
   const MomentumProjector projector = projectorFrom(record.source, params.momenta);
-  const LatticePropagator& s1 = *pair.quarks.first->field;
-  const LatticePropagator& s2 = *pair.quarks.second->field;
+  const LatticePropagator& s1 = *pair.quarks.first->dirac;
+  const LatticePropagator& s2 = *pair.quarks.second->dirac;
 
   xml.push("elem");
   writePairHeaders(xml, {pair.quarks}, false);

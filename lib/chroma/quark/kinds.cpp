@@ -3,21 +3,29 @@
 
 namespace latjit::detail::chroma {
 
-Reader readBar3ptfn, readFermionPropagator, readFermionSource, readHadronSpectrum, readMakeSource,
-    readMesonSpectrum, readPropagator, readSequentialSource, readSequentialTest, readSinkSmear;
+Reader readBar3ptfn, readFermionPropagator, readFermionSource, readHadronSpectrum,
+    readMesonSpectrum, readSequentialSource, readSequentialTest;
+
+using EitherReader = Action(bool staggered, const XmlElement& input, Job& job);
+EitherReader readMakeSource, readPropagator, readSinkSmear;
 
 std::vector<Kind> quarkKinds() {
+  const auto dirac = [](EitherReader* read) { return std::bind_front(read, false); };
+  const auto staggered = [](EitherReader* read) { return std::bind_front(read, true); };
   return {
       {"BAR3PTFN", "bar3ptfn", readBar3ptfn},
       {"HADRON_SPECTRUM", "hadspec", readHadronSpectrum},
-      {"MAKE_SOURCE", "make_source", readMakeSource},
+      {"MAKE_SOURCE", "make_source", dirac(readMakeSource)},
       {"MAKE_SOURCE_FERM", "make_source", readFermionSource},
+      {"MAKE_SOURCE_STAG", "make_source_stag", staggered(readMakeSource)},
       {"MESON_SPECTRUM", "MesonSpectrum", readMesonSpectrum},
-      {"PROPAGATOR", "propagator", readPropagator},
+      {"PROPAGATOR", "propagator", dirac(readPropagator)},
       {"PROPAGATOR_FERM", "propagator", readFermionPropagator},
+      {"PROPAGATOR_STAG", "propagator_stag", staggered(readPropagator)},
       {"SEQPROP_TEST", "SeqPropTest", readSequentialTest},
       {"SEQSOURCE", "seqsource", readSequentialSource},
-      {"SINK_SMEAR", "sink_smear", readSinkSmear},
+      {"SINK_SMEAR", "sink_smear", dirac(readSinkSmear)},
+      {"SINK_SMEAR_STAG", "sink_smear_stag", staggered(readSinkSmear)},
   };
 }
 

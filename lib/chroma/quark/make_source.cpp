@@ -1,4 +1,5 @@
-// MAKE_SOURCE: point, shell, wall, noise and momentum sources. MAKE_SOURCE_FERM: diluted noise.
+// MAKE_SOURCE and MAKE_SOURCE_STAG: point, shell, wall, noise and momentum sources.
+// MAKE_SOURCE_FERM: diluted noise.
 #include <fmt/format.h>
 #include <latjit/measure/source.h>
 
@@ -12,7 +13,7 @@
 namespace latjit::detail::chroma {
 namespace {
 
-using SourceMaker = std::function<LatticePropagator(const GaugeField&)>;
+using SourceMaker = std::function<AnyField(const GaugeField&)>;
 using SourceReader = SourceMaker(const SourceHeader&, Job&);
 
 FixedCoordinate readSourceSlice(const SourceHeader& header, const Job& job) {
@@ -20,16 +21,21 @@ FixedCoordinate readSourceSlice(const SourceHeader& header, const Job& job) {
   return {header.decayDirection, header.group.child("t_source").inRange(0, last)};
 }
 
-SourceMaker readPointOrShell(const SourceHeader& header, Job& job) {
-  return [site = header.site, shape = readSourceShape(header.group, job)](const GaugeField& u) {
-    return quarkSource(pointProfile(site), shape.links(u), shape.quark);
+SourceMaker fromProfile(const SourceHeader& header, const std::function<LatticeComplex()>& profile,
+                        const Shape& shape = {}) {
+  return [type = header.fieldType(), profile, shape](const GaugeField& u) {
+    return quarkSource(type, profile(), shape.links(u), shape.quark);
   };
 }
 
+SourceMaker readPointOrShell(const SourceHeader& header, Job& job) {
+  const auto profile = [site = header.site] { return pointProfile(site); };
+  return fromProfile(header, profile, readSourceShape(header.group, header.fieldType(), job));
+}
+
 SourceMaker readWall(const SourceHeader& header, Job& job) {
-  return [slice = readSourceSlice(header, job)](const GaugeField&) {
-    return quarkSource(wallProfile({slice}));
-  };
+  return fromProfile(header,
+                     [slice = readSourceSlice(header, job)] { return wallProfile({slice}); });
 }
 
 SourceMaker readPartialWall(const SourceHeader& header, Job& job) {
@@ -45,24 +51,25 @@ SourceMaker readPartialWall(const SourceHeader& header, Job& job) {
     }
     fixed.push_back({direction, value});
   }
-  return [fixed](const GaugeField&) { return quarkSource(wallProfile(fixed)); };
+  return fromProfile(header, [fixed] { return wallProfile(fixed); });
 }
 
 SourceMaker readZ2Wall(const SourceHeader& header, Job& job) {
-  return [slice = readSourceSlice(header, job),
-          seed = readSeed(header.group.child("ran_seed"))](const GaugeField&) {
-    return quarkSource(z2NoiseProfile(seed) * wallProfile({slice}));
-  };
+  const FixedCoordinate slice = readSourceSlice(header, job);
+  const Seed seed = readSeed(header.group.child("ran_seed"));
+  return fromProfile(
+      header, [=]() -> LatticeComplex { return z2NoiseProfile(seed) * wallProfile({slice}); });
 }
 
 SourceMaker readZnWall(const SourceHeader& header, Job& job) {
   std::vector<FixedCoordinate> slice;  // a time off the lattice asks for all slices
   if (header.statedTime == header.time()) slice.push_back(readSourceSlice(header, job));
-  return [slice, n = header.group.child("N").positive<int>(),
-          seed = readSeed(header.group.child("ran_seed")),
-          shape = readSourceShape(header.group, job)](const GaugeField& u) {
-    return quarkSource(zNNoiseProfile(n, seed) * wallProfile(slice), shape.links(u), shape.quark);
+  const int n = header.group.child("N").positive<int>();
+  const Seed seed = readSeed(header.group.child("ran_seed"));
+  const auto profile = [=]() -> LatticeComplex {
+    return zNNoiseProfile(n, seed) * wallProfile(slice);
   };
+  return fromProfile(header, profile, readSourceShape(header.group, header.fieldType(), job));
 }
 
 SourceMaker readMomentumVolume(const SourceHeader& header, Job& /*job*/) {
@@ -70,9 +77,8 @@ SourceMaker readMomentumVolume(const SourceHeader& header, Job& /*job*/) {
   std::ranges::copy(header.group.child("mom").list<int>(Nd), waves.begin());
   const XmlElement average = header.group.child("av_mom");
   if (!average.as<bool>()) {
-    return [waves, origin = header.site](const GaugeField&) {
-      return quarkSource(planeWaveProfile(waves, origin));
-    };
+    return fromProfile(header,
+                       [waves, origin = header.site] { return planeWaveProfile(waves, origin); });
   }
   PerDirection inTime{};
   inTime[header.decayDirection] = waves[header.decayDirection];
@@ -81,7 +87,8 @@ SourceMaker readMomentumVolume(const SourceHeader& header, Job& /*job*/) {
         "as in Chroma, true would drop the spatial part of <mom>; write false, or make that part "
         "0");
   }
-  return [inTime](const GaugeField&) { return quarkSource(real(planeWaveProfile(inTime, {}))); };
+  return fromProfile(header,
+                     [inTime]() -> LatticeComplex { return real(planeWaveProfile(inTime, {})); });
 }
 
 /// Spin or colour indices.
@@ -117,7 +124,7 @@ Dilution readDilution(const SourceHeader& header, Job& job) {
 
 }  // namespace
 
-Action readMakeSource(const XmlElement& input, Job& job) {
+Action readMakeSource(bool staggered, const XmlElement& input, Job& job) {
   readVersion(input.child("Param"), 6, 6);
   SourceReader* const reader = input.child("Param/Source/SourceType")
                                    .choice<SourceReader*>({
@@ -129,7 +136,8 @@ Action readMakeSource(const XmlElement& input, Job& job) {
                                        {"RAND_ZN_WALL_SOURCE", readZnWall},
                                        {"MOMENTUM_VOLUME_SOURCE", readMomentumVolume},
                                    });
-  const SourceHeader header = readSourceHeader(input.child("Param"), job.extents);
+  SourceHeader header = readSourceHeader(input.child("Param"), job.extents);
+  header.staggered = staggered;
   if (reader != readPointOrShell) readVersion(header.group, 1, 1);
   const SourceMaker make = reader(header, job);
   const XmlElement ids = input.child("NamedObject");

@@ -1,4 +1,5 @@
-// PROPAGATOR and PROPAGATOR_FERM: M^-1 times a source of twelve columns, or of one.
+// PROPAGATOR, PROPAGATOR_STAG and PROPAGATOR_FERM: M^-1 times a source of twelve columns, of three,
+// or of one.
 #include <fmt/format.h>
 #include <latjit/measure/propagator.h>
 #include <latjit/solver/solve.h>
@@ -72,8 +73,10 @@ void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns) {
 
 /// The <Param> of both.
 struct Inversion {
-  Solver<LatticeFermion> solverOn(const GaugeField& u, const SolverParams& params) const {
-    return makeSolver(action.systemOn(u, action.preconditioning), params);
+  AnySolver solverOn(const GaugeField& u, const SolverParams& params) const {
+    return solverOf(fermionSystem(action.state.smearing(u), action.fermions, action.preconditioning,
+                                  action.fermions.type),
+                    krylov(params));
   }
   SolverParams paramsAlong(int decayDirection) const {
     return withSetup(withSlicesAlong(decayDirection, solver));
@@ -101,12 +104,14 @@ struct Inversion {
   PropagatorHeader header;
 };
 
-Inversion readInversion(const XmlElement& param, const PerDirection& extents) {
+Inversion readInversion(const XmlElement& param, const PerDirection& extents,
+                        bool staggered = false) {
   const int version = readVersion(param, 4, 10);
   const QuarkSpins spins = readSpins(param, version);
   const auto outerBoundary = readOuterBoundary(param, version);
   const ActionInput action =
-      readFermionAction(param.child("FermionAction"), extents, outerBoundary);
+      readFermionAction(param.child("FermionAction"), extents, outerBoundary,
+                        {staggered ? QuarkField::Staggered : QuarkField::Dirac});
   return {spins,
           action,
           readInvertParam(param.child("InvertParam"), action),
@@ -118,6 +123,14 @@ Inversion readInversion(const XmlElement& param, const PerDirection& extents) {
            .mass = action.params.mass,
            .boundary = action.state.statedBoundary,
            .phases = action.state.boundary}};
+}
+
+void checkStaggeredInversion(const XmlElement& param, const Inversion& inversion) {
+  inversion.header.action.child("Mass");  // which only a monomial may leave out
+  if (inversion.spins != QuarkSpins::Full)
+    param.fail("staggered quarks have no source spins to choose from; ask for FULL");
+  if (inversion.solver.method == SolverMethod::Multigrid)
+    inversion.header.inverter.fail("multigrid is for quarks with spin; use CG_INVERTER");
 }
 
 /// Only the steps that led to a source from MAKE_SOURCE_FERM are known.
@@ -137,20 +150,24 @@ ObjectRecord solutionFor(const ObjectRecord& source, const PropagatorHeader& hea
 
 }  // namespace
 
-Action readPropagator(const XmlElement& input, Job& job) {
-  Inversion inversion = readInversion(input.child("Param"), job.extents);
+Action readPropagator(bool staggered, const XmlElement& input, Job& job) {
+  Inversion inversion = readInversion(input.child("Param"), job.extents, staggered);
+  if (staggered) checkStaggeredInversion(input.child("Param"), inversion);
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const auto source =
-      job.objects.quark(ids.child("source_id"), {ObjectKind::Source, ObjectKind::SequentialSource});
+      job.objects.quark(ids.child("source_id"),
+                        staggered ? std::vector{ObjectKind::StaggeredSource}
+                                  : std::vector{ObjectKind::Source, ObjectKind::SequentialSource});
   const auto propagator = job.objects.declare(
       ids.child("prop_id"),
       {gauge->record, source->record.source, inversion.header, {}, source->record.sequential});
-  provideForSolver(inversion.solver, inversion.header.inverter, job, 2 * kPropagatorBytes, 1);
+  provideForSolver(inversion.solver, inversion.header.inverter, job,
+                   staggered ? 5 * kGaugeBytes : 2 * kPropagatorBytes, 1);
 
   return [=, &job](XmlWriter& xml) {
     const SolverParams params = inversion.paramsAlong(source->record.source.decayDirection);
-    const QuarkPropagator solved =
+    const SolvedPropagator<AnyField> solved =
         solvePropagator(inversion.solverOn(gauge->links, params), *source->field, inversion.spins);
     propagator->fill(solved.field);
 
@@ -181,10 +198,10 @@ Action readFermionPropagator(const XmlElement& input, Job& job) {
   provideForSolver(inversion.solver, inversion.header.inverter, job, kPropagatorBytes, 1);
 
   return [=, &job](XmlWriter& xml) {
-    const auto b = source->field->as<LatticeFermion>();
-    LatticeFermion x;
+    const AnyField& b = *source->field;
+    AnyField x(b.type(), b.geometry());
     const SolverParams params = inversion.paramsAlong(decay);
-    const SolveResult result = inversion.solverOn(gauge->links, params)(x, b);
+    const SolveResult result = inversion.solverOn(gauge->links, params)(x, b)[0];
     solution->field.emplace(x);
     inversion.writeStart(xml, ids, *gauge);
     writeSliceNorms(xml, "Source_correlator", "source_corr", b, decay);

@@ -63,7 +63,7 @@ Action readSequentialSource(const XmlElement& input, Job& job) {
   const SequentialHeader header = readSequentialHeader(input.child("Param"), job.extents);
   if (input.has("Param/SeqSource")) readVersion(header.group, 1, 1);
   const SinkHeader sinkHeader = readSinkHeader(input.child("PropSink"));
-  const auto makeSink = readSink(sinkHeader, job);
+  const auto makeSink = readSink(sinkHeader, siteTypeOf<LatticePropagator>, job);
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const XmlElement list = ids.child("prop_ids");
@@ -82,8 +82,11 @@ Action readSequentialSource(const XmlElement& input, Job& job) {
 
   return [=](XmlWriter& xml) {
     const SinkOperator sink = makeSink(gauge->links);
-    std::vector<LatticePropagator> smeared{sink(*quarks[0]->field)};
-    if (quarks.back() != quarks[0]) smeared.push_back(sink(*quarks.back()->field));
+    const auto atSink = [&](const Quark& quark) {
+      return sink(*quark->field).as<LatticePropagator>();
+    };
+    std::vector<LatticePropagator> smeared{atSink(quarks[0])};
+    if (quarks.back() != quarks[0]) smeared.push_back(atSink(quarks.back()));
     source->fill(sink(hadron.source(smeared, timeBoundary(quarks[0]->record))));
 
     writeOpening(xml, *gauge, 1, [&] {
@@ -102,7 +105,7 @@ Action readSequentialTest(const XmlElement& input, Job& job) {
   readVersion(smearing, 6, 6);
   smearing.child("Source/SourceType").choiceIndex({"POINT_SOURCE", "SHELL_SOURCE"});
   readDirection(smearing.child("Source/j_decay"));
-  const Shape shape = readSourceShape(smearing.child("Source"), job);
+  const Shape shape = readSourceShape(smearing.child("Source"), siteTypeOf<LatticePropagator>, job);
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const Quark sequential =
@@ -119,10 +122,10 @@ Action readSequentialTest(const XmlElement& input, Job& job) {
 
   return [=](XmlWriter& xml) {
     const std::complex<double> atSource =
-        closeAtSource(shapeSource(shape.links(gauge->links), *sequential->field, shape.quark),
+        closeAtSource(shapeSource(shape.links(gauge->links), *sequential->dirac, shape.quark),
                       gamma, sequential->record.source.site);
     const std::complex<double> atSink =
-        hadron.twoPoint(*quarks[0]->field, *quarks[1]->field, gamma);
+        hadron.twoPoint(*quarks[0]->dirac, *quarks[1]->dirac, gamma);
     writeOpening(xml, *gauge, 1, [&] {
       xml.embed(smearing);
       xml.embed(ids);

@@ -27,6 +27,21 @@ Displacement readHopsAlong(const XmlElement& length, const std::optional<XmlElem
   return {hops, hops != 0 && direction ? readDirection(*direction) : 0};
 }
 
+/// By the number of directions.
+constexpr std::array kTasteNames{"SCALAR_STAG_FLAV", "VECTOR_STAG_FLAV", "TENSOR_STAG_FLAV",
+                                 "AXIAL_VECTOR_STAG_FLAV", "PSEUDO_SCALAR_STAG_FLAV"};
+
+std::vector<int> readTaste(const XmlElement& group, std::size_t directions) {
+  std::vector<int> taste{0, 1, 2, 3};
+  if (directions == 0 || directions == Nd) return {taste.begin(), taste.begin() + directions};
+  const int mu = readDirection(group.child("mu"));
+  if (directions == 1) return {mu};
+  if (directions == 2) return {mu, readDirection(group.child("nu"))};
+  taste.erase(taste.begin() + mu);
+  if (mu % 2 != 0) std::swap(taste[0], taste[1]);  // so that eps of mu and these three is 1
+  return taste;
+}
+
 Displacement readDisplacementGroup(const XmlElement& owner) {
   const auto group = owner.optionalChild("Displacement");
   if (!group) return {};
@@ -34,8 +49,11 @@ Displacement readDisplacementGroup(const XmlElement& owner) {
   const std::vector<std::string_view> derivatives = derivativeNames();
   std::vector<std::string> names{"NONE", "SIMPLE_DISPLACEMENT"};
   for (const std::string_view name : derivatives) names.push_back(std::string(name) + "-DERIV");
+  const std::size_t firstTaste = names.size();
+  names.insert(names.end(), kTasteNames.begin(), kTasteNames.end());
   const std::size_t index =
       group->child("DisplacementType").choiceIndex({names.begin(), names.end()});
+  if (index >= firstTaste) return {.taste = readTaste(*group, index - firstTaste)};
   if (index == 0) return {};
   if (index == 1) {
     const XmlElement length = group->child("disp_length");
@@ -59,55 +77,59 @@ Displacement readDisplacementOf(const XmlElement& owner, int version) {
 }
 
 /// Links that nothing would use are not smeared.
-Shape withLinks(const QuarkShape& quark, const XmlElement& group, Job& job) {
-  const bool displaces = !quark.displacement.movesNothing();
-  const bool acts = quark.smearing.steps > 0 || displaces;
-  const int work = !quark.displacement.derivative.empty() ? 6 : 2;
-  if (acts) job.objects.reserveWork(work * kPropagatorBytes + kGaugeBytes);
-  if (acts && group.has("LinkSmearing")) {
-    return {quark, readLinkSmearing(group.child("LinkSmearing"))};
+Shape withLinks(const QuarkShape& quark, const XmlElement& group, SiteType type, Job& job) {
+  const Displacement& displacement = quark.displacement;
+  const XmlElement place = group.optionalChild("Displacement").value_or(group);
+  blaming(place, [&] { checkDisplacement(displacement, type); });
+  if (!displacement.taste.empty()) {
+    job.warnings.add(place, "this taste operator has its staggered signs, which Chroma's lacks");
   }
-  return {quark, [](const GaugeField& u) { return u; }};
+  if (quark.smearing.steps == 0 && displacement.movesNothing()) return {quark};
+  const std::int64_t work = displacement.derivative.empty() && displacement.taste.empty() ? 2 : 6;
+  job.objects.reserveWork(work * type.bytes() + kGaugeBytes);
+  if (!group.has("LinkSmearing")) return {quark};
+  return {quark, readLinkSmearing(group.child("LinkSmearing"))};
 }
 
-Shape readPointShape(const XmlElement& group, Job& job) {
+Shape readPointShape(const XmlElement& group, SiteType type, Job& job) {
   const int version = readVersion(group, 1, 2);
-  return withLinks({{}, readDisplacementOf(group, version)}, group, job);
+  return withLinks({{}, readDisplacementOf(group, version)}, group, type, job);
 }
 
 /// Unless version 3 says otherwise, a sink smears first and a source last.
-Shape readShellShape(const XmlElement& group, bool isSink, Job& job) {
+Shape readShellShape(const XmlElement& group, bool isSink, SiteType type, Job& job) {
   const int version = readVersion(group, 1, 3);
   const bool usualOrder =
       version < 3 || group.get<bool>(isSink ? "quark_smear_firstP" : "quark_smear_lastP");
   return withLinks({readQuarkSmearing(group.child("SmearingParam")),
                     readDisplacementOf(group, version), usualOrder == isSink},
-                   group, job);
+                   group, type, job);
 }
 
 }  // namespace
 
-Shape readSourceShape(const XmlElement& group, Job& job) {
-  const auto type = group.get<std::string>("SourceType");
-  if (type == "POINT_SOURCE") return readPointShape(group, job);
-  if (type == "SHELL_SOURCE") return readShellShape(group, false, job);
+Shape readSourceShape(const XmlElement& group, SiteType type, Job& job) {
+  const auto name = group.get<std::string>("SourceType");
+  if (name == "POINT_SOURCE") return readPointShape(group, type, job);
+  if (name == "SHELL_SOURCE") return readShellShape(group, false, type, job);
   return withLinks({readQuarkSmearing(group.child("SmearingParam")), readDisplacementGroup(group),
                     !group.get<bool>("quark_smear_lastP")},
-                   group, job);
+                   group, type, job);
 }
 
-std::function<SinkOperator(const GaugeField&)> readSink(const SinkHeader& header, Job& job) {
+std::function<SinkOperator(const GaugeField&)> readSink(const SinkHeader& header, SiteType type,
+                                                        Job& job) {
   header.group.child("SinkType").choiceIndex({"POINT_SINK", "SHELL_SINK", "WALL_SINK"});
   if (header.type == "WALL_SINK") {
     readVersion(header.group, 1, 1);
     return [direction = header.decayDirection](const GaugeField&) -> SinkOperator {
-      return [direction](const LatticePropagator& s) { return wallSink(s, direction); };
+      return [direction](const AnyField& s) { return wallSink(s, direction); };
     };
   }
-  const Shape shape = header.type == "POINT_SINK" ? readPointShape(header.group, job)
-                                                  : readShellShape(header.group, true, job);
+  const Shape shape = header.type == "POINT_SINK" ? readPointShape(header.group, type, job)
+                                                  : readShellShape(header.group, true, type, job);
   return [shape](const GaugeField& u) -> SinkOperator {
-    return [links = shape.links(u), quark = shape.quark](const LatticePropagator& s) {
+    return [links = shape.links(u), quark = shape.quark](const AnyField& s) {
       return shapeSink(links, s, quark);
     };
   };

@@ -10,16 +10,17 @@
 namespace latjit::detail::chroma {
 
 struct Shape {
-  QuarkShape quark;
-  LinkSmearing links;  // gives the links that `quark` uses
+  QuarkShape quark{};
+  LinkSmearing links = [](const GaugeField& u) { return u; };  // gives the links that `quark` uses
 };
 
-/// Of a POINT_SOURCE, SHELL_SOURCE or RAND_ZN_WALL_SOURCE.
-Shape readSourceShape(const XmlElement& group, Job& job);
+/// Of a POINT_SOURCE, SHELL_SOURCE or RAND_ZN_WALL_SOURCE, for fields of this type.
+Shape readSourceShape(const XmlElement& group, SiteType type, Job& job);
 
-using SinkOperator = std::function<LatticePropagator(const LatticePropagator&)>;
+using SinkOperator = std::function<AnyField(const AnyField&)>;
 
 /// The result takes the plain links, and smears them once for all uses of the operator.
-std::function<SinkOperator(const GaugeField&)> readSink(const SinkHeader& header, Job& job);
+std::function<SinkOperator(const GaugeField&)> readSink(const SinkHeader& header, SiteType type,
+                                                        Job& job);
 
 }  // namespace latjit::detail::chroma

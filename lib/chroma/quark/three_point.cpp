@@ -95,8 +95,8 @@ void measureInsertion(XmlWriter& xml, BinaryWords& file, const GaugeField& u,
   std::ranges::copy(header.momentum, momenta.offset.begin());
   const MomentumProjector projector = projectorFrom(forward.record.source, momenta);
   const ThreePointFunctions functions =
-      threePointFunctions(linksOfPair(u, forward.record, sequential.record), *forward.field,
-                          *sequential.field, insertion.gamma, projector);
+      threePointFunctions(linksOfPair(u, forward.record, sequential.record), *forward.dirac,
+                          *sequential.dirac, insertion.gamma, projector);
   addCurrents(file, functions, projector.momenta());
   job.keepArrays(fmt::format("currents_{}", index), [&](XmlWriter& arrays) {
     arrays.write("momenta", projector.momenta());

@@ -20,14 +20,14 @@ namespace latjit {
 namespace {
 
 constexpr int kAcross = Nd - 1;
-constexpr double kThreeLinkPath = 1.0 / 16;
-constexpr double kSevenLinkPath = 1.0 / 384;
-constexpr double kFiveToSeven = 6;  // c5 / c7
 
-/// The two levels of HISQ differ only in these weights, so they share their kernels.
+/// Asqtad and the two levels of HISQ differ only in these weights, so they share their kernels.
 struct LevelWeights {
   double oneLink;
   double lepage;
+  double threeLinks = 1.0 / 16;
+  double sevenLinks = 1.0 / 384;
+  double fiveToSeven = 6;  // c5 / c7
 };
 
 LatticeColorMatrix fatLink(const GaugeField& links, int mu, const LevelWeights& weights) {
@@ -39,12 +39,12 @@ LatticeColorMatrix fatLink(const GaugeField& links, int mu, const LevelWeights& 
   std::array<LatticeColorMatrix, kAcross> inner;
   std::array<LatticeColorMatrix, kAcross> outer;
   fuse([&] {
-    for (int a = 0; a < kAcross; ++a) inner[a] = kFiveToSeven * link + around(a, link);
+    for (int a = 0; a < kAcross; ++a) inner[a] = weights.fiveToSeven * link + around(a, link);
     for (int a = 0; a < kAcross; ++a) {
       const int b = (a + 1) % kAcross;
       const int c = (a + 2) % kAcross;
-      outer[a] = kSevenLinkPath * (around(b, inner[c]) + around(c, inner[b])) +
-                 (kThreeLinkPath - kFiveToSeven * weights.lepage) * link +
+      outer[a] = weights.sevenLinks * (around(b, inner[c]) + around(c, inner[b])) +
+                 (weights.threeLinks - weights.fiveToSeven * weights.lepage) * link +
                  weights.lepage * inner[a];
     }
   });
@@ -68,6 +68,18 @@ GaugeField hisqFatLinks(const GaugeField& w, double naikEpsilon) {
     throw Error(fmt::format("the Naik epsilon must be finite, not {}", naikEpsilon));
   }
   return fatLinks(w, {.oneLink = 1 + naikEpsilon / 8, .lepage = -1.0 / 8});
+}
+
+GaugeField asqtadFatLinks(const GaugeField& u, double tadpole) {
+  if (!(tadpole > 0 && tadpole <= 1))
+    throw Error(
+        fmt::format("the tadpole factor u0 must be above 0 and at most 1, not {}", tadpole));
+  const double square = tadpole * tadpole;
+  LevelWeights weights{.oneLink = 5.0 / 8, .lepage = -1 / (16 * square * square)};
+  weights.threeLinks /= square;
+  weights.sevenLinks /= square * square * square;
+  weights.fiveToSeven *= square;
+  return fatLinks(u, weights);
 }
 
 ColorMatrixExpr naikLink(const GaugeField& w, int mu) {

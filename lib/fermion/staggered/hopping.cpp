@@ -107,6 +107,15 @@ void checkStaggered(const Geometry& geometry, const StaggeredParams& params) {
         "naive staggered quarks have no Naik term, but its epsilon is {}: use HISQ, or leave it 0",
         params.naikEpsilon));
   }
+  if (params.action == StaggeredAction::Asqtad && params.naikEpsilon != 0) {
+    throw Error(
+        fmt::format("asqtad quarks have no Naik epsilon, but it is {}: use HISQ, or leave it 0",
+                    params.naikEpsilon));
+  }
+  if (params.action != StaggeredAction::Asqtad && params.tadpole != 1) {
+    throw Error(fmt::format("only asqtad quarks have a tadpole factor, but it is {}: leave it 1",
+                            params.tadpole));
+  }
 }
 
 }  // namespace
@@ -145,7 +154,8 @@ template StaggeredHopping<double> storedHopping(const StaggeredHopping<>&, const
 template StaggeredHopping<float> storedHopping(const StaggeredHopping<>&, const HoppingStorage&);
 
 double threeLinkWeight(const StaggeredParams& params) {
-  return params.action == StaggeredAction::Hisq ? -(1 + params.naikEpsilon) / 24 : 0;
+  if (params.action == StaggeredAction::Naive) return 0;
+  return -(1 + params.naikEpsilon) / (24 * params.tadpole * params.tadpole);
 }
 
 StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params,
@@ -154,9 +164,11 @@ StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& 
   const Geometry geometry = geometryOf(u);
   checkStaggered(geometry, params);
   StaggeredHopping<> d{u, {}};
-  if (params.action == StaggeredAction::Hisq) {
-    const GaugeField w = projectedOntoU3(fat7Links(u), filter);
-    d = {hisqFatLinks(w, params.naikEpsilon), GaugeField(Nd), threeLinkWeight(params)};
+  if (params.action != StaggeredAction::Naive) {
+    const bool hisq = params.action == StaggeredAction::Hisq;
+    const GaugeField w = hisq ? projectedOntoU3(fat7Links(u), filter) : u;
+    d = {hisq ? hisqFatLinks(w, params.naikEpsilon) : asqtadFatLinks(w, params.tadpole),
+         GaugeField(Nd), threeLinkWeight(params)};
     for (int nu = 0; nu < Nd; ++nu) {
       const LatticeComplex phase = hopPhase(geometry, params.boundary, nu, kNaikLength);
       checkpoint([&] { d.threeLink[nu] = phase * naikLink(w, nu); });

@@ -6,14 +6,19 @@
 #include <latjit/solver/eigen.h>
 #include <latjit/tape.h>
 
+#include <cmath>
+
 #include "../actions/pseudofermion_term.h"
 #include "approximations.h"
 
 namespace latjit {
 namespace {
 
-constexpr double kLargestOfHisq = 9;    // it is 5.4 on unit links, and about 7 on random ones
-constexpr double kLargestOfNaive = 16;  // a strict bound
+/// For naive quarks a strict bound. For the others it is 5.4 on unit links and about 7 on random
+/// ones, before the tadpole factor raises the weights of paths with up to seven links.
+double usualLargestEigenvalue(const StaggeredParams& quarks) {
+  return quarks.action == StaggeredAction::Naive ? 16 : 9 / std::pow(quarks.tadpole, 6);
+}
 
 /// D_oe, of an action whose links are smeared already.
 AnyQuarkAction hopOntoOddSites(const FermionAction& action) {
@@ -43,8 +48,7 @@ detail::RangeCheck checkOfTop(double largest) {
 std::unique_ptr<Monomial> staggeredMonomial(const StaggeredMonomialParams& params) {
   if (params.determinants.empty())
     throw Error("a staggered monomial needs one determinant or more");
-  const double largest = params.largestEigenvalue.value_or(
-      params.quarks.action == StaggeredAction::Hisq ? kLargestOfHisq : kLargestOfNaive);
+  const double largest = params.largestEigenvalue.value_or(usualLargestEigenvalue(params.quarks));
   FermionAction action = staggeredFermions(0, params.quarks, params.filter);
   const Smearing shared = std::exchange(action.smearing, nullptr);
   std::vector<std::shared_ptr<ActionTerm>> terms;

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "../site.h"
 
@@ -46,6 +47,8 @@ struct Derivative {
   std::optional<Coupling> twoNablas;  // O; without it, NABLA
   Prefix prefix = Prefix::One;
   std::optional<Coupling> gammas{};  // w
+
+  bool hasSpin() const { return prefix != Prefix::One || gammas; }
 };
 
 const std::vector<Derivative>& derivatives() {
@@ -100,25 +103,44 @@ const Derivative& derivativeCalled(std::string_view name) {
                           fmt::join(derivativeNames(), ", ")));
 }
 
-LatticePropagator hopped(const GaugeField& u, LatticePropagator s, int length, int mu) {
+AnyField hopped(const GaugeField& u, AnyField s, int length, int mu) {
   for (int hop = 0; hop < length; ++hop) s = u[mu] * shift(s, FORWARD, mu);
   for (int hop = 0; hop > length; --hop) s = shift(adj(u[mu]) * s, BACKWARD, mu);
   return s;
 }
 
 /// O_d s
-LatticePropagator differentiated(const GaugeField& u, const LatticePropagator& s, int length,
-                                 std::optional<Coupling> twoNablas, int d) {
-  const auto nabla = [&](const LatticePropagator& x, int k) -> LatticePropagator {
+AnyField differentiated(const GaugeField& u, const AnyField& s, int length,
+                        std::optional<Coupling> twoNablas, int d) {
+  const auto nabla = [&](const AnyField& x, int k) -> AnyField {
     return hopped(u, x, length, k) - hopped(u, x, -length, k);
   };
   if (!twoNablas) return nabla(s, d);
-  LatticePropagator total(s.geometry());
+  AnyField total(s.type(), s.geometry());
   for (int j = 0; j < kSpace; ++j) {
     for (int k = 0; k < kSpace; ++k) {
       const double weight = weightOf(*twoNablas, d, j, k);
       if (weight != 0) total += weight * nabla(nabla(s, j), k);
     }
+  }
+  return total;
+}
+
+/// By expanding in the operator that acts last.
+AnyField withTaste(const GaugeField& u, const AnyField& s, const std::vector<int>& directions) {
+  if (directions.empty()) return s;
+  const int count = static_cast<int>(directions.size());
+  AnyField total(s.type(), s.geometry());
+  for (int k = 0; k < count; ++k) {
+    const int mu = directions[k];
+    std::vector<int> others = directions;
+    others.erase(others.begin() + k);
+    const AnyField inner = withTaste(u, s, others);
+    LatticeReal weight(s.geometry());
+    weight = ((count - 1 - k) % 2 == 0 ? 1.0 : -1.0) / count;
+    for (int nu = mu + 1; nu < Nd; ++nu)
+      weight = where(latticeCoordinate(s.geometry(), nu) % 2 == 0, weight, -weight);
+    total += weight * (hopped(u, inner, 1, mu) + hopped(u, inner, -1, mu));
   }
   return total;
 }
@@ -139,22 +161,44 @@ int derivativeComponents(std::string_view name) {
   return outermost == Coupling::Doublet ? 2 : kSpace;
 }
 
-LatticePropagator displaceQuark(const GaugeField& u, const LatticePropagator& s,
-                                const Displacement& displacement) {
-  const auto& [length, d, name] = displacement;
-  if (name.empty()) {
-    detail::checkDirection("the direction of a displacement", d);
-    return hopped(u, s, length, d);
+void checkDisplacement(const Displacement& displacement, SiteType type) {
+  const auto& [length, d, name, taste] = displacement;
+  if (!taste.empty()) {
+    for (const int mu : taste) detail::checkDirection("the direction of a taste operator", mu);
+    if (std::set(taste.begin(), taste.end()).size() != taste.size()) {
+      throw Error(fmt::format("a taste operator needs distinct directions, not {}",
+                              fmt::join(taste, " and ")));
+    }
+    if (length != 0 || !name.empty())
+      throw Error("a taste operator has no length and no derivative: apply those separately");
+    if (type.spin.size > 1)
+      throw Error("a taste operator acts on staggered quarks, but this field has spin");
   }
+  if (name.empty()) return detail::checkDirection("the direction of a displacement", d);
   if (d < 0 || d >= derivativeComponents(name)) {
     throw Error(fmt::format("the direction of the derivative {} runs from 0 to {}, but it is {}",
                             name, derivativeComponents(name) - 1, d));
   }
+  if (derivativeCalled(name).hasSpin() && type.spin.size != Ns) {
+    throw Error(fmt::format(
+        "the derivative {} holds a spin matrix, but this field has no spin: use NABLA, D, B, E or "
+        "LAP",
+        name));
+  }
+}
+
+AnyField displaceQuark(const GaugeField& u, const AnyField& s, const Displacement& displacement) {
+  checkDisplacement(displacement, s.type());
+  const auto& [length, d, name, taste] = displacement;
+  if (!taste.empty()) return withTaste(u, s, taste);
+  if (name.empty()) return hopped(u, s, length, d);
   const Derivative& derivative = derivativeCalled(name);
   if (!derivative.gammas) {
-    return matrixOf(derivative.prefix) * differentiated(u, s, length, derivative.twoNablas, d);
+    AnyField result = differentiated(u, s, length, derivative.twoNablas, d);
+    if (derivative.hasSpin()) result = matrixOf(derivative.prefix) * result;
+    return result;
   }
-  LatticePropagator total(s.geometry());
+  AnyField total(s.type(), s.geometry());
   for (int k = 0; k < kSpace; ++k) {
     SpinMatrix spin = 0;
     for (int j = 0; j < kSpace; ++j) {

@@ -11,9 +11,8 @@ namespace latjit {
 namespace {
 
 /// K x
-template <class Field>
-Expr<typename Field::Site> neighbourSum(const GaugeField& u, const Field& x, int excluded) {
-  std::optional<Expr<typename Field::Site>> total;
+AnyExpr neighbourSum(const GaugeField& u, const AnyField& x, int excluded) {
+  std::optional<AnyExpr> total;
   for (int mu = 0; mu < Nd; ++mu) {
     if (mu == excluded) continue;
     const auto both = u[mu] * shift(x, FORWARD, mu) + shift(adj(u[mu]) * x, BACKWARD, mu);
@@ -24,14 +23,13 @@ Expr<typename Field::Site> neighbourSum(const GaugeField& u, const Field& x, int
 
 }  // namespace
 
-template <class Field>
-Field smearQuark(const GaugeField& u, const Field& field, const QuarkSmearing& smearing) {
+AnyField smearQuark(const GaugeField& u, const AnyField& field, const QuarkSmearing& smearing) {
   const auto [kind, width, steps, excluded] = smearing;
   if (steps < 0 || !std::isfinite(width)) {
     throw Error(fmt::format(
         "quark smearing needs a finite width and 0 or more steps, not {} and {}", width, steps));
   }
-  Field x = field;
+  AnyField x = field;
   Progress progress("quark smearing", steps);
   for (int step = 0; step < steps; ++step) {
     const Operation operation("quark smearing step");
@@ -47,33 +45,28 @@ Field smearQuark(const GaugeField& u, const Field& field, const QuarkSmearing& s
   return x;
 }
 
-template LatticeColorVector smearQuark(const GaugeField&, const LatticeColorVector&,
-                                       const QuarkSmearing&);
-template LatticeColorMatrix smearQuark(const GaugeField&, const LatticeColorMatrix&,
-                                       const QuarkSmearing&);
-template LatticeFermion smearQuark(const GaugeField&, const LatticeFermion&, const QuarkSmearing&);
-template LatticePropagator smearQuark(const GaugeField&, const LatticePropagator&,
-                                      const QuarkSmearing&);
-
-LatticePropagator shapeSink(const GaugeField& u, const LatticePropagator& s,
-                            const QuarkShape& shape) {
+AnyField shapeSink(const GaugeField& u, const AnyField& s, const QuarkShape& shape) {
   if (shape.smearFirst) {
     return displaceQuark(u, smearQuark(u, s, shape.smearing), shape.displacement);
   }
   return smearQuark(u, displaceQuark(u, s, shape.displacement), shape.smearing);
 }
 
-LatticePropagator shapeSource(const GaugeField& u, const LatticePropagator& s, QuarkShape shape) {
+AnyField shapeSource(const GaugeField& u, const AnyField& s, QuarkShape shape) {
   shape.displacement.length = -shape.displacement.length;
   return shapeSink(u, s, shape);
 }
 
-LatticePropagator wallSink(const LatticePropagator& s, int decayDirection) {
+AnyField wallSink(const AnyField& s, int decayDirection) {
   detail::checkDirection("the decay direction", decayDirection);
   const Set slices = slicesAlong(decayDirection, s.geometry());
-  const multi1d<Propagator> sums = sumMulti(s, slices);
-  LatticePropagator wall(s.geometry());
-  for (int t = 0; t < slices.numSubsets(); ++t) wall[slices[t]] = sums[t];
+  const detail::Ref sums =
+      reduce(detail::Reduction::SumEachSubset, s.node(), slices[0].selection(), false);
+  const SiteType sumType = s.type().withWord(detail::Word::F64);
+  const double* words = resultOf(sums).data();
+  AnyField wall(s.type(), s.geometry());
+  for (int t = 0; t < slices.numSubsets(); ++t, words += sumType.words())
+    wall[slices[t]] = AnyExpr(hostValue(sumType, words));
   return wall;
 }
 

@@ -109,14 +109,19 @@ LatticePropagator quarkSource(const LatticeComplex& profile) {
 }
 
 LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u,
-                              QuarkShape shape) {
+                              const QuarkShape& shape) {
+  return quarkSource(siteTypeOf<LatticePropagator>, profile, u, shape).as<LatticePropagator>();
+}
+
+AnyField quarkSource(SiteType type, const LatticeComplex& profile, const GaugeField& u,
+                     QuarkShape shape) {
   // Smearing does not touch spin, so until a displacement comes, one colour matrix is enough.
-  LatticeColorMatrix colours(profile.geometry());
+  AnyField colours(type.withSpin({}), profile.geometry());
   colours = profile;
   if (shape.smearFirst || shape.displacement.movesNothing()) {
     colours = smearQuark(u, colours, std::exchange(shape.smearing, {}));
   }
-  LatticePropagator source(profile.geometry());
+  AnyField source(type, profile.geometry());
   source = colours;
   return shapeSource(u, source, shape);
 }

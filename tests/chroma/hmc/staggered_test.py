@@ -36,7 +36,9 @@ class StaggeredInputTest(ChainTest):
         action = MONOMIAL + "/FermionAction"
         cases = [
             (example(nrow="4 4 4 5"), "FermionAction", "even extents"),
-            (example(FermAct="ASQTAD"), "FermAct", "NAIVE_STAGGERED"),
+            (example(FermAct="CLOVER"), "FermAct", "NAIVE_STAGGERED"),
+            (example(FermAct="ASQTAD"), "FermionAction", "u0"),
+            (add(example(), action, "<u0>0.9</u0>"), "u0", "only ASQTAD"),
             (example(Mass=0), "Mass"),
             (example(num_flavors=5), "num_flavors"),
             (example(PrecMass=0.01), "PrecMass", "a mass above"),

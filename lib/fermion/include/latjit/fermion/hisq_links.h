@@ -2,7 +2,8 @@
 //
 //   Y = fat7Links(U)    W = projectedOntoU3(Y)    X = hisqFatLinks(W)    N = naikLink(W)
 //
-// All of it is DSL code that a tape can differentiate.
+// Those of asqtad quarks are X = asqtadFatLinks(U, u0) and N = naikLink(U). All of it is DSL code
+// that a tape can differentiate.
 #pragma once
 
 #include <latjit/gauge/su3.h>
@@ -27,6 +28,10 @@ GaugeField projectedOntoU3(const GaugeField& y, const ForceFilter& filter = {});
 
 /// The same paths with 1 + epsilon / 8 for the single link, and Lepage's with -1/8. W is unitary.
 GaugeField hisqFatLinks(const GaugeField& w, double naikEpsilon = 0);
+
+/// The same paths with 5/8 for the single link, and Lepage's with -1/16. A path of n links is
+/// divided by tadpole^(n - 1). U is unitary.
+GaugeField asqtadFatLinks(const GaugeField& u, double tadpole = 1);
 
 /// W_mu(x) W_mu(x+mu) W_mu(x+2mu)
 ColorMatrixExpr naikLink(const GaugeField& w, int mu);

@@ -1,12 +1,13 @@
-// Naive staggered and HISQ quarks, on colour vectors. M = m + D, with
+// Naive staggered, asqtad and HISQ quarks, on colour vectors. M = m + D, with
 //
 //   (D psi)(x) = 1/2 sum_nu eta_nu(x) {       X_nu(x) psi(x+nu)  - X_nu(x-nu)^dagger psi(x-nu)
 //                                     + c_N [ N_nu(x) psi(x+3nu) - N_nu(x-3nu)^dagger psi(x-3nu) ]
 //                                     }
 //
-// and eta = 1, (-1)^x, (-1)^(x+y), (-1)^(x+y+z). Naive quarks have X = U and c_N = 0. HISQ has the
-// links of hisq_links.h and c_N = -(1 + epsilon) / 24. D is anti-Hermitian and joins sites of
-// opposite parity. A chemical potential mu multiplies a hop by n sites in time by exp(n mu).
+// and eta = 1, (-1)^x, (-1)^(x+y), (-1)^(x+y+z). Naive quarks have X = U and c_N = 0. The others
+// have the links of hisq_links.h, and c_N = -1 / (24 u0^2) for asqtad and -(1 + epsilon) / 24 for
+// HISQ. D is anti-Hermitian and joins sites of opposite parity. A chemical potential mu multiplies
+// a hop by n sites in time by exp(n mu).
 #pragma once
 
 #include <latjit/fermion/action.h>
@@ -16,12 +17,13 @@
 
 namespace latjit {
 
-enum class StaggeredAction { Naive, Hisq };
+enum class StaggeredAction { Naive, Hisq, Asqtad };
 
 struct StaggeredParams {
   StaggeredAction action = StaggeredAction::Hisq;
-  double naikEpsilon = 0;
+  double naikEpsilon = 0;                              // of HISQ
   FermionBoundary boundary{.factors = {1, 1, 1, -1}};  // each factor is 1 or -1
+  double tadpole = 1;                                  // u0, of asqtad
 };
 
 /// c_N
@@ -63,8 +65,7 @@ struct HoppingStorage {
 template <class W>
 StaggeredHopping<W> storedHopping(const StaggeredHopping<>& d, const HoppingStorage& storage = {});
 
-/// M as an action like any other. Its smearing gives X and then, for HISQ, N, with all their
-/// phases.
+/// M as an action like any other. Its smearing gives X and then any N, with all their phases.
 FermionAction staggeredFermions(double mass, const StaggeredParams& params = {},
                                 const ForceFilter& filter = {});
 

@@ -29,8 +29,8 @@ struct StaggeredMonomialParams {
   std::vector<StaggeredDeterminant> determinants{};
   RationalAccuracy action{1e-10, {.tolerance = 1e-11}};  // also for the heat bath
   RationalAccuracy force{1e-6, {.tolerance = 1e-7}};     // affects only the acceptance
-  /// The approximations hold up to this eigenvalue of -D^2: by default 9 for HISQ and 16 for naive
-  /// quarks. An action throws if it finds a larger one.
+  /// The approximations hold up to this eigenvalue of -D^2: by default 9 for HISQ, 9 / u0^6 for
+  /// asqtad and 16 for naive quarks. An action throws if it finds a larger one.
   std::optional<double> largestEigenvalue{};
   ForceFilter filter{};
 };

@@ -43,6 +43,6 @@ SolvedPropagator<LatticeColorMatrix> solvePropagator(const Solver<LatticeColorVe
                                                      const LatticeColorMatrix& source);
 
 /// The sum of |S|^2 over each slice along a direction, with no shift: Chroma's `prop_corr`.
-std::vector<double> sliceNorms(const LatticePropagator& s, int direction);
+std::vector<double> sliceNorms(const AnyField& s, int direction);
 
 }  // namespace latjit

@@ -1,9 +1,11 @@
 // Gauge-covariant operations on the sink index of a quark field: smearing, displacement and walls.
+// They take fields of any type with colour, and give one of the same type.
 //
 //   hop_mu f = U_mu(x) f(x + mu)        hop_-mu f = U_mu(x - mu)^dagger f(x - mu)
 #pragma once
 
 #include <latjit/dsl.h>
+#include <latjit/dsl/any_field.h>
 
 #include <string>
 #include <string_view>
@@ -25,18 +27,20 @@ struct QuarkSmearing {
   int excludedDirection = Nd - 1;
 };
 
-/// For LatticeColorVector, LatticeColorMatrix, LatticeFermion and LatticePropagator. One kernel a
-/// step.
-template <class Field>
-Field smearQuark(const GaugeField& u, const Field& field, const QuarkSmearing& smearing);
+/// One kernel a step.
+AnyField smearQuark(const GaugeField& u, const AnyField& field, const QuarkSmearing& smearing);
 
 struct Displacement {
   int length = 0;  // hops; negative goes backward
   int direction = 0;
   /// Empty for plain hops, or one of derivativeNames(), whose differences span `length` each way.
   std::string derivative{};
+  /// In place of those, for staggered quarks: the antisymmetrised product of the taste operators
+  /// Xi_mu = zeta_mu (hop_mu + hop_-mu) of these distinct directions, with the first one acting
+  /// first. zeta_mu is -1 to the sum of the coordinates after mu.
+  std::vector<int> taste{};
 
-  bool movesNothing() const { return length == 0 && derivative.empty(); }
+  bool movesNothing() const { return length == 0 && derivative.empty() && taste.empty(); }
 };
 
 /// NABLA, D, B, E, LAP, and their products with spin matrices such as RHOxNABLA_T1.
@@ -44,8 +48,10 @@ std::vector<std::string_view> derivativeNames();
 /// How many values its direction takes: 1, 2 or 3, and 4 for a single NABLA.
 int derivativeComponents(std::string_view name);
 
-LatticePropagator displaceQuark(const GaugeField& u, const LatticePropagator& s,
-                                const Displacement& displacement);
+/// Throws unless it has a meaning for fields of this type.
+void checkDisplacement(const Displacement& displacement, SiteType type);
+
+AnyField displaceQuark(const GaugeField& u, const AnyField& s, const Displacement& displacement);
 
 /// What a shell source or sink does. As it stands, nothing.
 struct QuarkShape {
@@ -54,12 +60,34 @@ struct QuarkShape {
   bool smearFirst = true;
 };
 
-LatticePropagator shapeSink(const GaugeField& u, const LatticePropagator& s,
-                            const QuarkShape& shape);
+AnyField shapeSink(const GaugeField& u, const AnyField& s, const QuarkShape& shape);
 /// The same with the displacement's length negated.
-LatticePropagator shapeSource(const GaugeField& u, const LatticePropagator& s, QuarkShape shape);
+AnyField shapeSource(const GaugeField& u, const AnyField& s, QuarkShape shape);
 
 /// Every site gets the sum over its slice.
-LatticePropagator wallSink(const LatticePropagator& s, int decayDirection);
+AnyField wallSink(const AnyField& s, int decayDirection);
+
+// The same for fields whose type is known.
+
+template <class T>
+OLattice<T> smearQuark(const GaugeField& u, const OLattice<T>& s, const QuarkSmearing& smearing) {
+  return smearQuark(u, AnyField(s), smearing).as<OLattice<T>>();
+}
+template <class T>
+OLattice<T> displaceQuark(const GaugeField& u, const OLattice<T>& s, const Displacement& by) {
+  return displaceQuark(u, AnyField(s), by).as<OLattice<T>>();
+}
+template <class T>
+OLattice<T> shapeSink(const GaugeField& u, const OLattice<T>& s, const QuarkShape& shape) {
+  return shapeSink(u, AnyField(s), shape).as<OLattice<T>>();
+}
+template <class T>
+OLattice<T> shapeSource(const GaugeField& u, const OLattice<T>& s, const QuarkShape& shape) {
+  return shapeSource(u, AnyField(s), shape).as<OLattice<T>>();
+}
+template <class T>
+OLattice<T> wallSink(const OLattice<T>& s, int decayDirection) {
+  return wallSink(AnyField(s), decayDirection).as<OLattice<T>>();
+}
 
 }  // namespace latjit

@@ -35,7 +35,11 @@ LatticeComplex zNNoiseProfile(int n, const Seed& seed,
 
 LatticePropagator quarkSource(const LatticeComplex& profile);
 /// shapeSource of that. If smearing comes first or alone, it costs a sixteenth.
-LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u, QuarkShape shape);
+LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u,
+                              const QuarkShape& shape);
+/// The same as a matrix of any type, such as the LatticeColorMatrix of staggered quarks.
+AnyField quarkSource(SiteType type, const LatticeComplex& profile, const GaugeField& u,
+                     QuarkShape shape = {});
 
 /// quarkSource(pointProfile(site))
 LatticePropagator pointSource(const std::array<int, Nd>& site,
