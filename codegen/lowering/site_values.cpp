@@ -51,6 +51,31 @@ class SiteValues::NodeOperands : public Operands {
   void sumOverSpin(int count, Block& sum, const Term& term) override {
     const bool looped = type(0).looped() || (node_.in[1] != kAbsent && type(1).looped());
     if (!looped && !node_.type.looped()) return Operands::sumOverSpin(count, sum, term);
+    if (!sharesTiles(values_.kernel_.nodes, node_)) return sumInLoops(count, sum, term);
+    const auto size = std::ssize(sum);
+    ofAllShares.assign(size * values_.shares_.size(), sum[0]);
+    sumInLoops(count, ofAllShares, [&](Value k, Block& partial) {
+      values_.forEachShare(true, [&] {
+        const auto first = partial.begin() + size * values_.share_;
+        Block own(first, first + size);
+        term(k, own);
+        std::ranges::copy(own, first);
+      });
+    });
+  }
+
+  /// If the node shares its tiles, one loop makes the results of all members, and leaves them here.
+  Block ofAllShares;
+
+ private:
+  Block entriesOf(std::span<const Value> words) const {
+    Block entries;
+    for (; !words.empty(); words = words.subspan(node_.type.blockWords()))
+      std::ranges::copy(blockOf(words, node_.type), std::back_inserter(entries));
+    return entries;
+  }
+
+  void sumInLoops(int count, Block& sum, const Term& term) {
     if (!sumsInStretches(values_.kernel_.nodes, node_))
       return sumStretch(ir::i32(0), count, sum, term);
     const int length = count / kRowStretches;
@@ -64,20 +89,20 @@ class SiteValues::NodeOperands : public Operands {
       for (Value& word : words)
         word = word + values_.builder_.compute(ir::Op::LaneSwap, word.type, {word, ir::i32(lanes)});
     }
-    sum = blockOf(words, node_.type);
+    sum = entriesOf(words);
   }
 
- private:
   void repeat(int count, Block& sum, const Term& term) {
     if (count == 1) return term(ir::i32(0), sum);
-    const SiteType sumType = node_.type;
+    const bool complex = node_.type.complex;
     const auto body = [&](Value k, std::vector<Value>& state) {
-      Block partial = blockOf(state, sumType);
+      Block partial = entriesOf(state);
       term(k, partial);
-      state = wordsOf(partial, sumType.complex);
+      state = wordsOf(partial, complex);
     };
-    sum = blockOf(values_.builder_.repeat(count, wordsOf(sum, sumType.complex), body), sumType);
-    values_.blocks_.clear();
+    auto outer = values_.blocks_;
+    sum = entriesOf(values_.builder_.repeat(count, wordsOf(sum, complex), body));
+    values_.blocks_ = std::move(outer);
   }
 
   void sumStretch(Value first, int count, Block& sum, const Term& term) {
@@ -94,7 +119,7 @@ class SiteValues::NodeOperands : public Operands {
   void addPairs(Value first, int count, int length, Block& sum, const Term& term) {
     if (count == length) return sumStretch(first, count, sum, term);
     repeat(2, sum, [&](Value half, Block& both) {
-      Block one = zeroBlock(node_.type);
+      Block one(both.size(), zeroBlock(node_.type)[0]);
       addPairs(first + half * (count / 2), count / 2, length, one, term);
       for (std::size_t i = 0; i < one.size(); ++i)
         both[i] = {both[i].re + one[i].re, both[i].im + one[i].im};
@@ -117,7 +142,7 @@ SiteValues::SiteValues(const Program& kernel, SiteWalk& walk, const Target& targ
       shares_(target.membersPerThread),
       inTurn_(target.membersInTurn),
       spinsApart_(target.spinsApart),
-      unrolls_(target.gpu()) {}
+      unrolls_(target.gpu() && target.membersPerThread == 1) {}
 
 void SiteValues::enterSite() {
   depths_ = {builder_.depth() - (turn_ ? 1 : 0), builder_.depth()};
@@ -198,6 +223,7 @@ std::vector<Block> SiteValues::rarelyTaken(const Node& node, const Offset& at) {
   const std::vector<Value> usual = allWords(node.in[2], at);
   const Value mask = scalarAt(node.in[0], at);
   const auto known = wholes_;
+  auto outer = blocks_;
   const std::vector<Value> words = builder_.rarely(walk_.branchFor(mask), usual, [&] {
     const auto outerDepths = std::exchange(depths_, {builder_.depth(), builder_.depth()});
     ++rareBranches_;
@@ -208,7 +234,7 @@ std::vector<Block> SiteValues::rarelyTaken(const Node& node, const Offset& at) {
     return rare;
   });
   std::erase_if(wholes_, [&](const auto& value) { return !known.contains(value.first); });
-  blocks_.clear();
+  blocks_ = std::move(outer);
   return blocksOf(words, node.type);
 }
 
@@ -226,12 +252,19 @@ std::vector<Value> SiteValues::related(const Node& node, const Offset& at,
                                        const std::optional<Spin>& spin) {
   const auto wordsAt = [&](const RelatedSite& site, int id) {
     return visit(site, [&] {
-      return spin ? wordsOf(block(id, {}, *spin), node.type.complex) : allWords(id, {});
+      std::vector<Value> words;
+      forEachShare(node.batched, [&] {
+        std::ranges::copy(
+            spin ? wordsOf(block(id, {}, *spin), node.type.complex) : allWords(id, {}),
+            std::back_inserter(words));
+      });
+      return words;
     });
   };
   // A fold skips the sites at which where(mask, x, zero) is zero.
   const Node& operand = kernel_.nodes[node.in[0]];
-  const bool masked = operand.op == Op::Where && kernel_.nodes[operand.in[2]].op == Op::Zero;
+  const bool masked = operand.op == Op::Where && kernel_.nodes[operand.in[2]].op == Op::Zero &&
+                      !kernel_.nodes[operand.in[0]].batched;
   const auto add = [&](const RelatedSite& site, const std::vector<Value>& sums) {
     const Value mask =
         masked ? visit(site, [&] { return allWords(operand.in[0], {}); })[0] : ir::boolean(true);
@@ -242,8 +275,9 @@ std::vector<Value> SiteValues::related(const Node& node, const Offset& at,
       return next;
     });
   };
-  const std::vector<Value> zeros(spin ? node.type.blockWords() : node.type.words(),
-                                 ir::constant(irType(node.type.word), 0));
+  const std::vector<Value> zeros(
+      (spin ? node.type.blockWords() : node.type.words()) * (node.batched ? shares_.size() : 1),
+      ir::constant(irType(node.type.word), 0));
   const int relation = arguments.scalars[kernel_.nodes[node.in[1]].imm];
   return walk_.onRoute(relation, zeros, [&](const Route& route) {
     if (node.op == Op::Lift) return wordsAt(walk_.coarserSite(route, at), node.in[0]);
@@ -272,14 +306,36 @@ Block SiteValues::block(int id, const Offset& at, const Spin& spin) {
   const SiteType type = kernel_.nodes[id].type;
   if (!type.looped() && spin.isConstant()) return whole(id, at)[spin.index(type.spin).bits];
   if (!type.looped() && visited_ != nullptr) return chosenBlock(id, at, spin);
-  const BlockKey key{{id, at, shareOf(kernel_.nodes[id])},
-                     spin.row.builder,
-                     spin.row.bits,
-                     spin.column.builder,
-                     spin.column.bits};
-  if (const auto known = blocks_.find(key); known != blocks_.end()) return known->second;
-  const Block result = compute(id, at, spin);
-  return blocks_[key] = result;
+  const auto key = [&](int share) {
+    return BlockKey{
+        {id, at, share}, spin.row.builder, spin.row.bits, spin.column.builder, spin.column.bits};
+  };
+  const BlockKey own = key(shareOf(kernel_.nodes[id]));
+  if (!blocks_.contains(own)) {
+    int share = 0;
+    for (Block& result : computeForAll(id, at, spin)) blocks_[key(share++)] = std::move(result);
+  }
+  return blocks_.at(own);
+}
+
+std::vector<Block> SiteValues::computeForAll(int id, const Offset& at, const Spin& spin) {
+  const Node& node = kernel_.nodes[id];
+  std::vector<Value> words;
+  if (joinsGeometries(node.op)) {
+    words = related(node, at, spin);
+  } else if (sharesTiles(kernel_.nodes, node)) {
+    NodeOperands operands(*this, node, at);
+    applyTensorRule(node, operands, spin);
+    words = wordsOf(operands.ofAllShares, node.type.complex);
+  }
+  std::vector<Block> blocks;
+  forEachShare(node.batched, [&] {
+    blocks.push_back(
+        words.empty()
+            ? compute(id, at, spin)
+            : blockOf(std::span(words).subspan(share_ * node.type.blockWords()), node.type));
+  });
+  return blocks;
 }
 
 bool SiteValues::onlyLoads(int id) const {
@@ -294,7 +350,7 @@ const std::vector<Block>& SiteValues::whole(int id, const Offset& at) {
   if (!blocks.empty()) return blocks;
   const bool rare = node.op == Op::Where && node.imm == kRarely;
   const bool atOnce = rare || joinsGeometries(node.op);
-  blocks_.clear();
+  auto inner = std::exchange(blocks_, {});
   builder_.outside(depths_[node.batched ? 1 : 0], [&] {
     // Fields are loaded last, so that they are not live while the other operands are computed.
     for (const int operand : node.in) {
@@ -302,14 +358,20 @@ const std::vector<Block>& SiteValues::whole(int id, const Offset& at) {
       if (!onlyLoads(operand)) whole(operand, operandOffset(node, at));
     }
     // All members at once, so that what they share is soon dead.
+    for (int index = 0; index < node.type.spin.count() && !atOnce; ++index) {
+      int share = 0;
+      for (Block& block : computeForAll(id, at, Spin::ofIndex(node.type.spin, index)))
+        wholes_[{id, at, share++}].push_back(std::move(block));
+    }
+    if (!atOnce) return;
+    const std::vector<Value> words = rare ? std::vector<Value>() : related(node, at, {});
     forEachShare(node.batched, [&] {
-      std::vector<Block>& own = wholes_[{id, at, share_}];
-      if (atOnce) own = rare ? rarelyTaken(node, at) : blocksOf(related(node, at, {}), node.type);
-      for (int index = 0; index < node.type.spin.count() && !atOnce; ++index) {
-        own.push_back(compute(id, at, Spin::ofIndex(node.type.spin, index)));
-      }
+      wholes_[{id, at, share_}] =
+          rare ? rarelyTaken(node, at)
+               : blocksOf(std::span(words).subspan(share_ * node.type.words()), node.type);
     });
   });
+  blocks_ = std::move(inner);
   return blocks;
 }
 
@@ -325,8 +387,6 @@ Block SiteValues::compute(int id, const Offset& at, const Spin& spin) {
     case Op::Coordinate:
       return {{visited_ != nullptr ? visited_->global[node.imm] : walk_.coordinate(at, node.imm),
                ir::i32(0)}};
-    case Op::Lift:
-    case Op::Fold: return blockOf(related(node, at, spin), node.type);
     case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
     case Op::Uniform:
     case Op::Gaussian: return applyRandomRule(node, operands, spin);

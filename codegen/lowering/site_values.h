@@ -76,12 +76,14 @@ class SiteValues {
   const std::vector<Block>& whole(int id, const Offset& at);
   /// The blocks of a `where` whose first value is computed under a branch.
   std::vector<Block> rarelyTaken(const Node& node, const Offset& at);
-  /// The words of a lift or fold: of one block, or else all.
+  /// The words of a lift or fold, member after member: of one block, or else all.
   std::vector<Value> related(const Node& node, const Offset& at, const std::optional<Spin>& spin);
   /// Evaluates on the other geometry. The values that are made there are then forgotten.
   std::vector<Value> visit(const RelatedSite& site,
                            const std::function<std::vector<Value>()>& body);
   Block chosenBlock(int id, const Offset& at, const Spin& spin);
+  /// For each of the thread's members at once, so that their loops are one.
+  std::vector<Block> computeForAll(int id, const Offset& at, const Spin& spin);
   Block compute(int id, const Offset& at, const Spin& spin);
   Block load(const Node& node, const Offset& at, Value index);
   Block hostValue(const Node& node, Value index);
@@ -111,7 +113,7 @@ class SiteValues {
   int rareBranches_ = 0;  // that are open; their loads count as no traffic
   std::map<int, Block> totals_;
   std::map<WholeKey, std::vector<Block>> wholes_;
-  std::map<BlockKey, Block> blocks_;  // valid until a loop is left
+  std::map<BlockKey, Block> blocks_;  // of the open regions
 };
 
 }  // namespace latjit::detail

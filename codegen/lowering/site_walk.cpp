@@ -18,6 +18,7 @@ WalkNeeds walkNeeds(const Program& kernel) {
   for (const Node& node : kernel.nodes) {
     needs.shifts |= node.op == Op::Shift;
     needs.lockstep |= node.op == Op::Fmod;
+    needs.sharesTiles |= sharesTiles(kernel.nodes, node);
   }
   for (const Statement& statement : kernel.statements) {
     needs.batched |= statement.batched;

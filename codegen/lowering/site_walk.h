@@ -31,11 +31,12 @@ struct WalkNeeds {
   bool shifts = false;
   bool batched = false;
   bool membersShareThreads = false;
-  int spinBlocks = 0;     // that may be computed apart; 0 if they may not
-  int tiles = 1;          // of its one result, each of which has its own groups
-  int stretches = 1;      // GPU: the lanes that share a site, each with a stretch of a row
-  bool lockstep = false;  // it works across lanes, so none may leave early
-  bool runs = false;      // its one statement is a grouped sum of rounded terms, taken in runs
+  bool sharesTiles = false;  // among the members
+  int spinBlocks = 0;        // that may be computed apart; 0 if they may not
+  int tiles = 1;             // of its one result, each of which has its own groups
+  int stretches = 1;         // GPU: the lanes that share a site, each with a stretch of a row
+  bool lockstep = false;     // it works across lanes, so none may leave early
+  bool runs = false;         // its one statement is a grouped sum of rounded terms, taken in runs
 };
 
 /// A run is so many consecutive groups of one member and parity, which one warp or vector visits.

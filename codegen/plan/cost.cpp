@@ -34,6 +34,7 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::Trace: return emittedWords(first);
     case Op::Outer: return 2 * words;
     case Op::Decode: return words + 2 * emittedWords(first);
+    case Op::Reshape: return node.type.looped() ? first.words() : words;
     case Op::Project:
     case Op::Expand: return 2 * emittedWords(first);
     case Op::Lift:

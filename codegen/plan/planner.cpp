@@ -6,6 +6,7 @@
 #include <span>
 
 #include "codegen/plan/cost.h"
+#include "codegen/plan/tiles.h"
 
 namespace latjit::detail {
 namespace {
@@ -220,7 +221,7 @@ void markLastUses(Plan& plan) {
 }  // namespace
 
 Plan makePlan(const Program& program, bool fused) {
-  const SplitProgram split = introduceTemporaries(program);
+  const SplitProgram split = introduceTemporaries(inTiles(program));
   Plan plan{{}, split.firstTemporary, split.temporaries};
   Group group(split);
   for (const Statement& statement : split.program.statements) {

@@ -42,6 +42,13 @@ int pokedTile(const std::vector<Node>& nodes, const Statement& statement) {
   return kept.op == Op::Field && kept.imm == statement.target ? poke.in[2] : kAbsent;
 }
 
+bool sharesTiles(const std::vector<Node>& nodes, const Node& node) {
+  if (node.op != Op::Mul && node.op != Op::Project && node.op != Op::Expand) return false;
+  const Node& matrix = nodes[node.in[0]];
+  return node.batched && !matrix.batched && matrix.type.tiled() &&
+         (node.op != Op::Mul || !nodes[node.in[1]].type.spin.scalar());
+}
+
 bool sumsInStretches(const std::vector<Node>& nodes, const Node& node) {
   if (node.op != Op::Mul && node.op != Op::Project && node.op != Op::Expand) return false;
   const Level summed = nodes[node.in[1]].type.spin;

@@ -109,6 +109,9 @@ int pokedTile(const std::vector<Node>& nodes, const Statement& statement);
 inline constexpr int kRowStretches = 4;
 bool sumsInStretches(const std::vector<Node>& nodes, const Node& node);
 
+/// Whether the node multiplies the members of a batch by one tiled matrix or basis.
+bool sharesTiles(const std::vector<Node>& nodes, const Node& node);
+
 struct NodeHash {
   std::size_t operator()(const Node& node) const;
 };

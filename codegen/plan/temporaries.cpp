@@ -129,7 +129,7 @@ class Splitter {
              (!nodes_[node.in[0]].type.colour.scalar() && !nodes_[node.in[1]].type.colour.scalar());
     }
     return contractsSpin(node) || node.op == Op::Fold || node.op == Op::Uniform ||
-           node.op == Op::Gaussian;
+           node.op == Op::Gaussian || node.op == Op::Reshape;
   }
 
   void storeWhatLoopsRepeat() {
@@ -150,7 +150,8 @@ class Splitter {
                            return nodes_[operand].type.looped();
                          });
       const bool rereads =
-          contractsSpin(node) && (node.type.spin.matrix() || node.type.tiled()) && offDiagonal[id];
+          node.op == Op::Reshape || (contractsSpin(node) && offDiagonal[id] &&
+                                     (node.type.spin.matrix() || node.type.tiled()));
       heavy[id] = node.type.looped() && isHeavy(node);
       computed[id] = !node.type.spin.scalar() && !onlyMoves(node.op);
       for (const int operand : below) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "codegen/plan/tiles.h"
 #include "codegen/rules/colour_algebra.h"
 #include "codegen/rules/su3_coordinates.h"
 #include "codegen/rules/u3_coordinates.h"
@@ -234,6 +235,7 @@ const char* objection(SiteType type, Codec codec) {
 
 SiteType encodedType(SiteType type, Codec codec) {
   if (isPlain(codec)) return type;
+  if (codec.packing == Packing::Full) type = inTiles(type);
   if (const char* const reason = objection(type, codec)) {
     throw Error(fmt::format("a field was given a codec that does not suit it: {}", reason));
   }

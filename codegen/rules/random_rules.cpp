@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "codegen/plan/tiles.h"
 #include "codegen/rules/elementary.h"
 
 namespace latjit::detail {
@@ -33,10 +34,26 @@ Entry gaussian(Value u, Value v, double turn) {
   return {re, radius * convert(sinNearZero(angle), type)};
 }
 
+/// The place of a block's entry in the order of drawing.
+Value entryNumber(const Node& node, const Spin& at, int entry) {
+  const int size = node.type.colour.size;
+  if (node.imm < kDrawnByRows) return at.index(node.type.spin) * node.type.colour.count() + entry;
+  return ((at.row * size + entry / size) * node.type.spin.size + at.column) * size + entry % size;
+}
+
+/// base^exponent modulo 2^64, for an exponent below `limit`.
+Value wrappingPower(Value base, Value exponent, int limit) {
+  Value power = ir::i64(1);
+  for (int bit = 1; bit < limit; bit *= 2, base = base * base)
+    power = select((exponent & bit) != 0, power * base, power);
+  return power;
+}
+
 Block congruentialBlock(const Node& node, Operands& operands, const Spin& at) {
   const Type type = irType(node.type.word);
   const Value site = operands.block(0, {})[0].re;
-  const Entry start = operands.block(1, at)[0];
+  const bool byRows = node.imm >= kDrawnByRows;
+  const Entry start = operands.block(1, byRows ? Spin{} : at)[0];
   const Value step = operands.block(2, {})[0].re;
   Entry states{site * start.re, site * start.im};
   const auto draw = [&] {
@@ -46,7 +63,13 @@ Block congruentialBlock(const Node& node, Operands& operands, const Spin& at) {
   };
 
   Block result = zeroBlock(node.type);
-  for (Entry& entry : result) {
+  for (int i = 0; i < std::ssize(result); ++i) {
+    if (byRows && i % node.type.colour.size == 0) {
+      const Value word = entryNumber(node, at, i) * (node.type.complex ? 2 : 1);
+      const Value jump = site * wrappingPower(step, word, node.type.words());
+      states = {jump * start.re, jump * start.im};
+    }
+    Entry& entry = result[i];
     const Entry first = draw();
     const Entry value = node.op == Op::Uniform ? first : gaussian(first.re, first.im, kTurn);
     entry.re = value.re;
@@ -87,14 +110,14 @@ Block philoxBlock(const Node& node, Operands& operands, const Spin& at) {
   const Value site = operands.block(0, {})[0].re;
   const auto [seed, stream] = operands.block(1, {})[0];
   Block result = zeroBlock(node.type);
-  Value index = convert(at.index(node.type.spin) * node.type.colour.count(), Type::I64);
-  for (Entry& entry : result) {
+  for (int i = 0; i < std::ssize(result); ++i) {
+    Entry& entry = result[i];
+    const Value index = convert(entryNumber(node, at, i), Type::I64);
     const auto [low, high] = philox({site + (index << 48), stream}, seed);
     Entry value{openUniform(low), openUniform(high)};
     if (node.op == Op::Gaussian) value = gaussian(value.re, value.im, 2 * std::numbers::pi);
     entry.re = convert(value.re, irType(node.type.word));
     if (node.type.complex) entry.im = convert(value.im, irType(node.type.word));
-    index = index + 1;
   }
   return result;
 }
@@ -117,7 +140,7 @@ Block philoxWords(Operands& operands) {
 
 Block applyRandomRule(const Node& node, Operands& operands, const Spin& at) {
   if (node.type.word == Word::I32) return philoxWords(operands);
-  return (node.imm == 0 ? congruentialBlock : philoxBlock)(node, operands, at);
+  return (node.imm % kDrawnByRows == 0 ? congruentialBlock : philoxBlock)(node, operands, at);
 }
 
 }  // namespace latjit::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codegen/plan/tiles.h"
 #include "codegen/rules/colour_algebra.h"
 #include "codegen/rules/scalar_rules.h"
 
@@ -297,8 +298,19 @@ class Rule {
     Block site;
     for (int index = 0; index < spinOf(0).count(); ++index)
       std::ranges::copy(get(0, Spin::ofIndex(spinOf(0), index)), std::back_inserter(site));
-    const auto first = site.begin() + at_.index(type_.spin).bits * type_.colour.count();
-    return {first, first + type_.colour.count()};
+    const SiteType from = operands_.type(0).withComplex(false);
+    const SiteType to = type_.withComplex(false);
+    const Block given = site;
+    for (int i = 0; i < std::ssize(site) && type_.tiled(); ++i)
+      site[placeInTiles(from, i)] = given[i];
+    for (int i = 0; i < std::ssize(site) && from.tiled(); ++i) site[i] = given[placeInTiles(to, i)];
+    const auto blockAt = [&, size = type_.colour.count()](int index) {
+      return Block(site.begin() + index * size, site.begin() + (index + 1) * size);
+    };
+    Block result = blockAt(0);
+    for (int index = 1; index < type_.spin.count(); ++index)
+      result = choose(at_.index(type_.spin) == index, blockAt(index), result);
+    return result;
   }
 
   /// Calls `visit(entry, coarse, fine)` with the colours that each entry of a basis block joins.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codegen/plan/tiles.h"
+
 namespace latjit::detail {
 
 SiteOrder chooseSiteOrder(const std::vector<int>& extents, int vectorBytes) {
@@ -83,10 +85,11 @@ SiteMap::Place SiteMap::place(SiteType type, int rank, int parity, int lane) con
 }
 
 std::vector<SiteMap::WordPlace> SiteMap::wordPlaces(SiteType type) const {
-  const Chunking chunking(type);
+  const Chunking chunking(inTiles(type));
   const int lanes = blockLanes(type);
   std::vector<WordPlace> places;
-  for (int word = 0; word < type.words(); ++word) {
+  for (int i = 0; i < type.words(); ++i) {
+    const int word = placeInTiles(type, i);
     const int inUnit = word % chunking.unitWords;
     const int chunkWords = inUnit < chunking.tailStart ? chunking.chunkWords : chunking.tailWords;
     const int inChunk = gpu_ ? inUnit % chunking.chunkWords : 0;

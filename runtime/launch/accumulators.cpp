@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "codegen/plan/tiles.h"
 #include "runtime/graph/terms.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/memory/field_memory.h"
@@ -149,8 +150,11 @@ void Accumulators::deliver() {
     const std::size_t count = perMember(term);
     term.result.resize(count * (term.batched ? bound_.batchSize : 1));
     for (const int member : bound_.membersFor(term.batched)) {
-      for (std::size_t i = 0; i < count; ++i)
-        term.result[member * count + i] = next++->value(term.action);
+      auto result = term.result.begin() + static_cast<std::ptrdiff_t>(member * count);
+      for (int group = 0; group < term.groups; ++group, next += term.type.words()) {
+        for (int word = 0; word < term.type.words(); ++word)
+          *result++ = next[placeInTiles(term.type, word)].value(term.action);
+      }
     }
   }
 }

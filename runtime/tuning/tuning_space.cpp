@@ -35,6 +35,8 @@ std::vector<int> registerCaps(const KernelTraits& kernel) {
 bool mayShareSites(const KernelTraits& kernel) { return kernel.manyMembers && kernel.needs.shifts; }
 
 std::vector<int> membersPerThread(const KernelTraits& kernel, bool gpu) {
+  // The members of a thread load and decode each tile once.
+  if (kernel.manyMembers && kernel.needs.sharesTiles) return {4, 2, 1};
   std::vector<int> counts{1};
   if (!gpu || !mayShareSites(kernel)) return counts;
   const auto isLarge = [](const Slot& field) {
@@ -83,7 +85,7 @@ std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kern
 
 std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTraits& kernel,
                                    int groups, double launchBytes) {
-  TuningAxis members{kMembersAxis, {1}, kWarmBytes};
+  TuningAxis members{kMembersAxis, {membersPerThread(kernel, gpu)[0]}, kWarmBytes};
   TuningAxis turns{kTurnsAxis, {mayTakeTurns(kernel, gpu) ? 1 : 0}};
   TuningAxis spins{kSpinsAxis, {0}, kWarmBytes};
   TuningAxis stretch{kStretchAxis, {0}};
@@ -111,8 +113,8 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
     }
   }
   if (!mayTuneVariants()) {
-    for (TuningAxis* recompiled : {&members, &spins, &registerCap}) recompiled->values.resize(1);
-    turns.values = {0};
+    for (TuningAxis* recompiled : {&turns, &spins, &registerCap}) recompiled->values = {0};
+    members.values = {1};
   }
   return {tiles, streaming, turns, members, spins, blockSize, stretch, registerCap};
 }

@@ -2,8 +2,10 @@
 #include <latjit/tape.h>
 
 #include <complex>
+#include <ranges>
 
 #include "backends.h"
+#include "runtime/kernels/background.h"
 
 namespace test {
 namespace {
@@ -139,6 +141,11 @@ TEST_CASE("a tape differentiates through lifts and folds") {
   });
 }
 
+auto isSite(const std::vector<int>& site) {
+  const auto along = [&](int mu) { return Layout::latticeCoordinate(mu) == site[mu]; };
+  return along(0) && along(1) && along(2) && along(3);
+}
+
 template <int kTiles>
 void checkLargeTensors() {
   using Vector = OLattice<PSpinVector<PColorVector<RComplex<float>, 4>, kTiles>>;
@@ -165,6 +172,15 @@ void checkLargeTensors() {
   inPlace = peekColor(peekSpin(inPlace, 0), 0) * inPlace;
   CHECK(relative(inPlace, Vector(peekColor(peekSpin(x, 0), 0) * x)) == 0);
 
+  // The members of a batch share each tile.
+  Batch<Vector> batch(5);
+  for (int i = 0; i < batch.size(); ++i) batch[i] = gaussianOf<Vector>();
+  Batch<Vector> images = batch;
+  for (int pass = 0; pass < 2; ++pass, detail::awaitBackground())
+    images = batch + m * shift(batch, FORWARD, 3);
+  for (const int i : {0, 3, 4})
+    CHECK(relative(images[i], Vector(batch[i] + m * shift(batch[i], FORWARD, 3))) == 0);
+
   Matrix narrow = m;
   narrow.storeAs({.sixteenBits = true});
   const double error = relative(Vector(narrow * x), Vector(m * x));
@@ -176,6 +192,85 @@ TEST_CASE("large tensors are the sums of their tiles") {
   onEachBackend({4, 2, 2, 4}, [] {
     checkLargeTensors<12>();
     checkLargeTensors<5>();
+  });
+}
+
+template <int N, class W>
+void checkLargeColourMatrices(double rounding) {
+  using Matrix = LatticeColorMatrixN<N, W>;
+  using Vector = LatticeColorVectorN<N, W>;
+  using Number = std::complex<double>;
+  const std::vector<int> site{1, 0, 1, 2};
+  const auto entriesOf = [](const auto& value) {
+    std::vector<Number> entries;
+    for (int i = 0; i < detail::typeOf<std::decay_t<decltype(value)>>().words(); i += 2)
+      entries.emplace_back(value.words()[i], value.words()[i + 1]);
+    return entries;
+  };
+  const auto atSite = [&](const auto& field) { return entriesOf(peekSite(field, site)); };
+  const auto relative = [](const auto& a, const auto& b) {
+    return std::sqrt(toDouble(norm2(a - b) / norm2(b)));
+  };
+
+  // Both generators draw a matrix's entries row by row.
+  Matrix m;
+  for (const Seed& seed : {Seed::philox(3), Seed(11)}) {
+    OLattice<PSpinVector<PColorVector<RComplex<W>, N>, 2>> twoRows;
+    RNG::setrn(seed);
+    random(twoRows);
+    RNG::setrn(seed);
+    random(m);
+    CHECK(std::ranges::equal(atSite(twoRows), atSite(m) | std::views::take(2 * N)));
+  }
+  gaussian(m);
+  const auto other = gaussianOf<Matrix>();
+  const auto x = gaussianOf<Vector>();
+  const auto a = atSite(m);
+  const auto b = atSite(other);
+  const auto v = atSite(x);
+  const auto image = atSite(Vector(m * x + x));
+  const auto product = atSite(Matrix(transpose(m) * other - outerProduct(x, x)));
+  const auto total = entriesOf(sum(where(isSite(site), m, zero)));
+  double error = 0;
+  Number diagonal = 0;
+  for (int i = 0; i < N; ++i) {
+    Number row = v[i];
+    for (int j = 0; j < N; ++j) {
+      row += a[i * N + j] * v[j];
+      Number entry = -v[i] * std::conj(v[j]);
+      for (int k = 0; k < N; ++k) entry += a[k * N + i] * b[k * N + j];
+      error = std::max(
+          {error, std::abs(entry - product[i * N + j]), std::abs(a[i * N + j] - total[i * N + j])});
+    }
+    error = std::max(error, std::abs(row - image[i]));
+    diagonal += a[i * N + i];
+  }
+  using Scalar = OLattice<PScalar<PScalar<RComplex<W>>>>;
+  CHECK(error < N * rounding);
+  CHECK(std::abs(atSite(Scalar(trace(m)))[0] - diagonal) < N * rounding);
+  CHECK(atSite(Scalar(peekColor(m, N - 2, 7)))[0] == a[(N - 2) * N + 7]);
+
+  Matrix changed = m;
+  pokeColor(changed, peekColor(x, 1), 7, N - 2);
+  auto expected = a;
+  expected[7 * N + N - 2] = v[1];
+  CHECK(atSite(changed) == expected);
+  changed = m;
+  changed = changed * other;
+  CHECK(relative(Vector(changed * x), Vector(m * (other * x))) < rounding);
+
+  if constexpr (std::is_same_v<W, float>) {
+    changed = m;
+    changed.storeAs({.sixteenBits = true});
+    CHECK(relative(Vector(changed * x), Vector(m * x)) < 5e-5);
+    CHECK(std::abs(atSite(changed)[N + 7] - a[N + 7]) < 2e-4);
+  }
+}
+
+TEST_CASE("large colour matrices have the products of plain loops") {
+  onEachBackend({4, 2, 2, 4}, [] {
+    checkLargeColourMatrices<48, float>(2e-6);
+    checkLargeColourMatrices<13, double>(1e-14);
   });
 }
 
