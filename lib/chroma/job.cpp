@@ -52,6 +52,10 @@ void JobFiles::addOutput(const std::string& path, const std::string& role) {
   add({path, role, Use::Output});
 }
 
+void JobFiles::addLog(const std::string& path, const std::string& role) {
+  add({path, role, Use::Log});
+}
+
 void JobFiles::addObjectFile(const std::string& path, const std::string& role,
                              const std::any& contents) {
   add({path, role, Use::Object, contents});

@@ -35,13 +35,16 @@ class JobFiles {
   /// Also throws if the file cannot be written.
   void addOutput(const std::string& path, const std::string& role);
 
+  /// An output that holds no results, so that several measurements may write it in turn.
+  void addLog(const std::string& path, const std::string& role);
+
   /// An output that later measurements may read or replace. `contents` is for them.
   void addObjectFile(const std::string& path, const std::string& role, const std::any& contents);
   /// The `contents` of the latest such output to `path`; empty if there is none.
   std::any objectFile(const std::string& path) const;
 
  private:
-  enum class Use { Input, Output, Object };
+  enum class Use { Input, Output, Log, Object };
 
   struct File {
     std::string path;

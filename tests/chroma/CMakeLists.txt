@@ -12,6 +12,7 @@ endif()
 
 latjit_command_test(glue_input glue_test.py)
 latjit_command_test(quarks_input quark_test.py)
+latjit_command_test(link_paths_input link_paths_test.py)
 latjit_command_test(staggered_input staggered_test.py)
 latjit_command_test(distillation_jobs distillation_test.py NEEDS latjit_hdf5)
 foreach(name objects job visibility)

@@ -1,3 +1,5 @@
 latjit_test(measure measure_test.cpp)
 latjit_test(quarks quarks_test.cpp)
 latjit_test_on_two_ranks(quarks)
+latjit_test(link_paths link_paths_test.cpp)
+latjit_test_on_two_ranks(link_paths)

@@ -3,8 +3,9 @@
 
 namespace latjit::detail::chroma {
 
-Reader readBar3ptfn, readFermionPropagator, readFermionSource, readHadronSpectrum,
-    readMesonSpectrum, readSequentialSource, readSequentialTest;
+Reader readBar3ptfn, readBuildingBlocks, readFermionPropagator, readFermionSource,
+    readHadronSpectrum, readMesonSpectrum, readNpr, readNprVertex, readSequentialSource,
+    readSequentialTest;
 
 using EitherReader = Action(bool staggered, const XmlElement& input, Job& job);
 EitherReader readMakeSource, readPropagator, readSinkSmear;
@@ -14,11 +15,14 @@ std::vector<Kind> quarkKinds() {
   const auto staggered = [](EitherReader* read) { return std::bind_front(read, true); };
   return {
       {"BAR3PTFN", "bar3ptfn", readBar3ptfn},
+      {"BUILDING_BLOCKS", "ExampleBuildingBlocks", readBuildingBlocks},
       {"HADRON_SPECTRUM", "hadspec", readHadronSpectrum},
       {"MAKE_SOURCE", "make_source", dirac(readMakeSource)},
       {"MAKE_SOURCE_FERM", "make_source", readFermionSource},
       {"MAKE_SOURCE_STAG", "make_source_stag", staggered(readMakeSource)},
       {"MESON_SPECTRUM", "MesonSpectrum", readMesonSpectrum},
+      {"NPR", "npr", readNpr},
+      {"NPR_VERTEX", "NprVertex", readNprVertex},
       {"PROPAGATOR", "propagator", dirac(readPropagator)},
       {"PROPAGATOR_FERM", "propagator", readFermionPropagator},
       {"PROPAGATOR_STAG", "propagator_stag", staggered(readPropagator)},

@@ -1,6 +1,9 @@
 #include "spectrum_groups.h"
 
 #include <fmt/format.h>
+#include <latjit/measure/propagator.h>
+
+#include <limits>
 
 #include "common_groups.h"
 
@@ -84,6 +87,23 @@ void writeOpening(XmlWriter& xml, const GaugeObject& gauge, int outputVersion,
     xml.embed(measurement.child("NamedObject"));
     xml.write("xml_file", measurement.getOr<std::string>("xml_file", ""));
   });
+}
+
+void writeCheckedQuark(XmlWriter& xml, const std::string& prefix, const QuarkObject& quark) {
+  xml.push(prefix + "XML");
+  writeInGroup(xml, quark.record.fileRoot(), "id", quark.id);
+  xml.pop();
+  writeRecordIn(xml, prefix + "RecordXML", quark.record);
+  xml.write(prefix + "Check", sliceNorms(quark.field.value(), Nd - 1));
+}
+
+std::complex<float> inSinglePrecision(std::complex<double> value) {
+  const double larger = std::max(std::abs(value.real()), std::abs(value.imag()));
+  if (larger <= std::numeric_limits<float>::max()) return std::complex<float>(value);
+  throw Error(fmt::format(
+      "the three-point function {} does not fit the file's single precision; scale the source or "
+      "the smearing down",
+      larger));
 }
 
 void writePairHeaders(XmlWriter& xml, const std::vector<SinkPair>& pairs, bool asList) {

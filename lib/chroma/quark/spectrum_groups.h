@@ -48,6 +48,12 @@ void writeOpening(XmlWriter& xml, const GaugeObject& gauge, int outputVersion,
 void writeOpening(XmlWriter& xml, const GaugeObject& gauge, int outputVersion,
                   const XmlElement& measurement);
 
+/// <prefixXML> and <prefixRecordXML>, and as <prefixCheck> the quark's norm on each slice of t.
+void writeCheckedQuark(XmlWriter& xml, const std::string& prefix, const QuarkObject& quark);
+
+/// For a binary file. Throws if it does not fit.
+std::complex<float> inSinglePrecision(std::complex<double> value);
+
 /// From <Mass_1> to <SourceSinkType>. With `asList`, each pair has an <elem> in each group.
 void writePairHeaders(XmlWriter& xml, const std::vector<SinkPair>& pairs, bool asList);
 

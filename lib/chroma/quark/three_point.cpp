@@ -6,7 +6,6 @@
 #include <latjit/ranks.h>
 
 #include <bit>
-#include <cmath>
 
 #include "common_groups.h"
 #include "spectrum_groups.h"
@@ -25,15 +24,8 @@ class BinaryWords {
     for (int shift = 24; shift >= 0; shift -= 8) bytes_ += static_cast<char>(value >> shift);
   }
   void add(std::complex<double> value) {
-    for (const double part : {value.real(), value.imag()}) {
-      if (std::abs(part) > std::numeric_limits<float>::max()) {
-        throw Error(fmt::format(
-            "the three-point function {} does not fit the file's single precision; scale the "
-            "source or the smearing down",
-            part));
-      }
-      add(std::bit_cast<int>(static_cast<float>(part)));
-    }
+    const std::complex<float> single = inSinglePrecision(value);
+    for (const float part : {single.real(), single.imag()}) add(std::bit_cast<int>(part));
   }
   void addCount(std::size_t count) { add(static_cast<int>(count)); }
   template <class List>

@@ -54,6 +54,12 @@ std::vector<Momentum> listMomenta(const MomentumParams& params) {
   return momenta;
 }
 
+std::vector<Momentum> listShiftedMomenta(const MomentumParams& params) {
+  std::vector<Momentum> momenta = listMomenta(params);
+  for (Momentum& p : momenta) p = plusOffset(p, params);
+  return momenta;
+}
+
 MomentumProjector::MomentumProjector(const MomentumParams& params, const Geometry& geometry)
     : params_(checked(params, geometry)),
       momenta_(listMomenta(params)),

@@ -31,6 +31,8 @@ inline constexpr int kMaxMomentumSquared = 400;
 
 /// Those of a projector, before the offset.
 std::vector<Momentum> listMomenta(const MomentumParams& params);
+/// The same after it.
+std::vector<Momentum> listShiftedMomenta(const MomentumParams& params);
 
 /// Holds one field of phases for each momentum.
 class MomentumProjector {
