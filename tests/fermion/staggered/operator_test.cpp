@@ -1,3 +1,4 @@
+#include <latjit/measure/smearing.h>
 #include <latjit/ranks.h>
 #include <latjit/solver/solve.h>
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr StaggeredParams kNaive{.action = StaggeredAction::Naive};
 constexpr StaggeredParams kHeavy{.naikEpsilon = -0.15};
+constexpr StaggeredParams kAsqtad{.action = StaggeredAction::Asqtad};
 
 Quark applied(const LinearOperator<Quark>& op, const Quark& in, Dagger dagger = Dagger::No) {
   Quark out;
@@ -26,11 +28,11 @@ Quark applied(const LinearOperator<Quark>& op, const Quark& in, Dagger dagger = 
 TEST_CASE("free staggered quarks have the known dispersion") {
   onEachBackend(kStaggeredExtents, [] {
     const std::array<double, Nd> waves{1, 0.25, 0, 1.5};  // twisted in y, antiperiodic in t
-    for (StaggeredParams params : {kNaive, kHeavy}) {
+    for (StaggeredParams params : {kNaive, kHeavy, kAsqtad}) {
       params.boundary.twistsByPi[1] = 2 * waves[1];
       const auto d = staggeredHopping(startingField(GaugeStart::Unit), params);
       const double naik =
-          params.action == StaggeredAction::Hisq ? (1 + params.naikEpsilon) / 24 : 0;
+          params.action != StaggeredAction::Naive ? (1 + params.naikEpsilon) / 24 : 0;
       LatticeReal phase;
       double eigenvalue = 0;
       for (int nu = 0; nu < Nd; ++nu) {
@@ -50,13 +52,40 @@ TEST_CASE("the staggered operator is gauge covariant, and D is anti-Hermitian") 
     const GaugeField u = scatteredLinks();
     const Rotation rotate;
     const auto [a, b] = std::array{noise<Quark>(), noise<Quark>()};
-    for (const StaggeredParams& params : {kNaive, kHeavy}) {
+    for (const StaggeredParams& params : {kNaive, kHeavy, kAsqtad}) {
       const auto d = staggeredHopping(u, params);
       const Quark image = d(a);
       const Quark rotated = staggeredHopping(rotate(u), params)(Quark(rotate.g * a));
       CHECK(distance(rotated, Quark(rotate.g * image)) < 1e-13);
       CHECK(toDouble(norm2(innerProduct(b, image) + innerProduct(Quark(d(b)), a))) < 1e-22);
     }
+  });
+}
+
+TEST_CASE("the tadpole factor divides each path of asqtad by its extra links") {
+  onEachBackend(kStaggeredExtents, [] {
+    const double u0 = 0.8;
+    const double one = 5.0 / 8 + 6 / (16 * std::pow(u0, 2)) + 24 / (64 * std::pow(u0, 4)) +
+                       48 / (384 * std::pow(u0, 6)) - 6 / (16 * std::pow(u0, 4));
+    const GaugeField pure = Rotation()(startingField(GaugeStart::Unit));
+    CHECK(distance(asqtadFatLinks(pure, u0)[1], LatticeColorMatrix(one * pure[1])) < 1e-14);
+    CHECK(std::abs(24 * u0 * u0 * threeLinkWeight({.action = kAsqtad.action, .tadpole = u0}) + 1) <
+          1e-15);
+  });
+}
+
+TEST_CASE("on a pure gauge, taste operators commute with D and anticommute with each other") {
+  onEachBackend(kStaggeredExtents, [] {
+    const GaugeField u = Rotation()(startingField(GaugeStart::Unit));
+    const auto d = staggeredHopping(u, {.action = StaggeredAction::Naive, .boundary = {}});
+    const auto xi = [&](const std::vector<int>& taste, const Quark& psi) {
+      return displaceQuark(u, psi, {.taste = taste});
+    };
+    const auto a = noise<Quark>();
+    for (int mu = 0; mu < Nd; ++mu) CHECK(distance(xi({mu}, d(a)), Quark(d(xi({mu}, a)))) < 1e-14);
+    CHECK(distance(xi({2, 0}, a), xi({0}, xi({2}, a))) < 1e-14);
+    CHECK(distance(xi({0, 1, 2, 3}, a), xi({3}, xi({0, 1, 2}, a))) < 1e-14);
+    CHECK(distance(xi({0, 1, 2}, a), xi({1, 2}, xi({0}, a))) < 1e-14);
   });
 }
 
@@ -126,6 +155,9 @@ TEST_CASE("staggered quarks refuse what they cannot do") {
                        doctest::Contains("1 or -1"), Error);
   CHECK_THROWS_WITH_AS(staggeredHopping(u, {StaggeredAction::Naive, 0.1}),
                        doctest::Contains("no Naik term"), Error);
+  CHECK_THROWS_WITH_AS(staggeredHopping(u, {.tadpole = 0.9}), doctest::Contains("only asqtad"),
+                       Error);
+  CHECK_THROWS_WITH_AS(asqtadFatLinks(u, 0), doctest::Contains("u0"), Error);
   const auto d = staggeredHopping(u, kNaive);
   CHECK_THROWS_WITH_AS(staggeredSystem(d, 0), doctest::Contains("above 0"), Error);
   CHECK_THROWS_WITH_AS(d.derivative(0, Quark()), doctest::Contains("at least 1"), Error);

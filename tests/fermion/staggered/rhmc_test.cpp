@@ -94,6 +94,19 @@ TEST_CASE("the staggered force is the derivative of the action, on unit links to
   });
 }
 
+TEST_CASE("the asqtad force is the derivative of the action") {
+  if (affordableQuarks().action == StaggeredAction::Naive) return;
+  onEachBackend(kStaggeredExtents, [] {
+    const RationalAccuracy tight{1e-11, {.tolerance = 1e-12}};
+    const auto monomial = staggeredMonomial(
+        {{.action = StaggeredAction::Asqtad, .tadpole = 0.85}, {{0.2, 2}}, tight, tight});
+    const GaugeField u = scatteredLinks();
+    monomial->refresh(u);
+    const auto [fromForce, fromAction] = slopes(*monomial, u);
+    CHECK(std::abs(fromForce - fromAction) < 1e-7 * std::abs(fromAction));
+  });
+}
+
 TEST_CASE("the staggered heat bath starts the action at the square of its noise") {
   onEachBackend(kStaggeredExtents, [] {
     const GaugeField u = scatteredLinks();
