@@ -5,6 +5,8 @@
 #include <latjit/operation.h>
 #include <latjit/solver/storage.h>
 
+#include "ends.h"
+
 namespace latjit {
 namespace {
 
@@ -14,7 +16,7 @@ std::optional<Stencil::Rotated> inTemporalGauge(const FermionAction& action, con
   const LatticeColorMatrix g = reunitarised(fixAxialGauge(u, kTime).rotation);
   if (!isfinite(g)) return {};  // a link is singular
   const QuarkLinks links(gaugeTransformed(u, g), action.boundary);
-  Stencil stencil = action.formulas(links);
+  Stencil stencil = detail::stencilWithinEnds(action, links);
   const Geometry geometry = g.geometry();
   const auto last = latticeCoordinate(geometry, kTime) == geometry.extents()[kTime] - 1;
   stencil.hints.push_back({.field = links.fields()[kTime].node(), .notUnit = last.node()});
@@ -25,9 +27,12 @@ std::optional<Stencil::Rotated> inTemporalGauge(const FermionAction& action, con
 
 Stencil stencilOf(const FermionAction& action, const GaugeField& u) {
   if (!action.formulas) throw Error("a quark action has an empty function as its formulas");
-  const QuarkLinks links(action.smearing ? action.smearing(u) : u, action.boundary);
-  Stencil stencil = action.formulas(links);
-  if (stencil.hints.empty() && links.fields().size() == Nd)
+  const GaugeBoundary& ends = action.boundary.ends;
+  const QuarkLinks links(action.smearing ? action.smearing(withFrozenLinks(u, ends)) : u,
+                         action.boundary);
+  Stencil stencil = detail::stencilWithinEnds(action, links);
+  // Frozen links keep their values in no other gauge, unless those are 0.
+  if (stencil.hints.empty() && links.fields().size() == Nd && (ends.periodic() || ends.open()))
     stencil.inTemporalGauge = [action, links] { return inTemporalGauge(action, links.fields()); };
   return stencil;
 }
@@ -40,7 +45,8 @@ System fermionSystem(const GaugeField& u, const FermionAction& action, Precondit
                 nameOf(type) + ": name its own type of field");
   }
   const Space space{u.size() > Nd ? u[0].geometry() : geometryOf(u), all, action.type};
-  System system = stencilSystem(stencilOf(action, u), space, form);
+  System system = detail::systemWithinEnds(stencilSystem(stencilOf(action, u), space, form),
+                                           action.boundary.ends);
   if (type != action.type) {
     const Operator exact = system.op;
     const auto narrowed = [](const Operator& n) {

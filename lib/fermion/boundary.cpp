@@ -32,12 +32,31 @@ std::optional<AnyExpr> boundaryPhase(const Geometry& geometry, const FermionBoun
 GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
                         const std::array<double, Nd>& scales) {
   const Geometry geometry = geometryOf(u);
-  GaugeField links = u;
+  GaugeField links = withFrozenLinks(u, boundary.ends);
   for (int mu = 0; mu < Nd; ++mu) {
     if (const auto phase = boundaryPhase(geometry, boundary, mu, 1, scales[mu]))
-      links[mu] = *phase * u[mu];
+      links[mu] = *phase * links[mu];
   }
   return links;
+}
+
+QuarkLinks::QuarkLinks(const GaugeField& u, const FermionBoundary& boundary)
+    : fields_(std::make_shared<const GaugeField>(withFrozenLinks(u, boundary.ends))),
+      boundary_(boundary) {}
+
+std::optional<AnyExpr> QuarkLinks::boundaryTerm() const {
+  const GaugeBoundary& ends = boundary_.ends;
+  if (boundary_.cF == 1) return {};
+  if (ends.periodic() || !std::isfinite(boundary_.cF)) {
+    throw Error(fmt::format("cF must be finite, and 1 unless the lattice has ends, but it is {}",
+                            boundary_.cF));
+  }
+  const Geometry geometry = fields()[0].geometry();
+  const auto on = [&](int slice) {
+    return where(latticeCoordinate(geometry, ends.direction) == slice,
+                 formulaOf<LatticeReal>(boundary_.cF - 1), zero);
+  };
+  return on(ends.depth) + on(geometry.extents()[ends.direction] - 1 - ends.depth);
 }
 
 std::optional<AnyExpr> QuarkLinks::phase(int mu) const {

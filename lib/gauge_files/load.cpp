@@ -6,9 +6,16 @@
 #include <cmath>
 #include <utility>
 
+#include "open_links.h"
+
 namespace latjit {
 
-LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometry) {
+GaugeBoundary boundaryOf(const GaugeHeader& header) {
+  return header.openDirection ? openBoundary(1, *header.openDirection) : GaugeBoundary();
+}
+
+LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometry,
+                                OpenFields openFields) {
   const std::vector<int>& extents = geometry.extents();
   if (extents.size() != Nd) {
     throw Error(fmt::format("{}: a gauge file needs a lattice of {} dimensions, found {}", path, Nd,
@@ -18,6 +25,13 @@ LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometr
   const GaugeDims dims{extents[0], extents[1], extents[2], extents[3]};
   const bool split = geometry.localVolume() != geometry.volume();
   file.header = split ? shareGaugeHeader(path, dims) : readGaugeHeader(path, dims);
+  file.boundary = boundaryOf(file.header);
+  if (file.boundary.open() && openFields == OpenFields::Refused) {
+    throw Error(fmt::format(
+        "{}: the field has {}, and would be measured as periodic here; give a periodic field, or "
+        "in C++ load it with OpenFields::Accepted and pass its boundary on",
+        path, nameOf(file.boundary)));
+  }
   GaugeLinks<double> stored = readGaugeBox(file.header, geometry);
   file.warning = stored.warning;
   file.links = std::vector(Nd, LatticeColorMatrix(geometry));
@@ -30,6 +44,15 @@ LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometr
                 "the file is damaged, fetch it again");
   }
   verifyGaugeObservables(file.header, file.plaquette, file.linkTrace);
+  if (!file.boundary.open()) return file;
+  if (!detail::isOpenAlong(file.links, file.boundary.direction)) {
+    throw Error(fmt::format(
+        "{}: some links that leave the last slice in direction {} are 0, but not all, so the field "
+        "is neither open nor periodic; the file is damaged, fetch it again",
+        path, file.boundary.direction));
+  }
+  file.plaquette = plaquettes(file.links, file.boundary).mean;
+  file.linkTrace = linkTrace(file.links, file.boundary);
   return file;
 }
 

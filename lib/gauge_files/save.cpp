@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "open_links.h"
+
 namespace latjit {
 namespace {
 
@@ -17,6 +19,20 @@ void requireSpecialUnitary(const std::string& path, const GaugeField& links) {
                     "them, or store three rows (in QDP++, set mat_size to 18)",
                     path, distance));
   }
+}
+
+/// For the forms that state an open boundary or would lose it. The others keep it by their zeros.
+std::optional<int> openDirectionFor(const std::string& path, const GaugeField& links,
+                                    const GaugeForm& form) {
+  if (form.format != GaugeFormat::Nersc && !form.window) return {};
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (!detail::isOpenAlong(links, mu)) continue;
+    if (form.rows == 3 && !form.window) return mu;
+    throw Error(fmt::format("{}: the field has {}, which a file of {} would lose; store all of it",
+                            path, nameOf(openBoundary(1, mu)),
+                            form.window ? "some slices" : "two rows"));
+  }
+  return {};
 }
 
 GaugeMeans meansForHeader(const std::string& path, const GaugeField& links, GaugeFormat format) {
@@ -43,7 +59,8 @@ GaugeHeader saveGaugeField(const std::string& path, const GaugeField& links,
     box[mu].resize(geometry.localVolume() * 2 * Nc * Nc);
     exportField(links[mu], box[mu]);
   }
-  const GaugeMeans means = meansForHeader(path, links, form.format);
+  GaugeMeans means = meansForHeader(path, links, form.format);
+  means.openDirection = openDirectionFor(path, links, form);
   if (form.rows == 2) requireSpecialUnitary(path, links);
   return writeGaugeBox(path, geometry, box, form, means);
 }

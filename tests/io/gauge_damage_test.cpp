@@ -155,7 +155,11 @@ TEST_CASE("openQCD files whose boundary is not periodic") {
   GaugeBuilder open({2, 4, 2, 4}), fixed = open;
   constexpr int kSlice = 2 * 4 * 2;
   std::fill(open.links[3].end() - 18 * kSlice, open.links[3].end(), 0);
-  CHECK_HAS(refusal(open.openQcd()), "open boundaries");
+  const Scratch scratch;
+  for (const GaugeFormat format : {GaugeFormat::OpenQcd, GaugeFormat::Ildg, GaugeFormat::Szin}) {
+    CHECK(readGaugeHeader(scratch.write(open.file(format))).openDirection == 3);
+    CHECK_FALSE(readGaugeHeader(scratch.write(fixed.file(format))).openDirection);
+  }
 
   const auto setToUnit = [&](int sites) {
     for (int mu = 0; mu < 3; ++mu)
@@ -164,7 +168,6 @@ TEST_CASE("openQCD files whose boundary is not periodic") {
   setToUnit(kSlice);
   CHECK_HAS(refusal(fixed.openQcd()), "Schroedinger functional");
   setToUnit(4 * kSlice);
-  const Scratch scratch;
   CHECK(readGaugeLinks<double>(readGaugeHeader(scratch.write(fixed.openQcd()))).links ==
         fixed.links);
 }

@@ -34,6 +34,12 @@ void checkDirection(int mu) {
   if (mu < 0 || mu >= Nd) throw Error(fmt::format("direction {} is not one of 0, 1, 2 and 3", mu));
 }
 
+/// The part of the links along an open direction that exist.
+double shareOfLinks(const GaugeBoundary& boundary, const Geometry& geometry) {
+  checkBoundary(boundary, geometry.extents());
+  return boundary.open() ? 1 - 1.0 / geometry.extents()[boundary.direction] : 1;
+}
+
 }  // namespace
 
 Geometry geometryOf(const GaugeField& u) {
@@ -48,13 +54,18 @@ Geometry geometryOf(const GaugeField& u) {
   return geometry;
 }
 
-Plaquettes plaquettes(const GaugeField& u) {
-  const auto traces = static_cast<double>(Nc * geometryOf(u).volume());
+Plaquettes plaquettes(const GaugeField& u, const GaugeBoundary& boundary) {
+  const Geometry geometry = geometryOf(u);
+  const double traces =
+      static_cast<double>(Nc * geometry.volume()) * shareOfLinks(boundary, geometry);
   Plaquettes result;
   for (std::size_t i = 0; i < kPlanes.size(); ++i) {
     const auto [mu, nu] = kPlanes[i];
-    const Real total = innerProductReal(transported(u, LinkStep{FORWARD, nu}, u[mu]),
-                                        transported(u, LinkStep{FORWARD, mu}, u[nu]));
+    const LatticeColorMatrix up = transported(u, LinkStep{FORWARD, nu}, u[mu]);
+    LatticeColorMatrix across = transported(u, LinkStep{FORWARD, mu}, u[nu]);
+    if (boundary.open() && mu != boundary.direction && nu != boundary.direction)
+      across *= *loopWeight(openBoundary(1, boundary.direction), geometry, 0, true);
+    const Real total = innerProductReal(up, across);
     result.planes[i] = toDouble(total) / traces;
     (nu == Nd - 1 ? result.temporal : result.spatial) += result.planes[i];
   }
@@ -64,8 +75,8 @@ Plaquettes plaquettes(const GaugeField& u) {
   return result;
 }
 
-double linkTrace(const GaugeField& u) {
-  const int directions = geometryOf(u).dimensions();
+double linkTrace(const GaugeField& u, const GaugeBoundary& boundary) {
+  const double directions = Nd - 1 + shareOfLinks(boundary, geometryOf(u));
   double total = 0;
   for (const LatticeColorMatrix& link : u) total += meanTrace(link).real();
   return total / directions;
@@ -80,8 +91,8 @@ std::complex<double> polyakovLoop(const GaugeField& u, int mu) {
   return meanTrace(line);
 }
 
-GaugeObservables gaugeObservables(const GaugeField& u) {
-  GaugeObservables result{plaquettes(u), linkTrace(u)};
+GaugeObservables gaugeObservables(const GaugeField& u, const GaugeBoundary& boundary) {
+  GaugeObservables result{plaquettes(u, boundary), linkTrace(u, boundary)};
   for (int mu = 0; mu < Nd; ++mu) result.polyakovLoops[mu] = polyakovLoop(u, mu);
   return result;
 }

@@ -18,9 +18,42 @@ struct DualPlanes {
 
 constexpr std::array<DualPlanes, 3> kDualPlanes{{{0, 5, 1}, {1, 4, -1}, {2, 3, 1}}};
 
-double chargeOf(const DualPlanes& pair, const LatticeColorMatrix& f, const LatticeColorMatrix& g) {
-  const Double total = sum(realTrace(tracelessAntiHermitian(f) * tracelessAntiHermitian(g)));
-  return -pair.sign * toDouble(total) / (4 * std::numbers::pi * std::numbers::pi);
+auto chargeTrace(const LatticeColorMatrix& f, const LatticeColorMatrix& g) {
+  return realTrace(tracelessAntiHermitian(f) * tracelessAntiHermitian(g));
+}
+
+double chargeOf(const DualPlanes& pair, const Double& trace) {
+  return -pair.sign * toDouble(trace) / (4 * std::numbers::pi * std::numbers::pi);
+}
+
+CloverObservables cloverObservablesBySlice(const GaugeField& u, const GaugeBoundary& boundary) {
+  const Geometry geometry = geometryOf(u);
+  checkBoundary(boundary, geometry.extents());
+  const Set slices = slicesAlong(boundary.direction, geometry);
+  const int extent = slices.numSubsets();
+  const double sliceVolume = static_cast<double>(geometry.volume()) / extent;
+  CloverObservables result{.energyOfSlices = std::vector<double>(extent),
+                           .chargeOfSlices = std::vector<double>(extent)};
+  const auto measure = [&](int plane) {
+    LatticeColorMatrix f = fieldStrength(u, kPlanes[plane].mu, kPlanes[plane].nu);
+    const auto squares = sumMulti(localNorm2(f), slices);
+    for (int t = boundary.depth; t < extent - boundary.depth; ++t) {
+      const double mean = toDouble(squares[t]) / sliceVolume;
+      result.energyOfSlices[t] += mean;
+      result.planes[plane] += mean / (extent - 2 * boundary.depth);
+    }
+    result.energy += result.planes[plane];
+    return f;
+  };
+  for (const DualPlanes& pair : kDualPlanes) {
+    const LatticeColorMatrix first = measure(pair.first);
+    const auto traces = sumMulti(chargeTrace(first, measure(pair.second)), slices);
+    for (int t = boundary.depth; t < extent - boundary.depth; ++t) {
+      result.chargeOfSlices[t] += chargeOf(pair, traces[t]);
+      result.charge += chargeOf(pair, traces[t]);
+    }
+  }
+  return result;
 }
 
 struct Side {
@@ -66,7 +99,8 @@ LatticeColorMatrix improvedClover(const GaugeField& u, Plane plane, double k5) {
 
 }  // namespace
 
-CloverObservables cloverObservables(const GaugeField& u) {
+CloverObservables cloverObservables(const GaugeField& u, const GaugeBoundary& boundary) {
+  if (!boundary.periodic()) return cloverObservablesBySlice(u, boundary);
   const auto volume = static_cast<double>(geometryOf(u).volume());
   CloverObservables result;
   const auto measure = [&](int plane) {
@@ -77,7 +111,7 @@ CloverObservables cloverObservables(const GaugeField& u) {
   };
   for (const DualPlanes& pair : kDualPlanes) {
     const LatticeColorMatrix first = measure(pair.first);
-    result.charge += chargeOf(pair, first, measure(pair.second));
+    result.charge += chargeOf(pair, sum(chargeTrace(first, measure(pair.second))));
   }
   return result;
 }
@@ -86,8 +120,8 @@ double improvedTopologicalCharge(const GaugeField& u, double k5) {
   geometryOf(u);
   double charge = 0;
   for (const DualPlanes& pair : kDualPlanes) {
-    charge += chargeOf(pair, improvedClover(u, kPlanes[pair.first], k5),
-                       improvedClover(u, kPlanes[pair.second], k5));
+    charge += chargeOf(pair, sum(chargeTrace(improvedClover(u, kPlanes[pair.first], k5),
+                                             improvedClover(u, kPlanes[pair.second], k5))));
   }
   return charge;
 }

@@ -20,6 +20,15 @@ struct FlowStage {
 constexpr std::array<FlowStage, 3> kFlowStages{
     {{1, 0, 0.25, false}, {8.0 / 9, -17.0 / 36, 1, true}, {0.75, -1, 1, true}}};
 
+/// The derivative of the action with cG = 1, divided by the weight of the slice that has the link.
+ColorMatrixExpr flowStaples(const GaugeField& w, int mu, const FlowParams& params) {
+  if (!params.boundary.open()) return stapleSum(w, mu, params.directions);
+  const GaugeBoundary treeLevel = openBoundary(1, params.boundary.direction);
+  const ColorMatrixExpr sum = stapleSum(w, mu, params.directions, treeLevel);
+  if (mu == treeLevel.direction) return sum;
+  return sum / *loopWeight(treeLevel, w[mu].geometry(), 0, true);
+}
+
 /// One kernel for each direction, which all stages share.
 GaugeField flowStage(const GaugeField& w, GaugeField& x, const FlowStage& stage,
                      const FlowParams& params) {
@@ -29,17 +38,18 @@ GaugeField flowStage(const GaugeField& w, GaugeField& x, const FlowStage& stage,
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu] && !params.dragOtherLinks) continue;
     const double move = params.directions[mu] || stage.dragsOtherLinks ? stage.move : 0;
-    const auto loops = stapleSum(w, mu, params.directions) * adj(w[mu]);
+    const auto loops = flowStaples(w, mu, params) * adj(w[mu]);
     fuse([&] {
       x[mu] = force * tracelessAntiHermitian(loops) + stage.memory * x[mu];
       next[mu] = exponential(move * x[mu]) * w[mu];
     });
+    imposeBoundary(next[mu], mu, params.boundary);
   }
   return next;
 }
 
-FlowPoint flowPoint(double time, const GaugeField& w) {
-  const FlowPoint point{time, cloverObservables(w)};
+FlowPoint flowPoint(double time, const GaugeField& w, const GaugeBoundary& boundary) {
+  const FlowPoint point{time, cloverObservables(w, boundary)};
   if (!std::isfinite(point.observables.energy)) {
     throw Error(
         fmt::format("the links are not finite at flow time {}: check where they came from", time));
@@ -56,13 +66,15 @@ FlowedField wilsonFlow(const GaugeField& u, const FlowParams& params) {
                     "and {}",
                     params.time, params.steps));
   }
-  FlowedField flowed{u, {flowPoint(0, u)}};
+  FlowedField flowed{withFrozenLinks(u, params.boundary), {}};
+  flowed.history.push_back(flowPoint(0, flowed.links, params.boundary));
   GaugeField x(Nd);
   Progress progress("Wilson flow", params.steps);
   for (int step = 1; step <= params.steps; ++step) {
     for (const FlowStage& stage : kFlowStages)
       flowed.links = flowStage(flowed.links, x, stage, params);
-    flowed.history.push_back(flowPoint(step * (params.time / params.steps), flowed.links));
+    flowed.history.push_back(
+        flowPoint(step * (params.time / params.steps), flowed.links, params.boundary));
     progress.advance();
   }
   return flowed;

@@ -33,7 +33,8 @@ LatticeColorMatrix projected(const LatticeColorMatrix& w, const LatticeColorMatr
   for (int sweep = 0; sweep < params.maxSweeps; ++sweep) {
     Pending<Double> next;
     fuse([&] {
-      x = reunitarised(detail::sweepSubgroups(x, adj(w), std::identity()));
+      x = where(localNorm2(x) == 0, zero,
+                reunitarised(detail::sweepSubgroups(x, adj(w), std::identity())));
       next = later::innerProductReal(w, x);
     });
     const double before = std::exchange(overlap, toDouble(next.get()));
@@ -60,6 +61,7 @@ GaugeField apeStep(const GaugeField& u, const ApeParams& params) {
       if (nu != mu && params.directions[nu]) addStaples(w, 1, u[mu], mu, u[nu], nu);
     }
     smeared[mu] = projected(w, u[mu], params.projection);
+    imposeBoundary(smeared[mu], mu, params.boundary);
   }
   return smeared;
 }
@@ -86,7 +88,9 @@ class DecoratedLinks {
       const LatticeColorMatrix& along = link(mu, rest);
       addStaples(w, alpha / (2 * level), along, mu, link(nu, rest), nu);
     }
-    return known_[{mu, across}] = projected(w, u_[mu], params_.projection);
+    LatticeColorMatrix& made = known_[{mu, across}] = projected(w, u_[mu], params_.projection);
+    imposeBoundary(made, mu, params_.boundary);
+    return made;
   }
 
  private:
@@ -109,7 +113,7 @@ GaugeField hypStep(const GaugeField& u, const HypParams& params) {
 
 GaugeField apeSmear(const GaugeField& u, const ApeParams& params) {
   checkSmearing(u, params.steps, params.projection);
-  GaugeField smeared = u;
+  GaugeField smeared = withFrozenLinks(u, params.boundary);
   for (int step = 0; step < params.steps; ++step) smeared = apeStep(smeared, params);
   return smeared;
 }
@@ -119,7 +123,7 @@ GaugeField hypSmear(const GaugeField& u, const HypParams& params) {
   if (const auto count = std::ranges::count(params.directions, true); count < Nd - 1) {
     throw Error(fmt::format("HYP smearing needs three or four directions, not {}", count));
   }
-  GaugeField smeared = u;
+  GaugeField smeared = withFrozenLinks(u, params.boundary);
   for (int step = 0; step < params.steps; ++step) smeared = hypStep(smeared, params);
   return smeared;
 }

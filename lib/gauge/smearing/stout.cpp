@@ -20,6 +20,7 @@ GaugeField stoutStep(const GaugeField& u, const StoutParams& params) {
       if (Tape::recording()) sum = LatticeColorMatrix(sum);  // the derivative needs it again
       smeared[mu] = exponential(params.rho * tracelessAntiHermitian(sum * adj(u[mu]))) * u[mu];
     });
+    imposeBoundary(smeared[mu], mu, params.boundary);
   }
   return smeared;
 }
@@ -32,7 +33,7 @@ GaugeField stoutSmear(const GaugeField& u, const StoutParams& params) {
     throw Error(fmt::format("stout smearing needs a finite rho and 0 or more steps, not {} and {}",
                             params.rho, params.steps));
   }
-  GaugeField smeared = u;
+  GaugeField smeared = withFrozenLinks(u, params.boundary);
   for (int step = 0; step < params.steps; ++step) smeared = stoutStep(smeared, params);
   return smeared;
 }

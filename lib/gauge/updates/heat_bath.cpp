@@ -52,7 +52,7 @@ ColorMatrixExpr surroundings(const GaugeField& u, int mu, const HeatBathParams& 
     const bool temporal = mu == params.timeDirection || nu == params.timeDirection;
     const double coupling = (temporal ? params.beta * params.xi : params.beta / params.xi) +
                             params.planes[std::min(mu, nu)][std::max(mu, nu)];
-    const ColorMatrixExpr pair = coupling * staples(u[mu], mu, u[nu], nu);
+    const ColorMatrixExpr pair = coupling * staples(u, mu, nu, params.boundary);
     total = total ? *total + pair : pair;
   }
   return adj(*total);
@@ -170,7 +170,7 @@ void heatParity(GaugeField& u, const Subset& sites, const HeatBathParams& params
         if (subgroup + 1 < detail::kSubgroups) prepare(subgroup + 1);
       });
     }
-    reunitarise(u[mu]);
+    reunitariseFreeLinks(u[mu], mu, params.boundary);
   }
 }
 
@@ -178,10 +178,12 @@ void heatParity(GaugeField& u, const Subset& sites, const HeatBathParams& params
 
 void overRelax(GaugeField& u, const HeatBathParams& params) {
   checkHeatBath(u, params);
+  for (int mu = 0; mu < Nd; ++mu) imposeBoundary(u[mu], mu, params.boundary);
   const auto reflection = [](const Quaternion& h) { return h * h; };
   for (const Subset& sites : {even, odd}) {
     for (int mu = 0; mu < Nd; ++mu) {
       u[mu][sites] = detail::sweepSubgroups(u[mu], surroundings(u, mu, params), reflection);
+      imposeBoundary(u[mu], mu, params.boundary);
     }
   }
 }
@@ -189,6 +191,7 @@ void overRelax(GaugeField& u, const HeatBathParams& params) {
 void heatBathUpdate(GaugeField& u, const HeatBathParams& params) {
   const Operation operation("heat bath");
   checkHeatBath(u, params);
+  for (int mu = 0; mu < Nd; ++mu) imposeBoundary(u[mu], mu, params.boundary);
   for (int sweep = 0; sweep < params.overRelaxations; ++sweep) overRelax(u, params);
   for (const Subset& sites : {even, odd}) heatParity(u, sites, params);
 }

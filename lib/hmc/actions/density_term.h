@@ -12,8 +12,12 @@ namespace latjit::detail {
 class DensityTerm final : public ActionTerm {
  public:
   /// `notFinite` is the message for a sum that is not finite.
-  DensityTerm(ActionDensity density, Subset sites, std::string notFinite)
-      : density_(std::move(density)), sites_(std::move(sites)), notFinite_(std::move(notFinite)) {}
+  DensityTerm(ActionDensity density, Subset sites, std::string notFinite,
+              GaugeBoundary boundary = {})
+      : density_(std::move(density)),
+        sites_(std::move(sites)),
+        notFinite_(std::move(notFinite)),
+        boundary_(std::move(boundary)) {}
 
   double action(const GaugeField& links) override {
     const double total = toDouble(sum(density_(links), sites_));
@@ -23,10 +27,13 @@ class DensityTerm final : public ActionTerm {
 
   void record(Tape& tape, const GaugeField& links) override { tape.add(density_(links), sites_); }
 
+  GaugeBoundary boundary() const override { return boundary_; }
+
  private:
   ActionDensity density_;
   Subset sites_;
   std::string notFinite_;
+  GaugeBoundary boundary_;
 };
 
 }  // namespace latjit::detail

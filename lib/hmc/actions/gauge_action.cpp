@@ -2,6 +2,7 @@
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/su3.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "density_term.h"
@@ -13,6 +14,9 @@ namespace {
 struct WeightedLoop {
   double coefficient;
   std::vector<int> steps;
+  bool paired = false;  // whether it is multiplied by the same loop one step later in time
+
+  int extentAlong(int mu) const { return static_cast<int>(std::ranges::count(steps, 1 + mu)); }
 };
 
 std::vector<WeightedLoop> loopsOf(const GaugeAction& action) {
@@ -35,6 +39,8 @@ std::vector<WeightedLoop> loopsOf(const GaugeAction& action) {
       const double common =
           a == time || b == time ? action.temporalPlaquette : action.spatialPlaquette;
       add(common + action.planes[a - 1][b - 1], {a, b, -a, -b});
+      if (a != time && b != time && action.plaquettePair != 0)
+        loops.push_back({action.plaquettePair / (2 * Nc), {a, b, -a, -b}, true});
       addRectangle(a, b);
       addRectangle(b, a);
       for (int c = b + 1; c <= Nd; ++c) {  // one loop round each diagonal of the cube
@@ -67,6 +73,38 @@ Expr<LatticeReal::Site> realTraceOfLoop(const GaugeField& u, const std::vector<i
     extend(back, -steps[half + i]);
   }
   return localInnerProductReal(*back, *out);
+}
+
+/// The loop's part of the action's density.
+Expr<LatticeReal::Site> densityOfLoop(const GaugeField& u, const WeightedLoop& loop,
+                                      const GaugeAction& action) {
+  const GaugeBoundary& boundary = action.boundary;
+  const Geometry geometry = geometryOf(u);
+  Expr<LatticeReal::Site> trace = realTraceOfLoop(u, loop.steps);
+  int extent = loop.extentAlong(boundary.direction);
+  if (loop.paired) {
+    const LatticeReal here = trace;
+    trace = here * shift(here, FORWARD, action.timeDirection);
+    if (action.timeDirection == boundary.direction) {
+      extent = 1;
+      if (boundary.open())
+        trace = where(*frozenLinks(boundary, geometry, boundary.direction), zero, trace);
+    }
+  }
+  const auto weight =
+      loopWeight(boundary, geometry, extent, loop.steps.size() == 4 && !loop.paired);
+  return weight ? -loop.coefficient / Nc * *weight * trace : -loop.coefficient / Nc * trace;
+}
+
+void checkLoop(const WeightedLoop& loop, const GaugeBoundary& boundary) {
+  if (!std::isfinite(loop.coefficient))
+    throw Error(fmt::format("a gauge action needs finite coefficients, not {}", loop.coefficient));
+  if (boundary.kind == GaugeBoundary::Kind::Schroedinger &&
+      loop.extentAlong(boundary.direction) > std::max(boundary.depth, 1)) {
+    throw Error(
+        "a gauge action's rectangles would reach through a Schroedinger functional boundary to the "
+        "other end of the lattice: give the boundary a depth (loop_extent) of 2");
+  }
 }
 
 void checkTimeDirection(int direction) {
@@ -107,6 +145,19 @@ GaugeAction oneLoopSymanzikAction(double beta, double u0) {
   return isotropicAction(beta, scale * (1 + 0.4805 * alpha) / 20, scale * 0.03325 * alpha);
 }
 
+GaugeAction spectrumAction(double beta, double us, double ut, double omega) {
+  checkPositive("us", us);
+  checkPositive("ut", ut);
+  const auto over = [&](int spatialLinks, int temporalLinks) {
+    return beta / (std::pow(us, spatialLinks) * std::pow(ut, temporalLinks));
+  };
+  return {.spatialPlaquette = 5 * (1 + omega) / 3 * over(4, 0),
+          .temporalPlaquette = 4 * over(2, 2) / 3,
+          .spatialRectangle = -over(6, 0) / 12,
+          .rectangleShortInTime = -over(4, 2) / 12,
+          .plaquettePair = -5 * omega / 3 * over(8, 0)};
+}
+
 GaugeAction anisotropic(GaugeAction action, double xi0, int timeDirection) {
   checkPositive("xi0", xi0);
   checkTimeDirection(timeDirection);
@@ -117,41 +168,43 @@ GaugeAction anisotropic(GaugeAction action, double xi0, int timeDirection) {
     for (int nu = mu + 1; nu < Nd; ++nu)
       action.planes[mu][nu] *= mu == timeDirection || nu == timeDirection ? xi0 : 1 / xi0;
   }
-  return {action.spatialPlaquette / xi0,
-          action.temporalPlaquette * xi0,
-          action.spatialRectangle / xi0,
-          action.rectangleLongInTime * xi0,
-          action.rectangleShortInTime * xi0,
-          0,
-          timeDirection,
-          action.planes};
+  for (double* c : {&action.spatialPlaquette, &action.spatialRectangle, &action.plaquettePair})
+    *c /= xi0;
+  for (double* c :
+       {&action.temporalPlaquette, &action.rectangleLongInTime, &action.rectangleShortInTime})
+    *c *= xi0;
+  action.timeDirection = timeDirection;
+  return action;
 }
 
-std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing) {
+std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing,
+                                        const GaugeBoundary& boundary) {
   if (!density) throw Error("a gauge monomial was given an empty function as its action");
-  return makeMonomial({std::make_shared<detail::DensityTerm>(
-                          std::move(density), all,
-                          "a gauge action is not finite: check the links, and take shorter steps")},
-                      std::move(smearing));
+  if (!boundary.periodic()) {
+    smearing = [smearing, boundary](const GaugeField& u) {
+      const GaugeField links = withFrozenLinks(u, boundary);
+      return smearing ? withFrozenLinks(smearing(links), boundary) : links;
+    };
+  }
+  return makeMonomial(
+      {std::make_shared<detail::DensityTerm>(
+          std::move(density), all,
+          "a gauge action is not finite: check the links, and take shorter steps", boundary)},
+      std::move(smearing));
 }
 
 std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smearing) {
   checkTimeDirection(action.timeDirection);
   const std::vector<WeightedLoop> loops = loopsOf(action);
-  for (const WeightedLoop& loop : loops) {
-    if (std::isfinite(loop.coefficient)) continue;
-    throw Error(fmt::format("a gauge action needs finite coefficients, not {}", loop.coefficient));
-  }
-  const auto density = [loops](const GaugeField& u) {
-    geometryOf(u);
-    const auto term = [&](const WeightedLoop& loop) {
-      return -loop.coefficient / Nc * realTraceOfLoop(u, loop.steps);
-    };
-    auto total = term(loops[0]);
-    for (std::size_t i = 1; i < loops.size(); ++i) total = total + term(loops[i]);
+  for (const WeightedLoop& loop : loops) checkLoop(loop, action.boundary);
+  const auto density = [loops, action](const GaugeField& u) {
+    checkBoundary(action.boundary, geometryOf(u).extents());
+    auto total = densityOfLoop(u, loops[0], action);
+    for (std::size_t i = 1; i < loops.size(); ++i)
+      total = total + densityOfLoop(u, loops[i], action);
     return total;
   };
-  return gaugeMonomial(density, std::move(smearing));
+  return gaugeMonomial(density, std::move(smearing), action.boundary);
 }
 
 }  // namespace latjit

@@ -1,5 +1,6 @@
 #include "pseudofermion_term.h"
 
+#include <latjit/solver/stencil.h>
 #include <latjit/tape.h>
 
 #include <numbers>
@@ -19,6 +20,7 @@ void PseudofermionTerm::refresh(const GaugeField& links) {
     AnyField eta = op.domain.vector();
     gaussian(eta, op.domain.sites);
     eta *= 1 / std::numbers::sqrt2;
+    if (op.stencil && op.stencil->support) eta = op.stencil->support(eta);
     phi_.push_back(heatBath(links, op, eta));
   }
 }

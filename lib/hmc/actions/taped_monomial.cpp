@@ -56,6 +56,13 @@ class TapedMonomial final : public Monomial {
     for (int mu = 0; mu < u.size(); ++mu) p[mu] += steps[mu] * tape.force(u[mu]);
   }
 
+  GaugeBoundary boundary() const override {
+    for (const auto& term : terms_) {
+      if (!term->boundary().periodic()) return term->boundary();
+    }
+    return {};
+  }
+
   std::int64_t iterations() const override {
     std::int64_t total = 0;
     for (const auto& term : terms_) total += term->iterations();

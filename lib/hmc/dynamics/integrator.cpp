@@ -44,6 +44,12 @@ void checkIntegrator(const Integrator& integrator) {
     if (std::ranges::count(scale.monomials, nullptr) != 0) {
       throw Error("a time scale has a null monomial: remove it");
     }
+    for (const auto& monomial : scale.monomials) {
+      const GaugeBoundary needed = monomial->boundary();
+      if (needed.periodic() || freezeAlike(needed, integrator.boundary)) continue;
+      throw Error(fmt::format("a monomial has {}, but the integrator has {}: give both the same",
+                              nameOf(needed), nameOf(integrator.boundary)));
+    }
   }
 }
 
@@ -56,10 +62,20 @@ int stepsFor(const TimeScale& scale, double time) {
   return static_cast<int>(steps);
 }
 
-void moveLinks(GaugeField& u, const GaugeField& p, const std::vector<double>& steps) {
+void stopFrozenLinks(GaugeField& p, const GaugeBoundary& boundary) {
+  for (int mu = 0; mu < p.size(); ++mu) {
+    if (const auto frozen = frozenLinks(boundary, p[mu].geometry(), mu))
+      p[mu] = where(*frozen, zero, p[mu]);
+  }
+}
+
+void moveLinks(GaugeField& u, const GaugeField& p, const std::vector<double>& steps,
+               const GaugeBoundary& boundary) {
   const Operation operation("drift");
   for (int mu = 0; mu < u.size(); ++mu) {
-    u[mu] = reunitarised(exponential(steps[mu] * p[mu]) * u[mu]);
+    const ColorMatrixExpr moved = reunitarised(exponential(steps[mu] * p[mu]) * u[mu]);
+    const auto frozen = frozenLinks(boundary, u[mu].geometry(), mu);
+    u[mu] = frozen ? where(*frozen, u[mu], moved) : moved;
   }
 }
 
@@ -91,9 +107,12 @@ class Evolution {
       : u_(u), p_(p), integrator_(integrator), hooks_(hooks) {}
 
   void run() {
+    const GaugeBoundary& boundary = integrator_.boundary;
+    for (int mu = 0; mu < u_.size(); ++mu) imposeBoundary(u_[mu], mu, boundary);
     advance(0, integrator_.length);
     applyKicks();
     applyDrift();
+    if (!boundary.periodic()) stopFrozenLinks(p_, boundary);
   }
 
  private:
@@ -150,7 +169,7 @@ class Evolution {
         if (hooks_.beforeForce) hooks_.beforeForce();
         monomial->addForce(push, u_, perDirection(h));
       }
-      moveLinks(displaced, push, perDirection(h / 24));
+      moveLinks(displaced, push, perDirection(h / 24), integrator_.boundary);
     }
     for (const auto& monomial : monomials) kick(*monomial, displaced, length);
   }
@@ -169,7 +188,8 @@ class Evolution {
   }
 
   void applyDrift() {
-    if (drift_ != 0) moveLinks(u_, p_, perDirection(std::exchange(drift_, 0)));
+    if (drift_ != 0)
+      moveLinks(u_, p_, perDirection(std::exchange(drift_, 0)), integrator_.boundary);
   }
 
   GaugeField& u_;
@@ -195,7 +215,7 @@ void integrate(GaugeField& u, GaugeField& p, const Integrator& integrator,
   Evolution(u, p, integrator, hooks).run();
 }
 
-GaugeField drawMomenta(const GaugeField& u) {
+GaugeField drawMomenta(const GaugeField& u, const GaugeBoundary& boundary) {
   const Operation operation("momenta");
   GaugeField p(u.size());
   for (int mu = 0; mu < u.size(); ++mu) {
@@ -203,13 +223,20 @@ GaugeField drawMomenta(const GaugeField& u) {
     gaussian(noise);
     p[mu] = tracelessAntiHermitian(std::numbers::sqrt2 / 2 * noise);
   }
+  stopFrozenLinks(p, boundary);
   return p;
 }
 
-double kineticEnergy(const GaugeField& p) {
+double kineticEnergy(const GaugeField& p, const GaugeBoundary& boundary) {
   constexpr double kMean = (Nc * Nc - 1) / 2.0;
-  RealFormula density = localNorm2(p[0]) - kMean;
-  for (int mu = 1; mu < p.size(); ++mu) density = density + (localNorm2(p[mu]) - kMean);
+  const auto ofLinks = [&](int mu) -> RealFormula {
+    const RealFormula energy = localNorm2(p[mu]) - kMean;
+    if (boundary.periodic()) return energy;
+    const auto frozen = frozenLinks(boundary, p[mu].geometry(), mu);
+    return frozen ? where(*frozen, zero, energy) : energy;
+  };
+  RealFormula density = ofLinks(0);
+  for (int mu = 1; mu < p.size(); ++mu) density = density + ofLinks(mu);
   return toDouble(sum(density));
 }
 

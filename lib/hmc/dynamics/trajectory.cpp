@@ -32,9 +32,9 @@ std::vector<Monomial*> everyMonomial(const HybridMonteCarlo& hmc) {
   return all;
 }
 
-Energy measureEnergy(const Monomials& hamiltonian, const GaugeField& u, const GaugeField& p) {
-  Energy energy{kineticEnergy(p)};
-  for (const auto& monomial : hamiltonian) energy.actions.push_back(monomial->action(u));
+Energy measureEnergy(const HybridMonteCarlo& hmc, const GaugeField& u, const GaugeField& p) {
+  Energy energy{kineticEnergy(p, hmc.integrator.boundary)};
+  for (const auto& monomial : hmc.hamiltonian) energy.actions.push_back(monomial->action(u));
   if (!std::isfinite(energy.kinetic + energy.potential())) {
     throw Error(
         fmt::format("the energy is not finite (kinetic {}, actions {}): check the links and the "
@@ -66,14 +66,14 @@ class Proposal {
       monomial->reset();
       result.monomials.push_back({monomial, -monomial->iterations()});
     }
-    momenta = drawMomenta(start);
+    momenta = drawMomenta(start, hmc.integrator.boundary);
     for (const auto& monomial : hmc.hamiltonian) monomial->refresh(start);
     for (const auto& [from, to] : hmc.copies) to->copyPseudofermions(*from);
     const GaugeField firstMomenta = options.checkReversibility ? momenta : GaugeField();
 
-    result.before = measureEnergy(hmc.hamiltonian, links, momenta);
+    result.before = measureEnergy(hmc, links, momenta);
     goThere(options.monitorForces);
-    result.after = measureEnergy(hmc.hamiltonian, links, momenta);
+    result.after = measureEnergy(hmc, links, momenta);
     for (MonomialReport& report : result.monomials)
       report.iterations += report.monomial->iterations();
     if (options.checkReversibility) result.reversibility = goBack(start, firstMomenta);
@@ -102,7 +102,7 @@ class Proposal {
     backwards.length = -backwards.length;
     for (Monomial* monomial : monomials_) monomial->reset();
     integrate(u, p, backwards, hooks_);
-    const Trajectory roundTrip{result.before, measureEnergy(hmc_.hamiltonian, u, p)};
+    const Trajectory roundTrip{result.before, measureEnergy(hmc_, u, p)};
     return {std::abs(roundTrip.deltaKinetic()), std::abs(roundTrip.deltaPotential()),
             std::abs(roundTrip.deltaH()), rmsDistance(u, firstLinks), rmsDistance(p, firstMomenta)};
   }
@@ -154,15 +154,16 @@ Trajectory runTrajectory(GaugeField& u, const HybridMonteCarlo& hmc,
   Seed seed;
   RNG::savern(seed);
   try {
-    Proposal proposal(u, hmc, options);
+    const GaugeField start = withFrozenLinks(u, hmc.integrator.boundary);
+    Proposal proposal(start, hmc, options);
     if (options.checkReproducibility) {
       TrajectoryOptions again = options;
       again.checkReversibility = false;
       RNG::setrn(seed);
-      requireSameBits(proposal, Proposal(u, hmc, again));
+      requireSameBits(proposal, Proposal(start, hmc, again));
     }
     proposal.result.accepted = options.warmUp || passesMetropolis(proposal.result);
-    if (proposal.result.accepted) u = proposal.links;
+    u = proposal.result.accepted ? proposal.links : start;
     return proposal.result;
   } catch (...) {
     RNG::setrn(seed);

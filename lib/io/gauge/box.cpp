@@ -79,7 +79,8 @@ GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeD
   header.path = path;
   std::size_t entries = header.metadata.size();
   shareBytes(ranks, header.format, header.dims, header.precision, header.rows, header.byteOrder,
-             header.payloadOffset, header.checksum, header.plaquette, header.linkTrace, entries);
+             header.payloadOffset, header.checksum, header.plaquette, header.linkTrace,
+             header.openDirection, entries);
   header.metadata.resize(entries);
   for (auto& [key, value] : header.metadata) {
     shareText(ranks, key);

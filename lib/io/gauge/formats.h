@@ -83,6 +83,9 @@ std::array<Real*, 4> linksFrom(std::array<Real*, 4> links, std::uint64_t site) {
   return links;
 }
 
+/// Reads the last site. See GaugeHeader.
+std::optional<int> openDirectionOf(const GaugeHeader& header);
+
 /// Requires that the links fill the rest of the file exactly.
 void checkPayloadEndsFile(const InputFile& file, const GaugeHeader& header);
 

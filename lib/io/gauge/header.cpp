@@ -123,6 +123,7 @@ GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDi
   if (!header) detail::refuseOtherFormat(file);
   if (lattice) detail::checkSameLattice(file, *lattice, header->dims);
   header->path = path;
+  header->openDirection = detail::openDirectionOf(*header);
   return *std::move(header);
 }
 

@@ -98,7 +98,8 @@ std::string nerscHeaderBytes(const GaugeHeader& header) {
   add("CHECKSUM", checksumText(header));
   add("FLOATING_POINT", fmt::format("IEEE{}BIG", header.precision));
   for (const auto& [key, value] : header.metadata) add(key, value);
-  for (int mu = 0; mu < 4; ++mu) add(fmt::format("BOUNDARY_{}", mu + 1), "PERIODIC");
+  for (int mu = 0; mu < 4; ++mu)
+    add(fmt::format("BOUNDARY_{}", mu + 1), mu == header.openDirection ? "OPEN" : "PERIODIC");
   add("SEQUENCE_NUMBER", 1);
   add("ENSEMBLE_ID", "unnamed");
   add("CREATOR", "latjit");

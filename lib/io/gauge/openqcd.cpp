@@ -37,18 +37,12 @@ bool looksLikeBoundaryField(const InputFile& file, const GaugeHeader& header, in
   return true;
 }
 
-/// The header does not state the boundary. An open one has no links from the last slice. The
-/// Schroedinger functional fixes those within the first, unlike those of the next.
-void requirePeriodic(const InputFile& file, const GaugeHeader& header) {
-  const GaugeDims last{0, 0, 0, header.dims[3] - 1};
-  const bool open = openQcdLink(file, header, last, 3) == StoredLink{} &&
-                    openQcdLink(file, header, last, 0) != StoredLink{};
-  if (open ||
-      (looksLikeBoundaryField(file, header, 0) && !looksLikeBoundaryField(file, header, 1))) {
-    failUnsupported(file,
-                    open ? "an openQCD field with open boundaries in time"
-                         : "an openQCD field with Schroedinger functional boundaries",
-                    "latjit would measure it as periodic, so give a periodic field");
+/// The header does not state the boundary. The Schroedinger functional fixes the links within the
+/// first slice, unlike those of the next. openQCD keeps the last slice outside the lattice.
+void refuseSchroedingerField(const InputFile& file, const GaugeHeader& header) {
+  if (looksLikeBoundaryField(file, header, 0) && !looksLikeBoundaryField(file, header, 1)) {
+    failUnsupported(file, "an openQCD field with Schroedinger functional boundaries",
+                    "the file lacks the links of its last slice, so give a periodic or open field");
   }
 }
 
@@ -83,7 +77,7 @@ std::optional<GaugeHeader> parseOpenQcdAs(const InputFile& file, std::endian ord
   header.dims = checkedDims(file, dims);
   checkExtentsSuit(file.path(), header.format, header.dims);
   checkPayloadEndsFile(file, header);
-  requirePeriodic(file, header);
+  refuseSchroedingerField(file, header);
   return header;
 }
 

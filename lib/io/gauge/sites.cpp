@@ -140,6 +140,15 @@ GaugeChecksum detail::scidacSums(Bytes stored, std::uint64_t firstSite, std::siz
   return sums;
 }
 
+std::optional<int> detail::openDirectionOf(const GaugeHeader& header) {
+  using Link = std::array<double, kLinkReals>;
+  std::array<Link, 4> u{};
+  readGaugeSites<double>(header, header.sites() - 1, 1,
+                         {u[0].data(), u[1].data(), u[2].data(), u[3].data()});
+  if (std::ranges::count(u, Link{}) != 1) return {};
+  return static_cast<int>(std::ranges::find(u, Link{}) - u.begin());
+}
+
 GaugeDigest& GaugeDigest::operator+=(const GaugeDigest& other) {
   sites += other.sites;
   xorSums = {xorSums[0] ^ other.xorSums[0], xorSums[1] ^ other.xorSums[1]};

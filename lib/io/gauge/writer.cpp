@@ -137,6 +137,7 @@ GaugeHeader writeGaugeBox(const std::string& path, const Geometry& geometry,
       .checksum = GaugeChecksum{},
       .plaquette = means.plaquette,
       .linkTrace = means.linkTrace,
+      .openDirection = means.openDirection,
       .metadata = form.metadata,
       .fileText = form.fileXml,
       .recordText = form.recordXml};

@@ -46,10 +46,13 @@ inline void checkOperators(FermionAction action, const GaugeField& u,
                            const std::vector<Preconditioning>& forms) {
   action.sourceIn = action.solutionOut = nullptr;
   const Operator m = fermionSystem(u, action, Preconditioning::None, action.type).op;
-  const AnyField x = noiseIn(m.domain);
+  AnyField x = noiseIn(m.domain);
+  if (m.stencil->support) x = m.stencil->support(x);
   const AnyField b = m(x);
 
-  const Rotation rotation;
+  Rotation rotation;
+  if (const GaugeBoundary& ends = action.boundary.ends; !ends.periodic() && !ends.open())
+    rotation.g = where(interiorSites(ends, rotation.g.geometry()), rotation.g, 1);
   AnyField rotated = m.domain.vector();
   rotated = rotation.g * x;
   rotated = fermionSystem(rotation(u), action, Preconditioning::None, action.type).op(rotated);

@@ -18,6 +18,7 @@ std::string asJson(const LoadedGaugeField& file) {
   return jsonLine({{"format", formatName(header.format)},
                    {"dims", header.dims},
                    {"precision", header.precision},
+                   {"boundary", file.boundary.open() ? "open" : "periodic"},
                    {"plaquette", file.plaquette},
                    {"link_trace", file.linkTrace},
                    {"checksum", header.checksum ? Json(checksumText(header)) : Json()}});
@@ -29,11 +30,16 @@ std::string asTable(const LoadedGaugeField& file) {
       "format      {}\n"
       "dims        {}\n"
       "precision   {}\n"
+      "{}"
       "plaquette   {:.13f}\n"
       "link_trace  {:.13f}\n"
       "checksum    {}\n",
-      formatName(header.format), fmt::join(header.dims, "x"), header.precision, file.plaquette,
-      file.linkTrace, header.checksum ? checksumText(header) + " (verified)" : "none");
+      formatName(header.format), fmt::join(header.dims, "x"), header.precision,
+      file.boundary.open()
+          ? fmt::format("boundary    open in direction {}\n", file.boundary.direction)
+          : "",
+      file.plaquette, file.linkTrace,
+      header.checksum ? checksumText(header) + " (verified)" : "none");
 }
 
 }  // namespace
@@ -43,7 +49,8 @@ LoadedGaugeField loadOnOwnLattice(const std::string& path,
   std::optional<GaugeDims> asked;
   if (lattice) asked = parseLattice(*lattice);
   const GaugeDims dims = shareGaugeHeader(path, asked).dims;
-  LoadedGaugeField file = loadGaugeField(path, Geometry(std::vector(dims.begin(), dims.end())));
+  LoadedGaugeField file =
+      loadGaugeField(path, Geometry(std::vector(dims.begin(), dims.end())), OpenFields::Accepted);
   if (file.warning && Ranks::primary()) std::cerr << "latjit: warning: " << *file.warning << '\n';
   return file;
 }

@@ -19,6 +19,8 @@ struct FermionAction {
   /// If the physical quark is not M's own field, its propagator is solutionOut M^-1 sourceIn.
   std::function<AnyExpr(const AnyExpr& source)> sourceIn{};
   std::function<AnyExpr(const AnyExpr& solution)> solutionOut{};
+  /// Whether the formulas add `u.boundaryTerm()` to the diagonal. If not, cF must be 1.
+  bool addsBoundaryTerm = false;
 };
 
 /// Smears the links, and puts them into the formulas.

@@ -1,7 +1,7 @@
-// Boundary conditions of quarks, as phases on the links.
+// Boundary conditions of quarks, as phases on the links and as ends of the lattice.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 
 #include <array>
 #include <memory>
@@ -15,6 +15,15 @@ struct FermionBoundary {
   std::array<int, Nd> factors{1, 1, 1, 1};
   /// Every U_mu is multiplied by exp(i pi twistsByPi[mu] / L_mu).
   std::array<double, Nd> twistsByPi{};
+  /// Unless this is periodic, quarks see its frozen links, and vanish outside its `interiorSites`.
+  GaugeBoundary ends{};
+  /// cF - 1 is added to the diagonal on the two slices next to those ends.
+  double cF = 1;
+  /// Chroma's determinant of the clover term takes in the sites at the ends, which have no quarks.
+  /// That is a local term of the gauge action there.
+  bool determinantAtEnds = false;
+
+  bool operator==(const FermionBoundary&) const = default;
 };
 
 /// The phase of a forward hop by `length` sites, times `scale`, at the site where it starts. It is
@@ -22,7 +31,8 @@ struct FermionBoundary {
 std::optional<AnyExpr> boundaryPhase(const Geometry& geometry, const FermionBoundary& boundary,
                                      int mu, int length = 1, double scale = 1);
 
-/// A copy of the links with the phases, and with U_mu multiplied by scales[mu].
+/// A copy of the links with the frozen values and the phases, and with U_mu multiplied by
+/// scales[mu].
 GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
                         const std::array<double, Nd>& scales = {1, 1, 1, 1});
 
@@ -30,8 +40,7 @@ GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
 /// compressed. Copies share the fields.
 class QuarkLinks {
  public:
-  QuarkLinks(const GaugeField& u, const FermionBoundary& boundary)
-      : fields_(std::make_shared<const GaugeField>(u)), boundary_(boundary) {}
+  QuarkLinks(const GaugeField& u, const FermionBoundary& boundary);
 
   /// U_mu(x) psi(x + mu)
   AnyExpr forward(const AnyExpr& psi, int mu) const;
@@ -39,6 +48,9 @@ class QuarkLinks {
   AnyExpr backward(const AnyExpr& psi, int mu) const;
   /// The same with the hops of direction mu multiplied by scales[mu].
   QuarkLinks weighted(const std::array<double, Nd>& scales) const;
+
+  /// The real term that the boundary adds to the diagonal, if there is one.
+  std::optional<AnyExpr> boundaryTerm() const;
 
   const GaugeField& fields() const { return *fields_; }
   GaugeField fieldsWithPhases() const { return withBoundary(*fields_, boundary_, scales_); }

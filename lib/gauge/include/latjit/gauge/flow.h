@@ -16,6 +16,9 @@ struct FlowParams {
   /// The links of the other directions stay as they are. Chroma instead moves them in the second
   /// and third stage of each step.
   bool dragOtherLinks = false;
+  /// Its frozen links stay, and its cG plays no part. At an open end the staples across the slice
+  /// count twice, so that the flow is that of the lattice joined to its mirror image.
+  GaugeBoundary boundary{};
 };
 
 struct FlowPoint {

@@ -2,7 +2,7 @@
 // Chroma's order, so the same seed gives Chroma's links.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 
 #include <array>
 
@@ -16,6 +16,7 @@ struct HeatBathParams {
   int maxTrials = 0;        // after so many refusals a link stays as it is; 0 or less: no limit
   /// [mu][nu], with mu < nu, is added to the coupling of that plane.
   std::array<std::array<double, Nd>, Nd> planes{};
+  GaugeBoundary boundary{};  // is imposed on the links first
 };
 
 /// The over-relaxation sweeps, then one heat-bath sweep. All extents must be even.

@@ -1,8 +1,11 @@
 // Small loops of links on a four-dimensional lattice. Below, < > is the mean over sites and
 // P_mu,nu = U_mu(x) U_nu(x+mu) U_mu(x+nu)^dagger U_nu(x)^dagger.
+//
+// With open boundaries, a mean is over the links and plaquettes that exist, and the plaquettes
+// within the first and the last slice count half. Other boundaries change nothing.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 
 #include <array>
 #include <complex>
@@ -28,10 +31,10 @@ struct Plaquettes {
 /// The geometry of the links. Throws unless they are the four of a four-dimensional lattice.
 Geometry geometryOf(const GaugeField& u);
 
-Plaquettes plaquettes(const GaugeField& u);
+Plaquettes plaquettes(const GaugeField& u, const GaugeBoundary& boundary = {});
 
 /// <Re tr U> / 3, over all directions.
-double linkTrace(const GaugeField& u);
+double linkTrace(const GaugeField& u, const GaugeBoundary& boundary = {});
 
 /// <tr U_mu(x) U_mu(x+mu) ...> / 3, once round the lattice.
 std::complex<double> polyakovLoop(const GaugeField& u, int mu);
@@ -43,7 +46,7 @@ struct GaugeObservables {
   std::array<std::complex<double>, Nd> polyakovLoops{};
 };
 
-GaugeObservables gaugeObservables(const GaugeField& u);
+GaugeObservables gaugeObservables(const GaugeField& u, const GaugeBoundary& boundary = {});
 
 /// F_mu,nu = (Q - Q^dagger) / 8, where Q sums the four plaquettes that start at x and turn as
 /// P_mu,nu does. The trace is not removed.

@@ -1,4 +1,5 @@
-// APE and HYP smearing. Each step computes all directions from the old links.
+// APE and HYP smearing. Each step computes all directions from the old links. A boundary's frozen
+// links keep their values at every level, and its weights play no part. Links that are 0 stay 0.
 #pragma once
 
 #include <latjit/gauge/staples.h>
@@ -18,6 +19,7 @@ struct ApeParams {
   Directions directions = kAllDirections;  // the others are neither changed nor used in staples
   int steps = 1;
   ProjectionParams projection{};
+  GaugeBoundary boundary{};
 };
 
 /// Each step is U_mu <- Proj(linkWeight U_mu + sum_nu C_mu,nu).
@@ -30,6 +32,7 @@ struct HypParams {
   Directions directions = kAllDirections;  // three or four
   int steps = 1;
   ProjectionParams projection{};
+  GaugeBoundary boundary{};
 };
 
 /// Hypercubic blocking (Hasenfratz and Knechtli).

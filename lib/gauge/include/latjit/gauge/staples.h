@@ -1,6 +1,7 @@
 // The staples of a link, as formulas.
 #pragma once
 
+#include <latjit/gauge/boundary.h>
 #include <latjit/gauge/su3.h>
 
 #include <array>
@@ -21,7 +22,11 @@ constexpr Directions directionsOtherThan(int direction) {
 /// and B along nu.
 ColorMatrixExpr staples(const LatticeColorMatrix& a, int mu, const LatticeColorMatrix& b, int nu);
 
+/// C_mu,nu of one field, with the weights that the boundary gives its two plaquettes.
+ColorMatrixExpr staples(const GaugeField& u, int mu, int nu, const GaugeBoundary& weights);
+
 /// The sum of C_mu,nu over the chosen nu other than mu.
-ColorMatrixExpr stapleSum(const GaugeField& u, int mu, const Directions& among = kAllDirections);
+ColorMatrixExpr stapleSum(const GaugeField& u, int mu, const Directions& among = kAllDirections,
+                          const GaugeBoundary& weights = {});
 
 }  // namespace latjit

@@ -2,9 +2,10 @@
 // traceless anti-Hermitian field strength K, and the energy density.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 
 #include <array>
+#include <vector>
 
 namespace latjit {
 
@@ -13,9 +14,13 @@ struct CloverObservables {
   std::array<double, 6> planes{};  // <-tr F_mu,nu^2>, as kPlanes
   double energy = 0;               // E, their sum
   double charge = 0;               // K is the traceless part of F
+  /// If the lattice has ends: the mean of E and the sum of the charge on each slice between them.
+  std::vector<double> energyOfSlices{};
+  std::vector<double> chargeOfSlices{};
 };
 
-CloverObservables cloverObservables(const GaugeField& u);
+/// With a boundary, the means and sums leave out the slices at the ends, and give those 0.
+CloverObservables cloverObservables(const GaugeField& u, const GaugeBoundary& boundary = {});
 
 /// K is improved with clovers of 1x1, 2x2, 1x2, 1x3 and 3x3 loops; k5 is the weight of the last.
 double improvedTopologicalCharge(const GaugeField& u, double k5 = 0);

@@ -6,7 +6,7 @@
 // them. Links are as stored, not reunitarised. A fault in the file is an Error that names it.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 #include <latjit/io/gauge_file.h>
 
 #include <optional>
@@ -20,10 +20,17 @@ struct LoadedGaugeField {
   double plaquette = 0;                ///< Measured: the mean of Re tr U_P / 3.
   double linkTrace = 0;                ///< Measured: the mean of Re tr U / 3.
   std::optional<std::string> warning;  ///< For the user: the file has no checksum.
+  GaugeBoundary boundary;              ///< Periodic or open. The two means above know of it.
 };
+
+/// Links do not know their boundary, so a caller must say that it will look at the file's.
+enum class OpenFields : bool { Refused, Accepted };
+
+GaugeBoundary boundaryOf(const GaugeHeader& header);
 
 /// The file's lattice must be that of `geometry`; readGaugeHeader tells it in advance.
 LoadedGaugeField loadGaugeField(const std::string& path,
-                                const Geometry& geometry = defaultGeometry());
+                                const Geometry& geometry = defaultGeometry(),
+                                OpenFields openFields = OpenFields::Refused);
 
 }  // namespace latjit

@@ -1,5 +1,6 @@
 // Gauge fields as files, which Chroma and loadGaugeField read. A file is the same on any grid, and
-// appears whole or not at all. Links that are not finite are an Error.
+// appears whole or not at all. Links that are not finite are an Error. An open boundary is kept,
+// as links of 0, and a form that would lose it is an Error.
 #pragma once
 
 #include <latjit/dsl.h>

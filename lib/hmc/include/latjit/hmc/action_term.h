@@ -26,6 +26,7 @@ class ActionTerm {
   /// Adds to the tape something that has the action's gradient at these links.
   virtual void record(Tape& tape, const GaugeField& links) = 0;
 
+  virtual GaugeBoundary boundary() const { return {}; }
   virtual std::int64_t iterations() const { return 0; }
 };
 

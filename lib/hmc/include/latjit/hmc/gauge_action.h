@@ -19,6 +19,11 @@ struct GaugeAction {
   int timeDirection = Nd - 1;
   /// [mu][nu], with mu < nu, is added to the c of the plaquettes in that plane.
   std::array<std::array<double, Nd>, Nd> planes{};
+  /// Adds -(c / 2) P(x) P(x + t) for each spatial plane, where P = Re tr(plaquette) / 3 and t is a
+  /// step in time (Morningstar and Peardon).
+  double plaquettePair = 0;
+  /// It is imposed on the links that the loops see, and before any smearing.
+  GaugeBoundary boundary{};
 };
 
 GaugeAction wilsonAction(double beta);
@@ -33,14 +38,20 @@ GaugeAction iwasakiAction(double beta);
 /// The same with c1 = -1.4088.
 GaugeAction dbw2Action(double beta);
 
-/// Multiplies the temporal plaquettes and rectangles by xi0, and divides the spatial ones by it.
+/// Anisotropic Symanzik, before the factors of `anisotropic`: no rectangle is long in time. us and
+/// ut are the mean links. With omega, pairs of plaquettes take over a part of the spatial ones.
+GaugeAction spectrumAction(double beta, double us, double ut = 1, double omega = 0);
+
+/// Multiplies the temporal plaquettes and rectangles by xi0, and divides the spatial terms by it.
 /// Throws if there are parallelograms.
 GaugeAction anisotropic(GaugeAction action, double xi0, int timeDirection = Nd - 1);
 
 /// DSL code whose result, summed over the sites, is an action.
 using ActionDensity = std::function<Expr<LatticeReal::Site>(const GaugeField&)>;
 
-std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing = {});
+/// The density sees the frozen links at their values. Any weights are its own affair.
+std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing = {},
+                                        const GaugeBoundary& boundary = {});
 std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smearing = {});
 
 }  // namespace latjit

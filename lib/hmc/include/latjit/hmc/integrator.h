@@ -67,6 +67,8 @@ struct Integrator {
   /// Kicks and drifts of the links along `timeDirection` are shorter by this factor.
   double xi = 1;
   int timeDirection = 3;
+  /// Its frozen links get their values, and have no momenta.
+  GaugeBoundary boundary{};
 };
 
 /// Of sqrt(2 tr F^dagger F) over the links.
@@ -87,10 +89,10 @@ struct IntegratorHooks {
 void integrate(GaugeField& u, GaugeField& p, const Integrator& integrator,
                const IntegratorHooks& hooks = {});
 
-/// With the weight exp(-sum tr P^dagger P), from `gaussian`.
-GaugeField drawMomenta(const GaugeField& u);
+/// With the weight exp(-sum tr P^dagger P), from `gaussian`. Those of frozen links are 0.
+GaugeField drawMomenta(const GaugeField& u, const GaugeBoundary& boundary = {});
 
-/// The sum over links of tr P^dagger P - 4, whose mean is 0.
-double kineticEnergy(const GaugeField& p);
+/// The sum over the free links of tr P^dagger P - 4, whose mean is 0.
+double kineticEnergy(const GaugeField& p, const GaugeBoundary& boundary = {});
 
 }  // namespace latjit

@@ -2,7 +2,7 @@
 // U -> exp(X) U changes S by 2 sum tr(X F), and a kick of length e is P <- P + e F.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 
 #include <cstdint>
 #include <vector>
@@ -27,6 +27,9 @@ class Monomial {
   virtual void addForce(GaugeField& p, const GaugeField& u, const std::vector<double>& steps) = 0;
   /// F. By default it is added to zero.
   virtual GaugeField force(const GaugeField& u);
+
+  /// The boundary that it is known to need, which the integrator must have too.
+  virtual GaugeBoundary boundary() const { return {}; }
 
   /// Of all its solves since it was made.
   virtual std::int64_t iterations() const { return 0; }

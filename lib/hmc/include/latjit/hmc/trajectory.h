@@ -69,8 +69,9 @@ struct Trajectory {
   std::int64_t iterations() const;
 };
 
-/// Replaces `u` if the trajectory is accepted. An energy that is not finite is an error. After any
-/// exception `u` and the generator are as they were.
+/// Imposes the integrator's boundary on `u`, and replaces it if the trajectory is accepted. An
+/// energy that is not finite is an error. After any exception `u` and the generator are as they
+/// were.
 Trajectory runTrajectory(GaugeField& u, const HybridMonteCarlo& hmc,
                          const TrajectoryOptions& options = {});
 

@@ -56,6 +56,9 @@ struct GaugeHeader {
   std::optional<GaugeChecksum> checksum;
   std::optional<double> plaquette;  ///< Mean of Re tr U_P / 3; see verifyGaugeObservables.
   std::optional<double> linkTrace;  ///< Mean of Re tr U / 3.
+  /// No header states it: a field is open in a direction if the last site has a link of 0 along
+  /// that, and along no other.
+  std::optional<int> openDirection;
   /// MILC's and SZIN's date, the lines of a NERSC header, or ILDG's logical file name (lfn).
   std::vector<std::pair<std::string, std::string>> metadata;
   std::string fileText;    ///< SciDAC's user file record, which need not be XML.

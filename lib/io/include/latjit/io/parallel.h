@@ -45,6 +45,7 @@ bool fitsNerscHeader(std::string_view key, std::string_view value);
 struct GaugeMeans {
   double plaquette = 0;
   double linkTrace = 0;
+  std::optional<int> openDirection{};
 };
 
 /// Writes the boxes of all ranks as one file, whole or not at all, and returns its header. Its

@@ -21,6 +21,8 @@ struct Stencil {
   /// Declares that A is this number and that H is anti-Hermitian, as for staggered quarks.
   std::optional<double> mass{};
   std::vector<LinkHint> hints{};
+  /// Zeroes x on the sites that are no part of the system, where A is a constant and H is 0.
+  std::function<AnyExpr(const AnyExpr& x)> support{};
 
   /// For g M g^dagger in the gauge where the links along the last direction are 1.
   struct Rotated;
