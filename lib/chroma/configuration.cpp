@@ -53,7 +53,7 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
   const auto load = [file, path, reunit = readReunit(cfg, format), &warnings] {
     LoadedGaugeField loaded = loadGaugeField(path);
     if (loaded.warning) warnings.add(file, *loaded.warning);
-    if (reunit) std::ranges::for_each(loaded.links, reunitarise);
+    if (reunit) std::ranges::for_each(loaded.links, [](auto& link) { reunitarise(link); });
     return loaded.links;
   };
   return {path, [header](XmlWriter& xml) { writeGaugeRecord(xml, header); },

@@ -10,7 +10,7 @@ namespace latjit::detail::chroma {
 
 /// None as it stands.
 struct StateSmearing {
-  GaugeField operator()(const GaugeField& u) const { return apply ? apply(u) : u; }
+  AnyGaugeField operator()(const AnyGaugeField& u) const { return apply ? apply(u) : u; }
   bool operator==(const StateSmearing& other) const { return description == other.description; }
 
   Smearing apply{};

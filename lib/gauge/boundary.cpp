@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <latjit/gauge/boundary.h>
-#include <latjit/gauge/observables.h>
-#include <latjit/gauge/su3.h>
 
 #include <cmath>
 #include <numbers>
@@ -159,43 +157,48 @@ std::optional<Expr<LatticeReal::Site>> loopWeight(const GaugeBoundary& boundary,
   return where(t == boundary.depth - 1 || t == lastFree, weight(boundary.cG), weight(1));
 }
 
-void imposeBoundary(LatticeColorMatrix& link, int mu, const GaugeBoundary& boundary) {
+void imposeBoundary(AnyField& link, int mu, const GaugeBoundary& boundary) {
   const Geometry geometry = link.geometry();
   const std::optional<SiteMask> frozen = frozenLinks(boundary, geometry, mu);
   if (!frozen) return;
   if (boundary.kind == BoundaryKind::Schroedinger) {
-    link = where(*frozen, classicalLink(boundary, geometry, mu, typeOfNode(link.node())), link);
+    link = where(*frozen, classicalLink(boundary, geometry, mu, link.type()), link);
   } else {
     link = where(*frozen, zero, link);
   }
 }
 
-GaugeField withFrozenLinks(const GaugeField& u, const GaugeBoundary& boundary) {
+AnyGaugeField withFrozenLinks(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   if (boundary == GaugeBoundary()) return u;
   geometryOf(u);
-  GaugeField links = u;
+  AnyGaugeField links = u;
   for (int mu = 0; mu < u.size(); ++mu) imposeBoundary(links[mu], mu, boundary);
   return links;
 }
 
-void reunitariseFreeLinks(LatticeColorMatrix& link, int mu, const GaugeBoundary& boundary) {
+void reunitariseFreeLinks(AnyField& link, int mu, const GaugeBoundary& boundary) {
   if (const auto frozen = frozenLinks(boundary, link.geometry(), mu))
     link = where(*frozen, 1, link);
   reunitarise(link);
   imposeBoundary(link, mu, boundary);
 }
 
-GaugeField classicalField(const GaugeBoundary& boundary, const Geometry& geometry) {
-  GaugeField u = std::vector(Nd, LatticeColorMatrix(geometry));
+AnyGaugeField classicalField(const GaugeBoundary& boundary, const GaugeGroup& group,
+                             const Geometry& geometry) {
+  AnyGaugeField u(group, Nd, geometry);
   checkBoundary(boundary, geometryOf(u).extents());
-  for (int mu = 0; mu < Nd; ++mu)
-    u[mu] = classicalLink(boundary, geometry, mu, typeOfNode(u[mu].node()));
+  for (int mu = 0; mu < Nd; ++mu) u[mu] = classicalLink(boundary, geometry, mu, group.linkType());
   return withFrozenLinks(u, boundary);
 }
 
-GaugeField withFactors(const GaugeField& u, const std::array<std::complex<double>, Nd>& factors) {
+GaugeField classicalField(const GaugeBoundary& boundary, const Geometry& geometry) {
+  return classicalField(boundary, GaugeGroup(), geometry);
+}
+
+AnyGaugeField withFactors(const AnyGaugeField& u,
+                          const std::array<std::complex<double>, Nd>& factors) {
   const Geometry geometry = geometryOf(u);
-  GaugeField links = u;
+  AnyGaugeField links = u;
   for (int mu = 0; mu < Nd; ++mu) {
     const std::complex<double> factor = factors[mu];
     if (!std::isfinite(std::abs(factor))) {

@@ -1,7 +1,7 @@
 // Products of links along paths, one step at a time: all paths share the same few kernels.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/links.h>
 
 #include <vector>
 
@@ -16,12 +16,10 @@ struct LinkStep {
 
 using LinkPath = std::vector<LinkStep>;
 
-LatticeColorMatrix unitMatrices(const Geometry& geometry);
-
 /// The link that leaves x by this step, times f at its other end.
-LatticeColorMatrix transported(const GaugeField& u, LinkStep step, const LatticeColorMatrix& f);
+AnyField transported(const AnyGaugeField& u, LinkStep step, const AnyField& f);
 
 /// The product of the links on the path that starts at x.
-LatticeColorMatrix pathProduct(const GaugeField& u, const LinkPath& path);
+AnyField pathProduct(const AnyGaugeField& u, const LinkPath& path);
 
 }  // namespace latjit::detail

@@ -1,14 +1,6 @@
 #include "su2.h"
 
-#include <array>
-#include <utility>
-
 namespace latjit::detail {
-namespace {
-
-constexpr std::array<std::pair<int, int>, kSubgroups> kSubgroupRows{{{0, 1}, {1, 2}, {0, 2}}};
-
-}  // namespace
 
 RealExpr Quaternion::length() const { return sqrt(localNorm2(a) + localNorm2(b)); }
 
@@ -16,13 +8,13 @@ Quaternion Quaternion::operator*(const Quaternion& right) const {
   return {a * right.a - b * conj(right.b), a * right.b + b * conj(right.a)};
 }
 
-Quaternion quaternionPart(const ColorMatrixExpr& w, int subgroup) {
-  const auto [i, j] = kSubgroupRows[subgroup];
-  return {peekColor(w, i, i) + conj(peekColor(w, j, j)),
-          peekColor(w, i, j) - conj(peekColor(w, j, i))};
+Quaternion quaternionPart(const AnyExpr& w, int subgroup) {
+  const auto [i, j] = GaugeGroup::of(w).subgroups()[subgroup];
+  return {formulaOf<LatticeComplex>(peekColor(w, i, i) + conj(peekColor(w, j, j))),
+          formulaOf<LatticeComplex>(peekColor(w, i, j) - conj(peekColor(w, j, i)))};
 }
 
-Quaternion maximiser(const ColorMatrixExpr& w, int subgroup) {
+Quaternion maximiser(const AnyExpr& w, int subgroup) {
   constexpr double kNoDirectionBelow = 1e-10;
   const Quaternion part = quaternionPart(w, subgroup);
   const RealExpr length = part.length();
@@ -31,10 +23,10 @@ Quaternion maximiser(const ColorMatrixExpr& w, int subgroup) {
   return {where(vanishes, 1, scale * conj(part.a)), where(vanishes, 0, -scale * part.b)};
 }
 
-ColorMatrixExpr embedded(const Quaternion& q, int subgroup) {
-  const auto [i, j] = kSubgroupRows[subgroup];
+AnyExpr embedded(const Quaternion& q, int subgroup, const GaugeGroup& group) {
+  const auto [i, j] = group.subgroups()[subgroup];
   // The compiler folds the zeros off the diagonal of a converted scalar.
-  ColorMatrixExpr matrix(nodeAs<LatticeColorMatrix::Site>(1.0));
+  AnyExpr matrix(converted(nodeAs<AnySite>(1.0), group.linkType()));
   pokeColor(matrix, q.a, i, i);
   pokeColor(matrix, q.b, i, j);
   pokeColor(matrix, -conj(q.b), j, i);
@@ -42,11 +34,12 @@ ColorMatrixExpr embedded(const Quaternion& q, int subgroup) {
   return matrix;
 }
 
-ColorMatrixExpr sweepSubgroups(const ColorMatrixExpr& x, const ColorMatrixExpr& k,
-                               const std::function<Quaternion(const Quaternion&)>& step) {
-  ColorMatrixExpr result = x;
-  for (int subgroup = 0; subgroup < kSubgroups; ++subgroup) {
-    result = embedded(step(maximiser(result * k, subgroup)), subgroup) * result;
+AnyExpr sweepSubgroups(const AnyExpr& x, const AnyExpr& k,
+                       const std::function<Quaternion(const Quaternion&)>& step) {
+  AnyExpr result = x;
+  const GaugeGroup group = GaugeGroup::of(x);
+  for (int subgroup = 0; subgroup < std::ssize(group.subgroups()); ++subgroup) {
+    result = embedded(step(maximiser(result * k, subgroup)), subgroup, group) * result;
   }
   return result;
 }

@@ -1,8 +1,7 @@
-// The three SU(2) subgroups of SU(3), as formulas. Subgroup k = 0, 1, 2 acts on the rows (0, 1),
-// (1, 2), (0, 2).
+// The SU(2) subgroups of SU(N), as formulas. They are numbered as in `GaugeGroup::subgroups`.
 #pragma once
 
-#include <latjit/gauge/su3.h>
+#include <latjit/gauge/group.h>
 
 #include <functional>
 
@@ -10,8 +9,6 @@ namespace latjit::detail {
 
 using RealExpr = Expr<LatticeReal::Site>;
 using ComplexExpr = Expr<LatticeComplex::Site>;
-
-inline constexpr int kSubgroups = 3;
 
 /// The matrix [a, b; -conj(b), conj(a)].
 struct Quaternion {
@@ -23,16 +20,16 @@ struct Quaternion {
 };
 
 /// Twice the quaternion that is nearest to the subgroup's block of W.
-Quaternion quaternionPart(const ColorMatrixExpr& w, int subgroup);
+Quaternion quaternionPart(const AnyExpr& w, int subgroup);
 
 /// The h of unit length that maximises Re tr h W; 1 where every h does.
-Quaternion maximiser(const ColorMatrixExpr& w, int subgroup);
+Quaternion maximiser(const AnyExpr& w, int subgroup);
 
 /// The unit matrix, with q as the subgroup's block.
-ColorMatrixExpr embedded(const Quaternion& q, int subgroup);
+AnyExpr embedded(const Quaternion& q, int subgroup, const GaugeGroup& group);
 
 /// X after X <- g X for each subgroup in turn, where g = step(maximiser(X K)).
-ColorMatrixExpr sweepSubgroups(const ColorMatrixExpr& x, const ColorMatrixExpr& k,
-                               const std::function<Quaternion(const Quaternion&)>& step);
+AnyExpr sweepSubgroups(const AnyExpr& x, const AnyExpr& k,
+                       const std::function<Quaternion(const Quaternion&)>& step);
 
 }  // namespace latjit::detail

@@ -14,17 +14,18 @@ GaugeBoundary boundaryOf(const GaugeHeader& header) {
   return header.openDirection ? openBoundary(1, *header.openDirection) : GaugeBoundary();
 }
 
-LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometry,
-                                OpenFields openFields) {
+AnyLoadedGaugeField loadGaugeField(const std::string& path, const GaugeGroup& group,
+                                   const Geometry& geometry, OpenFields openFields) {
   const std::vector<int>& extents = geometry.extents();
   if (extents.size() != Nd) {
     throw Error(fmt::format("{}: a gauge file needs a lattice of {} dimensions, found {}", path, Nd,
                             fmt::join(extents, "x")));
   }
-  LoadedGaugeField file;
+  AnyLoadedGaugeField file;
   const GaugeDims dims{extents[0], extents[1], extents[2], extents[3]};
   const bool split = geometry.localVolume() != geometry.volume();
-  file.header = split ? shareGaugeHeader(path, dims) : readGaugeHeader(path, dims);
+  file.header = split ? shareGaugeHeader(path, dims, group.colours())
+                      : readGaugeHeader(path, dims, group.colours());
   file.boundary = boundaryOf(file.header);
   if (file.boundary.open() && openFields == OpenFields::Refused) {
     throw Error(fmt::format(
@@ -34,14 +35,17 @@ LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometr
   }
   GaugeLinks<double> stored = readGaugeBox(file.header, geometry);
   file.warning = stored.warning;
-  file.links = std::vector(Nd, LatticeColorMatrix(geometry));
-  for (int mu = 0; mu < Nd; ++mu) importField(file.links[mu], std::exchange(stored.links[mu], {}));
+  file.links = AnyGaugeField(group, Nd, geometry);
+  for (int mu = 0; mu < Nd; ++mu) {
+    const std::vector<double> words = std::exchange(stored.links[mu], {});
+    importSites(file.links[mu].node(), words.data(), detail::Word::F64, words.size());
+  }
 
   file.plaquette = plaquettes(file.links).mean;
   file.linkTrace = linkTrace(file.links);
   if (!std::isfinite(file.plaquette + file.linkTrace)) {
-    throw Error(path + ": the plaquette is not finite, so the links are far from SU(3); " +
-                "the file is damaged, fetch it again");
+    throw Error(path + ": the plaquette is not finite, so the links are far from " + group.name() +
+                "; the file is damaged, fetch it again");
   }
   verifyGaugeObservables(file.header, file.plaquette, file.linkTrace);
   if (!file.boundary.open()) return file;
@@ -54,6 +58,12 @@ LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometr
   file.plaquette = plaquettes(file.links, file.boundary).mean;
   file.linkTrace = linkTrace(file.links, file.boundary);
   return file;
+}
+
+LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometry,
+                                OpenFields openFields) {
+  const AnyLoadedGaugeField file = loadGaugeField(path, GaugeGroup(), geometry, openFields);
+  return {file.header, file.links, file.plaquette, file.linkTrace, file.warning, file.boundary};
 }
 
 }  // namespace latjit

@@ -9,8 +9,8 @@
 namespace latjit {
 namespace {
 
-void requireSpecialUnitary(const std::string& path, const GaugeField& links) {
-  for (const LatticeColorMatrix& link : links) {
+void requireSpecialUnitary(const std::string& path, const AnyGaugeField& links) {
+  for (const AnyField& link : links) {
     const double distance = std::sqrt(toDouble(globalMax(
         localNorm2(adj(link) * link - 1) + localNorm2(colorContract(link, link, link) / 6 - 1))));
     if (distance < 1e-4) continue;
@@ -22,7 +22,7 @@ void requireSpecialUnitary(const std::string& path, const GaugeField& links) {
 }
 
 /// For the forms that state an open boundary or would lose it. The others keep it by their zeros.
-std::optional<int> openDirectionFor(const std::string& path, const GaugeField& links,
+std::optional<int> openDirectionFor(const std::string& path, const AnyGaugeField& links,
                                     const GaugeForm& form) {
   if (form.format != GaugeFormat::Nersc && !form.window) return {};
   for (int mu = 0; mu < Nd; ++mu) {
@@ -35,7 +35,7 @@ std::optional<int> openDirectionFor(const std::string& path, const GaugeField& l
   return {};
 }
 
-GaugeMeans meansForHeader(const std::string& path, const GaugeField& links, GaugeFormat format) {
+GaugeMeans meansForHeader(const std::string& path, const AnyGaugeField& links, GaugeFormat format) {
   if (format != GaugeFormat::Nersc && format != GaugeFormat::OpenQcd) return {};
   const GaugeMeans means{plaquettes(links).mean, linkTrace(links)};
   if (std::isfinite(means.plaquette + means.linkTrace)) return means;
@@ -44,7 +44,7 @@ GaugeMeans meansForHeader(const std::string& path, const GaugeField& links, Gaug
 
 }  // namespace
 
-GaugeHeader saveGaugeField(const std::string& path, const GaugeField& links,
+GaugeHeader saveGaugeField(const std::string& path, const AnyGaugeField& links,
                            const GaugeForm& form) {
   std::array<std::vector<double>, Nd> box;
   if (links.size() != Nd) {
@@ -56,16 +56,17 @@ GaugeHeader saveGaugeField(const std::string& path, const GaugeField& links,
     if (links[mu].geometry() != geometry) {
       throw Error(path + ": the directions of the gauge field differ in geometry; give them one");
     }
-    box[mu].resize(geometry.localVolume() * 2 * Nc * Nc);
-    exportField(links[mu], box[mu]);
+    box[mu].resize(geometry.localVolume() * links[mu].type().words());
+    exportSites(links[mu].node(), box[mu].data(), detail::Word::F64, box[mu].size());
   }
+  const int colours = links.group().colours();
   GaugeMeans means = meansForHeader(path, links, form.format);
   means.openDirection = openDirectionFor(path, links, form);
-  if (form.rows == 2) requireSpecialUnitary(path, links);
-  return writeGaugeBox(path, geometry, box, form, means);
+  if (form.rows == 2 && colours == Nc) requireSpecialUnitary(path, links);
+  return writeGaugeBox(path, geometry, box, form, means, colours);
 }
 
-void saveGaugeField(const std::string& path, const GaugeField& links, int precision) {
+void saveGaugeField(const std::string& path, const AnyGaugeField& links, int precision) {
   saveGaugeField(path, links, GaugeForm{.precision = precision});
 }
 

@@ -89,10 +89,6 @@ Tape::Tape() : journal_(std::make_unique<Journal>()) {
   observer = journal_.get();
 }
 
-Tape::Tape(const GaugeField& u) : Tape() {
-  for (const LatticeColorMatrix& link : u) watch(link);
-}
-
 Tape::~Tape() noexcept(false) {
   if (!journal_) return;
   if (observer == journal_.get()) observer = nullptr;
@@ -123,12 +119,23 @@ Ref Tape::gradientNode(const Ref& field) {
   return gradients.formulas[gradients.indexOf(field)];
 }
 
-Expr<LatticeColorMatrix::Site> Tape::force(const LatticeColorMatrix& link) {
+AnyExpr Tape::force(const AnyField& link) {
   const auto g = gradient(link);
-  const LatticeColorMatrix u(gradients_->watched[gradients_->indexOf(link.node())].version);
+  const AnyField u(gradients_->watched[gradients_->indexOf(link.node())].version);
   const auto loops = u * adj(g);
   const auto difference = loops - adj(loops);
-  return 0.25 * (difference - trace(difference) * (1.0 / Nc));
+  return 0.25 * (difference - trace(difference) * (1.0 / u.type().colour.size));
+}
+
+AnyField withRule(const AnyField& x, std::function<AnyField(const AnyField&)> function,
+                  std::function<AnyField(const AnyField&, const AnyExpr&)> pullBack) {
+  const auto forward = [function = std::move(function)](const Refs& in) {
+    return Refs{function(AnyField(in[0])).node()};
+  };
+  const auto backward = [pullBack = std::move(pullBack)](const Refs& in, const Refs& adjoints) {
+    return Refs{pullBack(AnyField(in[0]), AnyExpr(adjoints[0])).node()};
+  };
+  return AnyField(detail::applyWithRule({x.node()}, {forward, backward})[0]);
 }
 
 void untaped(const std::function<void()>& block) {

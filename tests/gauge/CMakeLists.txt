@@ -4,3 +4,7 @@ latjit_test(glue loops_test.cpp smearing_test.cpp updates_test.cpp)
 set_target_properties(test_glue PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH)
 latjit_test_on_two_ranks(glue)
 latjit_long_test(glue)
+
+latjit_test(group group_test.cpp)
+latjit_test_on_two_ranks(group)
+latjit_long_test(group)

@@ -1,31 +1,29 @@
 #include <fmt/format.h>
 #include <latjit/gauge/observables.h>
 
-#include <algorithm>
-
 #include "../paths.h"
 
 namespace latjit {
 namespace {
 
 using detail::LinkStep;
-using ColourExpr = Expr<LatticeColorMatrix::Site>;
 
-/// <tr m> / 3
-std::complex<double> meanTrace(const LatticeColorMatrix& m) {
-  const Complex mean = sum(trace(m)) / (Nc * m.geometry().volume());
+/// <tr m> / N
+std::complex<double> meanTrace(const AnyField& m) {
+  const Complex mean =
+      sum(formulaOf<LatticeComplex>(trace(m))) / (m.type().colour.size * m.geometry().volume());
   return {toDouble(real(mean)), toDouble(imag(mean))};
 }
 
 /// The link that leaves x by this step.
-ColourExpr link(const GaugeField& u, LinkStep step) {
+AnyExpr link(const AnyGaugeField& u, LinkStep step) {
   if (step.sign == FORWARD) return u[step.mu];
   return shift(adj(u[step.mu]), BACKWARD, step.mu);
 }
 
 /// The plaquette that leaves x by the step a and then turns to b.
-ColourExpr leaf(const GaugeField& u, LinkStep a, LinkStep b) {
-  ColourExpr path = link(u, -b);
+AnyExpr leaf(const AnyGaugeField& u, LinkStep a, LinkStep b) {
+  AnyExpr path = link(u, -b);
   for (const LinkStep step : {-a, b, a}) path = link(u, step) * shift(path, step.sign, step.mu);
   return path;
 }
@@ -42,27 +40,15 @@ double shareOfLinks(const GaugeBoundary& boundary, const Geometry& geometry) {
 
 }  // namespace
 
-Geometry geometryOf(const GaugeField& u) {
-  if (u.size() != Nd) {
-    throw Error(fmt::format("a gauge field has links in {} directions, not {}", Nd, u.size()));
-  }
-  Geometry geometry = u[0].geometry();
-  const auto isThere = [&](const LatticeColorMatrix& link) { return link.geometry() == geometry; };
-  if (geometry.dimensions() != Nd || !std::ranges::all_of(u, isThere)) {
-    throw Error("the links of a gauge field must all be on one four-dimensional geometry");
-  }
-  return geometry;
-}
-
-Plaquettes plaquettes(const GaugeField& u, const GaugeBoundary& boundary) {
+Plaquettes plaquettes(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   const Geometry geometry = geometryOf(u);
-  const double traces =
-      static_cast<double>(Nc * geometry.volume()) * shareOfLinks(boundary, geometry);
+  const double traces = static_cast<double>(u.group().colours() * geometry.volume()) *
+                        shareOfLinks(boundary, geometry);
   Plaquettes result;
   for (std::size_t i = 0; i < kPlanes.size(); ++i) {
     const auto [mu, nu] = kPlanes[i];
-    const LatticeColorMatrix up = transported(u, LinkStep{FORWARD, nu}, u[mu]);
-    LatticeColorMatrix across = transported(u, LinkStep{FORWARD, mu}, u[nu]);
+    const AnyField up = transported(u, LinkStep{FORWARD, nu}, u[mu]);
+    AnyField across = transported(u, LinkStep{FORWARD, mu}, u[nu]);
     if (boundary.open() && mu != boundary.direction && nu != boundary.direction)
       across *= *loopWeight(openBoundary(1, boundary.direction), geometry, 0, true);
     const Real total = innerProductReal(up, across);
@@ -75,29 +61,29 @@ Plaquettes plaquettes(const GaugeField& u, const GaugeBoundary& boundary) {
   return result;
 }
 
-double linkTrace(const GaugeField& u, const GaugeBoundary& boundary) {
+double linkTrace(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   const double directions = Nd - 1 + shareOfLinks(boundary, geometryOf(u));
   double total = 0;
-  for (const LatticeColorMatrix& link : u) total += meanTrace(link).real();
+  for (const AnyField& link : u) total += meanTrace(link).real();
   return total / directions;
 }
 
-std::complex<double> polyakovLoop(const GaugeField& u, int mu) {
+std::complex<double> polyakovLoop(const AnyGaugeField& u, int mu) {
   checkDirection(mu);
   const int extent = geometryOf(u).extents()[mu];
-  LatticeColorMatrix line = u[mu];
+  AnyField line = u[mu];
   for (int length = 1; length < extent; ++length)
     line = transported(u, LinkStep{FORWARD, mu}, line);
   return meanTrace(line);
 }
 
-GaugeObservables gaugeObservables(const GaugeField& u, const GaugeBoundary& boundary) {
+GaugeObservables gaugeObservables(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   GaugeObservables result{plaquettes(u, boundary), linkTrace(u, boundary)};
   for (int mu = 0; mu < Nd; ++mu) result.polyakovLoops[mu] = polyakovLoop(u, mu);
   return result;
 }
 
-LatticeColorMatrix fieldStrength(const GaugeField& u, int mu, int nu) {
+AnyField fieldStrength(const AnyGaugeField& u, int mu, int nu) {
   checkDirection(mu);
   checkDirection(nu);
   const LinkStep a{FORWARD, mu};

@@ -1,5 +1,4 @@
 #include <latjit/gauge/observables.h>
-#include <latjit/gauge/su3.h>
 #include <latjit/gauge/topology.h>
 
 #include <numbers>
@@ -18,15 +17,15 @@ struct DualPlanes {
 
 constexpr std::array<DualPlanes, 3> kDualPlanes{{{0, 5, 1}, {1, 4, -1}, {2, 3, 1}}};
 
-auto chargeTrace(const LatticeColorMatrix& f, const LatticeColorMatrix& g) {
-  return realTrace(tracelessAntiHermitian(f) * tracelessAntiHermitian(g));
+auto chargeTrace(const AnyField& f, const AnyField& g) {
+  return formulaOf<LatticeReal>(realTrace(tracelessAntiHermitian(f) * tracelessAntiHermitian(g)));
 }
 
 double chargeOf(const DualPlanes& pair, const Double& trace) {
   return -pair.sign * toDouble(trace) / (4 * std::numbers::pi * std::numbers::pi);
 }
 
-CloverObservables cloverObservablesBySlice(const GaugeField& u, const GaugeBoundary& boundary) {
+CloverObservables cloverObservablesBySlice(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   const Geometry geometry = geometryOf(u);
   checkBoundary(boundary, geometry.extents());
   const Set slices = slicesAlong(boundary.direction, geometry);
@@ -35,7 +34,7 @@ CloverObservables cloverObservablesBySlice(const GaugeField& u, const GaugeBound
   CloverObservables result{.energyOfSlices = std::vector<double>(extent),
                            .chargeOfSlices = std::vector<double>(extent)};
   const auto measure = [&](int plane) {
-    LatticeColorMatrix f = fieldStrength(u, kPlanes[plane].mu, kPlanes[plane].nu);
+    AnyField f = fieldStrength(u, kPlanes[plane].mu, kPlanes[plane].nu);
     const auto squares = sumMulti(localNorm2(f), slices);
     for (int t = boundary.depth; t < extent - boundary.depth; ++t) {
       const double mean = toDouble(squares[t]) / sliceVolume;
@@ -46,7 +45,7 @@ CloverObservables cloverObservablesBySlice(const GaugeField& u, const GaugeBound
     return f;
   };
   for (const DualPlanes& pair : kDualPlanes) {
-    const LatticeColorMatrix first = measure(pair.first);
+    const AnyField first = measure(pair.first);
     const auto traces = sumMulti(chargeTrace(first, measure(pair.second)), slices);
     for (int t = boundary.depth; t < extent - boundary.depth; ++t) {
       result.chargeOfSlices[t] += chargeOf(pair, traces[t]);
@@ -64,14 +63,14 @@ struct Side {
 };
 
 /// The rectangle that leaves x along a and then turns to b.
-LatticeColorMatrix rectangle(const GaugeField& u, Side a, Side b) {
+AnyField rectangle(const AnyGaugeField& u, Side a, Side b) {
   detail::LinkPath path;
   for (const Side side : {a, b, -a, -b}) path.insert(path.end(), side.length, side.step);
   return pathProduct(u, path);
 }
 
 /// K is its traceless anti-Hermitian part.
-LatticeColorMatrix improvedClover(const GaugeField& u, Plane plane, double k5) {
+AnyField improvedClover(const AnyGaugeField& u, Plane plane, double k5) {
   struct Term {
     int m;
     int n;
@@ -79,7 +78,7 @@ LatticeColorMatrix improvedClover(const GaugeField& u, Plane plane, double k5) {
   };
   const double oneByTwo = 32 * k5 - 16.0 / 45;
   const double oneByThree = 1.0 / 30 - 3 * k5;
-  LatticeColorMatrix total(u[0].geometry());
+  AnyField total(u[0].type(), u[0].geometry());
   for (const Term& term : {Term{1, 1, 19.0 / 9 - 55 * k5},
                            {2, 2, 1.0 / 36 - 16 * k5},
                            {1, 2, oneByTwo},
@@ -99,24 +98,24 @@ LatticeColorMatrix improvedClover(const GaugeField& u, Plane plane, double k5) {
 
 }  // namespace
 
-CloverObservables cloverObservables(const GaugeField& u, const GaugeBoundary& boundary) {
+CloverObservables cloverObservables(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   if (!boundary.periodic()) return cloverObservablesBySlice(u, boundary);
   const auto volume = static_cast<double>(geometryOf(u).volume());
   CloverObservables result;
   const auto measure = [&](int plane) {
-    LatticeColorMatrix f = fieldStrength(u, kPlanes[plane].mu, kPlanes[plane].nu);
+    AnyField f = fieldStrength(u, kPlanes[plane].mu, kPlanes[plane].nu);
     result.planes[plane] = toDouble(norm2(f)) / volume;
     result.energy += result.planes[plane];
     return f;
   };
   for (const DualPlanes& pair : kDualPlanes) {
-    const LatticeColorMatrix first = measure(pair.first);
+    const AnyField first = measure(pair.first);
     result.charge += chargeOf(pair, sum(chargeTrace(first, measure(pair.second))));
   }
   return result;
 }
 
-double improvedTopologicalCharge(const GaugeField& u, double k5) {
+double improvedTopologicalCharge(const AnyGaugeField& u, double k5) {
   geometryOf(u);
   double charge = 0;
   for (const DualPlanes& pair : kDualPlanes) {

@@ -45,27 +45,28 @@ class LoopAverage {
         progress_("Wilson loops", static_cast<std::int64_t>(strides) * rows) {}
 
   /// The loops that go out by the stride, again and again, and up along `direction`.
-  void add(const GaugeField& u, const Stride& stride, int direction) {
+  void add(const AnyGaugeField& u, const Stride& stride, int direction) {
     const Geometry geometry = u[0].geometry();
-    LatticeColorMatrix hop(geometry);
+    const GaugeGroup group = u.group();
+    AnyField hop(group.linkType(), geometry);
     for (const LinkPath& path : stride) hop += 1.0 / stride.size() * pathProduct(u, path);
 
-    LatticeColorMatrix bottom = detail::unitMatrices(geometry);
-    LatticeColorMatrix farLink = u[direction];
+    AnyField bottom = group.unitField(geometry);
+    AnyField farLink = u[direction];
     for (std::vector<double>& row : table_) {
       for (const LinkStep step : stride[0]) {
-        for (LatticeColorMatrix* f : {&bottom, &farLink}) *f = shift(*f, step.sign, step.mu);
+        for (AnyField* f : {&bottom, &farLink}) *f = shift(*f, step.sign, step.mu);
       }
       bottom = hop * bottom;
-      LatticeColorMatrix otherSides = bottom;
+      AnyField otherSides = bottom;
       for (double& loop : row) {
-        LatticeColorMatrix taller(geometry);
+        AnyField taller(group.linkType(), geometry);
         Pending<Double> total;
         fuse([&] {
           taller = u[direction] * shift(otherSides, FORWARD, direction) * adj(farLink);
           total = later::innerProductReal(bottom, taller);
         });
-        loop += toDouble(total.get()) / (strides_ * Nc * geometry.volume());
+        loop += toDouble(total.get()) / (strides_ * group.colours() * geometry.volume());
         otherSides = taller;
       }
       progress_.advance();
@@ -81,7 +82,7 @@ class LoopAverage {
 };
 
 struct LoopSpace {
-  LoopSpace(const GaugeField& u, const WilsonLoopParams& params, std::size_t fewestDirections) {
+  LoopSpace(const AnyGaugeField& u, const WilsonLoopParams& params, std::size_t fewestDirections) {
     const std::vector<int> extents = geometryOf(u).extents();
     directions = spaceDirections(extents, params);
     if (directions.size() < fewestDirections) {
@@ -105,7 +106,7 @@ struct LoopSpace {
   int height;
 };
 
-LoopTable temporalLoops(const GaugeField& axial, const std::vector<Stride>& strides, int rows,
+LoopTable temporalLoops(const AnyGaugeField& axial, const std::vector<Stride>& strides, int rows,
                         int columns, int direction) {
   LoopAverage average(rows, columns, strides.size());
   for (const Stride& stride : strides) average.add(axial, stride, direction);
@@ -130,7 +131,7 @@ std::vector<int> spaceDirections(const std::vector<int>& extents, const WilsonLo
   return largest;
 }
 
-LoopTable spatialWilsonLoops(const GaugeField& u, const WilsonLoopParams& params) {
+LoopTable spatialWilsonLoops(const AnyGaugeField& u, const WilsonLoopParams& params) {
   const LoopSpace space(u, params, 2);
   LoopAverage average(space.length, space.length, space.planes.size());
   for (const auto [mu, nu] : space.planes)
@@ -142,7 +143,7 @@ LoopTable spatialWilsonLoops(const GaugeField& u, const WilsonLoopParams& params
   return table;
 }
 
-LoopTable temporalWilsonLoops(const GaugeField& u, const WilsonLoopParams& params) {
+LoopTable temporalWilsonLoops(const AnyGaugeField& u, const WilsonLoopParams& params) {
   const LoopSpace space(u, params, 1);
   std::vector<Stride> strides(space.directions.size());
   std::ranges::transform(space.directions, strides.begin(), straight);
@@ -150,7 +151,7 @@ LoopTable temporalWilsonLoops(const GaugeField& u, const WilsonLoopParams& param
                        space.height, params.decayDirection);
 }
 
-LoopTable offAxisWilsonLoops(const GaugeField& u, const WilsonLoopParams& params) {
+LoopTable offAxisWilsonLoops(const AnyGaugeField& u, const WilsonLoopParams& params) {
   const LoopSpace space(u, params, 2);
   std::vector<Stride> faceDiagonals;
   std::vector<Stride> knightsMoves;
@@ -169,7 +170,7 @@ LoopTable offAxisWilsonLoops(const GaugeField& u, const WilsonLoopParams& params
     }
   }
 
-  const GaugeField axial = fixAxialGauge(u, params.decayDirection).links;
+  const AnyGaugeField axial = fixAxialGauge(u, params.decayDirection).links;
   LoopTable table;
   const auto append = [&](const std::vector<Stride>& strides, int rows) {
     const LoopTable block =

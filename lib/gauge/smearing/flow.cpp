@@ -21,20 +21,20 @@ constexpr std::array<FlowStage, 3> kFlowStages{
     {{1, 0, 0.25, false}, {8.0 / 9, -17.0 / 36, 1, true}, {0.75, -1, 1, true}}};
 
 /// The derivative of the action with cG = 1, divided by the weight of the slice that has the link.
-ColorMatrixExpr flowStaples(const GaugeField& w, int mu, const FlowParams& params) {
+AnyExpr flowStaples(const AnyGaugeField& w, int mu, const FlowParams& params) {
   if (!params.boundary.open()) return stapleSum(w, mu, params.directions);
   const GaugeBoundary treeLevel = openBoundary(1, params.boundary.direction);
-  const ColorMatrixExpr sum = stapleSum(w, mu, params.directions, treeLevel);
+  const AnyExpr sum = stapleSum(w, mu, params.directions, treeLevel);
   if (mu == treeLevel.direction) return sum;
   return sum / *loopWeight(treeLevel, w[mu].geometry(), 0, true);
 }
 
 /// One kernel for each direction, which all stages share.
-GaugeField flowStage(const GaugeField& w, GaugeField& x, const FlowStage& stage,
-                     const FlowParams& params) {
+AnyGaugeField flowStage(const AnyGaugeField& w, AnyGaugeField& x, const FlowStage& stage,
+                        const FlowParams& params) {
   const Operation operation("flow stage");
   const double force = stage.force * params.time / params.steps;
-  GaugeField next = w;
+  AnyGaugeField next = w;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu] && !params.dragOtherLinks) continue;
     const double move = params.directions[mu] || stage.dragsOtherLinks ? stage.move : 0;
@@ -48,7 +48,7 @@ GaugeField flowStage(const GaugeField& w, GaugeField& x, const FlowStage& stage,
   return next;
 }
 
-FlowPoint flowPoint(double time, const GaugeField& w, const GaugeBoundary& boundary) {
+FlowPoint flowPoint(double time, const AnyGaugeField& w, const GaugeBoundary& boundary) {
   const FlowPoint point{time, cloverObservables(w, boundary)};
   if (!std::isfinite(point.observables.energy)) {
     throw Error(
@@ -59,16 +59,16 @@ FlowPoint flowPoint(double time, const GaugeField& w, const GaugeBoundary& bound
 
 }  // namespace
 
-FlowedField wilsonFlow(const GaugeField& u, const FlowParams& params) {
+AnyFlowedField wilsonFlow(const AnyGaugeField& u, const FlowParams& params) {
   if (params.steps < 1 || !std::isfinite(params.time) || params.time < 0) {
     throw Error(
         fmt::format("the Wilson flow needs a time of 0 or more and 1 or more steps, not {} "
                     "and {}",
                     params.time, params.steps));
   }
-  FlowedField flowed{withFrozenLinks(u, params.boundary), {}};
+  AnyFlowedField flowed{withFrozenLinks(u, params.boundary), {}};
   flowed.history.push_back(flowPoint(0, flowed.links, params.boundary));
-  GaugeField x(Nd);
+  AnyGaugeField x = u.zeros();
   Progress progress("Wilson flow", params.steps);
   for (int step = 1; step <= params.steps; ++step) {
     for (const FlowStage& stage : kFlowStages)

@@ -15,20 +15,19 @@
 namespace latjit {
 namespace {
 
-void checkSmearing(const GaugeField& u, int steps, const ProjectionParams& projection) {
+void checkSmearing(const AnyGaugeField& u, int steps, const ProjectionParams& projection) {
   geometryOf(u);
   if (steps < 0) throw Error(fmt::format("smearing needs 0 or more steps, not {}", steps));
   if (projection.maxSweeps < 1 || !(projection.accuracy >= 0)) {
     throw Error(
-        fmt::format("the projection onto SU(3) needs 1 or more sweeps and an accuracy of 0 or "
+        fmt::format("the projection onto the group needs 1 or more sweeps and an accuracy of 0 or "
                     "more, not {} and {}",
                     projection.maxSweeps, projection.accuracy));
   }
 }
 
-LatticeColorMatrix projected(const LatticeColorMatrix& w, const LatticeColorMatrix& start,
-                             const ProjectionParams& params) {
-  LatticeColorMatrix x = start;
+AnyField projected(const AnyField& w, const AnyField& start, const ProjectionParams& params) {
+  AnyField x = start;
   double overlap = toDouble(innerProductReal(w, x));
   for (int sweep = 0; sweep < params.maxSweeps; ++sweep) {
     Pending<Double> next;
@@ -46,17 +45,17 @@ LatticeColorMatrix projected(const LatticeColorMatrix& w, const LatticeColorMatr
   return x;
 }
 
-void addStaples(LatticeColorMatrix& total, double weight, const LatticeColorMatrix& a, int mu,
-                const LatticeColorMatrix& b, int nu) {
+void addStaples(AnyField& total, double weight, const AnyField& a, int mu, const AnyField& b,
+                int nu) {
   total += weight * staples(a, mu, b, nu);
 }
 
-GaugeField apeStep(const GaugeField& u, const ApeParams& params) {
+AnyGaugeField apeStep(const AnyGaugeField& u, const ApeParams& params) {
   const Operation operation("APE step");
-  GaugeField smeared = u;
+  AnyGaugeField smeared = u;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu]) continue;
-    LatticeColorMatrix w = params.linkWeight * u[mu];
+    AnyField w = params.linkWeight * u[mu];
     for (int nu = 0; nu < Nd; ++nu) {
       if (nu != mu && params.directions[nu]) addStaples(w, 1, u[mu], mu, u[nu], nu);
     }
@@ -69,40 +68,41 @@ GaugeField apeStep(const GaugeField& u, const ApeParams& params) {
 /// The links of one HYP step, each computed once.
 class DecoratedLinks {
  public:
-  DecoratedLinks(const GaugeField& u, const HypParams& params) : u_(u), params_(params) {}
+  DecoratedLinks(const AnyGaugeField& u, const HypParams& params) : u_(u), params_(params) {}
 
   /// The link along mu, smeared with the staples of `across`. A staple in the direction nu is made
   /// of links that are smeared in the rest of them.
-  const LatticeColorMatrix& link(int mu, Directions across) {
+  const AnyField& link(int mu, Directions across) {
     across[mu] = false;
     const int level = static_cast<int>(std::ranges::count(across, true));
     if (level == 0) return u_[mu];
     if (const auto known = known_.find({mu, across}); known != known_.end()) return known->second;
 
     const double alpha = std::array{params_.alpha3, params_.alpha2, params_.alpha1}[level - 1];
-    LatticeColorMatrix w = (1 - alpha) * u_[mu];
+    AnyField w = (1 - alpha) * u_[mu];
     for (int nu = 0; nu < Nd; ++nu) {
       if (!across[nu]) continue;
       Directions rest = across;
       rest[nu] = false;
-      const LatticeColorMatrix& along = link(mu, rest);
+      const AnyField& along = link(mu, rest);
       addStaples(w, alpha / (2 * level), along, mu, link(nu, rest), nu);
     }
-    LatticeColorMatrix& made = known_[{mu, across}] = projected(w, u_[mu], params_.projection);
+    AnyField& made = known_.emplace(std::pair{mu, across}, projected(w, u_[mu], params_.projection))
+                         .first->second;
     imposeBoundary(made, mu, params_.boundary);
     return made;
   }
 
  private:
-  const GaugeField& u_;
+  const AnyGaugeField& u_;
   const HypParams& params_;
-  std::map<std::pair<int, Directions>, LatticeColorMatrix> known_;
+  std::map<std::pair<int, Directions>, AnyField> known_;
 };
 
-GaugeField hypStep(const GaugeField& u, const HypParams& params) {
+AnyGaugeField hypStep(const AnyGaugeField& u, const HypParams& params) {
   const Operation operation("HYP step");
   DecoratedLinks decorated(u, params);
-  GaugeField smeared = u;
+  AnyGaugeField smeared = u;
   for (int mu = 0; mu < Nd; ++mu) {
     if (params.directions[mu]) smeared[mu] = decorated.link(mu, params.directions);
   }
@@ -111,19 +111,19 @@ GaugeField hypStep(const GaugeField& u, const HypParams& params) {
 
 }  // namespace
 
-GaugeField apeSmear(const GaugeField& u, const ApeParams& params) {
+AnyGaugeField apeSmear(const AnyGaugeField& u, const ApeParams& params) {
   checkSmearing(u, params.steps, params.projection);
-  GaugeField smeared = withFrozenLinks(u, params.boundary);
+  AnyGaugeField smeared = withFrozenLinks(u, params.boundary);
   for (int step = 0; step < params.steps; ++step) smeared = apeStep(smeared, params);
   return smeared;
 }
 
-GaugeField hypSmear(const GaugeField& u, const HypParams& params) {
+AnyGaugeField hypSmear(const AnyGaugeField& u, const HypParams& params) {
   checkSmearing(u, params.steps, params.projection);
   if (const auto count = std::ranges::count(params.directions, true); count < Nd - 1) {
     throw Error(fmt::format("HYP smearing needs three or four directions, not {}", count));
   }
-  GaugeField smeared = withFrozenLinks(u, params.boundary);
+  AnyGaugeField smeared = withFrozenLinks(u, params.boundary);
   for (int step = 0; step < params.steps; ++step) smeared = hypStep(smeared, params);
   return smeared;
 }

@@ -10,14 +10,14 @@ namespace latjit {
 namespace {
 
 /// One kernel for each direction.
-GaugeField stoutStep(const GaugeField& u, const StoutParams& params) {
+AnyGaugeField stoutStep(const AnyGaugeField& u, const StoutParams& params) {
   const Operation operation("stout step");
-  GaugeField smeared = u;
+  AnyGaugeField smeared = u;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu]) continue;
     fuse([&] {
-      ColorMatrixExpr sum = stapleSum(u, mu, params.directions);
-      if (Tape::recording()) sum = LatticeColorMatrix(sum);  // the derivative needs it again
+      AnyExpr sum = stapleSum(u, mu, params.directions);
+      if (Tape::recording()) sum = AnyField(sum);  // the derivative needs it again
       smeared[mu] = exponential(params.rho * tracelessAntiHermitian(sum * adj(u[mu]))) * u[mu];
     });
     imposeBoundary(smeared[mu], mu, params.boundary);
@@ -27,13 +27,13 @@ GaugeField stoutStep(const GaugeField& u, const StoutParams& params) {
 
 }  // namespace
 
-GaugeField stoutSmear(const GaugeField& u, const StoutParams& params) {
+AnyGaugeField stoutSmear(const AnyGaugeField& u, const StoutParams& params) {
   geometryOf(u);
   if (params.steps < 0 || !std::isfinite(params.rho)) {
     throw Error(fmt::format("stout smearing needs a finite rho and 0 or more steps, not {} and {}",
                             params.rho, params.steps));
   }
-  GaugeField smeared = withFrozenLinks(u, params.boundary);
+  AnyGaugeField smeared = withFrozenLinks(u, params.boundary);
   for (int step = 0; step < params.steps; ++step) smeared = stoutStep(smeared, params);
   return smeared;
 }

@@ -8,7 +8,6 @@
 #include <optional>
 #include <utility>
 
-#include "../paths.h"
 #include "../su2.h"
 
 namespace latjit {
@@ -40,13 +39,11 @@ void checkGaugeFixing(const Geometry& geometry, const GaugeFixParams& params) {
 }
 
 /// K, such that the links at x add Re tr g(x) K(x) to the functional.
-ColorMatrixExpr pullOfNeighbours(const GaugeField& u, const LatticeColorMatrix& g,
-                                 const Directions& directions) {
-  std::optional<ColorMatrixExpr> total;
+AnyExpr pullOfNeighbours(const AnyGaugeField& u, const AnyField& g, const Directions& directions) {
+  std::optional<AnyExpr> total;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!directions[mu]) continue;
-    const ColorMatrixExpr pair =
-        u[mu] * shift(adj(g), FORWARD, mu) + shift(adj(g * u[mu]), BACKWARD, mu);
+    const AnyExpr pair = u[mu] * shift(adj(g), FORWARD, mu) + shift(adj(g * u[mu]), BACKWARD, mu);
     total = total ? *total + pair : pair;
   }
   return *total;
@@ -63,10 +60,10 @@ detail::Quaternion raised(const detail::Quaternion& h, double power) {
 }
 
 /// Improves g on one parity. Every link has one end there, so `terms` adds up to the functional.
-void relaxParity(const GaugeField& u, LatticeColorMatrix& g, LatticeReal& terms,
-                 const Subset& sites, const GaugeFixParams& params) {
+void relaxParity(const AnyGaugeField& u, AnyField& g, LatticeReal& terms, const Subset& sites,
+                 const GaugeFixParams& params) {
   const auto step = [&](const detail::Quaternion& h) { return raised(h, params.overRelaxation); };
-  LatticeColorMatrix k(g.geometry(), sites);
+  AnyField k(g.type(), g.geometry(), sites);
   fuse([&] {
     k = pullOfNeighbours(u, g, params.directions);
     g[sites] = reunitarised(detail::sweepSubgroups(g, k, step));
@@ -91,13 +88,13 @@ std::vector<double> functionalsOf(const LatticeReal& terms, const Directions& di
 
 }  // namespace
 
-GaugeField gaugeTransformed(const GaugeField& u, const LatticeColorMatrix& g) {
-  GaugeField result(u.size());
+AnyGaugeField gaugeTransformed(const AnyGaugeField& u, const AnyField& g) {
+  AnyGaugeField result = u.zeros();
   for (int mu = 0; mu < u.size(); ++mu) result[mu] = g * u[mu] * shift(adj(g), FORWARD, mu);
   return result;
 }
 
-FixedGauge fixGauge(const GaugeField& u, const GaugeFixParams& params) {
+AnyFixedGauge fixGauge(const AnyGaugeField& u, const GaugeFixParams& params) {
   const Geometry geometry = geometryOf(u);
   checkGaugeFixing(geometry, params);
   LatticeReal start(geometry), onEven(geometry), onOdd(geometry);
@@ -106,7 +103,7 @@ FixedGauge fixGauge(const GaugeField& u, const GaugeFixParams& params) {
   }
   std::vector<double> functionals = functionalsOf(start, params.directions);
 
-  LatticeColorMatrix g = detail::unitMatrices(geometry);
+  AnyField g = u.group().unitField(geometry);
   Progress progress("gauge fixing, at the most", params.maxIterations);
   int iterations = 0;
   bool converged = false;
@@ -134,16 +131,16 @@ FixedGauge fixGauge(const GaugeField& u, const GaugeFixParams& params) {
   return {gaugeTransformed(u, g), g, iterations, converged};
 }
 
-FixedGauge fixAxialGauge(const GaugeField& u, int direction) {
+AnyFixedGauge fixAxialGauge(const AnyGaugeField& u, int direction) {
   const Geometry geometry = geometryOf(u);
   detail::checkIndex("direction", direction, Nd);
   const LatticeInteger slice = latticeCoordinate(geometry, direction);
   const int lastSlice = geometry.extents()[direction] - 1;
-  LatticeColorMatrix g = detail::unitMatrices(geometry);
+  AnyField g = u.group().unitField(geometry);
   for (int t = 1; t <= lastSlice; ++t) {
     g = where(slice == t, shift(g * u[direction], BACKWARD, direction), g);
   }
-  GaugeField links = gaugeTransformed(u, g);
+  AnyGaugeField links = gaugeTransformed(u, g);
   links[direction] = where(slice == lastSlice, links[direction], 1);
   return {links, g};
 }

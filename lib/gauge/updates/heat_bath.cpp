@@ -1,5 +1,5 @@
 // A sweep takes the even links and then the odd, direction by direction. The staples of a link are
-// summed once a sweep and serve its three subgroups.
+// summed once a sweep and serve all its subgroups.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <latjit/gauge/heat_bath.h>
@@ -21,7 +21,7 @@ namespace {
 
 using detail::Quaternion;
 
-void checkHeatBath(const GaugeField& u, const HeatBathParams& params) {
+void checkHeatBath(const AnyGaugeField& u, const HeatBathParams& params) {
   const std::vector<int> extents = geometryOf(u).extents();
   if (std::ranges::any_of(extents, [](int extent) { return extent % 2 != 0; })) {
     throw Error(
@@ -44,15 +44,15 @@ void checkHeatBath(const GaugeField& u, const HeatBathParams& params) {
   }
 }
 
-/// K, such that the action is -Re tr(U_mu K) / 3 and terms without this link.
-ColorMatrixExpr surroundings(const GaugeField& u, int mu, const HeatBathParams& params) {
-  std::optional<ColorMatrixExpr> total;
+/// K, such that the action is -Re tr(U_mu K) / N and terms without this link.
+AnyExpr surroundings(const AnyGaugeField& u, int mu, const HeatBathParams& params) {
+  std::optional<AnyExpr> total;
   for (int nu = 0; nu < Nd; ++nu) {
     if (nu == mu) continue;
     const bool temporal = mu == params.timeDirection || nu == params.timeDirection;
     const double coupling = (temporal ? params.beta * params.xi : params.beta / params.xi) +
                             params.planes[std::min(mu, nu)][std::max(mu, nu)];
-    const ColorMatrixExpr pair = coupling * staples(u, mu, nu, params.boundary);
+    const AnyExpr pair = coupling * staples(u, mu, nu, params.boundary);
     total = total ? *total + pair : pair;
   }
   return adj(*total);
@@ -149,25 +149,27 @@ class Su2Sampler {
   LatticeInteger acceptedIn_;
 };
 
-void heatParity(GaugeField& u, const Subset& sites, const HeatBathParams& params) {
+void heatParity(AnyGaugeField& u, const Subset& sites, const HeatBathParams& params) {
   const Geometry geometry = geometryOf(u);
   Su2Sampler sampler(geometry, sites, params.maxTrials);
-  LatticeColorMatrix k(geometry, sites);
+  const GaugeGroup group = u.group();
+  const auto subgroups = std::ssize(group.subgroups());
+  AnyField k(group.linkType(), geometry, sites);
   for (int mu = 0; mu < Nd; ++mu) {
-    const ColorMatrixExpr w = u[mu] * k;
+    const AnyExpr w = u[mu] * k;
     const auto prepare = [&](int subgroup) {
-      sampler.setWeight(detail::quaternionPart(w, subgroup).length() / Nc);
+      sampler.setWeight(detail::quaternionPart(w, subgroup).length() / group.colours());
     };
     fuse([&] {
       k = surroundings(u, mu, params);
       prepare(0);
     });
-    for (int subgroup = 0; subgroup < detail::kSubgroups; ++subgroup) {
+    for (int subgroup = 0; subgroup < subgroups; ++subgroup) {
       sampler.runTrials();
       fuse([&] {
         const Quaternion step = sampler.drawTimes(detail::maximiser(w, subgroup));
-        u[mu][sites] = detail::embedded(step, subgroup) * u[mu];
-        if (subgroup + 1 < detail::kSubgroups) prepare(subgroup + 1);
+        u[mu][sites] = detail::embedded(step, subgroup, group) * u[mu];
+        if (subgroup + 1 < subgroups) prepare(subgroup + 1);
       });
     }
     reunitariseFreeLinks(u[mu], mu, params.boundary);
@@ -176,7 +178,7 @@ void heatParity(GaugeField& u, const Subset& sites, const HeatBathParams& params
 
 }  // namespace
 
-void overRelax(GaugeField& u, const HeatBathParams& params) {
+void overRelax(AnyGaugeField& u, const HeatBathParams& params) {
   checkHeatBath(u, params);
   for (int mu = 0; mu < Nd; ++mu) imposeBoundary(u[mu], mu, params.boundary);
   const auto reflection = [](const Quaternion& h) { return h * h; };
@@ -188,7 +190,7 @@ void overRelax(GaugeField& u, const HeatBathParams& params) {
   }
 }
 
-void heatBathUpdate(GaugeField& u, const HeatBathParams& params) {
+void heatBathUpdate(AnyGaugeField& u, const HeatBathParams& params) {
   const Operation operation("heat bath");
   checkHeatBath(u, params);
   for (int mu = 0; mu < Nd; ++mu) imposeBoundary(u[mu], mu, params.boundary);

@@ -9,7 +9,7 @@
 
 namespace latjit::detail {
 
-class DensityTerm final : public ActionTerm {
+class DensityTerm final : public AnyActionTerm {
  public:
   /// `notFinite` is the message for a sum that is not finite.
   DensityTerm(ActionDensity density, Subset sites, std::string notFinite,
@@ -19,13 +19,15 @@ class DensityTerm final : public ActionTerm {
         notFinite_(std::move(notFinite)),
         boundary_(std::move(boundary)) {}
 
-  double action(const GaugeField& links) override {
+  double action(const AnyGaugeField& links) override {
     const double total = toDouble(sum(density_(links), sites_));
     if (!std::isfinite(total)) throw Error(notFinite_);
     return total;
   }
 
-  void record(Tape& tape, const GaugeField& links) override { tape.add(density_(links), sites_); }
+  void record(Tape& tape, const AnyGaugeField& links) override {
+    tape.add(density_(links), sites_);
+  }
 
   GaugeBoundary boundary() const override { return boundary_; }
 

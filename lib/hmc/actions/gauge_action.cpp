@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <latjit/gauge/observables.h>
-#include <latjit/gauge/su3.h>
 
 #include <algorithm>
 #include <optional>
@@ -40,7 +39,7 @@ std::vector<WeightedLoop> loopsOf(const GaugeAction& action) {
           a == time || b == time ? action.temporalPlaquette : action.spatialPlaquette;
       add(common + action.planes[a - 1][b - 1], {a, b, -a, -b});
       if (a != time && b != time && action.plaquettePair != 0)
-        loops.push_back({action.plaquettePair / (2 * Nc), {a, b, -a, -b}, true});
+        loops.push_back({action.plaquettePair, {a, b, -a, -b}, true});
       addRectangle(a, b);
       addRectangle(b, a);
       for (int c = b + 1; c <= Nd; ++c) {  // one loop round each diagonal of the cube
@@ -56,18 +55,18 @@ std::vector<WeightedLoop> loopsOf(const GaugeAction& action) {
 }
 
 /// Re tr of the loop, as the overlap of its two halves, which both start at x.
-Expr<LatticeReal::Site> realTraceOfLoop(const GaugeField& u, const std::vector<int>& steps) {
-  const auto extend = [&](std::optional<ColorMatrixExpr>& path, int step) {
+Expr<LatticeReal::Site> realTraceOfLoop(const AnyGaugeField& u, const std::vector<int>& steps) {
+  const auto extend = [&](std::optional<AnyExpr>& path, int step) {
     const int mu = std::abs(step) - 1;
     if (step > 0) {
-      path = path ? u[mu] * shift(*path, FORWARD, mu) : ColorMatrixExpr(u[mu]);
+      path = path ? u[mu] * shift(*path, FORWARD, mu) : AnyExpr(u[mu]);
     } else {
       path = shift(path ? adj(u[mu]) * *path : adj(u[mu]), BACKWARD, mu);
     }
   };
   const std::size_t half = steps.size() / 2;
-  std::optional<ColorMatrixExpr> out;
-  std::optional<ColorMatrixExpr> back;
+  std::optional<AnyExpr> out;
+  std::optional<AnyExpr> back;
   for (std::size_t i = 0; i < half; ++i) {
     extend(out, steps[half - 1 - i]);
     extend(back, -steps[half + i]);
@@ -76,7 +75,7 @@ Expr<LatticeReal::Site> realTraceOfLoop(const GaugeField& u, const std::vector<i
 }
 
 /// The loop's part of the action's density.
-Expr<LatticeReal::Site> densityOfLoop(const GaugeField& u, const WeightedLoop& loop,
+Expr<LatticeReal::Site> densityOfLoop(const AnyGaugeField& u, const WeightedLoop& loop,
                                       const GaugeAction& action) {
   const GaugeBoundary& boundary = action.boundary;
   const Geometry geometry = geometryOf(u);
@@ -93,7 +92,9 @@ Expr<LatticeReal::Site> densityOfLoop(const GaugeField& u, const WeightedLoop& l
   }
   const auto weight =
       loopWeight(boundary, geometry, extent, loop.steps.size() == 4 && !loop.paired);
-  return weight ? -loop.coefficient / Nc * *weight * trace : -loop.coefficient / Nc * trace;
+  const int colours = u.group().colours();
+  const double factor = -loop.coefficient / (loop.paired ? 2 * colours : 1) / colours;
+  return weight ? factor * *weight * trace : factor * trace;
 }
 
 void checkLoop(const WeightedLoop& loop, const GaugeBoundary& boundary) {
@@ -181,8 +182,8 @@ std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing
                                         const GaugeBoundary& boundary) {
   if (!density) throw Error("a gauge monomial was given an empty function as its action");
   if (!boundary.periodic()) {
-    smearing = [smearing, boundary](const GaugeField& u) {
-      const GaugeField links = withFrozenLinks(u, boundary);
+    smearing = [smearing, boundary](const AnyGaugeField& u) {
+      const AnyGaugeField links = withFrozenLinks(u, boundary);
       return smearing ? withFrozenLinks(smearing(links), boundary) : links;
     };
   }
@@ -197,7 +198,7 @@ std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smea
   checkTimeDirection(action.timeDirection);
   const std::vector<WeightedLoop> loops = loopsOf(action);
   for (const WeightedLoop& loop : loops) checkLoop(loop, action.boundary);
-  const auto density = [loops, action](const GaugeField& u) {
+  const auto density = [loops, action](const AnyGaugeField& u) {
     checkBoundary(action.boundary, geometryOf(u).extents());
     auto total = densityOfLoop(u, loops[0], action);
     for (std::size_t i = 1; i < loops.size(); ++i)

@@ -8,7 +8,7 @@
 namespace latjit {
 namespace {
 
-class TapedMonomial final : public Monomial {
+class TapedMonomial final : public AnyMonomial {
  public:
   TapedMonomial(std::vector<std::shared_ptr<ActionTerm>> terms, Smearing smearing)
       : terms_(std::move(terms)), smearing_(std::move(smearing)) {}
@@ -17,9 +17,9 @@ class TapedMonomial final : public Monomial {
     for (const auto& term : terms_) term->reset();
   }
 
-  void refresh(const GaugeField& u) override {
+  void refresh(const AnyGaugeField& u) override {
     const Operation operation("pseudofermions");
-    const GaugeField links = smeared(u);
+    const AnyGaugeField links = smeared(u);
     for (const auto& term : terms_) term->refresh(links);
   }
 
@@ -37,15 +37,16 @@ class TapedMonomial final : public Monomial {
         "number of them, on the same sites");
   }
 
-  double action(const GaugeField& u) override {
+  double action(const AnyGaugeField& u) override {
     const Operation operation("action");
-    const GaugeField links = smeared(u);
+    const AnyGaugeField links = smeared(u);
     double total = 0;
     for (const auto& term : terms_) total += term->action(links);
     return total;
   }
 
-  void addForce(GaugeField& p, const GaugeField& u, const std::vector<double>& steps) override {
+  void addForce(AnyGaugeField& p, const AnyGaugeField& u,
+                const std::vector<double>& steps) override {
     const Operation operation(pseudofermionTerms().empty() ? "gauge force" : "quark force");
     if (p.size() != u.size() || std::ssize(steps) != u.size()) {
       throw Error(fmt::format("a force on {} links was to be added to {} momenta with {} steps",
@@ -70,9 +71,9 @@ class TapedMonomial final : public Monomial {
   }
 
  private:
-  GaugeField smeared(const GaugeField& u) const { return smearing_ ? smearing_(u) : u; }
+  AnyGaugeField smeared(const AnyGaugeField& u) const { return smearing_ ? smearing_(u) : u; }
 
-  void record(Tape& tape, const GaugeField& links) {
+  void record(Tape& tape, const AnyGaugeField& links) {
     for (const auto& term : terms_) term->record(tape, links);
   }
 

@@ -1,13 +1,11 @@
 // Kicks commute with one another, and drifts add up, so each kind is collected until the other is
 // due. That saves a force wherever an inner scale ends and starts again.
 #include <fmt/format.h>
-#include <latjit/gauge/su3.h>
 #include <latjit/hmc/integrator.h>
 #include <latjit/operation.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 namespace latjit {
@@ -62,24 +60,24 @@ int stepsFor(const TimeScale& scale, double time) {
   return static_cast<int>(steps);
 }
 
-void stopFrozenLinks(GaugeField& p, const GaugeBoundary& boundary) {
+void stopFrozenLinks(AnyGaugeField& p, const GaugeBoundary& boundary) {
   for (int mu = 0; mu < p.size(); ++mu) {
     if (const auto frozen = frozenLinks(boundary, p[mu].geometry(), mu))
       p[mu] = where(*frozen, zero, p[mu]);
   }
 }
 
-void moveLinks(GaugeField& u, const GaugeField& p, const std::vector<double>& steps,
+void moveLinks(AnyGaugeField& u, const AnyGaugeField& p, const std::vector<double>& steps,
                const GaugeBoundary& boundary) {
   const Operation operation("drift");
   for (int mu = 0; mu < u.size(); ++mu) {
-    const ColorMatrixExpr moved = reunitarised(exponential(steps[mu] * p[mu]) * u[mu]);
+    const AnyExpr moved = reunitarised(exponential(steps[mu] * p[mu]) * u[mu]);
     const auto frozen = frozenLinks(boundary, u[mu].geometry(), mu);
     u[mu] = frozen ? where(*frozen, u[mu], moved) : moved;
   }
 }
 
-ForceNorms kickAndMeasure(GaugeField& p, const GaugeField& force,
+ForceNorms kickAndMeasure(AnyGaugeField& p, const AnyGaugeField& force,
                           const std::vector<double>& steps) {
   const RealFormula first = 2 * localNorm2(force[0]);
   Expr<LatticeComplex::Site> sizes = cmplx(first, sqrt(first));
@@ -102,7 +100,7 @@ ForceNorms kickAndMeasure(GaugeField& p, const GaugeField& force,
 
 class Evolution {
  public:
-  Evolution(GaugeField& u, GaugeField& p, const Integrator& integrator,
+  Evolution(AnyGaugeField& u, AnyGaugeField& p, const Integrator& integrator,
             const IntegratorHooks& hooks)
       : u_(u), p_(p), integrator_(integrator), hooks_(hooks) {}
 
@@ -162,9 +160,9 @@ class Evolution {
   void gradientKick(const Monomials& monomials, double length, double h) {
     if (monomials.empty()) return;
     applyDrift();
-    GaugeField displaced = u_;
+    AnyGaugeField displaced = u_;
     {
-      GaugeField push(u_.size());
+      AnyGaugeField push = u_.zeros();
       for (const auto& monomial : monomials) {
         if (hooks_.beforeForce) hooks_.beforeForce();
         monomial->addForce(push, u_, perDirection(h));
@@ -174,7 +172,7 @@ class Evolution {
     for (const auto& monomial : monomials) kick(*monomial, displaced, length);
   }
 
-  void kick(Monomial& monomial, const GaugeField& links, double length) {
+  void kick(Monomial& monomial, const AnyGaugeField& links, double length) {
     if (hooks_.beforeForce) hooks_.beforeForce();
     if (hooks_.onForce) {
       hooks_.onForce(monomial, kickAndMeasure(p_, monomial.force(links), perDirection(length)));
@@ -192,8 +190,8 @@ class Evolution {
       moveLinks(u_, p_, perDirection(std::exchange(drift_, 0)), integrator_.boundary);
   }
 
-  GaugeField& u_;
-  GaugeField& p_;
+  AnyGaugeField& u_;
+  AnyGaugeField& p_;
   const Integrator& integrator_;
   const IntegratorHooks& hooks_;
   // At most one of these is waiting.
@@ -203,7 +201,7 @@ class Evolution {
 
 }  // namespace
 
-void integrate(GaugeField& u, GaugeField& p, const Integrator& integrator,
+void integrate(AnyGaugeField& u, AnyGaugeField& p, const Integrator& integrator,
                const IntegratorHooks& hooks) {
   if (u.size() == 0 || p.size() != u.size()) {
     throw Error(
@@ -215,22 +213,18 @@ void integrate(GaugeField& u, GaugeField& p, const Integrator& integrator,
   Evolution(u, p, integrator, hooks).run();
 }
 
-GaugeField drawMomenta(const GaugeField& u, const GaugeBoundary& boundary) {
+AnyGaugeField drawMomenta(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   const Operation operation("momenta");
-  GaugeField p(u.size());
-  for (int mu = 0; mu < u.size(); ++mu) {
-    LatticeColorMatrix noise(u[mu].geometry());
-    gaussian(noise);
-    p[mu] = tracelessAntiHermitian(std::numbers::sqrt2 / 2 * noise);
-  }
+  AnyGaugeField p = u.zeros();
+  for (AnyField& momentum : p) momentum = u.group().momenta(momentum.geometry());
   stopFrozenLinks(p, boundary);
   return p;
 }
 
-double kineticEnergy(const GaugeField& p, const GaugeBoundary& boundary) {
-  constexpr double kMean = (Nc * Nc - 1) / 2.0;
+double kineticEnergy(const AnyGaugeField& p, const GaugeBoundary& boundary) {
+  const double mean = p.group().generators() / 2.0;
   const auto ofLinks = [&](int mu) -> RealFormula {
-    const RealFormula energy = localNorm2(p[mu]) - kMean;
+    const RealFormula energy = localNorm2(p[mu]) - mean;
     if (boundary.periodic()) return energy;
     const auto frozen = frozenLinks(boundary, p[mu].geometry(), mu);
     return frozen ? where(*frozen, zero, energy) : energy;

@@ -14,4 +14,28 @@ GaugeField Monomial::force(const GaugeField& u) {
   return result;
 }
 
+void Monomial::refresh(const AnyGaugeField& u) { refresh(GaugeField(u)); }
+
+double Monomial::action(const AnyGaugeField& u) { return action(GaugeField(u)); }
+
+void Monomial::addForce(AnyGaugeField& p, const AnyGaugeField& u,
+                        const std::vector<double>& steps) {
+  GaugeField momenta = p;
+  addForce(momenta, GaugeField(u), steps);
+  p = momenta;
+}
+
+AnyGaugeField Monomial::force(const AnyGaugeField& u) { return force(GaugeField(u)); }
+
+AnyGaugeField AnyMonomial::force(const AnyGaugeField& u) {
+  AnyGaugeField result = u.zeros();
+  addForce(result, u, std::vector<double>(u.size(), 1.0));
+  return result;
+}
+
+void AnyMonomial::addForce(GaugeField& p, const GaugeField& u, const std::vector<double>& steps) {
+  AnyGaugeField momenta = AnyGaugeField::namesOf(p);
+  addForce(momenta, AnyGaugeField(u), steps);
+}
+
 }  // namespace latjit

@@ -32,7 +32,7 @@ std::vector<Monomial*> everyMonomial(const HybridMonteCarlo& hmc) {
   return all;
 }
 
-Energy measureEnergy(const HybridMonteCarlo& hmc, const GaugeField& u, const GaugeField& p) {
+Energy measureEnergy(const HybridMonteCarlo& hmc, const AnyGaugeField& u, const AnyGaugeField& p) {
   Energy energy{kineticEnergy(p, hmc.integrator.boundary)};
   for (const auto& monomial : hmc.hamiltonian) energy.actions.push_back(monomial->action(u));
   if (!std::isfinite(energy.kinetic + energy.potential())) {
@@ -44,7 +44,7 @@ Energy measureEnergy(const HybridMonteCarlo& hmc, const GaugeField& u, const Gau
   return energy;
 }
 
-double rmsDistance(const GaugeField& a, const GaugeField& b) {
+double rmsDistance(const AnyGaugeField& a, const AnyGaugeField& b) {
   double total = 0;
   for (int mu = 0; mu < a.size(); ++mu) total += toDouble(norm2(a[mu] - b[mu]));
   return std::sqrt(total / static_cast<double>(a.size() * a[0].geometry().volume()));
@@ -60,7 +60,8 @@ void addToReport(MonomialReport& report, const ForceNorms& norms) {
 /// A trajectory up to the Metropolis test.
 class Proposal {
  public:
-  Proposal(const GaugeField& start, const HybridMonteCarlo& hmc, const TrajectoryOptions& options)
+  Proposal(const AnyGaugeField& start, const HybridMonteCarlo& hmc,
+           const TrajectoryOptions& options)
       : links(start), hmc_(hmc), monomials_(everyMonomial(hmc)), hooks_{{}, options.beforeForce} {
     for (Monomial* monomial : monomials_) {
       monomial->reset();
@@ -69,7 +70,7 @@ class Proposal {
     momenta = drawMomenta(start, hmc.integrator.boundary);
     for (const auto& monomial : hmc.hamiltonian) monomial->refresh(start);
     for (const auto& [from, to] : hmc.copies) to->copyPseudofermions(*from);
-    const GaugeField firstMomenta = options.checkReversibility ? momenta : GaugeField();
+    const AnyGaugeField firstMomenta = options.checkReversibility ? momenta : AnyGaugeField();
 
     result.before = measureEnergy(hmc, links, momenta);
     goThere(options.monitorForces);
@@ -79,8 +80,8 @@ class Proposal {
     if (options.checkReversibility) result.reversibility = goBack(start, firstMomenta);
   }
 
-  GaugeField links;
-  GaugeField momenta;
+  AnyGaugeField links;
+  AnyGaugeField momenta;
   Trajectory result;
 
  private:
@@ -95,9 +96,9 @@ class Proposal {
     integrate(links, momenta, hmc_.integrator, hooks);
   }
 
-  Reversibility goBack(const GaugeField& firstLinks, const GaugeField& firstMomenta) const {
-    GaugeField u = links;
-    GaugeField p = momenta;
+  Reversibility goBack(const AnyGaugeField& firstLinks, const AnyGaugeField& firstMomenta) const {
+    AnyGaugeField u = links;
+    AnyGaugeField p = momenta;
     Integrator backwards = hmc_.integrator;
     backwards.length = -backwards.length;
     for (Monomial* monomial : monomials_) monomial->reset();
@@ -149,12 +150,12 @@ std::int64_t Trajectory::iterations() const {
   return total;
 }
 
-Trajectory runTrajectory(GaugeField& u, const HybridMonteCarlo& hmc,
+Trajectory runTrajectory(AnyGaugeField& u, const HybridMonteCarlo& hmc,
                          const TrajectoryOptions& options) {
   Seed seed;
   RNG::savern(seed);
   try {
-    const GaugeField start = withFrozenLinks(u, hmc.integrator.boundary);
+    const AnyGaugeField start = withFrozenLinks(u, hmc.integrator.boundary);
     Proposal proposal(start, hmc, options);
     if (options.checkReproducibility) {
       TrajectoryOptions again = options;

@@ -45,9 +45,9 @@ GaugeDigest readTogether(const GaugeHeader& header, const Geometry& geometry,
   readSiteRecords(header.path, header.payloadOffset, geometry, {bytes}, [&](const SiteRun& run) {
     detail::inThreads(
         run.bytes.size() / bytes, kSitesInTurn, [&](std::uint64_t first, std::uint64_t count) {
-          const GaugeDigest part = decodeGaugeSites(header, run.site + first,
-                                                    run.bytes.subspan(first * bytes, count * bytes),
-                                                    detail::linksFrom(links, run.local + first));
+          const GaugeDigest part = decodeGaugeSites(
+              header, run.site + first, run.bytes.subspan(first * bytes, count * bytes),
+              detail::linksFrom(header, links, run.local + first));
           const std::lock_guard guard(lock);
           digest += part;
         });
@@ -72,15 +72,16 @@ GaugeDims detail::dimsOf(const std::string& path, const Geometry& geometry) {
                                fmt::join(extents, "x")));
 }
 
-GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice) {
+GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice,
+                             std::optional<int> colours) {
   Communicator& ranks = detail::communicator();
   GaugeHeader header;
-  onFirst(ranks, [&] { header = readGaugeHeader(path, lattice); });
+  onFirst(ranks, [&] { header = readGaugeHeader(path, lattice, colours); });
   header.path = path;
   std::size_t entries = header.metadata.size();
   shareBytes(ranks, header.format, header.dims, header.precision, header.rows, header.byteOrder,
              header.payloadOffset, header.checksum, header.plaquette, header.linkTrace,
-             header.openDirection, entries);
+             header.openDirection, header.colours, entries);
   header.metadata.resize(entries);
   for (auto& [key, value] : header.metadata) {
     shareText(ranks, key);

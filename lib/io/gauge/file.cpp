@@ -62,7 +62,7 @@ void resizeOnHugePages(std::vector<Real>& reals, std::size_t size) {
 template <class Real>
 void detail::allocateLinks(const GaugeHeader& header, std::uint64_t sites,
                            std::array<std::vector<Real>, 4>& links) {
-  const std::uint64_t reals = kLinkReals * sites, bytes = 4 * reals * sizeof(Real);
+  const std::uint64_t reals = header.linkReals() * sites, bytes = 4 * reals * sizeof(Real);
   const auto noMemory = [&] {
     failInFile(header.path,
                fmt::format("not enough memory: the links of {} take {} MiB on the host; free some "

@@ -9,6 +9,7 @@
 
 namespace latjit::detail {
 
+/// Of SU(3).
 inline constexpr int kLinkReals = 18;
 
 // Each gives nothing if the file is not of its format, and throws if it is but cannot be read.
@@ -78,8 +79,9 @@ void allocateLinks(const GaugeHeader& header, std::uint64_t sites,
                    std::array<std::vector<Real>, 4>& links);
 
 template <class Real>
-std::array<Real*, 4> linksFrom(std::array<Real*, 4> links, std::uint64_t site) {
-  for (Real*& direction : links) direction += site * kLinkReals;
+std::array<Real*, 4> linksFrom(const GaugeHeader& header, std::array<Real*, 4> links,
+                               std::uint64_t site) {
+  for (Real*& direction : links) direction += site * header.linkReals();
   return links;
 }
 

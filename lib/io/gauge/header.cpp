@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "lib/io/gauge/formats.h"
 
@@ -87,15 +88,13 @@ std::optional<std::endian> unitaryByteOrder(const InputFile& file, GaugeHeader h
   const std::string site = file.read(header.payloadOffset, header.siteBytes(), "links");
   for (const std::endian order : {std::endian::big, std::endian::little}) {
     header.byteOrder = order;
-    double links[4][kLinkReals];
+    std::vector<double> link(header.linkReals()), other = link;
     decodeGaugeSites<double>(header, 0, std::as_bytes(std::span(site)),
-                             {links[0], links[1], links[2], links[3]});
+                             {link.data(), other.data(), other.data(), other.data()});
     double deviation = 0;
-    for (int row = 0; row < 3; ++row) {
-      double norm = 0;
-      for (int i = 6 * row; i < 6 * row + 6; ++i) norm += links[0][i] * links[0][i];
-      deviation += std::abs(norm - 1);
-    }
+    const int rowReals = 2 * header.colours;
+    for (auto row = link.begin(); row != link.end(); row += rowReals)
+      deviation += std::abs(std::inner_product(row, row + rowReals, row, 0.0) - 1);
     if (deviation < 1e-3) return order;
   }
   return {};
@@ -112,7 +111,8 @@ void failUnsupported(const InputFile& file, std::string_view kind, std::string_v
 
 }  // namespace detail
 
-GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice) {
+GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice,
+                            std::optional<int> colours) {
   const detail::InputFile file(path);
   if (file.size() == 0) file.fail("the file is empty; copy it again from its source");
   std::optional<GaugeHeader> header = detail::parseLimeHeader(file, lattice);
@@ -122,6 +122,12 @@ GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDi
   if (!header) header = detail::parseSzinHeader(file);
   if (!header) detail::refuseOtherFormat(file);
   if (lattice) detail::checkSameLattice(file, *lattice, header->dims);
+  if (colours && *colours != header->colours) {
+    file.fail(fmt::format(
+        "the group differs: SU({}) was asked for, but the file holds SU({}); change the number of "
+        "colours (Nc) or the file",
+        *colours, header->colours));
+  }
   header->path = path;
   header->openDirection = detail::openDirectionOf(*header);
   return *std::move(header);

@@ -16,12 +16,37 @@ struct Shape {
   std::optional<int> precision;
 };
 
+/// From ILDG's suNgauge, or else from SciDAC's record of matrices without spin. Three if neither
+/// tells.
+int statedColours(const InputFile& file, const LimeField& lime) {
+  constexpr int kMostColours = 255;
+  const std::string field = lime.value(kIldgFormat, "field");
+  for (int n = 2; n <= kMostColours && !field.empty(); ++n) {
+    if (field == fmt::format("su{}gauge", n)) return n;
+  }
+  if (!field.empty()) {
+    failUnsupported(file, "an ILDG field of the kind " + excerpt(field),
+                    "give an su3gauge field, or one of another SU(N)");
+  }
+  const auto number = [&](const char* tag) {
+    return parseInteger(lime.value(kScidacRecord, tag)).value_or(0);
+  };
+  const std::int64_t colours = number("colors");
+  return colours >= 2 && colours <= kMostColours && number("spins") <= 1 ? static_cast<int>(colours)
+                                                                         : 3;
+}
+
+int storedRows(const InputFile& file, const LimeField& lime, int colours) {
+  const std::string rows = lime.value(kIldgFormat, "rows");
+  if (colours == 3) return rows == "2" ? 2 : 3;
+  if (rows.empty() || rows == std::to_string(colours)) return colours;
+  failUnsupported(file,
+                  fmt::format("an SU({}) field with {} rows of each link", colours, excerpt(rows)),
+                  "a row can be left out only for three colours, so store them all");
+}
+
 Shape ildgShape(const InputFile& file, const LimeField& lime) {
   if (!lime.has(kIldgFormat)) return {};
-  const std::string field = lime.value(kIldgFormat, "field");
-  if (!field.empty() && field != "su3gauge") {
-    failUnsupported(file, "an ILDG field of the kind " + excerpt(field), "give an su3gauge field");
-  }
   const auto integer = [&](const char* tag) { return lime.number(kIldgFormat, tag, parseInteger); };
   const std::int64_t bits = integer("precision");
   if (bits != 32 && bits != 64) lime.failAt(kIldgFormat, "precision", "32 or 64");
@@ -29,26 +54,29 @@ Shape ildgShape(const InputFile& file, const LimeField& lime) {
           static_cast<int>(bits)};
 }
 
-std::optional<int> scidacPrecision(const InputFile& file, const LimeField& lime, int rows) {
+std::optional<int> scidacPrecision(const InputFile& file, const LimeField& lime,
+                                   const GaugeHeader& header) {
   if (!lime.has(kScidacRecord)) return {};
   const std::string letter = lime.value(kScidacRecord, "precision");
-  const int bits = letter == "D" ? 64 : 32, linkBytes = 6 * rows * bits / 8;
+  const int bits = letter == "D" ? 64 : 32, linkBytes = 2 * header.colours * header.rows * bits / 8;
   const std::int64_t size = lime.number(kScidacRecord, "typesize", parseInteger);
   const std::int64_t count = lime.number(kScidacRecord, "datacount", parseInteger);
   // The product alone would not do: three fermions take as many bytes as four links.
   const bool fourLinks = (size == linkBytes && count == 4) || (size == 4 * linkBytes && count == 1);
   if (!fourLinks || (letter != "D" && letter != "F")) {
-    file.fail(fmt::format(
-        "this is not a gauge configuration: expected four 3x3 matrices a site, found {} x {} bytes "
-        "of the type {} in precision {}; check that it is the right file",
-        count, size, excerpt(lime.value(kScidacRecord, "datatype")), excerpt(letter)));
+    file.fail(
+        fmt::format("this is not a gauge configuration: expected four {}x{} matrices a site, found "
+                    "{} x {} bytes "
+                    "of the type {} in precision {}; check that it is the right file",
+                    header.colours, header.colours, count, size,
+                    excerpt(lime.value(kScidacRecord, "datatype")), excerpt(letter)));
   }
   return bits;
 }
 
-Shape statedShape(const InputFile& file, const LimeField& lime, int rows) {
+Shape statedShape(const InputFile& file, const LimeField& lime, const GaugeHeader& header) {
   const Shape ildg = ildgShape(file, lime);
-  const Shape scidac{scidacDims(file, lime), scidacPrecision(file, lime, rows)};
+  const Shape scidac{scidacDims(file, lime), scidacPrecision(file, lime, header)};
   if (ildg.dims && scidac.dims && ildg.dims != scidac.dims) {
     failDamagedHeader(file, "one lattice", dimsText(*ildg.dims) + " and " + dimsText(*scidac.dims));
   }
@@ -71,8 +99,9 @@ std::optional<double> xlfPlaquette(const std::string& info) {
 /// bits, so that guess must also give a unitary link.
 void findLayout(const InputFile& file, const LimeField& lime,
                 const std::optional<GaugeDims>& lattice, GaugeHeader& header) {
-  header.rows = lime.value(kIldgFormat, "rows") == "2" ? 2 : 3;
-  const Shape shape = statedShape(file, lime, header.rows);
+  header.colours = statedColours(file, lime);
+  header.rows = storedRows(file, lime, header.colours);
+  const Shape shape = statedShape(file, lime, header);
   if (!shape.dims && !lattice) {
     file.fail("this LIME file does not state its lattice; give the lattice size");
   }
@@ -82,7 +111,8 @@ void findLayout(const InputFile& file, const LimeField& lime,
   header.dims =
       shape.dims ? *shape.dims
                  : checkedDims(file, {(*lattice)[0], (*lattice)[1], (*lattice)[2], (*lattice)[3]});
-  const std::uint64_t length = lime.data().length, reals = header.sites() * 24 * header.rows;
+  const std::uint64_t length = lime.data().length,
+                      reals = header.sites() * 8 * header.colours * header.rows;
   header.precision = shape.precision.value_or(length == 8 * reals ? 64 : 32);
   const bool fits = length == header.sites() * header.siteBytes();
   const auto order = fits ? unitaryByteOrder(file, header) : std::nullopt;

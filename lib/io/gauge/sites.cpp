@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include "lib/io/gauge/formats.h"
@@ -88,6 +89,22 @@ std::uint64_t convertLinks(const std::byte* stored, std::size_t count, std::arra
   return firstNonFinite;
 }
 
+/// The same for whole links of any size.
+template <std::endian kOrder, class Real>
+std::uint64_t convertWholeLinks(const GaugeHeader& header, const std::byte* stored,
+                                std::size_t count, std::array<Real*, 4> links) {
+  std::uint64_t firstNonFinite = GaugeDigest::kNoLink;
+  for (std::size_t link = 0; link < count; ++link) {
+    Real* const out = links[link % 4] + link / 4 * header.linkReals();
+    for (int i = 0; i < header.linkReals(); ++i, stored += header.precision / 8) {
+      out[i] = static_cast<Real>(header.precision == 32 ? loadNumber<float>(stored, kOrder)
+                                                        : loadNumber<double>(stored, kOrder));
+      if (!std::isfinite(out[i])) firstNonFinite = std::min<std::uint64_t>(firstNonFinite, link);
+    }
+  }
+  return firstNonFinite;
+}
+
 template <std::endian kOrder, class Real>
 GaugeDigest decodeInOrder(const GaugeHeader& header, std::uint64_t firstSite, Bytes stored,
                           std::array<Real*, 4> links) {
@@ -105,7 +122,10 @@ GaugeDigest decodeInOrder(const GaugeHeader& header, std::uint64_t firstSite, By
                                                : convertLinks<float, kOrder, 3, Real>)
                            : (header.rows == 2 ? convertLinks<double, kOrder, 2, Real>
                                                : convertLinks<double, kOrder, 3, Real>);
-  const std::uint64_t link = convert(stored.data(), 4 * digest.sites, links);
+  const std::uint64_t link =
+      header.colours == 3
+          ? convert(stored.data(), 4 * digest.sites, links)
+          : convertWholeLinks<kOrder>(header, stored.data(), 4 * digest.sites, links);
   if (link != GaugeDigest::kNoLink) digest.firstNonFiniteLink = 4 * firstSite + link;
   return digest;
 }
@@ -141,12 +161,12 @@ GaugeChecksum detail::scidacSums(Bytes stored, std::uint64_t firstSite, std::siz
 }
 
 std::optional<int> detail::openDirectionOf(const GaugeHeader& header) {
-  using Link = std::array<double, kLinkReals>;
-  std::array<Link, 4> u{};
+  const std::vector<double> zeros(header.linkReals());
+  std::array u{zeros, zeros, zeros, zeros};
   readGaugeSites<double>(header, header.sites() - 1, 1,
                          {u[0].data(), u[1].data(), u[2].data(), u[3].data()});
-  if (std::ranges::count(u, Link{}) != 1) return {};
-  return static_cast<int>(std::ranges::find(u, Link{}) - u.begin());
+  if (std::ranges::count(u, zeros) != 1) return {};
+  return static_cast<int>(std::ranges::find(u, zeros) - u.begin());
 }
 
 GaugeDigest& GaugeDigest::operator+=(const GaugeDigest& other) {
@@ -195,7 +215,8 @@ GaugeDigest readGaugeSites(const GaugeHeader& header, std::uint64_t firstSite, s
           const std::span piece(buffer.data(),
                                 std::min(pieceSites, first + share - site) * siteBytes);
           file.read(header.payloadOffset + (firstSite + site) * siteBytes, piece, "links");
-          part += decodeGaugeSites(header, firstSite + site, piece, detail::linksFrom(links, site));
+          part += decodeGaugeSites(header, firstSite + site, piece,
+                                   detail::linksFrom(header, links, site));
         }
         const std::lock_guard guard(lock);
         digest += part;

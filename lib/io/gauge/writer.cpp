@@ -19,8 +19,8 @@ std::string limeHeaderBytes(const GaugeHeader& header) {
   ScidacRecord record;
   record.shape = {true, header.precision == 64 ? 'D' : 'F',
                   static_cast<std::int64_t>(header.siteBytes() / 4), 4};
-  record.datatype = fmt::format("QDP_{}3_ColorMatrix", record.shape.precision);
-  record.colours = 3;
+  record.datatype = fmt::format("QDP_{}{}_ColorMatrix", record.shape.precision, header.colours);
+  record.colours = header.colours;
   record.userXml = header.recordText;
   record.ildg = header.format == GaugeFormat::Ildg;
   record.logicalName = metadataValue(header, "lfn");
@@ -43,7 +43,7 @@ std::string headerBytes(const GaugeHeader& header) {
 template <class Stored>
 bool storeLinkAs(const GaugeHeader& header, const double* link, std::byte* stored) {
   Stored zero = 0;
-  for (int i = 0; i < 6 * header.rows; ++i) {
+  for (int i = 0; i < 2 * header.colours * header.rows; ++i) {
     const auto real =
         static_cast<Stored>(link[header.format == GaugeFormat::Szin ? transposedReal(i, 3) : i]);
     storeNumber(real, stored + i * sizeof real, header.byteOrder);
@@ -54,7 +54,7 @@ bool storeLinkAs(const GaugeHeader& header, const double* link, std::byte* store
 
 bool storeLink(const GaugeHeader& header, const HostLinks& links, std::uint64_t slot,
                std::byte* stored) {
-  const double* const link = &links[slot % 4][slot / 4 * kLinkReals];
+  const double* const link = &links[slot % 4][slot / 4 * header.linkReals()];
   return header.precision == 64 ? storeLinkAs<double>(header, link, stored)
                                 : storeLinkAs<float>(header, link, stored);
 }
@@ -69,7 +69,7 @@ GaugeDigest appendSiteBySite(SiteFileWriter& file, const GaugeHeader& header,
     for (std::size_t i = 0; i < count; ++i) {
       storeLink(header, links, 4 * run.local + i, &run.bytes[i * linkBytes]);
     }
-    decoded.resize(count / 4 * kLinkReals);
+    decoded.resize(count / 4 * header.linkReals());
     double* const dump = decoded.data();
     digest += decodeGaugeSites<double>(header, run.site, run.bytes, {dump, dump, dump, dump});
   });
@@ -96,13 +96,18 @@ std::vector<int> storablePrecisions(GaugeFormat format) {
   return format == GaugeFormat::OpenQcd ? std::vector{64} : std::vector{32, 64};
 }
 
-void checkGaugeForm(const std::string& path, const GaugeDims& lattice, const GaugeForm& form) {
+void checkGaugeForm(const std::string& path, const GaugeDims& lattice, const GaugeForm& form,
+                    int colours) {
   const auto refuse = [&](const auto& asked, const auto& remedy) {
     detail::failInFile(
         path, fmt::format("{} with {} was asked for: {}", formatName(form.format), asked, remedy));
   };
   const std::vector<int> precisions = storablePrecisions(form.format);
   if (form.format == GaugeFormat::BareLime) refuse("no lattice size", "write ILDG instead");
+  if (colours != 3 && !isLimeFormat(form.format)) {
+    refuse(fmt::format("{} colours", colours),
+           "that format is only for three, so write ILDG or SciDAC");
+  }
   if (std::ranges::count(precisions, form.precision) == 0) {
     refuse(fmt::format("reals of {} bits", form.precision),
            fmt::format("give {}", fmt::join(precisions, " or ")));
@@ -117,22 +122,23 @@ void checkGaugeForm(const std::string& path, const GaugeDims& lattice, const Gau
 
 GaugeHeader writeGaugeBox(const std::string& path, const Geometry& geometry,
                           const std::array<std::vector<double>, 4>& links, const GaugeForm& form,
-                          const GaugeMeans& means) {
+                          const GaugeMeans& means, int colours) {
   using namespace detail;
   const GaugeDims lattice = dimsOf(path, geometry);
-  checkGaugeForm(path, lattice, form);
+  checkGaugeForm(path, lattice, form, colours);
+  const int linkReals = 2 * colours * colours;
   for (const std::vector<double>& direction : links) {
-    if (std::ssize(direction) == geometry.localVolume() * kLinkReals) continue;
+    if (std::ssize(direction) == geometry.localVolume() * linkReals) continue;
     failInFile(path,
-               fmt::format("a direction has {} reals: give 18 for each of the rank's {} sites",
-                           direction.size(), geometry.localVolume()));
+               fmt::format("a direction has {} reals: give {} for each of the rank's {} sites",
+                           direction.size(), linkReals, geometry.localVolume()));
   }
   GaugeHeader header{
       .path = path,
       .format = form.format,
       .dims = windowDims(path, lattice, form.window),
       .precision = form.precision,
-      .rows = form.rows,
+      .rows = colours == 3 ? form.rows : colours,
       .byteOrder = form.format == GaugeFormat::OpenQcd ? std::endian::little : std::endian::big,
       .checksum = GaugeChecksum{},
       .plaquette = means.plaquette,
@@ -140,7 +146,8 @@ GaugeHeader writeGaugeBox(const std::string& path, const Geometry& geometry,
       .openDirection = means.openDirection,
       .metadata = form.metadata,
       .fileText = form.fileXml,
-      .recordText = form.recordXml};
+      .recordText = form.recordXml,
+      .colours = colours};
 
   const std::string start = headerBytes(header);
   header.payloadOffset = start.size();

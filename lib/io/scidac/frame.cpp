@@ -33,9 +33,9 @@ std::string ildgRecords(const std::vector<int>& extents, const ScidacRecord& rec
       R"(<ildgFormat xmlns="http://www.lqcd.org/ildg" )"
       R"(xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" )"
       R"(xsi:schemaLocation="http://www.lqcd.org/ildg/filefmt.xsd"><version>1.0</version>)"
-      "<field>su3gauge</field><precision>{}</precision><lx>{}</lx><ly>{}</ly><lz>{}</lz>"
+      "<field>su{}gauge</field><precision>{}</precision><lx>{}</lx><ly>{}</ly><lz>{}</lz>"
       "<lt>{}</lt></ildgFormat>",
-      8 * record.shape.wordBytes(), extents[0], extents[1], extents[2], extents[3]);
+      record.colours, 8 * record.shape.wordBytes(), extents[0], extents[1], extents[2], extents[3]);
   const std::string& name = record.logicalName;
   return privateRecord(kIldgFormat, kWithin, format) +
          textRecord("ildg-data-lfn", kWithin, name.empty() ? kUnregisteredName : name);

@@ -59,7 +59,7 @@ void gaugeConvert(const GaugeConvertOptions& options) {
     }
     checkWritable(options.output);
   });
-  const LoadedGaugeField file = loadOnOwnLattice(options.input, options.lattice);
+  const AnyLoadedGaugeField file = loadOnOwnLattice(options.input, options.lattice);
   if (!options.precision && precisions.size() > 1) form.precision = file.header.precision;
   describe(file.header, form);
   const GaugeHeader written = saveGaugeField(options.output, file.links, form);

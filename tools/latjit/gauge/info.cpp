@@ -13,10 +13,11 @@
 namespace latjit::cli {
 namespace {
 
-std::string asJson(const LoadedGaugeField& file) {
+std::string asJson(const AnyLoadedGaugeField& file) {
   const GaugeHeader& header = file.header;
   return jsonLine({{"format", formatName(header.format)},
                    {"dims", header.dims},
+                   {"colours", header.colours},
                    {"precision", header.precision},
                    {"boundary", file.boundary.open() ? "open" : "periodic"},
                    {"plaquette", file.plaquette},
@@ -24,17 +25,19 @@ std::string asJson(const LoadedGaugeField& file) {
                    {"checksum", header.checksum ? Json(checksumText(header)) : Json()}});
 }
 
-std::string asTable(const LoadedGaugeField& file) {
+std::string asTable(const AnyLoadedGaugeField& file) {
   const GaugeHeader& header = file.header;
   return fmt::format(
       "format      {}\n"
       "dims        {}\n"
+      "{}"
       "precision   {}\n"
       "{}"
       "plaquette   {:.13f}\n"
       "link_trace  {:.13f}\n"
       "checksum    {}\n",
-      formatName(header.format), fmt::join(header.dims, "x"), header.precision,
+      formatName(header.format), fmt::join(header.dims, "x"),
+      header.colours == Nc ? "" : fmt::format("colours     {}\n", header.colours), header.precision,
       file.boundary.open()
           ? fmt::format("boundary    open in direction {}\n", file.boundary.direction)
           : "",
@@ -44,19 +47,21 @@ std::string asTable(const LoadedGaugeField& file) {
 
 }  // namespace
 
-LoadedGaugeField loadOnOwnLattice(const std::string& path,
-                                  const std::optional<std::string>& lattice) {
+AnyLoadedGaugeField loadOnOwnLattice(const std::string& path,
+                                     const std::optional<std::string>& lattice) {
   std::optional<GaugeDims> asked;
   if (lattice) asked = parseLattice(*lattice);
-  const GaugeDims dims = shareGaugeHeader(path, asked).dims;
-  LoadedGaugeField file =
-      loadGaugeField(path, Geometry(std::vector(dims.begin(), dims.end())), OpenFields::Accepted);
+  const GaugeHeader header = shareGaugeHeader(path, asked, std::nullopt);
+  const GaugeDims& dims = header.dims;
+  AnyLoadedGaugeField file =
+      loadGaugeField(path, GaugeGroup(header.colours),
+                     Geometry(std::vector(dims.begin(), dims.end())), OpenFields::Accepted);
   if (file.warning && Ranks::primary()) std::cerr << "latjit: warning: " << *file.warning << '\n';
   return file;
 }
 
 void gaugeInfo(const GaugeInfoOptions& options) {
-  const LoadedGaugeField file = loadOnOwnLattice(options.file, options.lattice);
+  const AnyLoadedGaugeField file = loadOnOwnLattice(options.file, options.lattice);
   if (!Ranks::primary()) return;
   std::cout << (options.json ? asJson(file) : asTable(file));
 }

@@ -1,12 +1,10 @@
 // `latjit gauge info`: verifies a gauge file and prints what it holds.
 #pragma once
 
+#include <latjit/gauge_files/load.h>
+
 #include <optional>
 #include <string>
-
-namespace latjit {
-struct LoadedGaugeField;
-}
 
 namespace latjit::cli {
 
@@ -17,8 +15,8 @@ struct GaugeInfoOptions {
 };
 
 /// Loads the file on a geometry of its own size, and prints any warning.
-LoadedGaugeField loadOnOwnLattice(const std::string& path,
-                                  const std::optional<std::string>& lattice);
+AnyLoadedGaugeField loadOnOwnLattice(const std::string& path,
+                                     const std::optional<std::string>& lattice);
 
 void gaugeInfo(const GaugeInfoOptions& options);
 

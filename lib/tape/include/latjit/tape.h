@@ -56,7 +56,10 @@ class Tape {
  public:
   Tape();
   /// Watches each link.
-  explicit Tape(const GaugeField& u);
+  template <class Links>
+  explicit Tape(const Links& u) : Tape() {
+    for (const auto& link : u) watch(link);
+  }
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
   /// Runs the statements whose targets still exist.
@@ -67,6 +70,7 @@ class Tape {
   void watch(const OLattice<T>& x) {
     watchNode(x.node());
   }
+  void watch(const AnyField& x) { watchNode(x.node()); }
 
   /// S += sum(density, sites)
   void add(const Expr<LatticeReal::Site>& density, const Subset& sites = Subset());
@@ -83,9 +87,14 @@ class Tape {
   Expr<T> gradient(const OLattice<T>& x) {
     return Expr<T>(gradientNode(x.node()));
   }
+  AnyExpr gradient(const AnyField& x) { return AnyExpr(gradientNode(x.node())); }
 
   /// F = TA(U G^dagger) / 2, so that U -> exp(X) U changes S by 2 sum tr(X F).
-  Expr<LatticeColorMatrix::Site> force(const LatticeColorMatrix& link);
+  AnyExpr force(const AnyField& link);
+  template <class T>
+  Expr<T> force(const OLattice<T>& link) {
+    return Expr<T>(force(AnyField(link.node())).node());
+  }
 
   /// Whether some tape is recording, here and now.
   static bool recording();
@@ -127,6 +136,10 @@ auto withRule(const OLattice<T>& x, const Function& function, PullBack pullBack)
                 "the function of a written rule returns a field, not a formula");
   return Result(detail::applyWithRule({x.node()}, {forward, backward})[0]);
 }
+
+/// The same for fields whose types are known at run time.
+AnyField withRule(const AnyField& x, std::function<AnyField(const AnyField& x)> function,
+                  std::function<AnyField(const AnyField& x, const AnyExpr& adjointOfY)> pullBack);
 
 /// The same between arrays of fields on all sites. Here `pullBack` gets the adjoints as fields.
 template <class T, class Function, class PullBack>

@@ -2,7 +2,7 @@
 // along it. A boundary says which links are frozen and at what values, and how loops are weighted.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/links.h>
 
 #include <array>
 #include <complex>
@@ -81,12 +81,12 @@ std::optional<Expr<LatticeReal::Site>> loopWeight(const GaugeBoundary& boundary,
                                                   bool isPlaquette);
 
 /// Gives the frozen links along mu their values. A tape finds no force on them.
-void imposeBoundary(LatticeColorMatrix& link, int mu, const GaugeBoundary& boundary);
+void imposeBoundary(AnyField& link, int mu, const GaugeBoundary& boundary);
 /// A copy with all frozen links at their values.
-GaugeField withFrozenLinks(const GaugeField& u, const GaugeBoundary& boundary);
+AnyGaugeField withFrozenLinks(const AnyGaugeField& u, const GaugeBoundary& boundary);
 
 /// `reunitarise` for the free links along mu. The frozen ones get their values.
-void reunitariseFreeLinks(LatticeColorMatrix& link, int mu, const GaugeBoundary& boundary);
+void reunitariseFreeLinks(AnyField& link, int mu, const GaugeBoundary& boundary);
 
 /// The background field. The links along t are 1, and with T = L - depth the others are
 ///
@@ -94,11 +94,40 @@ void reunitariseFreeLinks(LatticeColorMatrix& link, int mu, const GaugeBoundary&
 ///
 /// Flux adds 2 pi flux z / L_z to the angle of U_x, where x is the first of the other directions
 /// and z the last.
+AnyGaugeField classicalField(const GaugeBoundary& boundary, const GaugeGroup& group,
+                             const Geometry& geometry = defaultGeometry());
+/// Of SU(3).
 GaugeField classicalField(const GaugeBoundary& boundary,
                           const Geometry& geometry = defaultGeometry());
 
 /// Twisted boundaries: a copy in which factors[mu] multiplies U_mu where x_mu = L_mu - 1. A phase
 /// changes only the loops that wind round the lattice.
-GaugeField withFactors(const GaugeField& u, const std::array<std::complex<double>, Nd>& factors);
+AnyGaugeField withFactors(const AnyGaugeField& u,
+                          const std::array<std::complex<double>, Nd>& factors);
+
+// The same for typed links.
+
+template <class T>
+void imposeBoundary(OLattice<T>& link, int mu, const GaugeBoundary& boundary) {
+  AnyField same(link.node());
+  imposeBoundary(same, mu, boundary);
+}
+
+template <class T>
+void reunitariseFreeLinks(OLattice<T>& link, int mu, const GaugeBoundary& boundary) {
+  AnyField same(link.node());
+  reunitariseFreeLinks(same, mu, boundary);
+}
+
+template <int N>
+GaugeFieldN<N> withFrozenLinks(const GaugeFieldN<N>& u, const GaugeBoundary& boundary) {
+  return withFrozenLinks(AnyGaugeField(u), boundary);
+}
+
+template <int N>
+GaugeFieldN<N> withFactors(const GaugeFieldN<N>& u,
+                           const std::array<std::complex<double>, Nd>& factors) {
+  return withFactors(AnyGaugeField(u), factors);
+}
 
 }  // namespace latjit

@@ -26,11 +26,21 @@ struct FlowPoint {
   CloverObservables observables;
 };
 
-struct FlowedField {
-  GaugeField links;
+template <class Links>
+struct FlowedLinks {
+  Links links;
   std::vector<FlowPoint> history;  // at time 0 and after each step
 };
 
-FlowedField wilsonFlow(const GaugeField& u, const FlowParams& params);
+using FlowedField = FlowedLinks<GaugeField>;
+using AnyFlowedField = FlowedLinks<AnyGaugeField>;
+
+AnyFlowedField wilsonFlow(const AnyGaugeField& u, const FlowParams& params);
+
+template <int N>
+FlowedLinks<GaugeFieldN<N>> wilsonFlow(const GaugeFieldN<N>& u, const FlowParams& params) {
+  const AnyFlowedField flowed = wilsonFlow(AnyGaugeField(u), params);
+  return {flowed.links, flowed.history};
+}
 
 }  // namespace latjit

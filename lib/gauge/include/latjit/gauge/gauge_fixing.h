@@ -6,14 +6,23 @@
 namespace latjit {
 
 /// g(x) U_mu(x) g(x+mu)^dagger
-GaugeField gaugeTransformed(const GaugeField& u, const LatticeColorMatrix& g);
+AnyGaugeField gaugeTransformed(const AnyGaugeField& u, const AnyField& g);
 
-struct FixedGauge {
-  GaugeField links;
-  LatticeColorMatrix rotation;  // the g that gives them
+template <class Links, class Field>
+struct FixedLinks {
+  template <int N, class Result = FixedLinks<GaugeFieldN<N>, LatticeColorMatrixN<N>>>
+  Result typed() const {
+    return {links, rotation.template as<LatticeColorMatrixN<N>>(), iterations, converged};
+  }
+
+  Links links;
+  Field rotation;  // the g that gives them
   int iterations = 0;
   bool converged = true;
 };
+
+using AnyFixedGauge = FixedLinks<AnyGaugeField, AnyField>;
+using FixedGauge = FixedLinks<GaugeField, LatticeColorMatrix>;
 
 struct GaugeFixParams {
   Directions directions = directionsOtherThan(3);  // Coulomb gauge; kAllDirections is Landau gauge
@@ -29,9 +38,26 @@ struct GaugeFixParams {
 
 /// Climbs to a local maximum of the mean of Re tr U_mu over the directions, by sweeps of the SU(2)
 /// subgroups on even and odd sites. Their extents must be even.
-FixedGauge fixGauge(const GaugeField& u, const GaugeFixParams& params = {});
+AnyFixedGauge fixGauge(const AnyGaugeField& u, const GaugeFixParams& params = {});
 
 /// Makes the links along `direction` 1, but for the last slice, which gets the Polyakov line.
-FixedGauge fixAxialGauge(const GaugeField& u, int direction);
+AnyFixedGauge fixAxialGauge(const AnyGaugeField& u, int direction);
+
+// The same for typed links.
+
+template <int N>
+GaugeFieldN<N> gaugeTransformed(const GaugeFieldN<N>& u, const AnyField& g) {
+  return gaugeTransformed(AnyGaugeField(u), g);
+}
+
+template <int N>
+auto fixGauge(const GaugeFieldN<N>& u, const GaugeFixParams& params = {}) {
+  return fixGauge(AnyGaugeField(u), params).typed<N>();
+}
+
+template <int N>
+auto fixAxialGauge(const GaugeFieldN<N>& u, int direction) {
+  return fixAxialGauge(AnyGaugeField(u), direction).typed<N>();
+}
 
 }  // namespace latjit

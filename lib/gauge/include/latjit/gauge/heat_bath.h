@@ -1,5 +1,5 @@
-// The Cabibbo-Marinari heat bath for the Wilson gauge action. It draws from the global generator in
-// Chroma's order, so the same seed gives Chroma's links.
+// The Cabibbo-Marinari heat bath for the Wilson gauge action, over all SU(2) subgroups. It draws
+// from the global generator in Chroma's order, so the same seed gives Chroma's links.
 #pragma once
 
 #include <latjit/gauge/boundary.h>
@@ -20,9 +20,21 @@ struct HeatBathParams {
 };
 
 /// The over-relaxation sweeps, then one heat-bath sweep. All extents must be even.
-void heatBathUpdate(GaugeField& u, const HeatBathParams& params);
+void heatBathUpdate(AnyGaugeField& u, const HeatBathParams& params);
 
 /// One sweep that keeps the action as it is, and draws nothing.
-void overRelax(GaugeField& u, const HeatBathParams& params);
+void overRelax(AnyGaugeField& u, const HeatBathParams& params);
+
+template <int N>
+void heatBathUpdate(GaugeFieldN<N>& u, const HeatBathParams& params) {
+  AnyGaugeField same = AnyGaugeField::namesOf(u);
+  heatBathUpdate(same, params);
+}
+
+template <int N>
+void overRelax(GaugeFieldN<N>& u, const HeatBathParams& params) {
+  AnyGaugeField same = AnyGaugeField::namesOf(u);
+  overRelax(same, params);
+}
 
 }  // namespace latjit

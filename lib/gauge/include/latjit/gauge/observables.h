@@ -20,7 +20,7 @@ struct Plane {
 /// The planes mu < nu in Chroma's order: the last three contain direction 3.
 inline constexpr std::array<Plane, 6> kPlanes{{{0, 1}, {0, 2}, {1, 2}, {0, 3}, {1, 3}, {2, 3}}};
 
-/// <Re tr P> / 3
+/// <Re tr P> / N
 struct Plaquettes {
   std::array<double, 6> planes{};  // as kPlanes
   double mean = 0;                 // w_plaq
@@ -28,16 +28,13 @@ struct Plaquettes {
   double temporal = 0;             // t_plaq
 };
 
-/// The geometry of the links. Throws unless they are the four of a four-dimensional lattice.
-Geometry geometryOf(const GaugeField& u);
+Plaquettes plaquettes(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
 
-Plaquettes plaquettes(const GaugeField& u, const GaugeBoundary& boundary = {});
+/// <Re tr U> / N, over all directions.
+double linkTrace(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
 
-/// <Re tr U> / 3, over all directions.
-double linkTrace(const GaugeField& u, const GaugeBoundary& boundary = {});
-
-/// <tr U_mu(x) U_mu(x+mu) ...> / 3, once round the lattice.
-std::complex<double> polyakovLoop(const GaugeField& u, int mu);
+/// <tr U_mu(x) U_mu(x+mu) ...> / N, once round the lattice.
+std::complex<double> polyakovLoop(const AnyGaugeField& u, int mu);
 
 /// Chroma's `Observables`.
 struct GaugeObservables {
@@ -46,10 +43,15 @@ struct GaugeObservables {
   std::array<std::complex<double>, Nd> polyakovLoops{};
 };
 
-GaugeObservables gaugeObservables(const GaugeField& u, const GaugeBoundary& boundary = {});
+GaugeObservables gaugeObservables(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
 
 /// F_mu,nu = (Q - Q^dagger) / 8, where Q sums the four plaquettes that start at x and turn as
 /// P_mu,nu does. The trace is not removed.
-LatticeColorMatrix fieldStrength(const GaugeField& u, int mu, int nu);
+AnyField fieldStrength(const AnyGaugeField& u, int mu, int nu);
+
+template <int N>
+LatticeColorMatrixN<N> fieldStrength(const GaugeFieldN<N>& u, int mu, int nu) {
+  return fieldStrength(AnyGaugeField(u), mu, nu).as<LatticeColorMatrixN<N>>();
+}
 
 }  // namespace latjit

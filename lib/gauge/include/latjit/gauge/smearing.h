@@ -6,7 +6,7 @@
 
 namespace latjit {
 
-/// Proj(W) maximises Re tr X W^dagger over SU(3) by sweeps of the SU(2) subgroups, starting from
+/// Proj(W) maximises Re tr X W^dagger over SU(N) by sweeps of the SU(2) subgroups, starting from
 /// the unsmeared link. As in Chroma it stops early, so these two are part of the smearing's
 /// definition.
 struct ProjectionParams {
@@ -23,7 +23,12 @@ struct ApeParams {
 };
 
 /// Each step is U_mu <- Proj(linkWeight U_mu + sum_nu C_mu,nu).
-GaugeField apeSmear(const GaugeField& u, const ApeParams& params);
+AnyGaugeField apeSmear(const AnyGaugeField& u, const ApeParams& params);
+
+template <int N>
+GaugeFieldN<N> apeSmear(const GaugeFieldN<N>& u, const ApeParams& params) {
+  return apeSmear(AnyGaugeField(u), params);
+}
 
 struct HypParams {
   double alpha1 = 0.75;  // the outermost level, which three directions do not have
@@ -36,6 +41,11 @@ struct HypParams {
 };
 
 /// Hypercubic blocking (Hasenfratz and Knechtli).
-GaugeField hypSmear(const GaugeField& u, const HypParams& params);
+AnyGaugeField hypSmear(const AnyGaugeField& u, const HypParams& params);
+
+template <int N>
+GaugeFieldN<N> hypSmear(const GaugeFieldN<N>& u, const HypParams& params) {
+  return hypSmear(AnyGaugeField(u), params);
+}
 
 }  // namespace latjit

@@ -20,13 +20,24 @@ constexpr Directions directionsOtherThan(int direction) {
 
 /// C_mu,nu = B(x) A(x+nu) B(x+mu)^dagger + B(x-nu)^dagger A(x-nu) B(x-nu+mu), for links A along mu
 /// and B along nu.
-ColorMatrixExpr staples(const LatticeColorMatrix& a, int mu, const LatticeColorMatrix& b, int nu);
+template <LatticeValue A, LatticeValue B>
+auto staples(const A& a, int mu, const B& b, int nu) {
+  const auto farSide = shift(b, FORWARD, mu);
+  return b * shift(a, FORWARD, nu) * adj(farSide) + shift(adj(b) * a * farSide, BACKWARD, nu);
+}
 
 /// C_mu,nu of one field, with the weights that the boundary gives its two plaquettes.
-ColorMatrixExpr staples(const GaugeField& u, int mu, int nu, const GaugeBoundary& weights);
+AnyExpr staples(const AnyGaugeField& u, int mu, int nu, const GaugeBoundary& weights);
 
 /// The sum of C_mu,nu over the chosen nu other than mu.
-ColorMatrixExpr stapleSum(const GaugeField& u, int mu, const Directions& among = kAllDirections,
-                          const GaugeBoundary& weights = {});
+AnyExpr stapleSum(const AnyGaugeField& u, int mu, const Directions& among = kAllDirections,
+                  const GaugeBoundary& weights = {});
+
+template <int N>
+auto stapleSum(const GaugeFieldN<N>& u, int mu, const Directions& among = kAllDirections,
+               const GaugeBoundary& weights = {}) {
+  return formulaOf<LatticeColorMatrixN<N>>(
+      stapleSum(AnyGaugeField::namesOf(u), mu, among, weights));
+}
 
 }  // namespace latjit

@@ -1,7 +1,8 @@
-// Generated gauge fields. They equal Chroma's for the same random state, which they advance.
+// Generated gauge fields. They equal Chroma's of SU(3) for the same random state, which they
+// advance.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/links.h>
 
 namespace latjit {
 
@@ -11,6 +12,9 @@ enum class GaugeStart {
   Disordered,  // reunitarised exponentials of Gaussian matrices
 };
 
+AnyGaugeField startingField(GaugeStart start, const GaugeGroup& group,
+                            const Geometry& geometry = defaultGeometry());
+/// Of SU(3).
 GaugeField startingField(GaugeStart start, const Geometry& geometry = defaultGeometry());
 
 }  // namespace latjit

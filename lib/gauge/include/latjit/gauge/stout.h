@@ -14,6 +14,11 @@ struct StoutParams {
 
 /// Each step is U_mu <- exp(rho TA(sum_nu C_mu,nu U_mu^dagger)) U_mu, for all mu from the old
 /// links.
-GaugeField stoutSmear(const GaugeField& u, const StoutParams& params);
+AnyGaugeField stoutSmear(const AnyGaugeField& u, const StoutParams& params);
+
+template <int N>
+GaugeFieldN<N> stoutSmear(const GaugeFieldN<N>& u, const StoutParams& params) {
+  return stoutSmear(AnyGaugeField(u), params);
+}
 
 }  // namespace latjit

@@ -20,9 +20,9 @@ struct CloverObservables {
 };
 
 /// With a boundary, the means and sums leave out the slices at the ends, and give those 0.
-CloverObservables cloverObservables(const GaugeField& u, const GaugeBoundary& boundary = {});
+CloverObservables cloverObservables(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
 
 /// K is improved with clovers of 1x1, 2x2, 1x2, 1x3 and 3x3 loops; k5 is the weight of the last.
-double improvedTopologicalCharge(const GaugeField& u, double k5 = 0);
+double improvedTopologicalCharge(const AnyGaugeField& u, double k5 = 0);
 
 }  // namespace latjit

@@ -1,8 +1,8 @@
-// Wilson loops <Re tr W> / 3, averaged over the space directions. L is their common extent and T
+// Wilson loops <Re tr W> / N, averaged over the space directions. L is their common extent and T
 // that of `decayDirection`.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/links.h>
 
 #include <vector>
 
@@ -20,13 +20,13 @@ std::vector<int> spaceDirections(const std::vector<int>& extents, const WilsonLo
 using LoopTable = std::vector<std::vector<double>>;
 
 /// L by L, in the planes mu < nu of space, with r along nu. Needs two space directions.
-LoopTable spatialWilsonLoops(const GaugeField& u, const WilsonLoopParams& params = {});
+LoopTable spatialWilsonLoops(const AnyGaugeField& u, const WilsonLoopParams& params = {});
 
 /// L by T / 2, with r along an axis.
-LoopTable temporalWilsonLoops(const GaugeField& u, const WilsonLoopParams& params = {});
+LoopTable temporalWilsonLoops(const AnyGaugeField& u, const WilsonLoopParams& params = {});
 
 /// T / 2 columns. L rows repeat a step like (1, 1, 0), the next L / 2 one like (2, 1, 0), and with
 /// three space directions L more one like (1, 1, 1). Needs two space directions.
-LoopTable offAxisWilsonLoops(const GaugeField& u, const WilsonLoopParams& params = {});
+LoopTable offAxisWilsonLoops(const AnyGaugeField& u, const WilsonLoopParams& params = {});
 
 }  // namespace latjit

@@ -14,21 +14,30 @@
 
 namespace latjit {
 
-struct LoadedGaugeField {
+template <class Links>
+struct LoadedLinks {
   GaugeHeader header;
-  GaugeField links;
-  double plaquette = 0;                ///< Measured: the mean of Re tr U_P / 3.
-  double linkTrace = 0;                ///< Measured: the mean of Re tr U / 3.
+  Links links;
+  double plaquette = 0;                ///< Measured: the mean of Re tr U_P / N.
+  double linkTrace = 0;                ///< Measured: the mean of Re tr U / N.
   std::optional<std::string> warning;  ///< For the user: the file has no checksum.
   GaugeBoundary boundary;              ///< Periodic or open. The two means above know of it.
 };
+
+using LoadedGaugeField = LoadedLinks<GaugeField>;
+using AnyLoadedGaugeField = LoadedLinks<AnyGaugeField>;
 
 /// Links do not know their boundary, so a caller must say that it will look at the file's.
 enum class OpenFields : bool { Refused, Accepted };
 
 GaugeBoundary boundaryOf(const GaugeHeader& header);
 
-/// The file's lattice must be that of `geometry`; readGaugeHeader tells it in advance.
+/// The file must have this group and the lattice of `geometry`; readGaugeHeader tells both in
+/// advance.
+AnyLoadedGaugeField loadGaugeField(const std::string& path, const GaugeGroup& group,
+                                   const Geometry& geometry = defaultGeometry(),
+                                   OpenFields openFields = OpenFields::Refused);
+/// Of SU(3).
 LoadedGaugeField loadGaugeField(const std::string& path,
                                 const Geometry& geometry = defaultGeometry(),
                                 OpenFields openFields = OpenFields::Refused);

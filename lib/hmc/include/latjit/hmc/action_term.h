@@ -26,12 +26,30 @@ class ActionTerm {
   /// Adds to the tape something that has the action's gradient at these links.
   virtual void record(Tape& tape, const GaugeField& links) = 0;
 
+  // The monomial calls these, which throw unless there are three colours.
+  virtual void refresh(const AnyGaugeField& links) { refresh(GaugeField(links)); }
+  virtual double action(const AnyGaugeField& links) { return action(GaugeField(links)); }
+  virtual void record(Tape& tape, const AnyGaugeField& links) { record(tape, GaugeField(links)); }
+
   virtual GaugeBoundary boundary() const { return {}; }
   virtual std::int64_t iterations() const { return 0; }
 };
 
-/// Any DSL code from links to links, such as a call of `stoutSmear`. Empty means none.
-using Smearing = std::function<GaugeField(const GaugeField&)>;
+/// A term for any number of colours, as the library's are.
+class AnyActionTerm : public ActionTerm {
+ public:
+  void refresh(const AnyGaugeField& /*links*/) override {}
+  double action(const AnyGaugeField& links) override = 0;
+  void record(Tape& tape, const AnyGaugeField& links) override = 0;
+
+  void refresh(const GaugeField& links) final { refresh(AnyGaugeField(links)); }
+  double action(const GaugeField& links) final { return action(AnyGaugeField(links)); }
+  void record(Tape& tape, const GaugeField& links) final { record(tape, AnyGaugeField(links)); }
+};
+
+/// Any DSL code from links to links, such as a call of `stoutSmear`. Empty means none. A function
+/// of a `GaugeField` will do for three colours.
+using Smearing = std::function<AnyGaugeField(const AnyGaugeField&)>;
 
 /// The terms draw their pseudofermions in this order. They share the smearing and its derivative.
 std::unique_ptr<Monomial> makeMonomial(std::vector<std::shared_ptr<ActionTerm>> terms,

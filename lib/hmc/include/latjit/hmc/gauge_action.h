@@ -7,7 +7,7 @@
 
 namespace latjit {
 
-/// S = -(1/3) sum of c Re tr(loop), with no constant. These are the c. A site has 6 plaquettes, 12
+/// S = -(1/N) sum of c Re tr(loop), with no constant. These are the c. A site has 6 plaquettes, 12
 /// rectangles and 16 parallelograms.
 struct GaugeAction {
   double spatialPlaquette = 0;
@@ -19,7 +19,7 @@ struct GaugeAction {
   int timeDirection = Nd - 1;
   /// [mu][nu], with mu < nu, is added to the c of the plaquettes in that plane.
   std::array<std::array<double, Nd>, Nd> planes{};
-  /// Adds -(c / 2) P(x) P(x + t) for each spatial plane, where P = Re tr(plaquette) / 3 and t is a
+  /// Adds -(c / 2) P(x) P(x + t) for each spatial plane, where P = Re tr(plaquette) / N and t is a
   /// step in time (Morningstar and Peardon).
   double plaquettePair = 0;
   /// It is imposed on the links that the loops see, and before any smearing.
@@ -31,7 +31,7 @@ GaugeAction wilsonAction(double beta);
 GaugeAction rectangleAction(double beta, double c1);
 /// Tree level: plaquettes have beta, with no factor 5/3, and rectangles -beta / (20 u0^2).
 GaugeAction symanzikAction(double beta, double u0 = 1);
-/// Tadpole-improved to one loop, with parallelograms. Plaquettes have beta.
+/// Tadpole-improved to one loop for SU(3), with parallelograms. Plaquettes have beta.
 GaugeAction oneLoopSymanzikAction(double beta, double u0);
 /// Plaquettes have beta (1 - 8 c1) and rectangles beta c1, with c1 = -0.331.
 GaugeAction iwasakiAction(double beta);
@@ -47,7 +47,7 @@ GaugeAction spectrumAction(double beta, double us, double ut = 1, double omega =
 GaugeAction anisotropic(GaugeAction action, double xi0, int timeDirection = Nd - 1);
 
 /// DSL code whose result, summed over the sites, is an action.
-using ActionDensity = std::function<Expr<LatticeReal::Site>(const GaugeField&)>;
+using ActionDensity = std::function<Expr<LatticeReal::Site>(const AnyGaugeField&)>;
 
 /// The density sees the frozen links at their values. Any weights are its own affair.
 std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing = {},

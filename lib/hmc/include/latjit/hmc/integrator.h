@@ -86,13 +86,28 @@ struct IntegratorHooks {
 };
 
 /// A monomial's force is evaluated once between two drifts, however many scales end there.
-void integrate(GaugeField& u, GaugeField& p, const Integrator& integrator,
+void integrate(AnyGaugeField& u, AnyGaugeField& p, const Integrator& integrator,
                const IntegratorHooks& hooks = {});
 
 /// With the weight exp(-sum tr P^dagger P), from `gaussian`. Those of frozen links are 0.
-GaugeField drawMomenta(const GaugeField& u, const GaugeBoundary& boundary = {});
+AnyGaugeField drawMomenta(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
 
-/// The sum over the free links of tr P^dagger P - 4, whose mean is 0.
-double kineticEnergy(const GaugeField& p, const GaugeBoundary& boundary = {});
+/// The sum over the free links of tr P^dagger P - (N^2 - 1) / 2, whose mean is 0.
+double kineticEnergy(const AnyGaugeField& p, const GaugeBoundary& boundary = {});
+
+// The same for typed links.
+
+template <int N>
+void integrate(GaugeFieldN<N>& u, GaugeFieldN<N>& p, const Integrator& integrator,
+               const IntegratorHooks& hooks = {}) {
+  AnyGaugeField links = AnyGaugeField::namesOf(u);
+  AnyGaugeField momenta = AnyGaugeField::namesOf(p);
+  integrate(links, momenta, integrator, hooks);
+}
+
+template <int N>
+GaugeFieldN<N> drawMomenta(const GaugeFieldN<N>& u, const GaugeBoundary& boundary = {}) {
+  return drawMomenta(AnyGaugeField(u), boundary);
+}
 
 }  // namespace latjit

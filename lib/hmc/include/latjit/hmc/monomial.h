@@ -28,11 +28,32 @@ class Monomial {
   /// F. By default it is added to zero.
   virtual GaugeField force(const GaugeField& u);
 
+  // The integrator calls these. They call those above, and so throw unless there are three colours.
+  virtual void refresh(const AnyGaugeField& u);
+  virtual double action(const AnyGaugeField& u);
+  virtual void addForce(AnyGaugeField& p, const AnyGaugeField& u, const std::vector<double>& steps);
+  virtual AnyGaugeField force(const AnyGaugeField& u);
+
   /// The boundary that it is known to need, which the integrator must have too.
   virtual GaugeBoundary boundary() const { return {}; }
 
   /// Of all its solves since it was made.
   virtual std::int64_t iterations() const { return 0; }
+};
+
+/// A monomial for any number of colours, as the library's are.
+class AnyMonomial : public Monomial {
+ public:
+  void refresh(const AnyGaugeField& /*u*/) override {}
+  double action(const AnyGaugeField& u) override = 0;
+  void addForce(AnyGaugeField& p, const AnyGaugeField& u,
+                const std::vector<double>& steps) override = 0;
+  AnyGaugeField force(const AnyGaugeField& u) override;
+
+  void refresh(const GaugeField& u) final { refresh(AnyGaugeField(u)); }
+  double action(const GaugeField& u) final { return action(AnyGaugeField(u)); }
+  void addForce(GaugeField& p, const GaugeField& u, const std::vector<double>& steps) final;
+  GaugeField force(const GaugeField& u) final { return force(AnyGaugeField(u)); }
 };
 
 }  // namespace latjit

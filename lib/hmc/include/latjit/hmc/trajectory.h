@@ -72,7 +72,14 @@ struct Trajectory {
 /// Imposes the integrator's boundary on `u`, and replaces it if the trajectory is accepted. An
 /// energy that is not finite is an error. After any exception `u` and the generator are as they
 /// were.
-Trajectory runTrajectory(GaugeField& u, const HybridMonteCarlo& hmc,
+Trajectory runTrajectory(AnyGaugeField& u, const HybridMonteCarlo& hmc,
                          const TrajectoryOptions& options = {});
+
+template <int N>
+Trajectory runTrajectory(GaugeFieldN<N>& u, const HybridMonteCarlo& hmc,
+                         const TrajectoryOptions& options = {}) {
+  AnyGaugeField same = AnyGaugeField::namesOf(u);
+  return runTrajectory(same, hmc, options);
+}
 
 }  // namespace latjit

@@ -1,11 +1,11 @@
 // Reads SU(3) gauge configurations in the MILC, ILDG, SciDAC, NERSC, SZIN and openQCD formats into
-// host arrays.
+// host arrays, and those of SU(N) in the ILDG and SciDAC formats.
 //
 //   const GaugeHeader header = readGaugeHeader(path, lattice);
 //   const GaugeLinks<double> file = readGaugeLinks<double>(header);
 //
-// Sites are numbered with x fastest and t slowest. The array of one direction holds 18 reals a
-// site: a 3x3 matrix, row by row, real part first. Links are as stored, not reunitarised. Every
+// Sites are numbered with x fastest and t slowest. The array of one direction holds 2 N^2 reals a
+// site: a matrix, row by row, real part first. Links are as stored, not reunitarised. Every
 // failure is an Error whose message starts with the file's name.
 #pragma once
 
@@ -49,13 +49,13 @@ struct GaugeHeader {
   GaugeFormat format = GaugeFormat::Milc;
   GaugeDims dims{};
   int precision = 32;  ///< Bits in a stored real.
-  int rows = 3;        ///< Stored rows of a link; with 2, the third is conj(row 0 x row 1).
+  int rows = 3;        ///< Stored rows of a link; with 2 of 3, the third is conj(row 0 x row 1).
   std::endian byteOrder = std::endian::big;
   /// Site r starts at byte payloadOffset + r * siteBytes(), but for SZIN and openQCD.
   std::uint64_t payloadOffset = 0;
   std::optional<GaugeChecksum> checksum;
-  std::optional<double> plaquette;  ///< Mean of Re tr U_P / 3; see verifyGaugeObservables.
-  std::optional<double> linkTrace;  ///< Mean of Re tr U / 3.
+  std::optional<double> plaquette;  ///< Mean of Re tr U_P / N; see verifyGaugeObservables.
+  std::optional<double> linkTrace;  ///< Mean of Re tr U / N.
   /// No header states it: a field is open in a direction if the last site has a link of 0 along
   /// that, and along no other.
   std::optional<int> openDirection;
@@ -63,16 +63,20 @@ struct GaugeHeader {
   std::vector<std::pair<std::string, std::string>> metadata;
   std::string fileText;    ///< SciDAC's user file record, which need not be XML.
   std::string recordText;  ///< SciDAC's user record for the links, likewise.
+  int colours = 3;
 
   std::uint64_t sites() const {
     return static_cast<std::uint64_t>(dims[0]) * dims[1] * dims[2] * dims[3];
   }
-  std::size_t siteBytes() const { return static_cast<std::size_t>(4 * rows * 6 * precision / 8); }
+  std::size_t siteBytes() const { return static_cast<std::size_t>(rows * colours * precision); }
+  /// Of a whole link, on the host.
+  int linkReals() const { return 2 * colours * colours; }
 };
 
 /// Recognises the format by content, and checks the header against the file's size and against
-/// `lattice`, if that is given. A bare LIME file needs `lattice`.
-GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice = {});
+/// `lattice` and `colours`, if those are given. A bare LIME file needs `lattice`, and is of SU(3).
+GaugeHeader readGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice = {},
+                            std::optional<int> colours = 3);
 
 template <class Real>
 concept GaugeReal = std::same_as<Real, float> || std::same_as<Real, double>;

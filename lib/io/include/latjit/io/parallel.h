@@ -10,7 +10,8 @@ namespace latjit {
 /// XmlElement::readFile, with only the first rank opening the file.
 XmlElement shareXmlFile(const std::string& path);
 /// Likewise for readGaugeHeader.
-GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice = {});
+GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeDims>& lattice = {},
+                             std::optional<int> colours = 3);
 
 /// As readGaugeLinks, but gives only this rank's box. The checks cover the whole file.
 GaugeLinks<double> readGaugeBox(const GaugeHeader& header, const Geometry& geometry);
@@ -24,7 +25,7 @@ struct SliceWindow {
 struct GaugeForm {
   GaugeFormat format = GaugeFormat::Ildg;  ///< An ILDG file is SciDAC too.
   int precision = 64;
-  int rows = 3;  ///< NERSC may store 2.
+  int rows = 3;  ///< All of them, for any number of colours. NERSC may store 2.
   /// SciDAC's user records, each of which Chroma needs to be well formed.
   std::string fileXml = "<gauge><creator>latjit</creator></gauge>";
   std::string recordXml = "<gauge/>";
@@ -35,8 +36,10 @@ struct GaugeForm {
 
 /// 32 for MILC and SZIN, 64 for openQCD, and both for the others.
 std::vector<int> storablePrecisions(GaugeFormat format);
-/// Throws now the Error that writing would throw for a form that does not exist.
-void checkGaugeForm(const std::string& path, const GaugeDims& lattice, const GaugeForm& form);
+/// Throws now the Error that writing would throw for a form that does not exist. Only ILDG and
+/// SciDAC take other numbers of colours than three.
+void checkGaugeForm(const std::string& path, const GaugeDims& lattice, const GaugeForm& form,
+                    int colours = 3);
 
 /// Whether Chroma can read such a line of `metadata`.
 bool fitsNerscHeader(std::string_view key, std::string_view value);
@@ -52,7 +55,7 @@ struct GaugeMeans {
 /// bytes do not depend on the grid.
 GaugeHeader writeGaugeBox(const std::string& path, const Geometry& geometry,
                           const std::array<std::vector<double>, 4>& links, const GaugeForm& form,
-                          const GaugeMeans& means);
+                          const GaugeMeans& means, int colours = 3);
 /// As ILDG.
 void writeGaugeBox(const std::string& path, const Geometry& geometry,
                    const std::array<std::vector<double>, 4>& links, int precision);

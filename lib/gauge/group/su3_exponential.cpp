@@ -2,7 +2,8 @@
 // c1 = tr Q^2 / 2 (Morningstar and Peardon). Q = -iX has the eigenvalues 2u and -u +- w. The sign
 // of u is that of det Q, which keeps 2u away from the other two, so the common denominator 9u^2 -
 // w^2 vanishes only with Q itself.
-#include <latjit/gauge/su3.h>
+#include "su3_exponential.h"
+
 #include <latjit/tape.h>
 
 namespace latjit {
@@ -117,7 +118,7 @@ LatticeColorMatrix adjointOfExponent(const LatticeColorMatrix& x, const ColorMat
 
 }  // namespace
 
-ColorMatrixExpr exponential(const ColorMatrixExpr& x) {
+ColorMatrixExpr detail::su3Exponential(const ColorMatrixExpr& x) {
   if (!Tape::recording()) return exponentialFormula(x);
   const auto asField = [](const LatticeColorMatrix& exponent) -> LatticeColorMatrix {
     return exponentialFormula(exponent);
