@@ -52,7 +52,10 @@ ActionInput readFermionAction(const XmlElement& action, const PerDirection& exte
   const ActionKind& kind = kinds[name.choiceIndex(names)];
   if (kind.preconditioning != Preconditioning::None &&
       std::ranges::any_of(extents, [](int extent) { return extent % 2 != 0; })) {
-    const std::string plain = "UNPRECONDITIONED_" + kind.name;
+    constexpr std::string_view kSymmetric = "SEOPREC_";
+    const std::string plain =
+        "UNPRECONDITIONED_" +
+        kind.name.substr(kind.name.starts_with(kSymmetric) ? kSymmetric.size() : 0);
     name.fail(fmt::format(
         "{} is even-odd preconditioned and needs even extents, but nrow is {}; change nrow{}",
         kind.name, fmt::join(extents, " "),

@@ -12,7 +12,7 @@
 namespace latjit::detail::chroma {
 
 /// What the user of an action can work with.
-enum class QuarkField : std::uint8_t { Dirac, Staggered };
+enum class QuarkField : std::uint8_t { Dirac, Doublet, Staggered };
 
 struct ActionInput {
   /// Of Dirac fermions, on the links before the state's smearing.
@@ -24,6 +24,8 @@ struct ActionInput {
   /// What other groups repeat or record. Each family sets what it has.
   WilsonParams params;
   StaggeredParams staggered;
+  /// The mu of a monomial's N + i mu g5 in the symmetric form.
+  double symmetricTwist = 0;
 };
 
 struct ActionKind {

@@ -27,18 +27,20 @@ void readPeriodic(const XmlElement& group, FermionState& state) {
 
 /// `element` is a <FermState>, a <FermionBC> or a <boundary>.
 void readBoundary(const XmlElement& element, FermionState& state) {
-  enum class Kind { Simple, Periodic, Twisted, Stout };
+  enum class Kind { Simple, Periodic, Twisted, Stout, Hex };
   if (element.name() == "boundary") return readFactors(element, state);
   const bool isState = element.name() == "FermState";
   const Kind kind =
       isState ? element.child("Name").choice<Kind>({{"SIMPLE_FERM_STATE", Kind::Simple},
                                                     {"PERIODIC_FERM_STATE", Kind::Periodic},
-                                                    {"STOUT_FERM_STATE", Kind::Stout}})
+                                                    {"STOUT_FERM_STATE", Kind::Stout},
+                                                    {"HEX_FERM_STATE", Kind::Hex}})
               : element.child("FermBC").choice<Kind>({{"SIMPLE_FERMBC", Kind::Simple},
                                                       {"PERIODIC_FERMBC", Kind::Periodic},
                                                       {"TWISTED_FERMBC", Kind::Twisted}});
   if (kind == Kind::Periodic) return readPeriodic(element, state);
   if (kind == Kind::Stout) state.smearing = readStoutSmearing(element);
+  if (kind == Kind::Hex) state.smearing = readHexSmearing(element);
   if (kind == Kind::Twisted) readTwists(element, state.boundary);
   readBoundary(isState ? oneOf(element, {"FermionBC", "boundary"}) : element.child("boundary"),
                state);

@@ -1,8 +1,10 @@
 #include "state_smearing.h"
 
 #include <fmt/format.h>
+#include <latjit/gauge/hex.h>
 
 #include "glue/gauge_input.h"
+#include "values.h"
 
 namespace latjit::detail::chroma {
 
@@ -12,6 +14,17 @@ StateSmearing readStoutSmearing(const XmlElement& state) {
   return {
       [params](const GaugeField& u) { return stoutSmear(u, params); },
       fmt::format("stout {} {} {}", params.steps, params.rho, fmt::join(params.directions, " "))};
+}
+
+StateSmearing readHexSmearing(const XmlElement& state) {
+  if (state.has("version")) readVersion(state, 1, 1);
+  const HexParams usual;
+  const HexParams params{state.getOr("alpha1", usual.alpha1), state.getOr("alpha2", usual.alpha2),
+                         state.getOr("alpha3", usual.alpha3), state.child("n_smear").atLeast(0)};
+  if (params.steps == 0) return {};
+  return {
+      [params](const GaugeField& u) { return hexSmear(u, params); },
+      fmt::format("HEX {} {} {} {}", params.steps, params.alpha1, params.alpha2, params.alpha3)};
 }
 
 }  // namespace latjit::detail::chroma

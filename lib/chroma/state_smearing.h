@@ -18,5 +18,6 @@ struct StateSmearing {
 };
 
 StateSmearing readStoutSmearing(const XmlElement& state);
+StateSmearing readHexSmearing(const XmlElement& state);
 
 }  // namespace latjit::detail::chroma

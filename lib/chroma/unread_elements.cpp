@@ -20,6 +20,7 @@ constexpr std::string_view kDecisiveTags =
     "RNG Seed Generator Draws reunit InlineMeasurements Frequency xml_file trunc "
     "FermState FermionBC FermBC boundary phases_by_pi phases_dir SchrPhiMult loop_extent "
     "Mass Kappa m_q MultiMasses clovCoeff clovCoeffR clovCoeffT TwistedM H ShiftedMass epsilon "
+    "Mu MuBar EpsilonBar NumofHasenTerms "
     "AnisoParam anisoP xi_0 nu xi_mom quarkSpinType nonRelProp RsdSlice "
     "GaugeState GaugeBC rho n_smear orthog_dir smear_in_this_dirP smear_dirs "
     "LinkSmearing link_smear_num link_smear_fact num_smear no_smear_dir BlkAccu BlkMax "
@@ -93,10 +94,19 @@ bool isAmong(std::string_view tag, std::string_view tags) {
   return std::ranges::count(tagsIn(tags), tag) != 0;
 }
 
-bool isHarmless(const XmlElement& element) {
+/// These get only a warning. Chroma's published inputs have them, and it drops them too.
+const std::vector<Harmless>& toleratedTags() {
+  static const std::vector<Harmless> table{
+      {"AnisoParam", "contains(../FermAct, 'PARWILSON')"},
+      {"lambda", "contains(../Name, 'LEAPFROG')"},
+  };
+  return table;
+}
+
+bool isListed(const XmlElement& element, const std::vector<Harmless>& table) {
   const std::string tag = element.name();
   const bool decisive = isAmong(tag, kDecisiveTags);
-  return std::ranges::any_of(harmlessTags(), [&](const Harmless& rule) {
+  return std::ranges::any_of(table, [&](const Harmless& rule) {
     return (isAmong(tag, rule.tags) || (decisive && isAmong("*", rule.tags))) &&
            !element.select("self::*[" + rule.condition + "]").empty();
   });
@@ -148,8 +158,8 @@ void checkUnread(const XmlElement& root, Warnings& warnings) {
   constexpr std::size_t kMostNames = 40, kMostLines = 4;
   std::map<std::string, std::vector<std::string>> linesByTag;
   for (const XmlElement& element : root.unread()) {
-    if (isHarmless(element) || isSwitchedOff(element)) continue;
-    refuseIfDropped(element);
+    if (isListed(element, harmlessTags()) || isSwitchedOff(element)) continue;
+    if (!isListed(element, toleratedTags())) refuseIfDropped(element);
     std::vector<std::string>& lines = linesByTag[element.name()];
     if (lines.size() > kMostLines) continue;
     lines.push_back(lines.size() < kMostLines ? std::to_string(element.line()) : "...");

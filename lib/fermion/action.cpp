@@ -13,6 +13,7 @@ namespace {
 /// Any action is gauge covariant, so g M g^dagger is its formulas on the transformed links.
 std::optional<Stencil::Rotated> inTemporalGauge(const FermionAction& action, const GaugeField& u) {
   constexpr int kTime = Nd - 1;
+  if (action.type.colour.size != typeOfNode(u[0].node()).colour.size) return {};  // a doublet
   const LatticeColorMatrix g = reunitarised(fixAxialGauge(u, kTime).rotation);
   if (!isfinite(g)) return {};  // a link is singular
   const QuarkLinks links(gaugeTransformed(u, g), action.boundary);

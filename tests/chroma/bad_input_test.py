@@ -108,7 +108,7 @@ class BadInput(ChromaTest):
             ("SinkType", "NORM_SHELL_SINK", "POINT_SINK"),
             ("DisplacementType", "GAMMA_DISPLACEMENT", "D-DERIV"),
             ("FermAct", "DWF", "UNPRECONDITIONED_CLOVER"),
-            ("FermState/Name", "HEX_FERM_STATE", "SIMPLE_FERM_STATE"),
+            ("FermState/Name", "SLIC_FERM_STATE", "SIMPLE_FERM_STATE"),
             ("FermBC", "SCHROEDINGER_TRIVIAL_FERMBC", "TWISTED_FERMBC"),
             ("GaugeState/Name", "HEX_GAUGE_STATE", "SIMPLE_GAUGE_STATE"),
             ("GaugeBC/Name", "SIMPLE_GAUGEBC", "PERIODIC_GAUGEBC"),

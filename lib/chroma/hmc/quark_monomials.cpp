@@ -10,18 +10,32 @@ namespace latjit::detail::chroma {
 ActionInput readQuarks(const XmlElement& holder, Preconditioning wanted,
                        const MonomialContext& context, QuarkField field) {
   const XmlElement element = holder.child("FermionAction");
-  ActionInput action = readFermionAction(element, context.extents, {}, {field});
+  std::vector fields{field};
+  if (field == QuarkField::Dirac) fields.push_back(QuarkField::Doublet);
+  ActionInput action = readFermionAction(element, context.extents, {}, fields);
   if (action.preconditioning != wanted) {
-    element.child("FermAct").fail(fmt::format(
-        "this monomial needs {}, found {}; change one of them",
-        wanted == Preconditioning::None ? "an unpreconditioned action" : "an even-odd action",
-        element.get<std::string>("FermAct")));
+    constexpr std::array kForms{"an unpreconditioned", "an even-odd",
+                                "a symmetric even-odd (SEOPREC)"};
+    element.child("FermAct").fail(
+        fmt::format("this monomial needs {} action, found {}; change one of them",
+                    kForms[static_cast<int>(wanted)], element.get<std::string>("FermAct")));
   }
+  if (wanted == Preconditioning::SymmetricEvenOdd)
+    action.symmetricTwist = element.getOr("TwistedM", 0.0);
+  if (action.symmetricTwist != 0) blaming(element.child("TwistedM"), [&] { operatorOf(action); });
   return action;
 }
 
-AnyQuarkAction operatorOf(const ActionInput& action) {
-  return dynamicalQuarks(action.fermions, action.preconditioning);
+AnyQuarkAction operatorOf(const ActionInput& action, double shiftedMass) {
+  if (shiftedMass == 0 && action.symmetricTwist == 0)
+    return dynamicalQuarks(action.fermions, action.preconditioning);
+  WilsonParams twisted = action.params;
+  twisted.oddTwist += shiftedMass;
+  return dynamicalQuarks(
+      action.preconditioning == Preconditioning::SymmetricEvenOdd
+          ? twistedSymmetricFermions(action.params, action.symmetricTwist, shiftedMass)
+          : wilsonFermions(twisted),
+      Preconditioning::EvenOdd);
 }
 
 std::unique_ptr<Monomial> onLinksOf(const ActionInput& action, Terms terms) {
@@ -57,6 +71,8 @@ RatioInput readRatioInput(const XmlElement& monomial, Preconditioning wanted,
   const ActionInput w = readQuarks(bottom, wanted, context, field);
   if (!n.state.sameLinksAs(w.state))
     bottom.fail("both actions of a ratio see the same links; give them one smearing and boundary");
+  if (n.fermions.type != w.fermions.type)
+    bottom.fail("only one action of this ratio is a doublet; make both doublets, or neither");
   const SolverParams solver = readInvertParam(top.child("InvertParam"), n);
   return {n,
           w,

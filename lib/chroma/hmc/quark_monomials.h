@@ -12,7 +12,8 @@ using Terms = std::vector<std::shared_ptr<ActionTerm>>;
 ActionInput readQuarks(const XmlElement& holder, Preconditioning wanted,
                        const MonomialContext& context, QuarkField field = QuarkField::Dirac);
 
-AnyQuarkAction operatorOf(const ActionInput& action);
+/// Only even-odd Wilson-like quarks in four dimensions can take a <ShiftedMass>.
+AnyQuarkAction operatorOf(const ActionInput& action, double shiftedMass = 0);
 
 /// Terms that share the smearing of the action's state.
 std::unique_ptr<Monomial> onLinksOf(const ActionInput& action, Terms terms);

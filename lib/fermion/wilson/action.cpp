@@ -4,27 +4,72 @@
 
 #include <cmath>
 
-#include "clover.h"
+#include "twist.h"
 
 namespace latjit {
 namespace {
 
-/// For an operator that is its own adjoint.
-template <class Factor>
-LinearFormula hermitianFactor(const Factor& factor) {
-  return [factor](const AnyExpr& x, Dagger /*dagger*/) -> AnyExpr { return factor * x; };
+using detail::ChiralBlocks, detail::CloverTerm, detail::SiteFactor, detail::Twist;
+
+template <class Number>
+SiteFactor timesNumber(const Number& number) {
+  return [number](const AnyExpr& x) -> AnyExpr { return number * x; };
 }
 
-void addCloverTerm(Stencil& m, const QuarkLinks& u, const WilsonParams& params) {
-  const auto term = [=] { return detail::CloverTerm(u.fieldsWithPhases(), params); };
-  m.diagonal = [term](const AnyExpr& x, Dagger /*dagger*/) { return term() * x; };
-  m.store = [term](Stencil& stored, Preconditioning form) {
-    const detail::CloverTerm a = term();
-    if (form != Preconditioning::SymmetricEvenOdd)
-      stored.diagonal = hermitianFactor(a.on(form == Preconditioning::None ? all : odd));
+void checkWilsonParams(const WilsonParams& params) {
+  if (!std::isfinite(params.mass + params.cloverSpatial + params.cloverTemporal)) {
+    throw Error(fmt::format("the mass and clover coefficients must be finite, not {}, {} and {}",
+                            params.mass, params.cloverSpatial, params.cloverTemporal));
+  }
+  if (!std::isfinite(params.twistedMass + params.oddTwist + params.splitting.value_or(0))) {
+    throw Error(
+        fmt::format("the twisted mass, the odd sites' twist and the splitting must be finite, not "
+                    "{}, {} and {}",
+                    params.twistedMass, params.oddTwist, params.splitting.value_or(0)));
+  }
+  const double number = detail::diagonalOf(params);
+  if (params.cloverForm == CloverForm::Exponential && !(number > 0)) {
+    throw Error(fmt::format("the exponential clover term needs a mass above {}, not {}",
+                            params.mass - number, params.mass));
+  }
+}
+
+/// A is a number.
+void setWilsonDiagonal(Stencil& m, const Twist& twist, const WilsonParams& params) {
+  const double a = detail::diagonalOf(params);
+  m.diagonal = twist.addedTo(timesNumber(a));
+  for (const double mu : {params.twistedMass, params.twistedMass + params.oddTwist}) {
+    if (std::hypot(a, mu) == std::abs(params.splitting.value_or(0))) return;  // singular
+  }
+  m.inverseDiagonal =
+      twist.absent()
+          ? twist.addedTo(timesNumber(1 / a))
+          : twist.inverse(timesNumber(a), timesNumber(1 / (a * a + twist.negativeSquare())));
+}
+
+LinearFormula storedInverse(const CloverTerm& term, const Twist& twist, const Subset& sites) {
+  if (twist.absent()) return twist.addedTo(term.inverseOn(sites));
+  const ChiralBlocks a = term.on(sites);
+  return twist.inverse(a, a.inverseOf(twist.denominator(), sites));
+}
+
+void setCloverDiagonal(Stencil& m, const QuarkLinks& u, const WilsonParams& params) {
+  const auto term = [=] { return CloverTerm(u.fieldsWithPhases(), params); };
+  const auto twistOn = [params, geometry = u.fields()[0].geometry()](const Subset& sites) {
+    return Twist(params, geometry, sites);
+  };
+  m.diagonal = [=](const AnyExpr& x, Dagger dagger) {
+    return twistOn(all).addedTo(term().differentiable())(x, dagger);
+  };
+  m.store = [=](Stencil& stored, Preconditioning form) {
+    const CloverTerm a = term();
+    if (form != Preconditioning::SymmetricEvenOdd) {
+      const Subset sites = form == Preconditioning::None ? all : odd;
+      stored.diagonal = twistOn(sites).addedTo(a.on(sites));
+    }
     if (form != Preconditioning::None) {
-      stored.inverseDiagonal =
-          hermitianFactor(a.inverseOn(form == Preconditioning::EvenOdd ? even : all));
+      const Subset sites = form == Preconditioning::EvenOdd ? even : all;
+      stored.inverseDiagonal = storedInverse(a, twistOn(sites), sites);
     }
   };
 }
@@ -38,24 +83,25 @@ double massFromKappa(double kappa) {
 }
 
 FermionAction wilsonFermions(const WilsonParams& params) {
-  if (!std::isfinite(params.mass + params.cloverSpatial + params.cloverTemporal)) {
-    throw Error(fmt::format("the mass and clover coefficients must be finite, not {}, {} and {}",
-                            params.mass, params.cloverSpatial, params.cloverTemporal));
-  }
-  const auto formulas = [params, weights = detail::hoppingWeights(params.anisotropy),
-                         diagonal = detail::diagonalOf(params)](const QuarkLinks& u) {
-    Stencil m{.hop = [links = u.weighted(weights)](
-                         const AnyExpr& x,
-                         Dagger dagger) { return -0.5 * wilsonHopping(links, x, dagger); },
-              .diagonal = hermitianFactor(diagonal)};
+  checkWilsonParams(params);
+  const auto formulas = [params](const QuarkLinks& u) {
+    const Twist twist(params, u.fields()[0].geometry(), all);
+    Stencil m;
+    m.hop = [twist, links = u.weighted(detail::hoppingWeights(params.anisotropy))](const AnyExpr& x,
+                                                                                   Dagger dagger) {
+      return twist.onEachFlavour(
+          [&](const AnyExpr& one) { return -0.5 * wilsonHopping(links, one, dagger); }, x);
+    };
     if (params.cloverSpatial != 0 || params.cloverTemporal != 0) {
-      addCloverTerm(m, u, params);
-    } else if (diagonal != 0) {
-      m.inverseDiagonal = hermitianFactor(1 / diagonal);
+      setCloverDiagonal(m, u, params);
+    } else {
+      setWilsonDiagonal(m, twist, params);
     }
     return m;
   };
-  return {formulas, params.boundary};
+  return {.formulas = formulas,
+          .boundary = params.boundary,
+          .type = params.splitting ? siteTypeOf<LatticeDoublet> : siteTypeOf<LatticeFermion>};
 }
 
 }  // namespace latjit

@@ -24,8 +24,8 @@ HalfFermion probe() {
 }
 
 /// Starts counting the sites at which the inverse is wrong or not finite.
-Pending<Integer> invert(LatticeHalfPropagator& inverse,
-                        const Expr<LatticeHalfPropagator::Site>& block, const Subset& sites) {
+Pending<Integer> invert(LatticeHalfPropagator& inverse, const ChiralBlock& block,
+                        const Subset& sites) {
   const HalfFermion v = probe();
   const auto miss = hermitian(block) * (hermitian(inverse) * v) - v;
   inverse = inverseHermitian(block);
@@ -38,6 +38,25 @@ ChiralBlocks emptyBlocks(const Geometry& geometry, const Subset& sites, Packing 
   blocks.upper.storeAs({packing});
   blocks.lower.storeAs({packing});
   return blocks;
+}
+
+ChiralBlocks inverted(const ChiralBlock& upper, const ChiralBlock& lower, const Geometry& geometry,
+                      const Subset& sites) {
+  ChiralBlocks inverse = emptyBlocks(geometry, sites, Packing::Hermitian);
+  const KnownToFit byConstruction;
+  Pending<Integer> upperFaults;
+  Pending<Integer> lowerFaults;
+  fuse([&] {
+    upperFaults = invert(inverse.upper, upper, sites);
+    lowerFaults = invert(inverse.lower, lower, sites);
+  });
+  const int faults = toInt(upperFaults.get() + lowerFaults.get());
+  if (faults == 0) return inverse;
+  throw Error(fmt::format(
+      "the clover term is singular or not finite (A A^-1 differs from 1 by more than {:.0e} in {} "
+      "blocks): check the links, the mass and the clover coefficients, or use the unpreconditioned "
+      "action",
+      kLargestInverseError, faults));
 }
 
 /// g_mu g_nu
@@ -79,8 +98,12 @@ double diagonalOf(const WilsonParams& params) {
   return params.mass + std::accumulate(weights.begin(), weights.end(), 0.0);
 }
 
+ChiralBlocks ChiralBlocks::inverseOf(const BlockFunction& f, const Subset& sites) const {
+  return inverted(f(hermitian(upper)), f(hermitian(lower)), upper.geometry(), sites);
+}
+
 CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params)
-    : diagonal_(diagonalOf(params)) {
+    : diagonal_(diagonalOf(params)), form_(params.cloverForm) {
   const int time = params.anisotropy.timeDirection;
   for (const auto& [mu, nu] : kPlanes) {
     const double k = mu == time || nu == time ? params.cloverTemporal
@@ -90,50 +113,51 @@ CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params)
   }
 }
 
-Expr<LatticeHalfPropagator::Site> CloverTerm::block(Chirality chirality) const {
+ChiralBlock CloverTerm::linearBlock(Chirality chirality, double number, double scale) const {
   const auto term = [&](std::size_t plane) {
     auto spin = spinBlocks()[plane][static_cast<int>(chirality)];
     for (double& word : std::span(spin.words(), sizeof spin / sizeof(double)))
-      word *= weights_[plane];
+      word *= scale * weights_[plane];
     return spin * strengths_[plane];
   };
-  auto total = diagonal_ + term(0);
+  auto total = number + term(0);
   for (std::size_t plane = 1; plane < kPlanes.size(); ++plane) total = total + term(plane);
   return total;
 }
 
+// No field strength has an eigenvalue beyond +-i.
+ChiralBlock CloverTerm::block(Chirality chirality, const Subset& sites) const {
+  if (form_ == CloverForm::Linear) return linearBlock(chirality, diagonal_, 1);
+  LatticeHalfPropagator exponent(strengths_[0].geometry(), sites);
+  exponent = linearBlock(chirality, 0, 1 / diagonal_);
+  double bound = 0;
+  for (const double weight : weights_) bound += std::abs(weight / diagonal_);
+  return diagonal_ * blockExponential(exponent, bound, sites);
+}
+
 ChiralBlocks CloverTerm::on(const Subset& sites) const {
-  ChiralBlocks blocks = emptyBlocks(strengths_[0].geometry(), sites, Packing::Clover);
+  ChiralBlocks blocks =
+      emptyBlocks(strengths_[0].geometry(), sites,
+                  form_ == CloverForm::Linear ? Packing::Clover : Packing::Hermitian);
   const KnownToFit byConstruction;
-  blocks.upper = block(Chirality::Upper);
-  blocks.lower = block(Chirality::Lower);
+  blocks.upper = block(Chirality::Upper, sites);
+  blocks.lower = block(Chirality::Lower, sites);
   return blocks;
 }
 
 ChiralBlocks CloverTerm::inverseOn(const Subset& sites) const {
-  ChiralBlocks inverse = emptyBlocks(strengths_[0].geometry(), sites, Packing::Hermitian);
-  const KnownToFit byConstruction;
-  Pending<Integer> upperFaults;
-  Pending<Integer> lowerFaults;
-  fuse([&] {
-    upperFaults = invert(inverse.upper, block(Chirality::Upper), sites);
-    lowerFaults = invert(inverse.lower, block(Chirality::Lower), sites);
-  });
-  const int faults = toInt(upperFaults.get() + lowerFaults.get());
-  if (faults == 0) return inverse;
-  throw Error(fmt::format(
-      "the clover term is singular or not finite (A A^-1 differs from 1 by more than {:.0e} in {} "
-      "blocks): check the links, the mass and the clover coefficients, or use the unpreconditioned "
-      "action",
-      kLargestInverseError, faults));
+  const ChiralBlock upper = block(Chirality::Upper, sites);
+  return inverted(upper, block(Chirality::Lower, sites), strengths_[0].geometry(), sites);
 }
 
-AnyExpr CloverTerm::operator*(const AnyExpr& x) const {
-  auto total = diagonal_ * x;
-  for (std::size_t plane = 0; plane < kPlanes.size(); ++plane) {
-    total = total + weights_[plane] * (gammaOfPlane(plane) * (strengths_[plane] * x));
-  }
-  return total;
+SiteFactor CloverTerm::differentiable() const {
+  if (form_ == CloverForm::Exponential) return on(all);
+  return [*this](const AnyExpr& x) {
+    auto total = diagonal_ * x;
+    for (std::size_t plane = 0; plane < kPlanes.size(); ++plane)
+      total = total + weights_[plane] * (gammaOfPlane(plane) * (strengths_[plane] * x));
+    return total;
+  };
 }
 
 }  // namespace latjit::detail

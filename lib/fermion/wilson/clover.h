@@ -14,12 +14,25 @@ std::array<double, Nd> hoppingWeights(const Anisotropy& anisotropy);
 /// m + sum_mu c_mu
 double diagonalOf(const WilsonParams& params);
 
-/// A, or its inverse.
+/// A Hermitian operator within each site.
+using SiteFactor = std::function<AnyExpr(const AnyExpr& x)>;
+
+using ChiralBlock = Expr<LatticeHalfPropagator::Site>;
+/// Such as a polynomial. The result must be Hermitian.
+using BlockFunction = std::function<ChiralBlock(const ChiralBlock&)>;
+
+/// exp(x), for a Hermitian x with no eigenvalue beyond +-bound. A tape can differentiate it.
+LatticeHalfPropagator blockExponential(const LatticeHalfPropagator& x, double bound,
+                                       const Subset& sites);
+
+/// A, or a function of it.
 struct ChiralBlocks {
-  template <LatticeValue X>
-  auto operator*(const X& x) const {
+  AnyExpr operator()(const AnyExpr& x) const {
     return joinSpins(hermitian(upper) * upperSpins(x), hermitian(lower) * lowerSpins(x));
   }
+
+  /// f(A)^-1. Throws if a block is singular.
+  ChiralBlocks inverseOf(const BlockFunction& f, const Subset& sites) const;
 
   LatticeHalfPropagator upper;
   LatticeHalfPropagator lower;
@@ -35,15 +48,18 @@ class CloverTerm {
   ChiralBlocks on(const Subset& sites) const;
   /// Throws if a block is singular.
   ChiralBlocks inverseOn(const Subset& sites) const;
-  /// A x without the blocks: slower to evaluate, but its derivative needs only the fermions.
-  AnyExpr operator*(const AnyExpr& x) const;
+  /// A for a tape. The linear term does without blocks: that is slower to evaluate, but its
+  /// derivative needs only the fermions.
+  SiteFactor differentiable() const;
 
  private:
   enum class Chirality : bool { Upper, Lower };
 
-  Expr<LatticeHalfPropagator::Site> block(Chirality chirality) const;
+  ChiralBlock linearBlock(Chirality chirality, double number, double scale) const;
+  ChiralBlock block(Chirality chirality, const Subset& sites) const;
 
   double diagonal_;
+  CloverForm form_;
   std::vector<double> weights_;  // -k / 2, by plane
   std::vector<LatticeColorMatrix> strengths_;
 };

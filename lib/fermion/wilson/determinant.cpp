@@ -1,7 +1,7 @@
 // The determinant of the clover term, which even-odd preconditioning leaves out.
 #include <latjit/tape.h>
 
-#include "clover.h"
+#include "twist.h"
 
 namespace latjit {
 namespace {
@@ -33,8 +33,16 @@ LatticeReal differentiableDeterminant(const LatticeHalfPropagator& block, const 
 Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonParams& params,
                                              const Subset& sites) {
   const auto blocks = detail::CloverTerm(withBoundary(u, params.boundary), params).on(sites);
-  return log(differentiableDeterminant(blocks.upper, sites) *
-             differentiableDeterminant(blocks.lower, sites));
+  const detail::Twist twist(params, u[0].geometry(), sites);
+  const auto determinant = [&](const LatticeHalfPropagator& a) {
+    if (twist.absent()) return differentiableDeterminant(a, sites);
+    LatticeHalfPropagator denominator(a.geometry(), sites);
+    denominator = twist.denominator()(hermitian(a));
+    return differentiableDeterminant(denominator, sites);
+  };
+  // det (A^2 - B^2) on one flavour is the determinant of two.
+  const auto logarithm = log(determinant(blocks.upper) * determinant(blocks.lower));
+  return twist.absent() || params.splitting ? logarithm : 0.5 * logarithm;
 }
 
 }  // namespace latjit

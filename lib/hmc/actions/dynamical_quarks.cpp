@@ -7,22 +7,15 @@
 namespace latjit {
 
 AnyQuarkAction dynamicalQuarks(const FermionAction& action, Preconditioning form) {
-  if (form == Preconditioning::SymmetricEvenOdd) {
-    throw Error("the symmetric even-odd operator has no force: use the plain even-odd form");
-  }
   return [=](const GaugeField& u) -> AnyDifferentiableOperator {
     const Operator n = fermionSystem(u, action, form, action.type).op;
     const auto record = [=](Tape& tape, const GaugeField& links, const AnyField& y,
                             const AnyField& x) {
-      std::optional<AnyField> wholeX;
-      std::optional<AnyField> wholeY;
-      untaped([&] {
-        wholeX.emplace(continued(n, x, Dagger::No));
-        wholeY.emplace(continued(n, y, Dagger::Yes));
-      });
+      std::optional<ContinuedVectors> v;
+      untaped([&] { v.emplace(continued(n, y, x)); });
       const Stencil m = stencilOf(action, links);
-      tape.add(localInnerProductReal(*wholeY,
-                                     m.diagonal(*wholeX, Dagger::No) + m.hop(*wholeX, Dagger::No)));
+      tape.add(localInnerProductReal(
+          v->left, m.diagonal(v->onDiagonal, Dagger::No) + m.hop(v->onHop, Dagger::No)));
     };
     return {n, record};
   };
@@ -35,15 +28,21 @@ QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params, Preconditio
   };
 }
 
-std::shared_ptr<ActionTerm> evenLogDeterminant(const WilsonParams& params, double flavours) {
+std::shared_ptr<ActionTerm> diagonalLogDeterminant(const WilsonParams& params, double flavours,
+                                                   const Subset& sites) {
   if (!std::isfinite(flavours)) {
     throw Error(
         fmt::format("a log-determinant needs a finite number of flavours, not {}", flavours));
   }
   return std::make_shared<detail::DensityTerm>(
-      [=](const GaugeField& u) { return -flavours * cloverLogDeterminant(u, params, even); }, even,
-      "the determinant of the clover term is not positive and finite on some even site: check the "
+      [=](const GaugeField& u) { return -flavours * cloverLogDeterminant(u, params, sites); },
+      sites,
+      "the determinant of the clover term is not positive and finite on some site: check the "
       "links, the mass and the clover coefficients");
+}
+
+std::shared_ptr<ActionTerm> evenLogDeterminant(const WilsonParams& params, double flavours) {
+  return diagonalLogDeterminant(params, flavours, even);
 }
 
 }  // namespace latjit

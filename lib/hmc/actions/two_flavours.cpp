@@ -70,6 +70,10 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
   AnyDifferentiableOperator partnerOf(const Operator& op, const GaugeField& links) const {
     AnyDifferentiableOperator w = w_(links);
     const Space& space = w.op.domain;
+    if (space.type != op.domain.type) {
+      throw Error("the two operators of a ratio act on a " + nameOf(op.domain.type) + " and a " +
+                  nameOf(space.type) + ": give it two of one kind");
+    }
     if (space.whole() == op.domain.whole() && space.sites.color() == op.domain.sites.color())
       return w;
     throw Error(

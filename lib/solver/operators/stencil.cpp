@@ -112,15 +112,34 @@ System stencilSystem(Stencil stencil, const Space& space, Preconditioning form) 
   return system;
 }
 
-AnyField continued(const Operator& n, const AnyField& x, Dagger dagger) {
-  if (n.form == Preconditioning::None) return x;
+// X continues x so that M X = 0 on the other parity, and Y continues y likewise for M^dagger. Then
+// Re <Y, M X> is stationary in that parity of both. The symmetric form is A^-1 S, and its
+// derivative is A^-1 (dS - dA N): so Y starts from A^-dagger y, and the diagonal acts on X - N x.
+ContinuedVectors continued(const Operator& n, const AnyField& y, const AnyField& x) {
+  const auto sameOnBoth = [](AnyField left, AnyField right) -> ContinuedVectors {
+    AnyField again(right.node());
+    return {std::move(left), std::move(right), std::move(again)};
+  };
+  if (n.form == Preconditioning::None) return sameOnBoth(y, x);
   const Stencil& m = *n.stencil;
-  const AnyExpr hopped = -m.hop(x, dagger);
-  // With a mass, N is the Schur complement times m, and one of the two vectors takes that factor.
-  if (m.mass && dagger == Dagger::Yes)
-    return joinedParities(n.domain.on(all), even, evaluatedOn(n.domain, x, *m.mass * x), hopped);
-  return joinedParities(n.domain.on(all), n.domain.sites, x,
-                        m.mass ? hopped / *m.mass : m.inverseDiagonal(hopped, dagger));
+  const Space whole = n.domain.on(all);
+  if (m.mass) {
+    // N is the Schur complement times m, and Y takes that factor.
+    return sameOnBoth(
+        joinedParities(whole, even, evaluatedOn(n.domain, y, *m.mass * y), -m.hop(y, Dagger::Yes)),
+        joinedParities(whole, even, x, -m.hop(x, Dagger::No) / *m.mass));
+  }
+  const auto across = [&](const AnyField& v, Dagger dagger) {
+    return m.inverseDiagonal(-m.hop(v, dagger), dagger);
+  };
+  const auto onAllSites = [&](const AnyField& v, Dagger dagger) {
+    return joinedParities(whole, odd, v, across(v, dagger));
+  };
+  if (n.form == Preconditioning::EvenOdd)
+    return sameOnBoth(onAllSites(y, Dagger::Yes), onAllSites(x, Dagger::No));
+  const AnyField right = onAllSites(x, Dagger::No);
+  return {onAllSites(evaluatedOn(n.domain, y, m.inverseDiagonal(y, Dagger::Yes)), Dagger::Yes),
+          right, joinedParities(whole, even, right, across(right, Dagger::No))};
 }
 
 }  // namespace latjit

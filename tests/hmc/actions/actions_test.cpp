@@ -189,8 +189,6 @@ TEST_CASE("guesses save iterations, and none outlives a reset") {
 
 TEST_CASE("meaningless actions are refused") {
   const auto n = wilsonQuarks(kWilson, Preconditioning::EvenOdd);
-  CHECK_THROWS_WITH_AS(wilsonQuarks(kClover, Preconditioning::SymmetricEvenOdd),
-                       Contains("no force"), Error);
   CHECK_THROWS_WITH_AS(symanzikAction(6, 0), Contains("u0"), Error);
   CHECK_THROWS_WITH_AS(anisotropic(wilsonAction(6), 2, 4), Contains("time direction"), Error);
   CHECK_THROWS_WITH_AS(gaugeMonomial(wilsonAction(NAN)), Contains("finite"), Error);

@@ -53,10 +53,14 @@ inline void checkOperators(FermionAction action, const GaugeField& u,
   Rotation rotation;
   if (const GaugeBoundary& ends = action.boundary.ends; !ends.periodic() && !ends.open())
     rotation.g = where(interiorSites(ends, rotation.g.geometry()), rotation.g, 1);
+  const auto turned = [&](const AnyExpr& v) -> AnyExpr {
+    if (action.type != siteTypeOf<LatticeDoublet>) return rotation.g * v;
+    return doublet(rotation.g * flavourOf(v, 0), rotation.g * flavourOf(v, 1));
+  };
   AnyField rotated = m.domain.vector();
-  rotated = rotation.g * x;
+  rotated = turned(x);
   rotated = fermionSystem(rotation(u), action, Preconditioning::None, action.type).op(rotated);
-  CHECK(distanceIn(m.domain, rotated, rotation.g * b) < 1e-14);
+  CHECK(distanceIn(m.domain, rotated, turned(b)) < 1e-14);
 
   for (const Preconditioning form : forms) {
     INFO("form ", static_cast<int>(form));
@@ -81,6 +85,9 @@ inline void checkDynamics(const FermionAction& action, GaugeField u, Preconditio
   CHECK(back.total < 1e-9);
   CHECK(back.links < 1e-13);
 }
+
+inline const std::vector kEveryForm{Preconditioning::EvenOdd, Preconditioning::None,
+                                    Preconditioning::SymmetricEvenOdd};
 
 /// All of the above, on disordered links and on each back end.
 inline void checkAction(const FermionAction& action,

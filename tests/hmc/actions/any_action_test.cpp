@@ -67,7 +67,7 @@ TEST_CASE("an even-odd propagator in 16 bits inverts the whole operator") {
   });
 }
 
-TEST_CASE("a lopsided action is sound") { checkAction(lopsided()); }
+TEST_CASE("a lopsided action is sound") { checkAction(lopsided(), kEveryForm); }
 
 TEST_CASE("Wilson quarks are sound") {
   checkAction(wilsonFermions({0.4, 0, 0, {3, 2.0, 1.5}, {{1, 1, 1, -1}, {}}}));
@@ -75,7 +75,8 @@ TEST_CASE("Wilson quarks are sound") {
 
 TEST_CASE("clover quarks are sound") {
   if (onlyQuickCases()) return;
-  checkAction(wilsonFermions({0.4, 1.2, 0.8, {3, 2.0, 1.5}, {{1, 0, 1, -1}, {0.4, 0, 0, 0}}}));
+  checkAction(wilsonFermions({0.4, 1.2, 0.8, {3, 2.0, 1.5}, {{1, 0, 1, -1}, {0.4, 0, 0, 0}}}),
+              kEveryForm);
 }
 
 TEST_CASE("staggered quarks are sound") {

@@ -30,11 +30,14 @@ SolverParams paramsOf(SolverMethod method, double tolerance, const BenchOptions&
           .temporalGauge = options.temporalGauge};
 }
 
-void reportSolver(SolverMethod method, const BenchOptions& options, Report& report) {
+void reportSolver(SolverMethod method, const BenchOptions& options, Report& report,
+                  double twistedMass = 0) {
   constexpr double kKappa = 0.135;
   requireEvenExtents(options);
   const GaugeField u = reproducibleLinks();
-  const auto system = wilsonSystem(u, cloverQuark(kKappa, 1), Preconditioning::EvenOdd);
+  WilsonParams quark = cloverQuark(kKappa, 1);
+  quark.twistedMass = twistedMass;
+  const auto system = wilsonSystem(u, quark, Preconditioning::EvenOdd);
   const auto solve = makeBatchSolver(system.op, paramsOf(method, 1e-10, options));
   // 2 kappa M has 1 on its diagonal.
   const LatticeFermion b = reproducibleSource<LatticeFermion>() / (2 * kKappa);
@@ -151,6 +154,12 @@ const Benchmark kCgBenchmark(
       reportSolver(SolverMethod::CG, options, report);
     },
     Benchmark::kAnyStorage, "an iteration on the even-odd clover operator");
+const Benchmark kTwistedCgBenchmark(
+    "twisted-cg",
+    [](const BenchOptions& options, Report& report) {
+      reportSolver(SolverMethod::CG, options, report, 0.01);
+    },
+    Benchmark::kAnyStorage, "an iteration on the even-odd twisted clover operator");
 const Benchmark kBicgstabBenchmark(
     "bicgstab",
     [](const BenchOptions& options, Report& report) {

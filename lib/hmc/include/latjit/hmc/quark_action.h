@@ -32,7 +32,7 @@ struct AnyDifferentiableOperator {
 using AnyQuarkAction = std::function<AnyDifferentiableOperator(const GaugeField& links)>;
 
 /// The N of `fermionSystem`, with its derivative from the action's own formulas. With EvenOdd, the
-/// determinant of A_ee is left out. The symmetric form is refused.
+/// determinant of A_ee is left out, and with SymmetricEvenOdd that of A on all sites.
 AnyQuarkAction dynamicalQuarks(const FermionAction& action, Preconditioning);
 
 template <class Field>
@@ -51,8 +51,11 @@ AnyQuarkAction untyped(const QuarkAction<Field>& action) {
 /// `dynamicalQuarks` of `wilsonFermions`.
 QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params, Preconditioning);
 
-/// S = -flavours sum over the even sites of ln det A. Throws when it meets a determinant that is
-/// not positive.
+/// S = -flavours times the sum of `cloverLogDeterminant`; a doublet counts as one flavour. Throws
+/// when it meets a determinant that is not positive.
+std::shared_ptr<ActionTerm> diagonalLogDeterminant(const WilsonParams& params, double flavours,
+                                                   const Subset& sites);
+/// That on the even sites.
 std::shared_ptr<ActionTerm> evenLogDeterminant(const WilsonParams& params, double flavours);
 
 /// The first guess of a force's solve, from the solutions of this trajectory. An action's solve

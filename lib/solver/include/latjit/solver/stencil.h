@@ -44,9 +44,14 @@ struct Stencil::Rotated {
 /// The even-odd forms throw if an extent is odd.
 System stencilSystem(Stencil stencil, const Space& space, Preconditioning form);
 
-/// For the N of a stencil that is not symmetric: the vector X on all sites that continues x, with
-/// M X = 0 on the other parity, or M^dagger X = 0. At fixed x and y, Re <y, N x> has the gradient
-/// of Re <Y, M X>, since that is stationary in the other parity of both.
-AnyField continued(const Operator& n, const AnyField& x, Dagger dagger);
+/// What the gradient of Re <y, N x> at fixed x and y needs, for the N of a stencil. It is the
+/// gradient of Re <left, A onDiagonal + H onHop>, at these fixed vectors on all sites.
+struct ContinuedVectors {
+  AnyField left;
+  AnyField onHop;
+  AnyField onDiagonal;
+};
+
+ContinuedVectors continued(const Operator& n, const AnyField& y, const AnyField& x);
 
 }  // namespace latjit
