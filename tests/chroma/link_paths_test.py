@@ -6,9 +6,10 @@ import xml.etree.ElementTree as ET
 import zlib
 
 from command import LATJIT, SHARED, needs_hdf5, needs_shared
-from inputs import GAUGE, RUN, ChromaTest, action, job, measurement, numbers, propagator, source
+from inputs import (GAUGE, RUN, ChromaTest, action, job, measurement, numbers, propagator, sink,
+                    source)
 from launch import mpirun
-from quark_test import sequential, three_point
+from quark_test import loop_back, sequential, three_point
 
 TIMES, SOURCE_TIME = 4, 1
 MOMENTA = "_qz%c%1d_qy%c%1d_qx%c%1d"
@@ -126,10 +127,11 @@ class LinkPathTest(ChromaTest):
     def test_times_classes_of_momenta_and_old_versions(self):
         old = dict.fromkeys(("use_sink_offset", "canonical", "time_reverse", "translate"))
         state = {"Name": "SIMPLE_FERM_STATE", "boundary": "1 1 1 -1"}
+        periodic = {"Name": "PERIODIC_FERM_STATE"}
         self.output(job(*quarks(), blocks("shifted", mom2_max=1),
                         blocks("plain", version=1, **old),
                         blocks("stated", translate="false", FermState=state),
-                        blocks("bare", translate="false", FermState={"Name": "PERIODIC_FERM_STATE"}),
+                        blocks("bare", translate="false", FermState=periodic),
                         blocks("both", time_reverse="true"),
                         blocks("mirrored", time_reverse="true", translate="false"),
                         blocks("left", {"BkwdPropG5Format": "B_G5"}),
@@ -157,6 +159,12 @@ class LinkPathTest(ChromaTest):
                          [(0, 0, -1), (0, -1, 0), (-1, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)])
         self.assertLessEqual(self.read_blocks("shifted_qz+0_qy+0_qx-1")[1].items(),
                              together.items())
+
+    def test_a_meson_with_derivatives_loops_back(self):
+        steps = sequential("a0-rhoxNABLA_E", deriv_dir=1, deriv_length=1, sink_mom="1 0 0")
+        root = self.output(job(source(), propagator(), sink(), *steps, loop_back(gamma=1)))
+        self.assertClose(complexes(numbers(root, ".//source_value")),
+                         complexes(numbers(root, ".//twopt_sink")), 1e-7)
 
     def test_the_files_of_npr(self):
         root = self.output(job(WAVE, PERIODIC, npr(), npr(output_type="XML", filename=None),
@@ -223,6 +231,9 @@ class LinkPathTest(ChromaTest):
             (pattern("b%c%d", mom2_max=1), "BBFileNamePattern", "a name of its own"),
             (pattern("absent/b"), "BBFileNamePattern", "absent"),
             (pattern("log.txt"), "OutFileName", "a name of its own"),
+            ([source(), propagator(), *sequential("a0-b1xD_E", deriv_dir=2, deriv_length=1)],
+             "deriv_dir"),
+            ([*along_x[:2], *sequential("a0-b1xD_A2", j_decay=0, deriv_length=1)], "j_decay"),
             ([WAVE, PERIODIC, npr(output_type="TEXT")], "output_type", "LIME"),
             ([WAVE, PERIODIC, npr(filename=None)], "filename"),
             ([WAVE, PERIODIC, npr(max_mom2=-1)], "max_mom2"),

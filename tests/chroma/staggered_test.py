@@ -52,6 +52,15 @@ class StaggeredTest(ChromaTest):
         self.assert_close(numbers(root, ".//sink_smeared_prop_corr"), [16**2 * slice_norm] * 4,
                           1e-12)
 
+    def test_a_free_scalar_wave_is_divided_by_its_eigenvalue(self):
+        wave = staggered(source(version=1, SourceType="MOMENTUM_VOLUME_SOURCE", mom="1 0 0 2",
+                                av_mom="false"))
+        scalar = solve(FermAct="KLEIN_GORDON", boundary="1 1 1 1",
+                       AnisoParam={"anisoP": "true", "t_dir": 3, "xi_0": 2, "nu": 0.8})
+        eigenvalue = NAIVE["Mass"] + 0.8 / 2 * (1 - 0) + (1 + 1)  # the cosines are 0 and -1
+        self.assert_close(numbers(self.output(job(wave, scalar, cfg_type="UNIT")), ".//prop_corr"),
+                          [3 * 16 / eigenvalue**2] * 4, 1e-12)
+
     def test_a_job_goes_on_from_the_files_of_another(self):
         shell = staggered(sink(SinkType="SHELL_SINK", SmearingParam=GAUSSIAN))
         first = self.output(job(staggered(source()), transfer("WRITE", "source", "source.lime"),

@@ -1,7 +1,9 @@
-// Building blocks, and propagators and vertices in momentum space, against their plain formulas.
+// Building blocks, mesons with derivatives, and propagators and vertices in momentum space, against
+// their plain formulas.
 #include <latjit/measure/building_blocks.h>
 #include <latjit/measure/npr.h>
 #include <latjit/measure/source.h>
+#include <latjit/measure/three_point.h>
 
 #include <algorithm>
 
@@ -55,6 +57,38 @@ TEST_CASE("bilinears are their traces") {
           CHECK(std::abs(found[n][p][t] - wanted[p][t]) < 1e-12);
       }
     }
+  });
+}
+
+TEST_CASE("the source of a meson with derivatives closes to its two-point function") {
+  onEachBackend({4, 4, 4, 4}, [] {
+    const GaugeField u = startingField(GaugeStart::Disordered);
+    const auto [antiquark, quark] = std::array{noise<Quark>(), noise<Quark>()};
+    const HadronSink sink{.time = 2, .momentum = {1, 0, -1}, .origin = {1, 0, 1, 0}};
+    const MomentumProjector projector({.origin = sink.origin, .offset = sink.momentum});
+    const auto nabla = [&](const Quark& s, int k) { return displaceQuark(u, s, {1, k, "NABLA"}); };
+    const auto check = [&](const char* name, int component, const std::vector<MesonTerm>& terms) {
+      INFO(name);
+      const Quark source =
+          mesonSequentialSource(u, antiquark, derivativeMeson(name, component), sink);
+      const Complex found = innerProduct(Quark(Gamma(15) * source * Gamma(15)), quark);
+      const std::complex<double> wanted = mesonCorrelator(terms, projector)[0][sink.time];
+      CHECK(std::abs(std::complex(toDouble(real(found)), toDouble(imag(found))) / wanted - 1.0) <
+            1e-12);
+    };
+    const SpinMatrix one = 1, g5 = one * Gamma(15), g3 = one * Gamma(8);
+    check("pionxNABLA_T1", 1,
+          {{quark, nabla(antiquark, 1), g5, one}, {nabla(quark, 1), antiquark, -g5, one}});
+    check("a0_2xD_T2", 2,
+          {{quark, displaceQuark(u, antiquark, {1, 2, "D"}), g3, one},
+           {displaceQuark(u, quark, {1, 2, "D"}), antiquark, g3, one},
+           {nabla(quark, 0), nabla(antiquark, 1), -2 * g3, one},
+           {nabla(quark, 1), nabla(antiquark, 0), -2 * g3, one}});
+    check("b1xB_T1", 0,
+          {{displaceQuark(u, quark, {1, 2, "B"}), antiquark, g3 * g5 * Gamma(2), one},
+           {displaceQuark(u, quark, {1, 1, "B"}), antiquark, -g3 * g5 * Gamma(4), one}});
+    CHECK(derivativeMesonNames().size() == 60);
+    CHECK_THROWS_AS(derivativeMeson("rhoxD_E", 2), Error);
   });
 }
 

@@ -1,5 +1,6 @@
-// The actions of staggered quarks.
+// The actions of quarks without spin.
 #include <fmt/format.h>
+#include <latjit/fermion/klein_gordon.h>
 
 #include "fermion_action.h"
 
@@ -42,6 +43,14 @@ void readStaggered(const XmlElement& action, ActionInput& result) {
   result.fermions.solutionOut = [](const AnyExpr& x) { return 0.5 * x; };  // Chroma inverts 2 M
 }
 
+void readKleinGordon(const XmlElement& action, ActionInput& result) {
+  const double mass = result.params.mass = action.get<double>("Mass");
+  const Anisotropy anisotropy = result.params.anisotropy =
+      readAnisotropy(action).value_or(Anisotropy());
+  result.fermions =
+      blaming(action, [&] { return kleinGordonScalars(mass, anisotropy, result.state.boundary); });
+}
+
 }  // namespace
 
 std::vector<ActionKind> staggeredActionKinds() {
@@ -52,6 +61,7 @@ std::vector<ActionKind> staggeredActionKinds() {
   return {
       kind("ASQTAD", readStaggered<StaggeredAction::Asqtad>),
       kind("HISQ", readStaggered<StaggeredAction::Hisq>),
+      {"KLEIN_GORDON", readKleinGordon, Preconditioning::None, QuarkField::Staggered},
       kind("NAIVE_STAGGERED", readStaggered<StaggeredAction::Naive>),
   };
 }

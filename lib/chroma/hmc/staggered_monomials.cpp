@@ -49,6 +49,7 @@ std::unique_ptr<Monomial> readStaggeredMonomial(const XmlElement& input,
   input.allowOnly({"Name", "FermionAction", "Determinants", "ActionApprox", "ForceApprox",
                    "LargestEigenvalue", "ForceFilter", "NamedObject"});
   const XmlElement action = input.child("FermionAction");
+  action.child("FermAct").choiceIndex({"ASQTAD", "HISQ", "NAIVE_STAGGERED"});
   if (const auto mass = action.optionalChild("Mass"))
     mass->fail("each of the <Determinants> has its own mass; remove this one");
   StaggeredMonomialParams params{

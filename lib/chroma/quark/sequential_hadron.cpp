@@ -4,6 +4,10 @@
 #include <latjit/measure/hadrons.h>
 #include <latjit/measure/spin_matrices.h>
 
+#include <algorithm>
+
+#include "shapes.h"
+
 namespace latjit::detail::chroma {
 namespace {
 
@@ -116,6 +120,16 @@ BaryonOperator readBaryon(const BaryonType& type, const XmlElement& group, Warni
   return baryon;
 }
 
+DerivativeMeson readDerivativeMeson(const std::string& name, const SequentialHeader& header) {
+  const XmlElement& group = header.group;
+  if (header.decayDirection != Nd - 1)
+    group.child("j_decay").fail("the derivatives run along 0, 1 and 2, so this must be 3");
+  const int components = derivativeMesonComponents(name);
+  return derivativeMeson(name,
+                         components == 1 ? 0 : group.child("deriv_dir").inRange(0, components - 1),
+                         readHops(group.child("deriv_length")));
+}
+
 }  // namespace
 
 SequentialHadron::SequentialHadron(const SequentialHeader& header, const SourceHeader& source,
@@ -130,6 +144,9 @@ SequentialHadron::SequentialHadron(const SequentialHeader& header, const SourceH
   std::vector<std::string> names{"pion", "pion_1-pion_1"};
   const std::size_t firstScalar = names.size();
   for (const char* sink : kMesonSinks) names.push_back(fmt::format("a0-{}", sink));
+  const std::size_t firstDerivative = names.size();
+  const std::vector<std::string> derivatives = derivativeMesonNames();
+  for (const std::string& sink : derivatives) names.push_back("a0-" + sink);
   const std::size_t firstBaryon = names.size();
   for (const BaryonType& type : baryons) names.push_back(type.name);
 
@@ -139,23 +156,36 @@ SequentialHadron::SequentialHadron(const SequentialHeader& header, const SourceH
     struck_ = baryons[index - firstBaryon].struck;
     return;
   }
+  if (index >= firstDerivative) {
+    derivative_ = readDerivativeMeson(derivatives[index - firstDerivative], header);
+    return;
+  }
   pionPion_ = index < firstScalar;
   sinkGamma_ = pionPion_ ? kPseudoscalar : static_cast<int>(index - firstScalar);
 }
 
-LatticePropagator SequentialHadron::source(const std::vector<LatticePropagator>& quarks,
+LatticePropagator SequentialHadron::source(const GaugeField& u,
+                                           const std::vector<LatticePropagator>& quarks,
                                            int timeBoundary) const {
   if (baryon_) {
     return baryonSequentialSource(quarks.front(), quarks.back(), *baryon_, struck_, sink_,
                                   timeBoundary);
   }
+  if (derivative_) return mesonSequentialSource(u, quarks[0], *derivative_, sink_);
   LatticePropagator field = mesonSequentialSource(quarks[0], sinkGamma_, sink_);
   if (pionPion_) field = field * Gamma(kPseudoscalar);
   return field;
 }
 
-std::complex<double> SequentialHadron::twoPoint(const LatticePropagator& first,
+std::complex<double> SequentialHadron::twoPoint(const GaugeField& u, const LatticePropagator& first,
                                                 const LatticePropagator& second, int gamma) const {
+  if (derivative_) {
+    const Gamma g5(kPseudoscalar);
+    const LatticePropagator antiquark =
+        g5 * mesonSequentialSource(u, first, *derivative_, sink_) * g5;
+    const Complex value = innerProduct(antiquark, second * Gamma(gamma));
+    return {toDouble(real(value)), toDouble(imag(value))};
+  }
   const MomentumProjector projector({0, false, sink_.decayDirection, sink_.origin, sink_.momentum});
   const SpinMatrix atSource = spinMatrix(pionPion_ ? gamma ^ kPseudoscalar : gamma);
   const std::vector<std::complex<double>> values =

@@ -78,7 +78,7 @@ Action readSequentialSource(const XmlElement& input, Job& job) {
     sequential.forward.emplace_back(quark->record).sink = sinkHeader;
   const auto source =
       job.objects.declare(ids.child("seqsource_id"), {gauge->record, origin, {}, {}, sequential});
-  job.objects.reserveWork((hadron.isBaryon() ? 8 : 2) * kPropagatorBytes);
+  job.objects.reserveWork(hadron.workFields() * kPropagatorBytes);
 
   return [=](XmlWriter& xml) {
     const SinkOperator sink = makeSink(gauge->links);
@@ -87,7 +87,7 @@ Action readSequentialSource(const XmlElement& input, Job& job) {
     };
     std::vector<LatticePropagator> smeared{atSink(quarks[0])};
     if (quarks.back() != quarks[0]) smeared.push_back(atSink(quarks.back()));
-    source->fill(sink(hadron.source(smeared, timeBoundary(quarks[0]->record))));
+    source->fill(sink(hadron.source(gauge->links, smeared, timeBoundary(quarks[0]->record))));
 
     writeOpening(xml, *gauge, 1, [&] {
       header.write(xml, "Param");
@@ -125,7 +125,7 @@ Action readSequentialTest(const XmlElement& input, Job& job) {
         closeAtSource(shapeSource(shape.links(gauge->links), *sequential->dirac, shape.quark),
                       gamma, sequential->record.source.site);
     const std::complex<double> atSink =
-        hadron.twoPoint(*quarks[0]->dirac, *quarks[1]->dirac, gamma);
+        hadron.twoPoint(gauge->links, *quarks[0]->dirac, *quarks[1]->dirac, gamma);
     writeOpening(xml, *gauge, 1, [&] {
       xml.embed(smearing);
       xml.embed(ids);

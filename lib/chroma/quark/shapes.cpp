@@ -8,8 +8,6 @@ namespace {
 constexpr int kMaxHops = 16'384;
 constexpr int kMaxSmearingSteps = 1'000'000;
 
-int readHops(const XmlElement& length) { return length.inRange(-kMaxHops, kMaxHops); }
-
 QuarkSmearing readQuarkSmearing(const XmlElement& group) {
   using enum QuarkSmearing::Kind;
   const auto kind =
@@ -107,6 +105,8 @@ Shape readShellShape(const XmlElement& group, bool isSink, SiteType type, Job& j
 }
 
 }  // namespace
+
+int readHops(const XmlElement& length) { return length.inRange(-kMaxHops, kMaxHops); }
 
 Shape readSourceShape(const XmlElement& group, SiteType type, Job& job) {
   const auto name = group.get<std::string>("SourceType");

@@ -14,6 +14,9 @@ struct Shape {
   LinkSmearing links = [](const GaugeField& u) { return u; };  // gives the links that `quark` uses
 };
 
+/// The length of a displacement or a derivative.
+int readHops(const XmlElement& length);
+
 /// Of a POINT_SOURCE, SHELL_SOURCE or RAND_ZN_WALL_SOURCE, for fields of this type.
 Shape readSourceShape(const XmlElement& group, SiteType type, Job& job);
 

@@ -9,29 +9,18 @@
 #include <latjit/measure/spin_matrices.h>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 #include <optional>
 #include <set>
 
 #include "../site.h"
+#include "couplings.h"
 
 namespace latjit {
 namespace {
 
 constexpr int kSpace = Nd - 1;
 
-/// A tensor w_d,jk: delta_jk, Q_d,jk, eps_djk or |eps_djk|.
-enum class Coupling { Scalar, Doublet, Antisymmetric, Symmetric };
-
-double weightOf(Coupling coupling, int d, int j, int k) {
-  const int epsilon = (d - j) * (j - k) * (k - d) / 2;
-  if (coupling == Coupling::Antisymmetric) return epsilon;
-  if (coupling == Coupling::Symmetric) return std::abs(epsilon);
-  if (j != k) return 0;
-  if (coupling == Coupling::Scalar) return 1;
-  return d == 0 ? std::array{1, -1, 0}[j] / std::sqrt(2) : std::array{-1, -1, 2}[j] / std::sqrt(6);
-}
+using detail::Coupling;
 
 /// The matrix p.
 enum class Prefix { One, G5, G3, G3G5 };
@@ -156,9 +145,7 @@ std::vector<std::string_view> derivativeNames() {
 int derivativeComponents(std::string_view name) {
   const Derivative& derivative = derivativeCalled(name);
   const auto outermost = derivative.gammas ? derivative.gammas : derivative.twoNablas;
-  if (!outermost) return Nd;
-  if (outermost == Coupling::Scalar) return 1;
-  return outermost == Coupling::Doublet ? 2 : kSpace;
+  return outermost ? componentsOf(*outermost) : Nd;
 }
 
 void checkDisplacement(const Displacement& displacement, SiteType type) {
@@ -200,10 +187,7 @@ AnyField displaceQuark(const GaugeField& u, const AnyField& s, const Displacemen
   }
   AnyField total(s.type(), s.geometry());
   for (int k = 0; k < kSpace; ++k) {
-    SpinMatrix spin = 0;
-    for (int j = 0; j < kSpace; ++j) {
-      spin += weightOf(*derivative.gammas, d, j, k) * spinMatrix(1 << j);
-    }
+    SpinMatrix spin = coupledGammas(*derivative.gammas, d, k);
     if (toDouble(norm2(spin)) == 0) continue;
     spin = matrixOf(derivative.prefix) * spin;
     total += spin * differentiated(u, s, length, derivative.twoNablas, k);

@@ -36,7 +36,7 @@ class StaggeredInputTest(ChainTest):
         action = MONOMIAL + "/FermionAction"
         cases = [
             (example(nrow="4 4 4 5"), "FermionAction", "even extents"),
-            (example(FermAct="CLOVER"), "FermAct", "NAIVE_STAGGERED"),
+            (example(FermAct="KLEIN_GORDON"), "FermAct", "NAIVE_STAGGERED"),
             (example(FermAct="ASQTAD"), "FermionAction", "u0"),
             (add(example(), action, "<u0>0.9</u0>"), "u0", "only ASQTAD"),
             (example(Mass=0), "Mass"),

@@ -1,5 +1,6 @@
 // What every `FermionAction` gets, on the library's and on one with no symmetry.
 #include <latjit/fermion/hopping.h>
+#include <latjit/fermion/klein_gordon.h>
 #include <latjit/fermion/staggered.h>
 #include <latjit/gauge/stout.h>
 #include <latjit/hmc/quark_action.h>
@@ -81,6 +82,12 @@ TEST_CASE("clover quarks are sound") {
 
 TEST_CASE("staggered quarks are sound") {
   checkAction(staggeredFermions(0.4, {StaggeredAction::Naive}));
+}
+
+TEST_CASE("asqtad quarks and scalars are sound") {
+  checkAction(kleinGordonScalars(0.4, {3, 2.0, 1.5}, {{1, 0, 1, -1}, {0.4, 0, 0, 0}}));
+  if (skipsSlowPart()) return;
+  checkAction(staggeredFermions(0.4, {.action = StaggeredAction::Asqtad, .tadpole = 0.9}));
 }
 
 TEST_CASE("a source goes in, and a solution comes out, by the action's formulas") {

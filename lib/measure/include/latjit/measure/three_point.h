@@ -7,6 +7,8 @@
 #include <latjit/measure/momenta.h>
 
 #include <complex>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace latjit {
@@ -22,6 +24,27 @@ struct HadronSink {
 /// conj(phase) g5 G(n)^dagger g5 S on the sink's slice, for the meson with the sink matrix G(n).
 LatticePropagator mesonSequentialSource(const LatticePropagator& s, int gamma,
                                         const HadronSink& sink);
+
+/// The sum over k of spin[k] O_k between the antiquark and the quark. O is one of the derivatives
+/// of smearing.h. In NABLA and D, each difference acts on the antiquark minus on the quark; B acts
+/// on the quark.
+struct DerivativeMeson {
+  enum class Kind { Nabla, D, B };
+
+  Kind kind = Kind::Nabla;
+  std::array<SpinMatrix, Nd - 1> spin{};
+  int length = 1;
+};
+
+/// Such as pionxNABLA_T1 and rho_2xD_E.
+std::vector<std::string> derivativeMesonNames();
+/// 1, 2 or 3.
+int derivativeMesonComponents(std::string_view name);
+DerivativeMeson derivativeMeson(std::string_view name, int component, int length = 1);
+
+/// For the decay direction 3.
+LatticePropagator mesonSequentialSource(const GaugeField& u, const LatticePropagator& s,
+                                        const DerivativeMeson& meson, const HadronSink& sink);
 
 struct BaryonOperator {
   enum class Kind { Nucleon, Delta };  // the contractions Sigma and Sigma*
