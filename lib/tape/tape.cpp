@@ -83,6 +83,8 @@ Ref detail::constantCopy(const Ref& field) {
 }
 
 Tape::Tape() : journal_(std::make_unique<Journal>()) {
+  static std::uint64_t made = 0;
+  serialNumber_ = ++made;
   if (recording()) {
     throw Error("a tape was made while another is recording: make it inside untaped");
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <latjit/fermion/hopping.h>
 #include <latjit/fermion/wilson.h>
+#include <latjit/tape.h>
 
 #include <cmath>
 
@@ -58,8 +59,12 @@ void setCloverDiagonal(Stencil& m, const QuarkLinks& u, const WilsonParams& para
   const auto twistOn = [params, geometry = u.fields()[0].geometry()](const Subset& sites) {
     return Twist(params, geometry, sites);
   };
-  m.diagonal = [=](const AnyExpr& x, Dagger dagger) {
-    return twistOn(all).addedTo(term().differentiable())(x, dagger);
+  // A tape merges the repeated statements of the linear term by itself, but not the exponential's
+  // rule.
+  m.diagonal = [=, taped = std::make_shared<SiteFactor>()](const AnyExpr& x, Dagger dagger) {
+    const bool keeps = params.cloverForm == CloverForm::Exponential && Tape::recording();
+    if (keeps && !*taped) *taped = term().differentiable();
+    return twistOn(all).addedTo(keeps ? *taped : term().differentiable())(x, dagger);
   };
   m.store = [=](Stencil& stored, Preconditioning form) {
     const CloverTerm a = term();

@@ -4,66 +4,40 @@
 #include <latjit/operation.h>
 #include <latjit/tape.h>
 
-#include <algorithm>
 #include <cmath>
-#include <map>
-#include <optional>
+
+#include "hypercubic.h"
 
 namespace latjit {
 namespace {
 
-/// The links of one level, by their direction and the directions of the staples that they hold.
-using HexLevel = std::map<std::pair<int, Directions>, LatticeColorMatrix>;
-
-/// A staple in the direction nu is made of links that hold the others of `across`.
-LatticeColorMatrix hexLink(const LatticeColorMatrix& thin, const HexLevel& below, int mu,
-                           const Directions& across, double rho) {
-  std::optional<ColorMatrixExpr> sum;
-  for (int nu = 0; nu < Nd; ++nu) {
-    if (!across[nu]) continue;
-    Directions rest = across;
-    rest[nu] = false;
-    const ColorMatrixExpr pair = staples(below.at({mu, rest}), mu, below.at({nu, rest}), nu);
-    sum = sum ? *sum + pair : pair;
-  }
-  // As a field, so that all links share the kernel of the exponential.
-  const LatticeColorMatrix total = *sum;
-  return exponential(rho * tracelessAntiHermitian(total * adj(thin))) * thin;
-}
-
-GaugeField hexStep(const GaugeField& u, const HexParams& params) {
+AnyGaugeField hexStep(const AnyGaugeField& u, const HexParams& params) {
   const Operation operation("HEX step");
-  HexLevel level;
-  for (int mu = 0; mu < Nd; ++mu) level[{mu, {}}] = u[mu];
-  for (const auto& [count, alpha] :
-       {std::pair{1, params.alpha3}, {2, params.alpha2}, {3, params.alpha1}}) {
-    HexLevel next;
-    for (int bits = 0; bits < 1 << Nd; ++bits) {
-      const Directions across{(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, (bits & 8) != 0};
-      if (std::ranges::count(across, true) != count) continue;
-      for (int mu = 0; mu < Nd; ++mu) {
-        if (across[mu]) continue;
-        next[{mu, across}] = hexLink(u[mu], level, mu, across, alpha / (2 * count));
-        imposeBoundary(next[{mu, across}], mu, params.boundary);
-      }
-    }
-    level = std::move(next);
-  }
-  GaugeField smeared = u;
-  for (const auto& [key, link] : level) smeared[key.first] = link;
-  return smeared;
+  const auto decorate = [&](int mu, const std::vector<detail::StapleSides>& sides) -> AnyField {
+    const int level = static_cast<int>(sides.size());
+    const double rho =
+        std::array{params.alpha3, params.alpha2, params.alpha1}[level - 1] / (2 * level);
+    const auto pair = [&](int k) {
+      return staples(sides[k].along, mu, sides[k].across, sides[k].nu);
+    };
+    AnyExpr sum = pair(0);
+    for (int k = 1; k < level; ++k) sum = sum + pair(k);
+    const AnyField total = sum;  // so that all links share the kernel of the exponential
+    return exponential(rho * tracelessAntiHermitian(total * adj(u[mu]))) * u[mu];
+  };
+  return detail::hypercubicStep(u, kAllDirections, params.boundary, decorate);
 }
 
 }  // namespace
 
-GaugeField hexSmear(const GaugeField& u, const HexParams& params) {
+AnyGaugeField hexSmear(const AnyGaugeField& u, const HexParams& params) {
   geometryOf(u);
   if (params.steps < 0 || !std::isfinite(params.alpha1 + params.alpha2 + params.alpha3)) {
     throw Error(
         fmt::format("HEX smearing needs finite alphas and 0 or more steps, not {}, {}, {} and {}",
                     params.alpha1, params.alpha2, params.alpha3, params.steps));
   }
-  GaugeField smeared = withFrozenLinks(u, params.boundary);
+  AnyGaugeField smeared = withFrozenLinks(u, params.boundary);
   // A step has 28 links, so a tape keeps those of one step at a time.
   for (int step = 1; step < params.steps; ++step)
     checkpoint([&] { smeared = hexStep(smeared, params); });

@@ -7,10 +7,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "../su2.h"
+
+#include "hypercubic.h"
 
 namespace latjit {
 namespace {
@@ -65,48 +66,17 @@ AnyGaugeField apeStep(const AnyGaugeField& u, const ApeParams& params) {
   return smeared;
 }
 
-/// The links of one HYP step, each computed once.
-class DecoratedLinks {
- public:
-  DecoratedLinks(const AnyGaugeField& u, const HypParams& params) : u_(u), params_(params) {}
-
-  /// The link along mu, smeared with the staples of `across`. A staple in the direction nu is made
-  /// of links that are smeared in the rest of them.
-  const AnyField& link(int mu, Directions across) {
-    across[mu] = false;
-    const int level = static_cast<int>(std::ranges::count(across, true));
-    if (level == 0) return u_[mu];
-    if (const auto known = known_.find({mu, across}); known != known_.end()) return known->second;
-
-    const double alpha = std::array{params_.alpha3, params_.alpha2, params_.alpha1}[level - 1];
-    AnyField w = (1 - alpha) * u_[mu];
-    for (int nu = 0; nu < Nd; ++nu) {
-      if (!across[nu]) continue;
-      Directions rest = across;
-      rest[nu] = false;
-      const AnyField& along = link(mu, rest);
-      addStaples(w, alpha / (2 * level), along, mu, link(nu, rest), nu);
-    }
-    AnyField& made = known_.emplace(std::pair{mu, across}, projected(w, u_[mu], params_.projection))
-                         .first->second;
-    imposeBoundary(made, mu, params_.boundary);
-    return made;
-  }
-
- private:
-  const AnyGaugeField& u_;
-  const HypParams& params_;
-  std::map<std::pair<int, Directions>, AnyField> known_;
-};
-
 AnyGaugeField hypStep(const AnyGaugeField& u, const HypParams& params) {
   const Operation operation("HYP step");
-  DecoratedLinks decorated(u, params);
-  AnyGaugeField smeared = u;
-  for (int mu = 0; mu < Nd; ++mu) {
-    if (params.directions[mu]) smeared[mu] = decorated.link(mu, params.directions);
-  }
-  return smeared;
+  const auto decorate = [&](int mu, const std::vector<detail::StapleSides>& sides) {
+    const int level = static_cast<int>(sides.size());
+    const double alpha = std::array{params.alpha3, params.alpha2, params.alpha1}[level - 1];
+    AnyField w = (1 - alpha) * u[mu];
+    for (const auto& [along, across, nu] : sides)
+      addStaples(w, alpha / (2 * level), along, mu, across, nu);
+    return projected(w, u[mu], params.projection);
+  };
+  return detail::hypercubicStep(u, params.directions, params.boundary, decorate);
 }
 
 }  // namespace

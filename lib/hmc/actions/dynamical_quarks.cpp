@@ -5,15 +5,28 @@
 #include "density_term.h"
 
 namespace latjit {
+namespace {
+
+/// All that one tape records of an operator shares a stencil, and so the derivative of its costly
+/// parts.
+struct TapedStencil {
+  std::optional<std::uint64_t> tape;
+  Stencil stencil;
+};
+
+}  // namespace
 
 AnyQuarkAction dynamicalQuarks(const FermionAction& action, Preconditioning form) {
   return [=](const GaugeField& u) -> AnyDifferentiableOperator {
     const Operator n = fermionSystem(u, action, form, action.type).op;
+    const auto taped = std::make_shared<TapedStencil>();
     const auto record = [=](Tape& tape, const GaugeField& links, const AnyField& y,
                             const AnyField& x) {
       std::optional<ContinuedVectors> v;
       untaped([&] { v.emplace(continued(n, y, x)); });
-      const Stencil m = stencilOf(action, links);
+      if (taped->tape != tape.serialNumber())
+        *taped = {tape.serialNumber(), stencilOf(action, links)};
+      const Stencil& m = taped->stencil;
       tape.add(localInnerProductReal(
           v->left, m.diagonal(v->onDiagonal, Dagger::No) + m.hop(v->onHop, Dagger::No)));
     };

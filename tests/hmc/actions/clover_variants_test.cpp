@@ -80,6 +80,19 @@ TEST_CASE("exponential clover quarks are sound") {
   checkAction(wilsonFermions(exponentiated(twisted(0.3))), kEveryForm);
 }
 
+TEST_CASE("rational actions of a doublet and of exponential clover quarks have their forces") {
+  if (skipsSlowPart()) return;
+  onDisorderedLinks([](const GaugeField& u) {
+    const SolverParams tight{.tolerance = 1e-13};
+    const RationalParams params{remez({{-1, 4}}, 2, 60, 7), tight, remez({{-1, 2}}, 2, 60, 7),
+                                tight};
+    for (const WilsonParams& quarks : {twisted(0.3, 0.2), exponentiated()})
+      checkForce(*makeMonomial(
+                     {rationalFlavours(dynamicalQuarks(wilsonFermions(quarks), EvenOdd), params)}),
+                 u);
+  });
+}
+
 TEST_CASE("the free twisted propagator has its form in momentum space") {
   onEachBackend(kSmallLattice, [] {
     constexpr double kMass = 0.1, kMu = 0.3, kPi = std::numbers::pi;

@@ -98,6 +98,8 @@ class Tape {
 
   /// Whether some tape is recording, here and now.
   static bool recording();
+  /// No other tape of this process has it.
+  std::uint64_t serialNumber() const { return serialNumber_; }
 
  private:
   void watchNode(const detail::Ref& field);
@@ -105,6 +107,7 @@ class Tape {
 
   std::unique_ptr<detail::tape::Journal> journal_;
   std::unique_ptr<detail::tape::Gradients> gradients_;
+  std::uint64_t serialNumber_ = 0;
 };
 
 // The functions below also work when no tape is recording: they then only run their code.

@@ -15,6 +15,11 @@ struct HexParams {
   GaugeBoundary boundary{};  // is imposed first, and after each level; its weights play no part
 };
 
-GaugeField hexSmear(const GaugeField& u, const HexParams& params);
+AnyGaugeField hexSmear(const AnyGaugeField& u, const HexParams& params);
+
+template <int N>
+GaugeFieldN<N> hexSmear(const GaugeFieldN<N>& u, const HexParams& params) {
+  return hexSmear(AnyGaugeField(u), params);
+}
 
 }  // namespace latjit
