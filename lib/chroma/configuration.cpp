@@ -10,6 +10,8 @@
 #include <cctype>
 #include <variant>
 
+#include "glue/gauge_input.h"
+
 namespace latjit::detail::chroma {
 namespace {
 
@@ -24,6 +26,21 @@ Configuration generated(GaugeStart start, const std::string& type) {
   std::ranges::transform(tag, tag.begin(), [](unsigned char c) { return std::tolower(c); });
   return {type, [tag](XmlWriter& xml) { xml.write(tag, ""); },
           [start] { return startingField(start); }};
+}
+
+Configuration classicalStart(const XmlElement& cfg) {
+  const XmlElement group = cfg.child("GaugeState");
+  const GaugeState state = readGaugeState(group);
+  if (state.boundary.ends.periodic())
+    group.fail("a classical field needs a lattice with ends; use a SCHROEDINGER_ boundary");
+  const auto record = [group](XmlWriter& xml) {
+    xml.push("SF_classical");
+    xml.write("cfg_type", "CLASSICAL_SF");
+    xml.embed(group);
+    xml.pop();
+  };
+  return {"CLASSICAL_SF", record, [state] { return state(classicalField(state.boundary.ends)); },
+          state.boundary.ends};
 }
 
 bool readReunit(const XmlElement& cfg, GaugeFormat format) {
@@ -51,13 +68,14 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
                           cfgTypeOf(header.format)));
   }
   const auto load = [file, path, reunit = readReunit(cfg, format), &warnings] {
-    LoadedGaugeField loaded = loadGaugeField(path);
+    LoadedGaugeField loaded = loadGaugeField(path, defaultGeometry(), OpenFields::Accepted);
     if (loaded.warning) warnings.add(file, *loaded.warning);
-    if (reunit) std::ranges::for_each(loaded.links, [](auto& link) { reunitarise(link); });
+    for (int mu = 0; reunit && mu < Nd; ++mu)
+      reunitariseFreeLinks(loaded.links[mu], mu, loaded.boundary);
     return loaded.links;
   };
   return {path, [header](XmlWriter& xml) { writeGaugeRecord(xml, header); },
-          [file, load] { return blaming(file, load); }};
+          [file, load] { return blaming(file, load); }, boundaryOf(header)};
 }
 
 }  // namespace
@@ -88,10 +106,11 @@ Seed readSeed(const XmlElement& rng) {
 Configuration readConfiguration(const XmlElement& cfg, const PerDirection& extents, JobFiles& files,
                                 Warnings& warnings) {
   const XmlElement type = cfg.child("cfg_type");
-  const auto origin = type.choice<std::variant<GaugeStart, GaugeFormat>>({
+  const auto origin = type.choice<std::variant<GaugeStart, GaugeFormat, std::monostate>>({
       {"UNIT", GaugeStart::Unit},
       {"WEAK_FIELD", GaugeStart::WeakField},
       {"DISORDERED", GaugeStart::Disordered},
+      {"CLASSICAL_SF", std::monostate()},
       {"MILC", GaugeFormat::Milc},
       {"NERSC", GaugeFormat::Nersc},
       {"SCIDAC", GaugeFormat::Scidac},
@@ -100,11 +119,11 @@ Configuration readConfiguration(const XmlElement& cfg, const PerDirection& exten
       {"SZIN", GaugeFormat::Szin},
       {"CERN", GaugeFormat::OpenQcd},
   });
-  if (const auto* start = std::get_if<GaugeStart>(&origin)) {
-    cfg.has("cfg_file");  // Chroma's inputs name a dummy, which is worth no warning
-    return generated(*start, type.as<std::string>());
-  }
-  return fromFile(cfg, std::get<GaugeFormat>(origin), extents, files, warnings);
+  if (const auto* format = std::get_if<GaugeFormat>(&origin))
+    return fromFile(cfg, *format, extents, files, warnings);
+  cfg.has("cfg_file");  // Chroma's inputs name a dummy, which is worth no warning
+  const auto* start = std::get_if<GaugeStart>(&origin);
+  return start != nullptr ? generated(*start, type.as<std::string>()) : classicalStart(cfg);
 }
 
 }  // namespace latjit::detail::chroma

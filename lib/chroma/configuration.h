@@ -1,7 +1,7 @@
 // How a program starts: <nrow>, <RNG>, and <Cfg>, where the first gauge field comes from.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 
 #include <functional>
 #include <string>
@@ -21,6 +21,7 @@ struct Configuration {
   std::string name;  // the file, or the kind of generated field
   GaugeRecord record;
   std::function<GaugeField()> make;  // on the default geometry
+  GaugeBoundary boundary{};
 };
 
 /// Checks a file's header against cfg_type and the extents.

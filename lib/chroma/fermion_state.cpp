@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "boundary_input.h"
+
 namespace latjit::detail::chroma {
 namespace {
 
@@ -25,25 +27,31 @@ void readPeriodic(const XmlElement& group, FermionState& state) {
   }
 }
 
-/// `element` is a <FermState>, a <FermionBC> or a <boundary>.
+/// `element` is a <FermionBC> or a <boundary>.
 void readBoundary(const XmlElement& element, FermionState& state) {
-  enum class Kind { Simple, Periodic, Twisted, Stout, Hex };
   if (element.name() == "boundary") return readFactors(element, state);
-  const bool isState = element.name() == "FermState";
-  const Kind kind =
-      isState ? element.child("Name").choice<Kind>({{"SIMPLE_FERM_STATE", Kind::Simple},
-                                                    {"PERIODIC_FERM_STATE", Kind::Periodic},
-                                                    {"STOUT_FERM_STATE", Kind::Stout},
-                                                    {"HEX_FERM_STATE", Kind::Hex}})
-              : element.child("FermBC").choice<Kind>({{"SIMPLE_FERMBC", Kind::Simple},
-                                                      {"PERIODIC_FERMBC", Kind::Periodic},
-                                                      {"TWISTED_FERMBC", Kind::Twisted}});
+  std::vector<std::string_view> names = quarkEndsNames();
+  names.insert(names.begin(), {"SIMPLE_FERMBC", "PERIODIC_FERMBC", "TWISTED_FERMBC"});
+  const std::string_view name = names[element.child("FermBC").choiceIndex(names)];
+  if (name == "PERIODIC_FERMBC") return readPeriodic(element, state);
+  if (const auto withEnds = readQuarkEnds(element)) {
+    state.boundary = *withEnds;
+    return;
+  }
+  if (name == "TWISTED_FERMBC") readTwists(element, state.boundary);
+  readFactors(element.child("boundary"), state);
+}
+
+void readState(const XmlElement& element, FermionState& state) {
+  enum class Kind { Simple, Periodic, Stout, Hex };
+  const auto kind = element.child("Name").choice<Kind>({{"SIMPLE_FERM_STATE", Kind::Simple},
+                                                        {"PERIODIC_FERM_STATE", Kind::Periodic},
+                                                        {"STOUT_FERM_STATE", Kind::Stout},
+                                                        {"HEX_FERM_STATE", Kind::Hex}});
   if (kind == Kind::Periodic) return readPeriodic(element, state);
-  if (kind == Kind::Stout) state.smearing = readStoutSmearing(element);
-  if (kind == Kind::Hex) state.smearing = readHexSmearing(element);
-  if (kind == Kind::Twisted) readTwists(element, state.boundary);
-  readBoundary(isState ? oneOf(element, {"FermionBC", "boundary"}) : element.child("boundary"),
-               state);
+  readBoundary(oneOf(element, {"FermionBC", "boundary"}), state);
+  if (kind == Kind::Stout) state.smearing = readStoutSmearing(element, state.boundary.ends);
+  if (kind == Kind::Hex) state.smearing = readHexSmearing(element, state.boundary.ends);
 }
 
 const std::vector<std::string_view>& boundaryNames() {
@@ -54,8 +62,7 @@ const std::vector<std::string_view>& boundaryNames() {
 }  // namespace
 
 bool FermionState::sameLinksAs(const FermionState& other) const {
-  return smearing == other.smearing && boundary.factors == other.boundary.factors &&
-         boundary.twistsByPi == other.boundary.twistsByPi;
+  return smearing == other.smearing && boundary == other.boundary;
 }
 
 bool hasFermionState(const XmlElement& action) {
@@ -69,7 +76,7 @@ XmlElement fermionStateOf(const XmlElement& action,
 
 FermionState readFermionState(const XmlElement& element) {
   FermionState state;
-  readBoundary(element, state);
+  (element.name() == "FermState" ? readState : readBoundary)(element, state);
   return state;
 }
 

@@ -57,8 +57,9 @@ std::vector<std::string_view> measurementNames() {
 
 InlineMeasurements::InlineMeasurements(const XmlElement& list, const GaugeRecord& record,
                                        const PerDirection& extents, JobFiles& files,
-                                       Warnings& warnings, Updates updates)
-    : gauge_(std::make_shared<GaugeObject>(GaugeObject{record})),
+                                       Warnings& warnings, Updates updates,
+                                       const GaugeBoundary& boundary)
+    : gauge_(std::make_shared<GaugeObject>(GaugeObject{.record = record, .boundary = boundary})),
       objects_(gauge_),
       job_{extents, objects_, files, warnings, updates == Updates::Many} {
   for (const XmlElement& input : listMembers(list, warnings)) {

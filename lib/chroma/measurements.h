@@ -56,10 +56,11 @@ class InlineMeasurements {
   /// Is given each measurement's name, and the work, which it must call. That returns a few words.
   using Watcher = std::function<void(const std::string&, const std::function<std::string()>&)>;
 
-  /// `record` is that of `default_gauge_field`; it may write something else at each update. `files`
-  /// and `warnings` must outlive this.
+  /// `record` and `boundary` are those of `default_gauge_field`; the first may write something else
+  /// at each update. `files` and `warnings` must outlive this.
   InlineMeasurements(const XmlElement& list, const GaugeRecord& record, const PerDirection& extents,
-                     JobFiles& files, Warnings& warnings, Updates updates);
+                     JobFiles& files, Warnings& warnings, Updates updates,
+                     const GaugeBoundary& boundary);
   InlineMeasurements(const InlineMeasurements&) = delete;  // the actions refer to its parts
 
   const std::vector<Measurement>& all() const { return measurements_; }

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "boundary_input.h"
+
 namespace latjit::detail::chroma {
 namespace {
 
@@ -52,7 +54,7 @@ std::int64_t bytesPerSite(FieldKind kind) {
 
 void GaugeObject::fill(const GaugeField& u) {
   links = u;
-  observables = gaugeObservables(u);
+  observables = gaugeObservables(u, boundary);
 }
 
 void QuarkObject::fill(const AnyField& s) {
@@ -72,7 +74,9 @@ NamedObjects::NamedObjects(const std::shared_ptr<GaugeObject>& defaultGauge)
                  [defaultGauge] { defaultGauge->release(); }, kGaugeBytes, 1}}} {}
 
 std::shared_ptr<const GaugeObject> NamedObjects::gauge(const XmlElement& id) const {
-  return held<GaugeObject>(id, {describe(FieldKind::Gauge)});
+  auto object = held<GaugeObject>(id, {describe(FieldKind::Gauge)});
+  checkMeasurementSuits(id, object->boundary);
+  return object;
 }
 
 std::shared_ptr<GaugeObject> NamedObjects::declareGauge(const XmlElement& id,

@@ -28,6 +28,7 @@ struct GaugeObject {
   GaugeRecord record;
   GaugeField links{};
   GaugeObservables observables{};
+  GaugeBoundary boundary{};  // as far as it is known
 
   /// Also measures the observables, which most measurements repeat in their output.
   void fill(const GaugeField& u);
@@ -60,6 +61,7 @@ struct ObjectRecord {
 
   GaugeRecord write;                   // one element
   std::optional<QuarkRecord> quark{};  // what that says, if it is known to come from a source
+  GaugeBoundary boundary{};            // of a gauge field
 };
 
 /// Any field that is neither a GaugeObject nor a QuarkObject.
@@ -88,6 +90,7 @@ class NamedObjects {
   /// Starts with `default_gauge_field`.
   explicit NamedObjects(const std::shared_ptr<GaugeObject>& defaultGauge);
 
+  /// Throws if the field is open, and the measurement is for periodic ones.
   std::shared_ptr<const GaugeObject> gauge(const XmlElement& id) const;
   std::shared_ptr<GaugeObject> declareGauge(const XmlElement& id, const GaugeRecord& record);
 

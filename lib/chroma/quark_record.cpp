@@ -1,5 +1,6 @@
 #include "quark_record.h"
 
+#include "boundary_input.h"
 #include "fermion_action.h"
 
 namespace latjit::detail::chroma {
@@ -14,6 +15,9 @@ std::string displacementTypeOf(const XmlElement& group) {
 
 /// Also of actions that latjit cannot solve. Chroma lets a periodic group hold any <boundary>.
 FermionBoundary readPhases(const XmlElement& action, const std::vector<XmlElement>& boundaries) {
+  for (const XmlElement& group : action.select(".//FermionBC[FermBC]")) {
+    if (const auto withEnds = readQuarkEnds(group)) return *withEnds;
+  }
   FermionBoundary phases;
   const auto periodic =
       action.select(".//*[self::FermBC or self::Name][contains(., 'PERIODIC_FERM')]");

@@ -5,6 +5,7 @@
 
 #include <ostream>
 
+#include "boundary_input.h"
 #include "common_groups.h"
 #include "configuration.h"
 #include "measurements.h"
@@ -65,8 +66,10 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   const Configuration configuration =
       readConfiguration(root.child("Cfg"), extents, files, warnings);
   InlineMeasurements measurements(root.child("Param/InlineMeasurements"), configuration.record,
-                                  extents, files, warnings, InlineMeasurements::Updates::One);
+                                  extents, files, warnings, InlineMeasurements::Updates::One,
+                                  configuration.boundary);
   checkUnread(root, warnings);
+  warnOfMendedBoundaries(root, warnings);
   warnings.flush(warningsOut);
   if (paths.checkOnly) {
     if (Ranks::primary()) out << paths.input << " is valid\n" << measurements.memoryTable();
@@ -92,7 +95,7 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   });
   warnings.flush(warningsOut);
   writeConfigInfo(xml, configuration.record);
-  writeObservables(xml, gaugeObservables(u));
+  writeObservables(xml, gaugeObservables(u, configuration.boundary));
 
   xml.push("InlineObservables");
   bool hasResults = false;

@@ -8,19 +8,20 @@
 
 namespace latjit::detail::chroma {
 
-StateSmearing readStoutSmearing(const XmlElement& state) {
-  const StoutParams params = readStoutState(state);
+StateSmearing readStoutSmearing(const XmlElement& state, const GaugeBoundary& boundary) {
+  const StoutParams params = readStoutState(state, boundary);
   if (params.steps == 0) return {};
   return {
       [params](const GaugeField& u) { return stoutSmear(u, params); },
       fmt::format("stout {} {} {}", params.steps, params.rho, fmt::join(params.directions, " "))};
 }
 
-StateSmearing readHexSmearing(const XmlElement& state) {
+StateSmearing readHexSmearing(const XmlElement& state, const GaugeBoundary& boundary) {
   if (state.has("version")) readVersion(state, 1, 1);
   const HexParams usual;
   const HexParams params{state.getOr("alpha1", usual.alpha1), state.getOr("alpha2", usual.alpha2),
-                         state.getOr("alpha3", usual.alpha3), state.child("n_smear").atLeast(0)};
+                         state.getOr("alpha3", usual.alpha3), state.child("n_smear").atLeast(0),
+                         boundary};
   if (params.steps == 0) return {};
   return {
       [params](const GaugeField& u) { return hexSmear(u, params); },

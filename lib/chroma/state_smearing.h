@@ -17,7 +17,7 @@ struct StateSmearing {
   std::string description{};  // of the kind and all its parameters
 };
 
-StateSmearing readStoutSmearing(const XmlElement& state);
-StateSmearing readHexSmearing(const XmlElement& state);
+StateSmearing readStoutSmearing(const XmlElement& state, const GaugeBoundary& boundary);
+StateSmearing readHexSmearing(const XmlElement& state, const GaugeBoundary& boundary);
 
 }  // namespace latjit::detail::chroma

@@ -104,14 +104,14 @@ class BadInput(ChromaTest):
         cases = [
             ("elem/Name", "BUILDING_BLOCKS", "HADRON_SPECTRUM"),
             ("cfg_type", "CPPACS", "WEAK_FIELD"),
-            ("SourceType", "SF_POINT_SOURCE", "POINT_SOURCE"),
+            ("SourceType", "SF_WAVE_SOURCE", "POINT_SOURCE"),
             ("SinkType", "NORM_SHELL_SINK", "POINT_SINK"),
             ("DisplacementType", "GAMMA_DISPLACEMENT", "D-DERIV"),
             ("FermAct", "DWF", "UNPRECONDITIONED_CLOVER"),
             ("FermState/Name", "SLIC_FERM_STATE", "SIMPLE_FERM_STATE"),
-            ("FermBC", "SCHROEDINGER_TRIVIAL_FERMBC", "TWISTED_FERMBC"),
+            ("FermBC", "BACKGROUND_FERMBC", "TWISTED_FERMBC"),
             ("GaugeState/Name", "HEX_GAUGE_STATE", "SIMPLE_GAUGE_STATE"),
-            ("GaugeBC/Name", "SIMPLE_GAUGEBC", "PERIODIC_GAUGEBC"),
+            ("GaugeBC/Name", "TWISTED_GAUGEBC", "PERIODIC_GAUGEBC"),
             ("invType", "EIG_CG_INVERTER", "BICGSTAB_INVERTER"),
             ("quarkSpinType", "HALF", "UPPER"),
         ]

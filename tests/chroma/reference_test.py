@@ -29,7 +29,9 @@ os.environ.setdefault("OPENMPI_RUN", shutil.which("mpirun.openmpi") or shutil.wh
 from command import FULL, LATJIT, SHARED  # noqa: E402
 from launch import mpirun  # noqa: E402
 
-FAMILIES = ("sources", "twisted_mass", "symmetric_even_odd", "smeared_links")  # of wanted.tsv, whose rows run too
+# Those of wanted.tsv whose rows run too.
+FAMILIES = ("sources", "twisted_mass", "symmetric_even_odd", "smeared_links", "schroedinger",
+            "gauge_actions")
 ALWAYS_ON_TWO_RANKS = ("chroma/double/spectrum_clover", "chroma/double/bar3ptfn_nucleon")
 
 # Parts of the output that need not mirror Chroma's.

@@ -95,7 +95,6 @@ TEST_CASE("an open lattice is half of a symmetric periodic one") {
     CHECK(plaquettes(u, open).temporal == nearly(plaquettes(whole).temporal));
     CHECK(2 * gaugeMonomial(within(wilsonAction(6), open))->action(u) ==
           nearly(gaugeMonomial(wilsonAction(6))->action(whole)));
-    if (skipsSlowPart()) return;
 
     const FlowedField flowed = wilsonFlow(u, {.time = 0.1, .steps = 2, .boundary = open});
     const GaugeField reference = wilsonFlow(whole, {.time = 0.1, .steps = 2}).links;
@@ -112,7 +111,6 @@ TEST_CASE("an open lattice is half of a symmetric periodic one") {
 }
 
 TEST_CASE("a uniform field has its energy and charge on each slice between the ends") {
-  if (skipsSlowPart()) return;
   onEachBackend(kGlueExtents, [] {
     const CloverObservables whole = cloverObservables(UniformFlux::links());
     const CloverObservables open =
@@ -171,7 +169,6 @@ TEST_CASE("trajectories conserve the energy, and leave frozen links alone") {
 }
 
 TEST_CASE("over-relaxation keeps the weighted action, and the heat bath the frozen links") {
-  if (skipsSlowPart()) return;
   onEachBackend(kSmallLattice, [] {
     for (const GaugeBoundary& boundary : {openBoundary(1.3), couplingBoundary(1, 0.8)}) {
       GaugeField u = withFrozenLinks(startingField(GaugeStart::Disordered), boundary);

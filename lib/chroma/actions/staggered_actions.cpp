@@ -34,6 +34,9 @@ void readStaggered(const XmlElement& action, ActionInput& result) {
       if (std::abs(factor) != 1)
         state.fail(fmt::format("expected factors of 1 or -1, found {}", factor));
     }
+    if (!params.boundary.ends.periodic())
+      state.fail("staggered quarks take no " + nameOf(params.boundary.ends) +
+                 "; use SIMPLE_FERMBC");
     if (result.state.smearing.apply)
       state.fail("staggered quarks take no further smearing; use SIMPLE_FERM_STATE");
   }

@@ -12,7 +12,7 @@ Directions readDirectionFlags(const XmlElement& element) {
   return directions;
 }
 
-StoutParams readStoutState(const XmlElement& state) {
+StoutParams readStoutState(const XmlElement& state, const GaugeBoundary& boundary) {
   const bool hasFlags = state.has("version") && readVersion(state, 1, 2) == 2;
   if (const auto flags = state.optionalChild("smear_in_this_dirP"); flags && !hasFlags) {
     flags->fail("this needs <version> 2 beside it; add that, or use <orthog_dir>");
@@ -20,17 +20,23 @@ StoutParams readStoutState(const XmlElement& state) {
   return {.rho = state.get<double>("rho"),
           .directions = hasFlags ? readDirectionFlags(state.child("smear_in_this_dirP"))
                                  : directionsOtherThan(state.getOr("orthog_dir", -1)),
-          .steps = state.child("n_smear").atLeast(0)};
+          .steps = state.child("n_smear").atLeast(0),
+          .boundary = boundary};
 }
 
-std::optional<StoutParams> readGaugeState(const XmlElement& state) {
+GaugeField GaugeState::operator()(const GaugeField& u) const {
+  return stoutSmear(withFrozenLinks(withFactors(u, boundary.factors), boundary.ends), stout);
+}
+
+GaugeState readGaugeState(const XmlElement& state) {
   enum class Name { Periodic, Simple, Stout };
   const auto name = state.child("Name").choice<Name>({{"SIMPLE_GAUGE_STATE", Name::Simple},
                                                       {"PERIODIC_GAUGE_STATE", Name::Periodic},
                                                       {"STOUT_GAUGE_STATE", Name::Stout}});
-  if (name != Name::Periodic) state.child("GaugeBC/Name").choiceIndex({"PERIODIC_GAUGEBC"});
-  if (name != Name::Stout) return {};
-  return readStoutState(state);
+  GaugeState result;
+  if (name != Name::Periodic) result.boundary = readGaugeBC(state.child("GaugeBC"));
+  if (name == Name::Stout) result.stout = readStoutState(state, result.boundary.ends);
+  return result;
 }
 
 }  // namespace latjit::detail::chroma

@@ -3,6 +3,8 @@
 
 namespace latjit::detail::chroma {
 
+Reader readApplyFermionState;
+Reader readApplyGaugeState;
 Reader readGaugeFixing;
 Reader readLinkSmear;
 Reader readPlaquette;
@@ -13,6 +15,8 @@ Reader readWilsonLoops;
 
 std::vector<Kind> glueKinds() {
   return {
+      {"APPLY_FERM_STATE", "apply_ferm_state", readApplyFermionState},
+      {"APPLY_GAUGE_STATE", "apply_gauge_state", readApplyGaugeState},
       {"COULOMB_GAUGEFIX", "CoulGauge", readGaugeFixing},
       {"LINK_SMEAR", "linksmear", readLinkSmear},
       {"PLAQUETTE", "Plaquette", readPlaquette},

@@ -1,7 +1,7 @@
 // A <LinkSmearing> group, or the <Param> of LINK_SMEAR.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/boundary.h>
 #include <latjit/io/xml_element.h>
 
 #include <functional>
@@ -11,6 +11,6 @@ namespace latjit::detail::chroma {
 using LinkSmearing = std::function<GaugeField(const GaugeField&)>;
 
 /// By <LinkSmearingType>: NONE, APE_SMEAR, HYP_SMEAR or STOUT_SMEAR. Checks, and computes nothing.
-LinkSmearing readLinkSmearing(const XmlElement& group);
+LinkSmearing readLinkSmearing(const XmlElement& group, const GaugeBoundary& boundary = {});
 
 }  // namespace latjit::detail::chroma

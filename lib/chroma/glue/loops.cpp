@@ -11,32 +11,39 @@ namespace latjit::detail::chroma {
 namespace {
 
 /// The field that <gauge_id> names, as the optional <GaugeState> sees it.
-class GaugeState {
+class SeenField {
  public:
-  GaugeState(const XmlElement& input, Job& job)
+  SeenField(const XmlElement& input, Job& job)
       : gauge_(job.objects.gauge(input.child("NamedObject/gauge_id"))) {
-    if (const auto state = input.optionalChild("Param/GaugeState")) stout_ = readGaugeState(*state);
+    const auto state = input.optionalChild("Param/GaugeState");
+    if (!state) return;
+    state_ = readGaugeState(*state);
+    checkMeasurementSuits(input.child("NamedObject/gauge_id"), state_.boundary.ends);
   }
 
   /// Of the smeared links, which a measurement holds while it runs.
-  std::int64_t bytesPerSite() const { return stout_ ? 2 * kGaugeBytes : 0; }
+  std::int64_t bytesPerSite() const { return changes() ? 2 * kGaugeBytes : 0; }
 
   const GaugeObject& original() const { return *gauge_; }
 
   GaugeObject evaluate() const {
     GaugeObject seen = *gauge_;
-    if (stout_) seen.fill(stoutSmear(gauge_->links, *stout_));
+    if (!changes()) return seen;
+    seen.boundary = state_.boundary.ends;
+    seen.fill(state_(gauge_->links));
     return seen;
   }
 
  private:
+  bool changes() const { return state_.changesFreeLinks() || !state_.boundary.ends.periodic(); }
+
   std::shared_ptr<const GaugeObject> gauge_;
-  std::optional<StoutParams> stout_;
+  GaugeState state_;
 };
 
-GaugeState readLoopInput(const XmlElement& input, Job& job, int version, int workMatrices) {
+SeenField readLoopInput(const XmlElement& input, Job& job, int version, int workMatrices) {
   readVersion(input.child("Param"), version, version);
-  GaugeState state(input, job);
+  SeenField state(input, job);
   job.objects.reserveWork(state.bytesPerSite() + workMatrices * kColourMatrixBytes);
   return state;
 }
@@ -80,7 +87,7 @@ Action readPolyakovLoop(const XmlElement& input, Job& job) {
 }
 
 Action readWilsonLoops(const XmlElement& input, Job& job) {
-  const GaugeState state = readLoopInput(input, job, 3, 10);
+  const SeenField state = readLoopInput(input, job, 3, 10);
   const XmlElement param = input.child("Param");
   const int kind = param.child("kind").inRange(0, kSpatialLoops | kTemporalLoops | kOffAxisLoops);
   const WilsonLoopParams params{readDirection(param.child("j_decay")),
@@ -107,7 +114,7 @@ Action readWilsonLoops(const XmlElement& input, Job& job) {
 }
 
 Action readTopologicalCharge(const XmlElement& input, Job& job) {
-  const GaugeState state = readLoopInput(input, job, 1, 4);
+  const SeenField state = readLoopInput(input, job, 1, 4);
   return [=, k5 = input.get<double>("Param/k5")](XmlWriter& xml) {
     const double charge = improvedTopologicalCharge(state.evaluate().links, k5);
     xml.write("k5", k5);

@@ -1,9 +1,11 @@
-// LINK_SMEAR, WILSON_FLOW and COULOMB_GAUGEFIX: each makes a gauge field from another.
+// LINK_SMEAR, WILSON_FLOW, COULOMB_GAUGEFIX, APPLY_GAUGE_STATE and APPLY_FERM_STATE: each makes a
+// gauge field from another.
 #include <fmt/format.h>
 #include <latjit/gauge/flow.h>
 #include <latjit/gauge/gauge_fixing.h>
 
 #include "common_groups.h"
+#include "fermion_state.h"
 #include "glue/gauge_input.h"
 #include "glue/link_smearing.h"
 #include "measurements.h"
@@ -19,6 +21,15 @@ struct Derivation {
         from(job.objects.gauge(ids.child(fromId))),
         to(job.objects.declareGauge(ids.child(toId),
                                     record(measurement.get<std::string>("Name")))) {}
+
+  /// The new field's: that of a <GaugeBC> in <Param>, or else the old field's.
+  const GaugeBoundary& readBoundary() const {
+    const auto group = param.optionalChild("GaugeBC");
+    const GaugeBoundaryInput given =
+        group ? readGaugeBC(*group) : GaugeBoundaryInput{from->boundary};
+    if (given.hasFactors()) group->fail("factors do not belong here; use APPLY_GAUGE_STATE first");
+    return to->boundary = given.ends;
+  }
 
   /// <Input>, <Config_info> and <Output_version>, then the observables before the change.
   void writeStart(XmlWriter& xml, std::string_view observablesGroup) const {
@@ -67,6 +78,16 @@ void writeFlowHistory(XmlWriter& xml, const std::vector<FlowPoint>& history, int
   xml.write("wflow_gact4i", temporal);
   xml.write("wflow_gactij", spatial);
   xml.write("wflow_qtop", charges);
+  if (!history[0].observables.energyOfSlices.empty()) {
+    xml.push("wflow_slices");
+    for (const FlowPoint& point : history) {
+      xml.push("elem");
+      xml.write("energy", point.observables.energyOfSlices);
+      xml.write("qtop", point.observables.chargeOfSlices);
+      xml.pop();
+    }
+    xml.pop();
+  }
   xml.pop();
 }
 
@@ -96,20 +117,46 @@ GaugeFixParams readGaugeFixParams(const XmlElement& param, const PerDirection& e
   return params;
 }
 
-}  // namespace
-
-Action readLinkSmear(const XmlElement& input, Job& job) {
-  const Derivation fields(input, job, "gauge_id", "linksmear_id");
-  const LinkSmearing smear = readLinkSmearing(fields.param);
-  const bool hypercubic = fields.param.get<std::string>("LinkSmearingType") == "HYP_SMEAR";
-  job.objects.reserveWork((hypercubic ? 8 : 2) * kGaugeBytes);
-
+/// The new field is `links` of the old.
+Action changingLinks(const Derivation& fields, const LinkSmearing& links) {
   return [=](XmlWriter& xml) {
-    fields.to->fill(smear(fields.from->links));
+    fields.to->fill(links(fields.from->links));
     fields.writeStart(xml, "Observables");
     writeObservables(xml, fields.to->observables, "Link_observables");
     return fmt::format("plaquette {:.13f}", fields.to->observables.plaquettes.mean);
   };
+}
+
+Derivation readStateDerivation(const XmlElement& input, Job& job) {
+  readVersion(input.child("Param"), 1, 1);
+  job.objects.reserveWork(2 * kGaugeBytes);
+  return {input, job, "gauge_id", "output_id"};
+}
+
+}  // namespace
+
+Action readApplyGaugeState(const XmlElement& input, Job& job) {
+  const Derivation fields = readStateDerivation(input, job);
+  const GaugeState state = readGaugeState(fields.param.child("GaugeState"));
+  fields.to->boundary = state.boundary.ends;
+  return changingLinks(fields, state);
+}
+
+Action readApplyFermionState(const XmlElement& input, Job& job) {
+  const Derivation fields = readStateDerivation(input, job);
+  const FermionState state = readFermionState(fields.param.child("FermState"));
+  fields.to->boundary = state.boundary.ends;
+  return changingLinks(fields, [state](const GaugeField& u) {
+    return withBoundary(state.smearing(u), state.boundary);
+  });
+}
+
+Action readLinkSmear(const XmlElement& input, Job& job) {
+  const Derivation fields(input, job, "gauge_id", "linksmear_id");
+  const LinkSmearing smear = readLinkSmearing(fields.param, fields.readBoundary());
+  const bool hypercubic = fields.param.get<std::string>("LinkSmearingType") == "HYP_SMEAR";
+  job.objects.reserveWork((hypercubic ? 8 : 2) * kGaugeBytes);
+  return changingLinks(fields, smear);
 }
 
 Action readWilsonFlow(const XmlElement& input, Job& job) {
@@ -120,7 +167,8 @@ Action readWilsonFlow(const XmlElement& input, Job& job) {
       .time = param.child("wtime").atLeast(0.0),
       .steps = param.child("nstep").positive<int>(),
       .directions = hasFlags ? readDirectionFlags(param.child("smear_dirs")) : kAllDirections,
-      .dragOtherLinks = true};
+      .dragOtherLinks = true,
+      .boundary = fields.readBoundary()};
   const int timeDirection = param.get<int>("t_dir");  // outside 0 to 3, no plane is temporal
   job.objects.reserveWork(2 * kGaugeBytes + 2 * kColourMatrixBytes);
 

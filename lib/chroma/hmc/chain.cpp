@@ -9,6 +9,7 @@
 #include <cmath>
 #include <ostream>
 
+#include "boundary_input.h"
 #include "common_groups.h"
 #include "hmc/growing_hdf5.h"
 #include "hmc/growing_xml.h"
@@ -69,11 +70,13 @@ struct ChainInput {
             holder.optionalChild("InlineMeasurements")
                 .value_or(XmlElement::parse("<InlineMeasurements/>", paths.input)),
             [this](XmlWriter& xml) { checkpoints.writeRecord(xml, state); }, extents, files,
-            warnings, InlineMeasurements::Updates::Many) {
+            warnings, InlineMeasurements::Updates::Many, updater.boundary) {
+    checkStartOfChain(holder.child("Cfg"), configuration, updater.boundary);
     checkpoints.check(schedule.start + 1, schedule.last,
                       {paths.input, paths.output, paths.log, configuration.name}, files);
     checkpoints.begin(holder.child("Cfg"), configuration, state, schedule.last, warnings);
     checkUnread(root, warnings);
+    warnOfMendedBoundaries(root, warnings);
   }
 
   XmlElement root;
@@ -220,7 +223,9 @@ class Chain {
 
   /// Returns the plaquette. Measurements may draw random numbers, so the state's seed follows them.
   double measure(std::int64_t number, bool withList, XmlWriter& xml) {
-    const GaugeObservables observables{plaquettes(state_.links), linkTrace(state_.links)};
+    const GaugeBoundary& boundary = input_.updater.boundary;
+    const GaugeObservables observables{plaquettes(state_.links, boundary),
+                                       linkTrace(state_.links, boundary)};
     xml.push("InlineObservables");
     xml.push("elem");
     xml.push("Plaquette");
@@ -282,12 +287,20 @@ class Chain {
 
 }  // namespace
 
-GaugeField startOfChain(const Configuration& configuration) {
+void checkStartOfChain(const XmlElement& cfg, const Configuration& configuration,
+                       const GaugeBoundary& boundary) {
+  if (!configuration.boundary.open() || freezeAlike(configuration.boundary, boundary)) return;
+  cfg.fail(fmt::format("{} has {}, but the action has {}; use OPEN_GAUGEBC and OPEN_FERMBC",
+                       configuration.name, nameOf(configuration.boundary), nameOf(boundary)));
+}
+
+GaugeField startOfChain(const Configuration& configuration, const GaugeBoundary& boundary) {
   constexpr double kRounding = 1e-13;
-  GaugeField u = configuration.make();
-  for (LatticeColorMatrix& link : u) {
-    const double change = toDouble(globalMax(localNorm2(reunitarised(link) - link)));
-    if (!(change < kRounding * kRounding)) reunitarise(link);
+  GaugeField u = withFrozenLinks(configuration.make(), boundary);
+  for (int mu = 0; mu < Nd; ++mu) {
+    LatticeColorMatrix unitary = u[mu];
+    reunitariseFreeLinks(unitary, mu, boundary);
+    if (toDouble(globalMax(localNorm2(unitary - u[mu]))) >= kRounding * kRounding) u[mu] = unitary;
   }
   return u;
 }
@@ -305,7 +318,7 @@ void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostrea
     return;
   }
   input.measurements.copyTo(arrays);
-  input.state.links = startOfChain(input.configuration);
+  input.state.links = startOfChain(input.configuration, input.updater.boundary);
   RNG::setrn(input.state.seed);
   setAside({paths.output, paths.log, paths.hdf5}, program.name, input.schedule.start + 1,
            input.warnings);

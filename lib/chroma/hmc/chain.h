@@ -26,6 +26,7 @@ struct Updater {
   /// Returns a few words for the terminal, or none.
   std::function<std::string(const UpdateContext&)> update;
   std::int64_t bytesPerSite;  // of its own fields, as an estimate
+  GaugeBoundary boundary;
 };
 
 struct ChainProgram {
@@ -41,8 +42,12 @@ struct ChainProgram {
 void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostream& progress,
               std::ostream& warnings);
 
+/// Throws at `cfg` if the links are open, and the chain's boundary is not.
+void checkStartOfChain(const XmlElement& cfg, const Configuration& configuration,
+                       const GaugeBoundary& boundary);
+
 /// The start of a chain: reunitarised, unless the links are in SU(3) to rounding already. So those
-/// of a checkpoint keep their bits.
-GaugeField startOfChain(const Configuration& configuration);
+/// of a checkpoint keep their bits. The frozen ones get their values.
+GaugeField startOfChain(const Configuration& configuration, const GaugeBoundary& boundary);
 
 }  // namespace latjit::detail::chroma

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "boundary_input.h"
 #include "hmc/gauge_action_input.h"
 #include "named_objects.h"
 
@@ -41,10 +42,11 @@ StepScheme readFourForces(const XmlElement& level) {
 }
 
 struct LevelKind {
-  enum Form { kAsItIs, kExchanged, kByStepSize, kOnlyDrift };
+  enum Form { kAsItIs, kExchanged, kOnlyDrift };
 
   StepScheme (*read)(const XmlElement&);
   Form form = kAsItIs;
+  bool byStepSize = false;
 };
 
 LevelKind levelKind(const XmlElement& name) {
@@ -54,7 +56,8 @@ LevelKind levelKind(const XmlElement& name) {
       {"LCM_TST_LEAPFROG", {readLeapfrog, LevelKind::kExchanged}},
       {"LCM_STS_MIN_NORM_2", {readMinimumNorm2}},
       {"LCM_TST_MIN_NORM_2", {readMinimumNorm2, LevelKind::kExchanged}},
-      {"LCM_STS_MIN_NORM_2_DTAU", {readMinimumNorm2, LevelKind::kByStepSize}},
+      {"LCM_STS_MIN_NORM_2_DTAU", {readMinimumNorm2, LevelKind::kAsItIs, true}},
+      {"LCM_TST_MIN_NORM_2_DTAU", {readMinimumNorm2, LevelKind::kExchanged, true}},
       {"LCM_STS_FORCE_GRAD", {[](const XmlElement&) { return forceGradient(); }}},
       {"LCM_4MN5FV", {readFiveForces}},
       {"LCM_4MN5FP", {readFiveForces, LevelKind::kExchanged}},
@@ -68,9 +71,9 @@ class DynamicsReader {
  public:
   DynamicsReader(const XmlElement& group, const MonomialContext& context)
       : warnings_(context.warnings) {
-    for (const XmlElement& input : listMembers(group.child("Monomials"), warnings_)) {
-      readMonomial(input, context);
-    }
+    const std::vector<XmlElement> inputs = listMembers(group.child("Monomials"), warnings_);
+    for (const XmlElement& input : inputs) readMonomial(input, context);
+    result.hmc.integrator.boundary = commonBoundary(inputs);
     const XmlElement terms = group.child("Hamiltonian/monomial_ids");
     result.hmc.hamiltonian = readList(terms);
     if (result.hmc.hamiltonian.empty()) terms.fail("expected at least one monomial, found none");
@@ -129,7 +132,7 @@ class DynamicsReader {
   TimeScale readScale(const XmlElement& level, const LevelKind& kind) const {
     TimeScale scale{.scheme = kind.read(level), .monomials = readList(level.child("monomial_ids"))};
     if (kind.form == LevelKind::kExchanged) scale.scheme = scale.scheme.exchanged();
-    if (kind.form == LevelKind::kByStepSize) {
+    if (kind.byStepSize) {
       scale.maxStep = level.child("delta_tau_max").positive<double>();
     } else {
       scale.steps = level.child("n_steps").inRange(1, 1'000'000);

@@ -1,6 +1,7 @@
 #include "hmc/gauge_action_input.h"
 
 #include <fmt/format.h>
+#include <latjit/gauge/observables.h>
 
 #include "glue/gauge_input.h"
 #include "values.h"
@@ -23,10 +24,13 @@ GaugeAnisotropy readGaugeAnisotropy(const XmlElement& action) {
   return {group->child("xi_0").positive<double>(), readDirection(group->child("t_dir")), true};
 }
 
-GaugeAction readPlaquettes(const XmlElement& action, const char* coupling) {
+GaugeAction withAnisotropyOf(const XmlElement& action, const GaugeAction& couplings) {
   const GaugeAnisotropy anisotropy = readGaugeAnisotropy(action);
-  return anisotropic(wilsonAction(action.get<double>(coupling)), anisotropy.xi,
-                     anisotropy.timeDirection);
+  return anisotropic(couplings, anisotropy.xi, anisotropy.timeDirection);
+}
+
+GaugeAction readPlaquettes(const XmlElement& action, const char* coupling) {
+  return withAnisotropyOf(action, wilsonAction(action.get<double>(coupling)));
 }
 
 GaugeAction readWilsonAction(const XmlElement& action) { return readPlaquettes(action, "beta"); }
@@ -93,46 +97,144 @@ GaugeAction readRectangleAction(const XmlElement& action) {
   return anisotropic(result, anisotropy.xi, anisotropy.timeDirection);
 }
 
-std::optional<StoutParams> readLinksOfAction(const XmlElement& action) {
+GaugeAction readParallelogramAction(const XmlElement& action) {
+  return {.parallelogram = action.get<double>("coeff")};
+}
+
+GaugeAction readSpatialWilsonAction(const XmlElement& action) {
+  return withAnisotropyOf(action, {.spatialPlaquette = action.get<double>("beta")});
+}
+
+GaugeAction readTemporalWilsonAction(const XmlElement& action) {
+  return withAnisotropyOf(action, {.temporalPlaquette = action.get<double>("beta")});
+}
+
+GaugeAction readPairAction(const XmlElement& action) {
+  return withAnisotropyOf(action, {.plaquettePair = action.get<double>("coeff")});
+}
+
+GaugeAction readPlaquetteAndPairAction(const XmlElement& action) {
+  return withAnisotropyOf(action, {.spatialPlaquette = action.get<double>("coeff_plaq_s"),
+                                   .temporalPlaquette = action.get<double>("coeff_plaq_t"),
+                                   .plaquettePair = action.get<double>("coeff_two_plaq")});
+}
+
+GaugeAction readSpectrumCouplings(const XmlElement& action, double ut, double omega) {
+  action.child("AnisoParam");
+  return withAnisotropyOf(
+      action, spectrumAction(action.get<double>("beta"), action.child("u_s").positive<double>(), ut,
+                             omega));
+}
+
+GaugeAction readSpectrumAction(const XmlElement& action) {
+  return readSpectrumCouplings(action, action.child("u_t").positive<double>(),
+                               action.get<double>("omega"));
+}
+
+GaugeAction readSpatialSymanzikAction(const XmlElement& action) {
+  action.getOr("u_t", 1.0);  // no spatial loop has a link in time
+  GaugeAction result = readSpectrumCouplings(action, 1, 0);
+  result.temporalPlaquette = result.rectangleShortInTime = 0;
+  result.constant = action.getOr("ZeroEnergy", 0.0) / Nc;
+  return result;
+}
+
+GaugeAction readTemporalSymanzikAction(const XmlElement& action) {
+  GaugeAction result = readSpectrumCouplings(action, action.child("u_t").positive<double>(), 0);
+  result.spatialPlaquette = result.spatialRectangle = 0;
+  result.constant = action.getOr("ZeroEnergy", 0.0) / Nc;
+  return result;
+}
+
+/// Two directions are coarse and two fine. A plane's coupling goes by how many of its own are
+/// coarse.
+GaugeAction withCoarseDirectionsOf(const XmlElement& action,
+                                   const std::array<double, 3>& couplings) {
+  const Directions coarse = readDirectionFlags(action.child("coarse_dirs"));
+  if (const auto count = std::ranges::count(coarse, true); count != 2)
+    action.child("coarse_dirs").fail(fmt::format("expected 2 coarse directions, found {}", count));
+  GaugeAction result;
+  for (const auto [mu, nu] : kPlanes)
+    result.planes[mu][nu] = couplings[(coarse[mu] ? 1 : 0) + (coarse[nu] ? 1 : 0)];
+  return result;
+}
+
+GaugeAction readCoarseFineAction(const XmlElement& action) {
+  return withCoarseDirectionsOf(action,
+                                {action.get<double>("coeff_ff"), action.get<double>("coeff_cf"),
+                                 action.get<double>("coeff_cc")});
+}
+
+/// The coefficients are those of g^2 = 2 N / beta.
+GaugeAction readOneLoopCoarseFineAction(const XmlElement& action) {
+  const auto beta = action.get<double>("beta");
+  const auto xi = action.child("xi").positive<double>();
+  const auto corrected = [&](const char* name) { return beta + 2 * Nc * action.get<double>(name); };
+  return withCoarseDirectionsOf(
+      action, {corrected("coeff_ff") * xi * xi, beta, corrected("coeff_cc") / (xi * xi)});
+}
+
+GaugeAction readCouplings(const XmlElement& action) {
+  return action.child("Name").choice<GaugeAction (*)(const XmlElement&)>({
+      {"WILSON_GAUGEACT", readWilsonAction},
+      {"PLAQ_GAUGEACT", readPlaquetteAction},
+      {"RECT_GAUGEACT", readRectangleAction},
+      {"PG_GAUGEACT", readParallelogramAction},
+      {"LW_TREE_GAUGEACT", readTreeLevelAction},
+      {"LW_1LOOP_GAUGEACT", readOneLoopAction},
+      {"RG_GAUGEACT", readRgAction},
+      {"RBC_GAUGEACT", readRbcAction},
+      {"SPATIAL_WILSON_GAUGEACT", readSpatialWilsonAction},
+      {"TEMPORAL_WILSON_GAUGEACT", readTemporalWilsonAction},
+      {"WILSON_COARSE_FINE_GAUGEACT", readCoarseFineAction},
+      {"WILSON_COARSE_FINE_1LOOP_GAUGEACT", readOneLoopCoarseFineAction},
+      {"ANISO_SPECTRUM_GAUGEACT", readSpectrumAction},
+      {"ANISO_SYM_SPATIAL_GAUGEACT", readSpatialSymanzikAction},
+      {"ANISO_SYM_TEMPORAL_GAUGEACT", readTemporalSymanzikAction},
+      {"SPATIAL_TWO_PLAQ_GAUGEACT", readPairAction},
+      {"PLAQ_PLUS_SPATIAL_TWO_PLAQ_GAUGEACT", readPlaquetteAndPairAction},
+  })(action);
+}
+
+GaugeState readLinksOfAction(const XmlElement& action) {
   if (const auto state = action.optionalChild("GaugeState")) return readGaugeState(*state);
-  action.child("GaugeBC/Name").choiceIndex({"PERIODIC_GAUGEBC"});
-  return {};
+  return {readGaugeBC(action.child("GaugeBC"))};
 }
 
 }  // namespace
 
 std::unique_ptr<Monomial> readGaugeMonomial(const XmlElement& action) {
-  const auto read = action.child("Name").choice<GaugeAction (*)(const XmlElement&)>({
-      {"WILSON_GAUGEACT", readWilsonAction},
-      {"PLAQ_GAUGEACT", readPlaquetteAction},
-      {"RECT_GAUGEACT", readRectangleAction},
-      {"LW_TREE_GAUGEACT", readTreeLevelAction},
-      {"LW_1LOOP_GAUGEACT", readOneLoopAction},
-      {"RG_GAUGEACT", readRgAction},
-      {"RBC_GAUGEACT", readRbcAction},
+  GaugeAction couplings = readCouplings(action);
+  const GaugeState state = readLinksOfAction(action);
+  couplings.boundary = state.boundary.ends;
+  return blaming(action, [&] {
+    return gaugeMonomial(couplings, state.changesFreeLinks() ? Smearing(state) : Smearing());
   });
-  const GaugeAction couplings = read(action);
-  const auto stout = readLinksOfAction(action);
-  return gaugeMonomial(couplings, stout ? stoutSmearing(*stout) : Smearing());
 }
 
 HeatBathParams readHeatBathAction(const XmlElement& action) {
-  const auto coupling = action.child("Name").choice<std::string_view>(
-      {{"WILSON_GAUGEACT", "beta"}, {"PLAQ_GAUGEACT", "coeff"}});
-  if (readLinksOfAction(action)) {
-    action.child("GaugeState").fail("the heat bath cannot update smeared links; use `latjit hmc`");
+  const GaugeAction c = readCouplings(action);
+  if (std::ranges::count(std::array{c.spatialRectangle, c.rectangleLongInTime,
+                                    c.rectangleShortInTime, c.parallelogram, c.plaquettePair},
+                         0) != 5) {
+    action.child("Name").fail(
+        "the heat bath takes only plaquettes, as in WILSON_GAUGEACT and PLAQ_GAUGEACT; use `latjit "
+        "hmc`");
   }
-  if (coupling == "coeff" && action.has("coeffs"))
-    return {.beta = 0, .planes = readPlaquetteAction(action).planes};
-  const GaugeAnisotropy anisotropy = readGaugeAnisotropy(action);
-  return {.beta = action.get<double>(coupling),
-          .xi = anisotropy.xi,
-          .timeDirection = anisotropy.timeDirection};
-}
-
-Smearing stoutSmearing(const StoutParams& stout) {
-  if (stout.steps == 0) return {};
-  return [stout](const GaugeField& u) { return stoutSmear(u, stout); };
+  const GaugeState state = readLinksOfAction(action);
+  if (state.stout.steps != 0)
+    action.child("GaugeState").fail("the heat bath cannot update smeared links; use `latjit hmc`");
+  for (const std::complex<double> factor : state.boundary.factors) {
+    constexpr double kDigitsGiven = 1e-6;  // a phase drops out of every plaquette
+    if (std::abs(std::abs(factor) - 1) < kDigitsGiven) continue;
+    action.fail("the heat bath takes only phases as boundary factors; cut links with OPEN_GAUGEBC");
+  }
+  HeatBathParams params{.beta = 0, .planes = c.planes, .boundary = state.boundary.ends};
+  for (const auto [mu, nu] : kPlanes) {
+    const bool temporal = mu == c.timeDirection || nu == c.timeDirection;
+    params.planes[mu][nu] += temporal ? c.temporalPlaquette : c.spatialPlaquette;
+  }
+  return params;
 }
 
 }  // namespace latjit::detail::chroma

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <latjit/gauge/heat_bath.h>
-#include <latjit/gauge/stout.h>
 #include <latjit/hmc/gauge_action.h>
 #include <latjit/io/xml_element.h>
 
@@ -12,8 +11,5 @@ std::unique_ptr<Monomial> readGaugeMonomial(const XmlElement& action);
 
 /// The couplings of a plaquette action on plain links.
 HeatBathParams readHeatBathAction(const XmlElement& action);
-
-/// Empty if there are no steps.
-Smearing stoutSmearing(const StoutParams& stout);
 
 }  // namespace latjit::detail::chroma

@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "boundary_input.h"
 #include "common_groups.h"
 #include "hmc/chain.h"
 #include "hmc/dynamics_input.h"
@@ -143,7 +144,8 @@ class HybridUpdate {
 
 Updater readHybridUpdate(const XmlElement& root, const PerDirection& extents, Warnings& warnings) {
   const Dynamics dynamics = readDynamics(root.child("HMCTrj"), {extents, warnings});
-  return {HybridUpdate(root.child("MCControl"), dynamics), dynamics.bytesPerSite};
+  return {HybridUpdate(root.child("MCControl"), dynamics), dynamics.bytesPerSite,
+          dynamics.hmc.integrator.boundary};
 }
 
 void writeLeapfrogTest(XmlWriter& xml, const Trajectory& trajectory, const Dynamics& dynamics) {
@@ -166,14 +168,17 @@ void runOneTrajectory(const ChromaFiles& paths, std::ostream& progress, std::ost
   const Configuration configuration =
       readConfiguration(root.child("GaugeStartup"), extents, files, warnings);
   const Dynamics dynamics = readDynamics(root, {extents, warnings, true});
+  const GaugeBoundary& boundary = dynamics.hmc.integrator.boundary;
+  checkStartOfChain(root.child("GaugeStartup"), configuration, boundary);
   checkUnread(root, warnings);
+  warnOfMendedBoundaries(root, warnings);
   warnings.flush(warningsOut);
   if (paths.checkOnly) {
     if (Ranks::primary()) progress << paths.input << " is valid\n";
     return;
   }
 
-  GaugeField u = startOfChain(configuration);
+  GaugeField u = startOfChain(configuration, boundary);
   const Trajectory trajectory =
       runTrajectory(u, dynamics.hmc, {.warmUp = true, .monitorForces = true});
   warnings.flush(warningsOut);

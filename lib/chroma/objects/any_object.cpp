@@ -36,7 +36,7 @@ GaugeField linksOf(const ObjectField& fields) {
 ExistingObject findObject(Job& job, const XmlElement& id, FieldKind kind) {
   if (kind == FieldKind::Gauge) {
     const auto gauge = job.objects.gauge(id);
-    return {{gauge->record},
+    return {{gauge->record, {}, gauge->boundary},
             [gauge] { return ObjectField(gauge->links.begin(), gauge->links.end()); }};
   }
   const bool staggered = kind == FieldKind::Staggered;
@@ -56,6 +56,7 @@ std::function<void(const ObjectField&)> declareObject(Job& job, const XmlElement
                                                       FieldKind kind, const ObjectRecord& record) {
   if (kind == FieldKind::Gauge) {
     const auto gauge = job.objects.declareGauge(id, record.write);
+    gauge->boundary = record.boundary;
     return [gauge](const ObjectField& fields) { gauge->fill(linksOf(fields)); };
   }
   if (record.quark) {

@@ -15,7 +15,8 @@ struct PlannedFile {
   std::optional<QuarkRecord> quark;
   bool wholeLattice;
   int frequency;
-  int line;  // of its <file_name>
+  int line;                // of its <file_name>
+  GaugeBoundary boundary;  // that the file will show
 };
 
 std::string_view familyName(FileFamily family);

@@ -25,13 +25,10 @@ void checkGaugeFamily(const GaugeHeader& header, FileFamily family) {
       header.path, familyName(family), formatName(format)));
 }
 
-/// Checks the header of an existing file, and returns its quark record, if it has one.
+/// Checks the header of an existing file of another field than links, and returns its quark record,
+/// if it has one.
 std::optional<QuarkRecord> inspectFile(const std::string& path, FileFamily family, FieldKind kind,
                                        const PerDirection& extents) {
-  if (kind == FieldKind::Gauge) {
-    checkGaugeFamily(shareGaugeHeader(path, extents), family);
-    return {};
-  }
   if (family == FileFamily::Szin) {
     szinPropagatorPrecision(path, extents);
     return {};
@@ -52,14 +49,18 @@ std::optional<QuarkRecord> inspectFile(const std::string& path, FileFamily famil
   return quark;
 }
 
-std::optional<QuarkRecord> checkFile(const XmlElement& name, FileFamily family, FieldKind kind,
-                                     int frequency, Job& job) {
+/// Returns what is known of the record in advance.
+ObjectRecord checkFile(const XmlElement& name, FileFamily family, FieldKind kind, int frequency,
+                       Job& job) {
   const std::string path = readName(name);
   const std::any planned = job.files.objectFile(path);
   if (!planned.has_value()) {
-    return blaming(name, [&] {
+    return blaming(name, [&]() -> ObjectRecord {
       job.files.addInput(path, fmt::format("the file that is read on line {}", name.line()));
-      return inspectFile(path, family, kind, job.extents);
+      if (kind != FieldKind::Gauge) return {{}, inspectFile(path, family, kind, job.extents)};
+      const GaugeHeader header = shareGaugeHeader(path, job.extents);
+      checkGaugeFamily(header, family);
+      return {{}, {}, boundaryOf(header)};
     });
   }
   const auto& plan = std::any_cast<const PlannedFile&>(planned);
@@ -73,14 +74,15 @@ std::optional<QuarkRecord> checkFile(const XmlElement& name, FileFamily family, 
     name.fail(fmt::format("line {} writes this file only every {} updates; read it at those",
                           plan.line, plan.frequency));
   }
-  return plan.quark;
+  return {{}, plan.quark, plan.boundary};
 }
 
 /// Also learns how to write the file's record.
 ObjectField loadObject(const std::string& path, FileFamily family, FieldKind kind, Job& job,
-                       GaugeRecord& record) {
+                       const GaugeBoundary& expected, GaugeRecord& record) {
   if (kind == FieldKind::Gauge) {
-    const LoadedGaugeField file = loadGaugeField(path);
+    const LoadedGaugeField file = loadGaugeField(
+        path, defaultGeometry(), expected.open() ? OpenFields::Accepted : OpenFields::Refused);
     if (file.warning) job.warnings.add(*file.warning);
     record = [header = file.header](XmlWriter& xml) { writeGaugeRecord(xml, header); };
     return {file.links.begin(), file.links.end()};
@@ -109,16 +111,15 @@ Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
   const FieldKind kind = readStoredType(ids, family).kind;
   const XmlElement id = ids.child("object_id");
   const auto record = std::make_shared<GaugeRecord>();
-  const auto fill =
-      declareObject(job, id, kind,
-                    {[record](XmlWriter& xml) { (*record)(xml); },
-                     checkFile(name, family, kind, input.getOr("Frequency", 1), job)});
+  ObjectRecord known = checkFile(name, family, kind, input.getOr("Frequency", 1), job);
+  known.write = [record](XmlWriter& xml) { (*record)(xml); };
+  const auto fill = declareObject(job, id, kind, known);
   job.objects.reserveWork(bytesPerSite(kind));
 
   const bool isOwn = job.files.objectFile(readName(name)).has_value();
   return [=, &job](XmlWriter& xml) {
     const std::string path = isOwn ? job.atUpdate(readName(name)) : readName(name);
-    fill(loadObject(path, family, kind, job, *record));
+    fill(loadObject(path, family, kind, job, known.boundary, *record));
     // A chain's files are never replaced by other contents.
     if (isOwn && !job.inChain) Ranks::onFirst([&] { checkNotReplaced(path); });
     xml.write("object_id", readName(id));

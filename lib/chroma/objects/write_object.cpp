@@ -73,9 +73,13 @@ Action readWriteObject(FileFamily family, const XmlElement& input, Job& job) {
   const ExistingObject object = findObject(job, id, type.kind);
   GaugeForm form = readForm(family, type, file, job.extents);
   const auto& quark = object.record.quark;
+  const GaugeBoundary& boundary = object.record.boundary;
+  if (boundary.open() && form.window)
+    file.fail(fmt::format("some slices would lose the field's {}; write all", nameOf(boundary)));
   planFile(name,
            {family, type.kind, family == FileFamily::Qio ? quark : std::nullopt, !form.window,
-            input.getOr("Frequency", 1), name.line()},
+            input.getOr("Frequency", 1), name.line(),
+            boundary.open() ? openBoundary(1, boundary.direction) : GaugeBoundary()},
            job);
   job.objects.reserveWork(bytesPerSite(type.kind));
 

@@ -4,8 +4,8 @@
 namespace latjit::detail::chroma {
 
 Reader readBar3ptfn, readBuildingBlocks, readFermionPropagator, readFermionSource,
-    readHadronSpectrum, readMesonSpectrum, readNpr, readNprVertex, readSequentialSource,
-    readSequentialTest;
+    readHadronSpectrum, readMesonSpectrum, readNpr, readNprVertex, readSchroedingerPcac,
+    readSequentialSource, readSequentialTest;
 
 using EitherReader = Action(bool staggered, const XmlElement& input, Job& job);
 EitherReader readMakeSource, readPropagator, readSinkSmear;
@@ -26,6 +26,7 @@ std::vector<Kind> quarkKinds() {
       {"PROPAGATOR", "propagator", dirac(readPropagator)},
       {"PROPAGATOR_FERM", "propagator", readFermionPropagator},
       {"PROPAGATOR_STAG", "propagator_stag", staggered(readPropagator)},
+      {"SCHROEDINGER_FUNCTIONAL_PCAC", "SFpcac", readSchroedingerPcac},
       {"SEQPROP_TEST", "SeqPropTest", readSequentialTest},
       {"SEQSOURCE", "seqsource", readSequentialSource},
       {"SINK_SMEAR", "sink_smear", dirac(readSinkSmear)},

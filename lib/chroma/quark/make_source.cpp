@@ -1,10 +1,12 @@
-// MAKE_SOURCE and MAKE_SOURCE_STAG: point, shell, wall, noise and momentum sources.
+// MAKE_SOURCE and MAKE_SOURCE_STAG: point, shell, wall, noise, momentum and boundary sources.
 // MAKE_SOURCE_FERM: diluted noise.
 #include <fmt/format.h>
+#include <latjit/measure/schroedinger.h>
 #include <latjit/measure/source.h>
 
 #include <algorithm>
 
+#include "boundary_input.h"
 #include "common_groups.h"
 #include "configuration.h"
 #include "measurements.h"
@@ -91,6 +93,32 @@ SourceMaker readMomentumVolume(const SourceHeader& header, Job& /*job*/) {
                      [inTime]() -> LatticeComplex { return real(planeWaveProfile(inTime, {})); });
 }
 
+/// A quark on one end of the lattice.
+SourceMaker readBoundarySource(const SourceHeader& header, Job& job) {
+  const XmlElement& group = header.group;
+  if (header.staggered) group.fail("staggered quarks have no boundary sources; use MAKE_SOURCE");
+  group.child("FermionBC/FermBC").choiceIndex(quarkEndsNames());
+  const GaugeBoundary ends = readQuarkEnds(group.child("FermionBC"))->ends;
+  if (header.decayDirection != ends.direction)
+    group.child("j_decay").fail(fmt::format("the quarks have {}; write that", nameOf(ends)));
+  const auto end =
+      group.child("direction")
+          .choice<LatticeEnd>({{"PLUS", LatticeEnd::Lower}, {"MINUS", LatticeEnd::Upper}});
+  const bool wall = header.type == "SF_WALL_SOURCE";
+  const XmlElement place = group.child(wall ? "t_source" : "t_srce");
+  const int slice = sliceOfBoundaryLink(ends, end, Layout::lattSize().toVector());
+  if (header.statedTime != slice) {
+    place.fail(fmt::format("expected the time {} for this <direction>, found {}", slice,
+                           header.statedTime));
+  }
+  const Shape shape = wall ? Shape() : readSourceShape(group, header.fieldType(), job);
+  return [=, site = header.site](const GaugeField& u) {
+    const LatticePropagator source = boundarySource(wall ? wallProfile({}) : pointProfile(site),
+                                                    withFrozenLinks(u, ends), ends, end);
+    return shapeSource(shape.links(u), AnyField(source), shape.quark);
+  };
+}
+
 /// Spin or colour indices.
 std::vector<int> readMask(const XmlElement& element, int size) {
   std::vector<int> indices = element.list<int>();
@@ -135,6 +163,9 @@ Action readMakeSource(bool staggered, const XmlElement& input, Job& job) {
                                        {"RAND_Z2_WALL_SOURCE", readZ2Wall},
                                        {"RAND_ZN_WALL_SOURCE", readZnWall},
                                        {"MOMENTUM_VOLUME_SOURCE", readMomentumVolume},
+                                       {"SF_POINT_SOURCE", readBoundarySource},
+                                       {"SF_SHELL_SOURCE", readBoundarySource},
+                                       {"SF_WALL_SOURCE", readBoundarySource},
                                    });
   SourceHeader header = readSourceHeader(input.child("Param"), job.extents);
   header.staggered = staggered;

@@ -112,8 +112,10 @@ Shape readSourceShape(const XmlElement& group, SiteType type, Job& job) {
   const auto name = group.get<std::string>("SourceType");
   if (name == "POINT_SOURCE") return readPointShape(group, type, job);
   if (name == "SHELL_SOURCE") return readShellShape(group, false, type, job);
+  if (name == "SF_POINT_SOURCE")
+    return withLinks({{}, readDisplacementGroup(group)}, group, type, job);
   return withLinks({readQuarkSmearing(group.child("SmearingParam")), readDisplacementGroup(group),
-                    !group.get<bool>("quark_smear_lastP")},
+                    name != "SF_SHELL_SOURCE" && !group.get<bool>("quark_smear_lastP")},
                    group, type, job);
 }
 

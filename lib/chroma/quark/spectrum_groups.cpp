@@ -16,8 +16,7 @@ int timeBoundary(const QuarkRecord& record) {
 LinksOfPair linksOfPair(const GaugeField& u, const QuarkRecord& first, const QuarkRecord& second) {
   const FermionBoundary& one = first.propagator->phases;
   const FermionBoundary& other = second.propagator->phases;
-  if (one.factors == other.factors && one.twistsByPi == other.twistsByPi)
-    return withBoundary(u, one);
+  if (one == other) return withBoundary(u, one);
   return {withBoundary(u, one), withBoundary(u, other)};
 }
 

@@ -88,6 +88,10 @@ Packing threeLinkPacking(const HoppingStorage& storage) {
 }
 
 void checkStaggered(const Geometry& geometry, const StaggeredParams& params) {
+  if (!params.boundary.ends.periodic() || params.boundary.cF != 1) {
+    throw Error(fmt::format("staggered quarks take only factors and twists, not {} and cF = {}",
+                            nameOf(params.boundary.ends), params.boundary.cF));
+  }
   for (int nu = 0; nu < Nd; ++nu) {
     if (geometry.extents()[nu] % 2 != 0) {
       throw Error(fmt::format("staggered quarks need even extents, but the lattice is {}",

@@ -203,7 +203,7 @@ std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smea
     auto total = densityOfLoop(u, loops[0], action);
     for (std::size_t i = 1; i < loops.size(); ++i)
       total = total + densityOfLoop(u, loops[i], action);
-    return total;
+    return action.constant == 0 ? total : total + action.constant;
   };
   return gaugeMonomial(density, std::move(smearing), action.boundary);
 }

@@ -60,13 +60,6 @@ int stepsFor(const TimeScale& scale, double time) {
   return static_cast<int>(steps);
 }
 
-void stopFrozenLinks(AnyGaugeField& p, const GaugeBoundary& boundary) {
-  for (int mu = 0; mu < p.size(); ++mu) {
-    if (const auto frozen = frozenLinks(boundary, p[mu].geometry(), mu))
-      p[mu] = where(*frozen, zero, p[mu]);
-  }
-}
-
 void moveLinks(AnyGaugeField& u, const AnyGaugeField& p, const std::vector<double>& steps,
                const GaugeBoundary& boundary) {
   const Operation operation("drift");
@@ -107,10 +100,16 @@ class Evolution {
   void run() {
     const GaugeBoundary& boundary = integrator_.boundary;
     for (int mu = 0; mu < u_.size(); ++mu) imposeBoundary(u_[mu], mu, boundary);
+    const std::optional<AnyGaugeField> before =
+        boundary.periodic() ? std::nullopt : std::optional(p_);
     advance(0, integrator_.length);
     applyKicks();
     applyDrift();
-    if (!boundary.periodic()) stopFrozenLinks(p_, boundary);
+    // A monomial that knows of no boundary has a force on the frozen links too.
+    for (int mu = 0; before && mu < p_.size(); ++mu) {
+      if (const auto frozen = frozenLinks(boundary, p_[mu].geometry(), mu))
+        p_[mu] = where(*frozen, (*before)[mu], p_[mu]);
+    }
   }
 
  private:
@@ -213,24 +212,17 @@ void integrate(AnyGaugeField& u, AnyGaugeField& p, const Integrator& integrator,
   Evolution(u, p, integrator, hooks).run();
 }
 
-AnyGaugeField drawMomenta(const AnyGaugeField& u, const GaugeBoundary& boundary) {
+AnyGaugeField drawMomenta(const AnyGaugeField& u) {
   const Operation operation("momenta");
   AnyGaugeField p = u.zeros();
   for (AnyField& momentum : p) momentum = u.group().momenta(momentum.geometry());
-  stopFrozenLinks(p, boundary);
   return p;
 }
 
-double kineticEnergy(const AnyGaugeField& p, const GaugeBoundary& boundary) {
+double kineticEnergy(const AnyGaugeField& p) {
   const double mean = p.group().generators() / 2.0;
-  const auto ofLinks = [&](int mu) -> RealFormula {
-    const RealFormula energy = localNorm2(p[mu]) - mean;
-    if (boundary.periodic()) return energy;
-    const auto frozen = frozenLinks(boundary, p[mu].geometry(), mu);
-    return frozen ? where(*frozen, zero, energy) : energy;
-  };
-  RealFormula density = ofLinks(0);
-  for (int mu = 1; mu < p.size(); ++mu) density = density + ofLinks(mu);
+  RealFormula density = localNorm2(p[0]) - mean;
+  for (int mu = 1; mu < p.size(); ++mu) density = density + (localNorm2(p[mu]) - mean);
   return toDouble(sum(density));
 }
 

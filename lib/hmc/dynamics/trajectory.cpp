@@ -33,7 +33,7 @@ std::vector<Monomial*> everyMonomial(const HybridMonteCarlo& hmc) {
 }
 
 Energy measureEnergy(const HybridMonteCarlo& hmc, const AnyGaugeField& u, const AnyGaugeField& p) {
-  Energy energy{kineticEnergy(p, hmc.integrator.boundary)};
+  Energy energy{kineticEnergy(p)};
   for (const auto& monomial : hmc.hamiltonian) energy.actions.push_back(monomial->action(u));
   if (!std::isfinite(energy.kinetic + energy.potential())) {
     throw Error(
@@ -67,7 +67,7 @@ class Proposal {
       monomial->reset();
       result.monomials.push_back({monomial, -monomial->iterations()});
     }
-    momenta = drawMomenta(start, hmc.integrator.boundary);
+    momenta = drawMomenta(start);
     for (const auto& monomial : hmc.hamiltonian) monomial->refresh(start);
     for (const auto& [from, to] : hmc.copies) to->copyPseudofermions(*from);
     const AnyGaugeField firstMomenta = options.checkReversibility ? momenta : AnyGaugeField();

@@ -7,7 +7,7 @@
 
 namespace latjit {
 
-/// S = -(1/N) sum of c Re tr(loop), with no constant. These are the c. A site has 6 plaquettes, 12
+/// S = -(1/N) sum of c Re tr(loop). These are the c. A site has 6 plaquettes, 12
 /// rectangles and 16 parallelograms.
 struct GaugeAction {
   double spatialPlaquette = 0;
@@ -22,6 +22,7 @@ struct GaugeAction {
   /// Adds -(c / 2) P(x) P(x + t) for each spatial plane, where P = Re tr(plaquette) / N and t is a
   /// step in time (Morningstar and Peardon).
   double plaquettePair = 0;
+  double constant = 0;  // is added for each site
   /// It is imposed on the links that the loops see, and before any smearing.
   GaugeBoundary boundary{};
 };

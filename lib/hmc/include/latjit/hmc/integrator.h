@@ -67,7 +67,7 @@ struct Integrator {
   /// Kicks and drifts of the links along `timeDirection` are shorter by this factor.
   double xi = 1;
   int timeDirection = 3;
-  /// Its frozen links get their values, and have no momenta.
+  /// Its frozen links get their values and do not move, and their momenta stay as they are.
   GaugeBoundary boundary{};
 };
 
@@ -89,11 +89,11 @@ struct IntegratorHooks {
 void integrate(AnyGaugeField& u, AnyGaugeField& p, const Integrator& integrator,
                const IntegratorHooks& hooks = {});
 
-/// With the weight exp(-sum tr P^dagger P), from `gaussian`. Those of frozen links are 0.
-AnyGaugeField drawMomenta(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
+/// With the weight exp(-sum tr P^dagger P), from `gaussian`.
+AnyGaugeField drawMomenta(const AnyGaugeField& u);
 
-/// The sum over the free links of tr P^dagger P - (N^2 - 1) / 2, whose mean is 0.
-double kineticEnergy(const AnyGaugeField& p, const GaugeBoundary& boundary = {});
+/// The sum over links of tr P^dagger P - (N^2 - 1) / 2, whose mean is 0.
+double kineticEnergy(const AnyGaugeField& p);
 
 // The same for typed links.
 
@@ -106,8 +106,8 @@ void integrate(GaugeFieldN<N>& u, GaugeFieldN<N>& p, const Integrator& integrato
 }
 
 template <int N>
-GaugeFieldN<N> drawMomenta(const GaugeFieldN<N>& u, const GaugeBoundary& boundary = {}) {
-  return drawMomenta(AnyGaugeField(u), boundary);
+GaugeFieldN<N> drawMomenta(const GaugeFieldN<N>& u) {
+  return drawMomenta(AnyGaugeField(u));
 }
 
 }  // namespace latjit
