@@ -102,7 +102,7 @@ class BadInput(ChromaTest):
 
     def test_unsupported_names_get_the_choices(self):
         cases = [
-            ("elem/Name", "BUILDING_BLOCKS", "HADRON_SPECTRUM"),
+            ("elem/Name", "NOISY_BUILDING_BLOCK", "HADRON_SPECTRUM"),
             ("cfg_type", "CPPACS", "WEAK_FIELD"),
             ("SourceType", "SF_WAVE_SOURCE", "POINT_SOURCE"),
             ("SinkType", "NORM_SHELL_SINK", "POINT_SINK"),

@@ -3,6 +3,7 @@
 #include <latjit/gauge/heat_bath.h>
 #include <latjit/gauge/smearing.h>
 #include <latjit/hmc/gauge_action.h>
+#include <latjit/solver/solve.h>
 
 #include "tests/gauge/fields.h"
 #include "tests/hmc/actions/any_action.h"
@@ -203,6 +204,76 @@ TEST_CASE("smearing is covariant on an open lattice, and keeps frozen links") {
 TEST_CASE("Wilson quarks with ends are sound") {
   checkAction(wilsonFermions({.mass = 0.4, .boundary = {.ends = openBoundary()}}),
               {Preconditioning::EvenOdd});
+}
+
+WilsonParams cloverWithin(const GaugeBoundary& ends) {
+  return {.mass = 0.3,
+          .cloverSpatial = 1.2,
+          .cloverTemporal = 1.2,
+          .boundary = {.twistsByPi = {0.2, 0, 0, 0}, .ends = ends, .cF = 1.3}};
+}
+
+LatticeFermion applied(const GaugeField& u, const WilsonParams& params, const LatticeFermion& x) {
+  const FermionAction action = wilsonFermions(params);
+  return fermionSystem(u, action, Preconditioning::None, action.type).op(x).as<LatticeFermion>();
+}
+
+TEST_CASE("within the ends, the operator is the periodic one and the boundary term") {
+  onEachBackend({4, 2, 2, 8}, [] {
+    const GaugeField u = startingField(GaugeStart::Disordered);
+    const auto t = Layout::latticeCoordinate(kTime);
+    for (const GaugeBoundary& ends : {openBoundary(), couplingBoundary(2)}) {
+      WilsonParams params = cloverWithin(ends);
+      params.boundary = {.twistsByPi = params.boundary.twistsByPi};
+      const auto x = noise<LatticeFermion>();
+      const auto inside = t >= ends.depth && t <= 7 - ends.depth;
+      const auto next = t == ends.depth || t == 7 - ends.depth;
+      const LatticeFermion bulk = applied(withFrozenLinks(u, ends), params, where(inside, x, zero));
+      const LatticeFermion expected = where(inside, bulk + where(next, 0.3 * x, zero), x);
+      CHECK(distance<LatticeFermion>(applied(u, cloverWithin(ends), x), expected) < 1e-15);
+    }
+  });
+}
+
+TEST_CASE("the clover determinant has no part from the ends") {
+  onEachBackend(kSmallLattice, [] {
+    GaugeField u = startingField(GaugeStart::Unit);
+    WilsonParams params = cloverWithin(openBoundary());
+    params.boundary.twistsByPi = {};
+    const auto action = [&] { return evenLogDeterminant(params, 1)->action(u); };
+    CHECK(action() == nearly(-16 * 12 * std::log(4.6)));
+    params.boundary.determinantAtEnds = true;
+    CHECK(action() == nearly(-16 * 12 * std::log(4.6 * 4.3)));
+    if (skipsSlowPart()) return;
+    u = startingField(GaugeStart::Disordered);
+    checkForce(*makeMonomial({evenLogDeterminant(cloverWithin(couplingBoundary()), 2)}), u);
+  });
+}
+
+TEST_CASE("clover quarks with ends are sound") {
+  if (skipsSlowPart()) return;
+  WilsonParams params = cloverWithin(couplingBoundary());
+  checkAction(wilsonFermions(params));
+  params.twistedMass = 0.2;
+  params.cloverForm = CloverForm::Exponential;
+  checkAction(wilsonFermions(params), {Preconditioning::SymmetricEvenOdd});
+}
+
+TEST_CASE("mixed precision and multigrid solve within the ends") {
+  if (skipsSlowPart()) return;
+  onEachBackend(kGlueExtents, [] {
+    const GaugeField u = startingField(GaugeStart::WeakField);
+    const WilsonParams params = cloverWithin(openBoundary());
+    const auto b = noise<LatticeFermion>();
+    const LatticeFermion inside = where(interiorSites(openBoundary(), defaultGeometry()), b, zero);
+    for (const SolverParams& solver :
+         {SolverParams{.precision = Precision::Half, .temporalGauge = true},
+          SolverParams{.method = SolverMethod::Multigrid}}) {
+      LatticeFermion x;
+      makeSolver(wilsonSystem(u, params, Preconditioning::EvenOdd), solver)(x, b);
+      CHECK(distance<LatticeFermion>(applied(u, params, x), inside) < 1e-9);
+    }
+  });
 }
 
 TEST_CASE("impossible boundaries are refused") {

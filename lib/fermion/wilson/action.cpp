@@ -55,7 +55,7 @@ LinearFormula storedInverse(const CloverTerm& term, const Twist& twist, const Su
 }
 
 void setCloverDiagonal(Stencil& m, const QuarkLinks& u, const WilsonParams& params) {
-  const auto term = [=] { return CloverTerm(u.fieldsWithPhases(), params); };
+  const auto term = [=] { return CloverTerm(u, params); };
   const auto twistOn = [params, geometry = u.fields()[0].geometry()](const Subset& sites) {
     return Twist(params, geometry, sites);
   };
@@ -97,7 +97,7 @@ FermionAction wilsonFermions(const WilsonParams& params) {
       return twist.onEachFlavour(
           [&](const AnyExpr& one) { return -0.5 * wilsonHopping(links, one, dagger); }, x);
     };
-    if (params.cloverSpatial != 0 || params.cloverTemporal != 0) {
+    if (params.cloverSpatial != 0 || params.cloverTemporal != 0 || u.boundaryTerm()) {
       setCloverDiagonal(m, u, params);
     } else {
       setWilsonDiagonal(m, twist, params);
@@ -106,7 +106,8 @@ FermionAction wilsonFermions(const WilsonParams& params) {
   };
   return {.formulas = formulas,
           .boundary = params.boundary,
-          .type = params.splitting ? siteTypeOf<LatticeDoublet> : siteTypeOf<LatticeFermion>};
+          .type = params.splitting ? siteTypeOf<LatticeDoublet> : siteTypeOf<LatticeFermion>,
+          .addsBoundaryTerm = true};
 }
 
 }  // namespace latjit

@@ -102,8 +102,9 @@ ChiralBlocks ChiralBlocks::inverseOf(const BlockFunction& f, const Subset& sites
   return inverted(f(hermitian(upper)), f(hermitian(lower)), upper.geometry(), sites);
 }
 
-CloverTerm::CloverTerm(const GaugeField& links, const WilsonParams& params)
-    : diagonal_(diagonalOf(params)), form_(params.cloverForm) {
+CloverTerm::CloverTerm(const QuarkLinks& u, const WilsonParams& params)
+    : diagonal_(diagonalOf(params)), boundaryTerm_(u.boundaryTerm()), form_(params.cloverForm) {
+  const GaugeField links = u.fieldsWithPhases();
   const int time = params.anisotropy.timeDirection;
   for (const auto& [mu, nu] : kPlanes) {
     const double k = mu == time || nu == time ? params.cloverTemporal
@@ -126,13 +127,18 @@ ChiralBlock CloverTerm::linearBlock(Chirality chirality, double number, double s
 }
 
 // No field strength has an eigenvalue beyond +-i.
-ChiralBlock CloverTerm::block(Chirality chirality, const Subset& sites) const {
+ChiralBlock CloverTerm::bulkBlock(Chirality chirality, const Subset& sites) const {
   if (form_ == CloverForm::Linear) return linearBlock(chirality, diagonal_, 1);
   LatticeHalfPropagator exponent(strengths_[0].geometry(), sites);
   exponent = linearBlock(chirality, 0, 1 / diagonal_);
   double bound = 0;
   for (const double weight : weights_) bound += std::abs(weight / diagonal_);
   return diagonal_ * blockExponential(exponent, bound, sites);
+}
+
+ChiralBlock CloverTerm::block(Chirality chirality, const Subset& sites) const {
+  const ChiralBlock bulk = bulkBlock(chirality, sites);
+  return boundaryTerm_ ? bulk + formulaOf<LatticeReal>(*boundaryTerm_) : bulk;
 }
 
 ChiralBlocks CloverTerm::on(const Subset& sites) const {
@@ -153,7 +159,7 @@ ChiralBlocks CloverTerm::inverseOn(const Subset& sites) const {
 SiteFactor CloverTerm::differentiable() const {
   if (form_ == CloverForm::Exponential) return on(all);
   return [*this](const AnyExpr& x) {
-    auto total = diagonal_ * x;
+    auto total = boundaryTerm_ ? (diagonal_ + *boundaryTerm_) * x : diagonal_ * x;
     for (std::size_t plane = 0; plane < kPlanes.size(); ++plane)
       total = total + weights_[plane] * (gammaOfPlane(plane) * (strengths_[plane] * x));
     return total;

@@ -41,8 +41,8 @@ struct ChiralBlocks {
 /// Holds the six field strengths, from which it builds blocks on all sites or on one parity.
 class CloverTerm {
  public:
-  /// `links` carry the boundary phases but no anisotropy.
-  CloverTerm(const GaugeField& links, const WilsonParams& params);
+  /// `u` is not weighted for the anisotropy.
+  CloverTerm(const QuarkLinks& u, const WilsonParams& params);
 
   /// The blocks are packed.
   ChiralBlocks on(const Subset& sites) const;
@@ -56,9 +56,11 @@ class CloverTerm {
   enum class Chirality : bool { Upper, Lower };
 
   ChiralBlock linearBlock(Chirality chirality, double number, double scale) const;
+  ChiralBlock bulkBlock(Chirality chirality, const Subset& sites) const;
   ChiralBlock block(Chirality chirality, const Subset& sites) const;
 
   double diagonal_;
+  std::optional<AnyExpr> boundaryTerm_;
   CloverForm form_;
   std::vector<double> weights_;  // -k / 2, by plane
   std::vector<LatticeColorMatrix> strengths_;

@@ -32,7 +32,7 @@ LatticeReal differentiableDeterminant(const LatticeHalfPropagator& block, const 
 
 Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonParams& params,
                                              const Subset& sites) {
-  const auto blocks = detail::CloverTerm(withBoundary(u, params.boundary), params).on(sites);
+  const auto blocks = detail::CloverTerm(QuarkLinks(u, params.boundary), params).on(sites);
   const detail::Twist twist(params, u[0].geometry(), sites);
   const auto determinant = [&](const LatticeHalfPropagator& a) {
     if (twist.absent()) return differentiableDeterminant(a, sites);
@@ -41,7 +41,10 @@ Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonPa
     return differentiableDeterminant(denominator, sites);
   };
   // det (A^2 - B^2) on one flavour is the determinant of two.
-  const auto logarithm = log(determinant(blocks.upper) * determinant(blocks.lower));
+  auto product = determinant(blocks.upper) * determinant(blocks.lower);
+  if (!params.boundary.ends.periodic() && !params.boundary.determinantAtEnds)
+    product = where(interiorSites(params.boundary.ends, u[0].geometry()), product, 1);
+  const auto logarithm = log(product);
   return twist.absent() || params.splitting ? logarithm : 0.5 * logarithm;
 }
 

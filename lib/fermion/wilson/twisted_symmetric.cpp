@@ -70,8 +70,8 @@ FermionAction twistedSymmetricFermions(const WilsonParams& params, double twist,
   FermionAction action = wilsonFermions(params);
   action.formulas = [=, plain = action.formulas](const QuarkLinks& u) {
     return twistedSymmetric(
-        plain(u).hop, [=] { return CloverTerm(u.fieldsWithPhases(), params); },
-        u.fields()[0].geometry(), twist, cloverTwist);
+        plain(u).hop, [=] { return CloverTerm(u, params); }, u.fields()[0].geometry(), twist,
+        cloverTwist);
   };
   return action;
 }

@@ -138,7 +138,8 @@ class SchroedingerFunctional(ChromaTest):
         trivial = FIXED_QUARKS | {"FermBC": "SCHROEDINGER_TRIVIAL_FERMBC"}
         pcac = inputs.propagator(FermionAction=quarks(trivial))
         pcac |= {"Name": "SCHROEDINGER_FUNCTIONAL_PCAC", "NamedObject": {"gauge_id": inputs.GAUGE},
-                 "SFpcac": {"decay_dir": 3, "ZVfactP": "true", "ZAfactP": "false", "x0": 0, "y0": 0}}
+                 "SFpcac": {"decay_dir": 3, "ZVfactP": "true", "ZAfactP": "false",
+                            "x0": 0, "y0": 0}}
         out = self.output(job(pcac, nrow="2 2 2 6", cfg_type="UNIT"))
         expected = [0] + [6 / 1.5 ** (2 * t) for t in range(1, 5)] + [0]
         for path, sign in ((".//pseudo_prop", 1), (".//axial_prop", -1)):
