@@ -54,6 +54,8 @@ class CudaPrinter {
                                   : fmt::format("__launch_bounds__({})", kMaxBlockSize);
     line("extern \"C\" __global__ void {} {}(const __grid_constant__ Arguments a) {{", bound,
          kKernelName);
+    if (function_.stackBytes != 0)
+      line("  __shared__ __align__(16) char stack[{}];", function_.stackBytes);
     printBody(function_.regions[0]);
     line("}}");
     return std::move(text_);
@@ -94,6 +96,7 @@ class CudaPrinter {
         return line("*({}*)({} + {}) = {{{}}};", vectorName(instruction), in(0), instruction.imm,
                     words);
       }
+      case ir::Op::Barrier: return line("__syncthreads();");
       case ir::Op::Prefetch:
         return line(R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({}));)", in(0));
       case ir::Op::Accumulate:
@@ -201,6 +204,7 @@ class CudaPrinter {
                                     "__longlong_as_double"};
         return fmt::format("{}({})", kCasts[static_cast<int>(instruction.type)], in(0));
       }
+      case ir::Op::Stack: return fmt::format("stack + {}", instruction.imm);
       case ir::Op::Offset: return infix("+");
       case ir::Op::Load:
         return fmt::format("{}((const {}*)({} + {}))", instruction.readOnly ? "__ldg" : "*",

@@ -13,10 +13,15 @@ class NvptxPrinter : public LlvmPrinter {
 
  private:
   std::string opening() const override {
+    const std::string shared =
+        function_.stackBytes == 0
+            ? ""
+            : fmt::format("@stack = internal addrspace(3) global [{} x i8] undef, align 16\n\n",
+                          function_.stackBytes);
     return fmt::format(
-        "target triple = \"nvptx64-nvidia-cuda\"\n\n"
+        "target triple = \"nvptx64-nvidia-cuda\"\n\n{}"
         "define void @{}(ptr byval([{} x i64]) align 8 %arguments) convergent nounwind",
-        kKernelName, function_.argumentBytes / 8);
+        shared, kKernelName, function_.argumentBytes / 8);
   }
 
   std::string closing() const override {
@@ -50,6 +55,10 @@ class NvptxPrinter : public LlvmPrinter {
              call("float", "nvvm.shfl.sync.bfly.f32",
                   {"i32 -1", typed(instruction.in[0]), typed(instruction.in[1]), "i32 31"}));
         break;
+      case ir::Op::Stack:
+        line("%v{} = getelementptr i8, ptr addrspace(3) @stack, i64 {}", id, instruction.imm);
+        break;
+      case ir::Op::Barrier: line("{}", call("void", "nvvm.barrier0", {})); break;
       case ir::Op::Prefetch:
         line(R"(call void asm sideeffect "prefetch.global.L2 [$0];", "l"({}))",
              typed(instruction.in[0]));

@@ -32,7 +32,7 @@ LlvmPrinter::LlvmPrinter(const ir::Function& function, const Target& target,
 
 std::string LlvmPrinter::print() {
   text_ = opening() + " {\nentry:\n";
-  if (function_.stackBytes != 0)
+  if (function_.stackBytes != 0 && !target_.gpu())
     line("%stack = alloca i8, i64 {}, align {}", function_.stackBytes, ir::kStackAlignment);
   printBody(function_.regions[0]);
   line("ret void");
@@ -67,6 +67,8 @@ std::string LlvmPrinter::name(int id) const {
 
 std::string LlvmPrinter::typeOf(int id) const {
   const Instruction& instruction = function_[id];
+  if (instruction.op == ir::Op::Offset) return typeOf(instruction.in[0]);
+  if (instruction.op == ir::Op::Stack && target_.gpu()) return "ptr addrspace(3)";
   if (instruction.type == Type::Pointer) return pointerType_;
   const int count = instruction.varying ? function_.lanes : instruction.width;
   const char* const word = wordName(instruction.type);
@@ -77,7 +79,7 @@ std::string LlvmPrinter::address(int id) {
   const Instruction& access = function_[id];
   const int pointer = access.in[access.op == ir::Op::Ghost ? 2 : 0];
   line("%v{}.at = getelementptr i8, {}, i64 {}", id, typed(pointer), access.imm);
-  return fmt::format("{} %v{}.at", pointerType_, id);
+  return fmt::format("{} %v{}.at", typeOf(pointer), id);
 }
 
 std::string LlvmPrinter::call(const std::string& result, const std::string& intrinsic,

@@ -38,6 +38,7 @@ std::string Target::name() const {
   std::string text =
       fmt::format("{}.{}.{}d-{}", processor, compiler == Compiler::Nvrtc ? "nvrtc" : "llvm",
                   order.dimensions, order.evenOdd ? "evenodd" : "lexical");
+  if (order.layered) text += "-layers";
   if (!gpu()) {
     const auto first = order.lanes.begin();
     text += fmt::format(".lanes{}", fmt::join(first, first + order.dimensions, "x"));

@@ -10,6 +10,9 @@
 // CPU: the lattice is cut into equal sub-lattices, one per SIMD lane, and each word is stored for
 // all lanes before the next. If the lanes of 8-byte words would fill two registers, those words are
 // stored in two halves, which are neighbouring sub-lattices along `halvedDirection`.
+//
+// An extended lattice has the layout of its parent, with each block or vector of sites repeated for
+// every layer before the next.
 #pragma once
 
 #include <array>
@@ -31,6 +34,7 @@ struct SiteOrder {
   bool evenOdd = true;
   Extents lanes{1, 1, 1, 1, 1};
   int halvedDirection = kAbsent;
+  bool layered = false;  // there is one more direction, of which nothing above knows
 
   int laneCount() const;
   /// The lanes of one half: each spans two of these sub-lattices.

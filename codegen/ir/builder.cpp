@@ -213,6 +213,13 @@ void Builder::prefetch(Value pointer) {
   append(Instruction{.op = Op::Prefetch}.of(pointer.id()), open_.back());
 }
 
+Value Builder::reserveStack(std::int64_t bytes) {
+  return valueOf(
+      pure({.op = Op::Stack, .type = Type::Pointer, .imm = function_.reserveStack(bytes)}));
+}
+
+int Builder::barrier() { return append({.op = Op::Barrier}, open_.back()); }
+
 void Builder::update(Op op, Value pointer, Value operand) {
   Instruction instruction{.op = op};
   instruction.in[0] = pointer.id();

@@ -56,6 +56,10 @@ class Builder {
   /// Writes the given lanes to consecutive words.
   void storeLanes(const Address& address, Value word, const std::vector<int>& lanes);
   void prefetch(Value pointer);
+  /// The address of so many new bytes of the function's own memory.
+  Value reserveStack(std::int64_t bytes);
+  /// Returns its id, which loads can follow as they follow a store.
+  int barrier();
   /// Op::Accumulate or Op::RaiseTo.
   void update(Op op, Value pointer, Value operand);
 

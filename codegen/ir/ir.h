@@ -56,7 +56,8 @@ enum class Op : std::uint8_t {
   LaneMax,     // over the lanes or the warp, of 32-bit integers
   LaneSum,     // likewise
   LaneSwap,    // GPU: the float a of the lane whose number is this one's ^ b
-  Stack,       // the address of byte imm of the function's own memory
+  Stack,       // the address of byte imm of the function's own memory; GPU: the thread block's
+  Barrier,     // GPU: waits for all threads of the block
   Offset,      // pointer a advanced by b bytes
   Load,        // `width` words at a + imm, ordered after the store b, if any
   Gather,      // for each lane, the word at a + imm + b bytes
@@ -79,7 +80,8 @@ constexpr bool runsAtEdges(Op op) { return op == Op::Shifted || op == Op::Ghost;
 
 constexpr bool opensRegion(Op op) { return op == Op::Loop || op == Op::If; }
 constexpr bool hasEffect(Op op) {
-  return op == Op::Store || op == Op::Prefetch || op == Op::Accumulate || op == Op::RaiseTo;
+  return op == Op::Store || op == Op::Prefetch || op == Op::Accumulate || op == Op::RaiseTo ||
+         op == Op::Barrier;
 }
 
 inline constexpr int kNone = -1;

@@ -28,9 +28,9 @@ struct Divisor {
 /// Which sites a launch visits, and in what order. Extents are those of one lane's sub-lattice.
 ///
 /// Work is counted in groups: a warp, or one vector of lanes. The batch member varies fastest from
-/// group to group, then the tile of a large result, the parity and the position. Positions run
-/// through a tile of one slice of the last direction, through that tile of every other slice, and
-/// on to the next tile.
+/// group to group, then the layer, the tile of a large result, the parity and the position.
+/// Positions run through a tile of one slice of the last direction, through that tile of every
+/// other slice, and on to the next tile.
 struct alignas(8) Frame {
   Extents extent{};
   Extents stride{};
@@ -45,6 +45,7 @@ struct alignas(8) Frame {
   std::int32_t mirror = 0;        // GPU: thread block b does the work of |mirror - b|
   Divisor tileSites;
   Divisor slices;
+  Divisor layers;
   std::int32_t sliceSites = 0;
   std::int32_t streaming = 0;  // CPU: fields that are only written bypass the caches
   std::int64_t zero = 0;       // which no compiler knows
@@ -66,11 +67,12 @@ struct alignas(8) HaloFrame {
   std::array<Divisor, kMaxDimensions> extents;
 };
 
-/// A message is [member][site of the face][slot][lane]; on the GPU, 32 sites stand for the lanes.
+/// A message is [member][layer][site of the face][slot][lane]; on the GPU, 32 sites stand for the
+/// lanes.
 struct HaloArgument {
   std::uint64_t send;
   std::uint64_t receive;
-  std::int64_t memberBytes;
+  std::int64_t layerBytes;
   std::int32_t parities;  // of the sites that are sent: bit 0 for even, bit 1 for odd
   std::int32_t halved;    // 1 if only one parity is, so that a site's place is half its rank
 };

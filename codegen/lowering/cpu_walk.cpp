@@ -36,6 +36,29 @@ class CpuWalk : public SiteWalk {
 
   int messageBlock() const override { return 1; }
 
+  void forOwnLayers(const std::function<void()>& body) override {
+    if (needs_.team.layers == 0) return body();
+    builder_.repeat(needs_.team.layers, {}, [&](Value layer, auto&) {
+      enterLayer(layer);
+      body();
+    });
+  }
+
+  void shareOut(int count, const std::function<void(Value)>& body) override {
+    builder_.repeat(count, {}, [&](Value job, auto&) { body(job); });
+  }
+
+  Scratch reserveScratch(SiteType type) override {
+    const int pitch = order_.laneCount() * storedBytes(type.word);
+    const int layerBytes = type.words() * pitch;
+    const Value start = builder_.reserveStack(std::int64_t{needs_.team.layers} * layerBytes);
+    return [=, this](Value layer, Value word) {
+      return addressOf(start, layer * layerBytes, word * pitch);
+    };
+  }
+
+  int meetTeam(int lastStore) override { return lastStore; }
+
   /// Layouts are told apart at run time, so that a toy run's kernels serve the real lattice.
   Words onRoute(int relation, const Words& zeros,
                 const std::function<Words(const Route&)>& read) override {
@@ -105,7 +128,7 @@ class CpuWalk : public SiteWalk {
     const int siteBytes = field.type.words() * pitch;
 
     const Value part = storedInHalves ? site.parity * 2 + site.half : site.parity;
-    const Value index = part * paritySites + site.position;
+    const Value index = (part * paritySites + site.position) * site.layers + site.layer;
     Value pointer = builder_.advance(field.base, convert(index, Type::I64) * siteBytes);
     if (!storedInHalves) pointer = builder_.advance(pointer, site.half * (lanes * wordBytes));
 

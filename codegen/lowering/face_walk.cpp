@@ -13,7 +13,8 @@ void SiteWalk::forEachFaceSite(const Halo& halo, int haloFrame, int argument,
     for (int mu = 0; mu < order_.dimensions; ++mu) {
       if (mu != halo.direction) count = count * extent(mu);
     }
-    forEachPosition(halo.batched ? enterMember(group) : group, count, [&](Value position) {
+    group = takeLayer(halo.batched ? enterMember(group) : group);
+    forEachPosition(group, count, [&](Value position) {
       enterFacePosition(halo, haloFrame, position);
       const Value sent = (frame(argument + offsetof(HaloArgument, parities)) >> here_.parity) & 1;
       if (needs_.lockstep && order_.evenOdd) {
@@ -87,10 +88,9 @@ ir::Address SiteWalk::messageAddress(const Halo& halo, int argument, Value base,
   const Value inBlock = place & (messageBlock() - 1);
   Value bytes =
       (convert(place - inBlock, Type::I64) * halo.slots + convert(inBlock, Type::I64)) * siteBytes;
-  if (halo.batched) {
-    const Value memberBytes = frame(argument + offsetof(HaloArgument, memberBytes), Type::I64);
-    bytes = bytes + convert(member_, Type::I64) * memberBytes;
-  }
+  const Value layer = (halo.batched ? member_ * here_.layers : ir::i32(0)) + layerAt(at);
+  bytes = bytes + convert(layer, Type::I64) *
+                      frame(argument + offsetof(HaloArgument, layerBytes), Type::I64);
   const Value pointer = builder_.advance(base, bytes);
   const Value offset = slot * (messageBlock() * siteBytes);
   if (offset.isConstant()) return {pointer, offset.bits};

@@ -1,4 +1,6 @@
 // One thread for each site and batch member.
+#include <bit>
+
 #include "codegen/lowering/site_walk.h"
 
 namespace latjit::detail {
@@ -14,17 +16,24 @@ class GpuWalk : public SiteWalk {
   void forEachGroup(const std::function<void(Value)>& body) override {
     const Value warps = builder_.input(ir::Input::BlockSize) >> 5;
     const Value block = builder_.input(ir::Input::Block) - frame(offsetof(Frame, mirror));
+    if (needs_.team.layers != 0) {
+      // The threads that fill up the last warp repeat the last layer, and write nothing.
+      active_ = row() < needs_.team.layers;
+      enterLayer(select(active_, row(), ir::i32(needs_.team.layers - 1)));
+      return body(select(block < 0, -block, block));
+    }
     body(select(block < 0, -block, block) * warps + (builder_.input(ir::Input::Thread) >> 5));
   }
 
   void forEachPosition(Value group, Value count, const std::function<void(Value)>& body) override {
     const Value position = positionIn(group);
-    where(position < count, [&] { body(select(active_, position, ir::i32(0))); });
+    const Value exists = position < count;
+    where(exists, [&] { body(select(needs_.lockstep ? exists : active_, position, ir::i32(0))); });
   }
 
   int messageBlock() const override { return kWarpSites; }
   Value positionIn(Value group) override {
-    const int sites = kWarpSites / needs_.stretches;
+    const int sites = needs_.team.layers != 0 ? needs_.team.sites : kWarpSites / needs_.stretches;
     return group * sites + (builder_.input(ir::Input::Thread) & (sites - 1));
   }
   std::optional<Value> stretch() override {
@@ -36,6 +45,29 @@ class GpuWalk : public SiteWalk {
     if (needs_.lockstep) return SiteWalk::where(guard, body);
     builder_.when(guard, body);
   }
+
+  void shareOut(int count, const std::function<void(Value)>& body) override {
+    const int rows = needs_.team.warps() * kWarpSites / needs_.team.sites;
+    for (int first = 0; first < count; first += rows) {
+      const Value exists = first + rows <= count ? ir::boolean(true) : row() < count - first;
+      builder_.when(exists, [&] { body(row() + first); });
+    }
+  }
+
+  /// An odd number of words keeps the layers of a warp in different banks.
+  Scratch reserveScratch(SiteType type) override {
+    const int pitch = needs_.team.sites * storedBytes(type.word);
+    const int layerBytes = (type.words() | 1) * pitch;
+    const Value site = builder_.input(ir::Input::Thread) & (needs_.team.sites - 1);
+    const Value start =
+        builder_.advance(builder_.reserveStack(std::int64_t{needs_.team.layers} * layerBytes),
+                         site * storedBytes(type.word));
+    return [=, this](Value layer, Value word) {
+      return addressOf(start, layer * layerBytes, word * pitch);
+    };
+  }
+
+  int meetTeam(int /*lastStore*/) override { return builder_.barrier(); }
 
   Words loadAt(const FieldAccess& field, const Place& site, Value paritySites,
                Value block) override {
@@ -103,9 +135,16 @@ class GpuWalk : public SiteWalk {
 
   Value lane() { return builder_.input(ir::Input::Thread) & (kWarpSites - 1); }
 
+  /// Among the threads of a team that have the same site.
+  Value row() {
+    return builder_.input(ir::Input::Thread) >>
+           std::countr_zero(static_cast<unsigned>(needs_.team.sites));
+  }
+
   Unit unitOf(const FieldAccess& field, const Place& site, Value paritySites, Value block) {
     const Value parityBlocks = (paritySites + (kWarpSites - 1)) >> 5;
-    const Value siteBlock = site.parity * parityBlocks + (site.position >> 5);
+    const Value siteBlock =
+        (site.parity * parityBlocks + (site.position >> 5)) * site.layers + site.layer;
     const Value bytes = convert(siteBlock, Type::I64) * (kWarpSites * field.type.bytes());
     Unit unit{builder_.advance(field.base, bytes), site.position & (kWarpSites - 1), ir::i32(0)};
     if (field.type.looped()) {

@@ -35,7 +35,7 @@ HaloPlan planHalos(const Program& kernel) {
     }
     if (node.op != Op::Shift) continue;
     const int mu = shiftDirection(node);
-    if ((node.imm & kWithinRank) != 0) {
+    if ((node.imm & kWithinRank) != 0 || mu == kLayerDirection) {
       plan.halos.push_back({id, mu, shiftSign(node), 0, node.batched, storedBytes(node.type.word)});
       plan.halos.back().words.resize(node.type.words());
       continue;

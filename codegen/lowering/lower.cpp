@@ -58,10 +58,13 @@ class Lowering {
     values_.bindFields();
     values_.enterSite();
     values_.takeTotals();
+    values_.beginBands();
     const int guard = kernel_.statements[0].guard;
     walk_.where(guard == kAbsent ? ir::boolean(true) : values_.scalarAt(guard), [&] {
       values_.forEachTurn([&] {
-        for (const Statement& statement : kernel_.statements) emit(statement);
+        walk_.forOwnLayers([&] {
+          for (const Statement& statement : kernel_.statements) emit(statement);
+        });
       });
     });
   }
@@ -188,7 +191,7 @@ class Lowering {
 Trace traceLowering(const Program& kernel) {
   WalkNeeds needs = walkNeeds(kernel);
   needs.stretches = 1;
-  const auto walk = makeGpuWalk({.dimensions = kMaxDimensions}, needs);
+  const auto walk = makeGpuWalk({.dimensions = kMaxDimensions, .layered = true}, needs);
   Lowering lowering(kernel, *walk, {});
   const ir::Function function = lowering.run();
   lowering.trace().codecFlops = function.codecFlops * needs.tiles;
@@ -203,6 +206,7 @@ ir::Function lower(const Program& kernel, const Target& target) {
   WalkNeeds needs = walkNeeds(kernel);
   needs.batched = (needs.batched && !target.membersInTurn) || target.spinsApart;
   if (target.part == Part::Face) needs.stretches = 1;
+  if (target.part == Part::Face) needs.team = {};
   needs.membersShareThreads = target.membersPerThread != 1;
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
   ir::Function function = Lowering(kernel, *walk, target).run();

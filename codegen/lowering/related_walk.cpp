@@ -66,7 +66,7 @@ SiteWalk::Words SiteWalk::overFinerSites(const Route& route, const Offset& at, P
   return {sums.begin() + 1, sums.end()};
 }
 
-SiteWalk::Place SiteWalk::placeOf(const RelatedSite& site, const Words& inSubLattice) {
+Place SiteWalk::placeOf(const RelatedSite& site, const Words& inSubLattice) {
   const int relation = site.route.relation;
   Value rank = inSubLattice[0];
   for (int mu = 1; mu < order_.dimensions; ++mu)
@@ -77,6 +77,7 @@ SiteWalk::Place SiteWalk::placeOf(const RelatedSite& site, const Words& inSubLat
 }
 
 SiteWalk::Words SiteWalk::load(const FieldAccess& field, const RelatedSite& site, Value block) {
+  if (site.place) return loadAt(field, *site.place, ownParitySites(), block);
   const int relation = site.route.relation;
   const Value paritySites = frame(relation + offsetof(Relation, paritySites));
   if (!site.route.gathers) return loadAt(field, placeOf(site, site.local), paritySites, block);

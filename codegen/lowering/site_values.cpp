@@ -142,7 +142,8 @@ SiteValues::SiteValues(const Program& kernel, SiteWalk& walk, const Target& targ
       shares_(target.membersPerThread),
       inTurn_(target.membersInTurn),
       spinsApart_(target.spinsApart),
-      unrolls_(target.gpu() && target.membersPerThread == 1) {}
+      unrolls_(target.gpu() && target.membersPerThread == 1),
+      sweepsLate_(target.gpu()) {}
 
 void SiteValues::enterSite() {
   depths_ = {builder_.depth() - (turn_ ? 1 : 0), builder_.depth()};
@@ -220,6 +221,7 @@ Block SiteValues::lookUp(const Node& node, const Offset& at) {
 }
 
 std::vector<Block> SiteValues::rarelyTaken(const Node& node, const Offset& at) {
+  sweepBands();
   const std::vector<Value> usual = allWords(node.in[2], at);
   const Value mask = scalarAt(node.in[0], at);
   const auto known = wholes_;
@@ -279,6 +281,9 @@ std::vector<Value> SiteValues::related(const Node& node, const Offset& at,
       (spin ? node.type.blockWords() : node.type.words()) * (node.batched ? shares_.size() : 1),
       ir::constant(irType(node.type.word), 0));
   const int relation = arguments.scalars[kernel_.nodes[node.in[1]].imm];
+  if (node.op == Op::LiftLayers) return wordsAt(walk_.parentSite(at), node.in[0]);
+  if (node.op == Op::FoldLayers)
+    return walk_.overLayers(relation, at, static_cast<Parities>(node.imm), zeros, add);
   return walk_.onRoute(relation, zeros, [&](const Route& route) {
     if (node.op == Op::Lift) return wordsAt(walk_.coarserSite(route, at), node.in[0]);
     return walk_.overFinerSites(route, at, static_cast<Parities>(node.imm), zeros, add);
@@ -340,8 +345,8 @@ std::vector<Block> SiteValues::computeForAll(int id, const Offset& at, const Spi
 
 bool SiteValues::onlyLoads(int id) const {
   const Node& node = kernel_.nodes[id];
-  return node.op == Op::Field || node.op == Op::Decode ||
-         (node.op == Op::Adj && onlyLoads(node.in[0]));
+  return node.op == Op::Field || node.op == Op::Decode || node.op == Op::LiftLayers ||
+         node.op == Op::Band || (node.op == Op::Adj && onlyLoads(node.in[0]));
 }
 
 const std::vector<Block>& SiteValues::whole(int id, const Offset& at) {
@@ -355,6 +360,7 @@ const std::vector<Block>& SiteValues::whole(int id, const Offset& at) {
     // Fields are loaded last, so that they are not live while the other operands are computed.
     for (const int operand : node.in) {
       if (atOnce || operand == kAbsent || kernel_.nodes[operand].type.looped()) continue;
+      if (node.op == Op::Band) break;
       if (!onlyLoads(operand)) whole(operand, operandOffset(node, at));
     }
     // All members at once, so that what they share is soon dead.
@@ -387,6 +393,7 @@ Block SiteValues::compute(int id, const Offset& at, const Spin& spin) {
     case Op::Coordinate:
       return {{visited_ != nullptr ? visited_->global[node.imm] : walk_.coordinate(at, node.imm),
                ir::i32(0)}};
+    case Op::Band: return sweptBlock(id, spin);
     case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
     case Op::Uniform:
     case Op::Gaussian: return applyRandomRule(node, operands, spin);

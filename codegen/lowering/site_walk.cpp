@@ -24,11 +24,13 @@ WalkNeeds walkNeeds(const Program& kernel) {
     needs.batched |= statement.batched;
     needs.lockstep |= statement.action != Action::Assign;
   }
+  needs.team = layerTeamOf(kernel);
+  needs.lockstep |= needs.team.layers != 0;
   const Statement& first = kernel.statements[0];
   const Node& root = kernel.nodes[first.root];
   needs.runs = kernel.statements.size() == 1 && first.action == Action::Sum &&
                first.groups != kAbsent && root.op == Op::Rounded && !root.type.looped() &&
-               !needs.shifts;
+               !needs.shifts && needs.team.layers == 0;
   const SiteType result = kernel.nodes[first.root].type;
   if (kernel.statements.size() == 1 && first.action == Action::Assign && !first.batched &&
       result.looped() && !result.tiled() && !Signature(kernel).fields[first.target].read) {
@@ -48,7 +50,11 @@ SiteWalk::SiteWalk(const SiteOrder& order, const WalkNeeds& needs, bool halves)
     : order_(halves ? order.half() : order),
       needs_(needs),
       builder_(order_.laneCount()),
-      halvedDirection_(halves ? order.halvedDirection : kAbsent) {}
+      halvedDirection_(halves ? order.halvedDirection : kAbsent) {
+  if (!order.layered) return;
+  here_.layers = needs.team.layers != 0 ? ir::i32(needs.team.layers)
+                                        : frame(offsetof(Frame, layers) + offsetof(Divisor, value));
+}
 
 Value SiteWalk::frame(std::size_t offset, Type type) {
   return builder_.argument(type, ir::i32(static_cast<int>(offset)));
@@ -101,7 +107,7 @@ Value SiteWalk::positionCount() {
 
 void SiteWalk::forEachRun(const std::function<void(Value, Value)>& body) {
   forEachGroup([&](Value run) {
-    const Value first = enterParity(enterMember(run)) * kRunGroups;
+    const Value first = enterParity(takeLayer(enterMember(run))) * kRunGroups;
     const int perGroup = std::countr_zero(static_cast<unsigned>(messageBlock()));
     const Value groups = (positionCount() + (messageBlock() - 1)) >> perGroup;
     const Value end = select(first + kRunGroups < groups, first + kRunGroups, groups);
@@ -118,7 +124,7 @@ Value SiteWalk::enterGroup(Value group) {
 
 void SiteWalk::forEachSite(const std::function<void()>& body) {
   forEachGroup([&](Value group) {
-    group = enterParity(enterTile(enterMember(group)));
+    group = enterParity(enterTile(takeLayer(enterMember(group))));
     forEachPosition(group, frame(offsetof(Frame, paritySites)), [&](Value position) {
       enterPosition(position);
       body();
@@ -176,9 +182,10 @@ Value SiteWalk::localCoordinate(int direction, int steps) {
   return x;
 }
 
-SiteWalk::Place SiteWalk::place(const Offset& at) {
+Place SiteWalk::place(const Offset& at) {
   if (at == Offset{}) return here_;
   Place there = here_;
+  there.layer = layerAt(at);
   if (order_.evenOdd && isOdd(at)) there.parity = here_.parity ^ 1;
   for (int mu = 0; mu < order_.dimensions; ++mu) {
     if (at[mu] == 0) continue;
@@ -204,6 +211,7 @@ SiteWalk::Words SiteWalk::load(const FieldAccess& field, const Offset& at, Value
 }
 
 Value SiteWalk::coordinate(const Offset& at, int direction) {
+  if (direction == order_.dimensions) return layerAt(at);
   std::vector<int> subLattice(order_.laneCount());
   for (int lane = 0; lane < std::ssize(subLattice); ++lane) {
     subLattice[lane] = order_.laneCoordinate(lane, direction);
@@ -214,6 +222,7 @@ Value SiteWalk::coordinate(const Offset& at, int direction) {
 }
 
 Value SiteWalk::shifted(Value value, const Offset& at, int direction, int sign) {
+  if (direction == kLayerDirection) return value;
   const int count = order_.laneCount();
   std::vector<int> from(count);
   for (int lane = 0; lane < count; ++lane) {

@@ -25,6 +25,19 @@ struct FieldAccess {
   bool shared;  // by the members of a batch
 };
 
+/// A kernel with bands visits all layers of a site together. A CPU loops over them. On a GPU a
+/// block of threads has all layers of a few sites, and takes the place of a group.
+struct LayerTeam {
+  int layers = 0;  // or 0, if there is no band
+  int sites = 0;
+
+  int warps() const { return (layers * sites + kWarpSites - 1) / kWarpSites; }
+};
+
+/// The bands whose results the rest of a kernel reads, in the order of the nodes.
+std::vector<int> outerBands(const Program& kernel);
+LayerTeam layerTeamOf(const Program& kernel);
+
 /// The properties of a kernel that decide how it walks.
 struct WalkNeeds {
   bool wideWords = false;  // it touches a field of 8-byte words
@@ -37,6 +50,7 @@ struct WalkNeeds {
   int stretches = 1;         // GPU: the lanes that share a site, each with a stretch of a row
   bool lockstep = false;     // it works across lanes, so none may leave early
   bool runs = false;         // its one statement is a grouped sum of rounded terms, taken in runs
+  LayerTeam team{};
 };
 
 /// A run is so many consecutive groups of one member and parity, which one warp or vector visits.
@@ -50,12 +64,21 @@ struct Route {
   bool gathers;  // each lane has an address of its own
 };
 
+struct Place {
+  ir::Value parity;
+  ir::Value half;      // 0, unless the kernel runs the halves in turn
+  ir::Value position;  // within that parity and half
+  ir::Value layer = ir::i32(0);
+  ir::Value layers = ir::i32(1);
+};
+
 struct RelatedSite {
   Route route;
   std::vector<ir::Value> local{};   // within a lane's sub-lattice or, if it gathers, the rank
   std::vector<ir::Value> global{};  // for a fold
   ir::Value parity = ir::i32(0);
   ir::Value counts = ir::boolean(true);
+  std::optional<Place> place{};  // across layers, where the layout is the kernel's own
 };
 
 class SiteWalk {
@@ -118,6 +141,24 @@ class SiteWalk {
   Words overFinerSites(const Route& route, const Offset& at, Parities parities, Words sums,
                        const AddSite& add);
 
+  /// The site of the parent geometry under the one at `at`.
+  RelatedSite parentSite(const Offset& at);
+  /// As `overFinerSites`, for the layers above the site at `at`. Their number is that argument.
+  Words overLayers(int argument, const Offset& at, Parities parities, Words sums,
+                   const AddSite& add);
+
+  // For a kernel with a `LayerTeam`.
+  /// Emits `body` for each layer that the thread has of the present site; else just once.
+  virtual void forOwnLayers(const std::function<void()>& body) { body(); }
+  /// Emits `body` for the team's share of `count` jobs at the present site, given the job's number.
+  virtual void shareOut(int count, const std::function<void(ir::Value)>& body) = 0;
+  /// Room for so many words of each layer. Returns the address of a word, given layer and number.
+  using Scratch = std::function<ir::Address(ir::Value layer, ir::Value word)>;
+  virtual Scratch reserveScratch(SiteType type) = 0;
+  /// Lets the whole team see what was stored. Returns what its loads must follow.
+  virtual int meetTeam(int lastStore) = 0;
+  ir::Value layer() const { return here_.layer; }
+
   /// The words of the colour block with this index.
   Words load(const FieldAccess& field, const Offset& at, ir::Value block);
   Words load(const FieldAccess& field, const RelatedSite& site, ir::Value block);
@@ -134,12 +175,6 @@ class SiteWalk {
   ir::Value frame(std::size_t offset, ir::Type type = ir::Type::I32);
 
  protected:
-  struct Place {
-    ir::Value parity;
-    ir::Value half;      // 0, unless the kernel runs the halves in turn
-    ir::Value position;  // within that parity and half
-  };
-
   SiteWalk(const SiteOrder& order, const WalkNeeds& needs, bool halves);
 
   /// Emits `body` for each group of the launch, given its number.
@@ -157,6 +192,9 @@ class SiteWalk {
                        ir::Value block) = 0;
 
   Place place(const Offset& at);
+  /// Those of the two offsets that are constants stay out of the pointer.
+  ir::Address addressOf(ir::Value pointer, ir::Value first, ir::Value second);
+  void enterLayer(ir::Value layer) { here_.layer = layer; }
   ir::Value ownParitySites() { return frame(offsetof(Frame, paritySites)); }
 
   SiteOrder order_;  // of the lanes that run together
@@ -173,13 +211,15 @@ class SiteWalk {
   Division divide(ir::Value number, std::size_t divisorOffset);
   /// Takes the member from a group's number, and returns the rest.
   ir::Value enterMember(ir::Value group);
-  /// Likewise the tile, and the parity.
+  /// Likewise the layer, the tile, and the parity.
+  ir::Value takeLayer(ir::Value group);
   ir::Value enterTile(ir::Value group);
   ir::Value enterParity(ir::Value group);
   ir::Value positionCount();
   void enterPosition(ir::Value position);
   void enterFacePosition(const Halo& halo, int haloFrame, ir::Value position);
   ir::Value extent(int direction);
+  ir::Value layerAt(const Offset& at);
   ir::Value localCoordinate(int direction, int steps);
   ir::Value wraps(ir::Value coordinate, int direction, int sign);
   ir::Value blockExtent(int relation, int direction);

@@ -39,6 +39,8 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::Expand: return 2 * emittedWords(first);
     case Op::Lift:
     case Op::Fold: return kFunctionOperations + words;
+    case Op::FoldLayers: return 2 * words;
+    case Op::Band: return 2 * words + 6 * nodes[node.in[1]].type.colour.size;
     case Op::Total: return kFunctionOperations * words;
     case Op::Div: return 4 * words;
     case Op::Encode: return 4 * emittedWords(first);
@@ -56,6 +58,7 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::Neg:
     case Op::Adj:
     case Op::Conj:
+    case Op::LiftLayers:
     case Op::Shift: return 1;
     default: return node.op >= Op::Exp ? kFunctionOperations : words;
   }

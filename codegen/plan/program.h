@@ -16,8 +16,9 @@ namespace latjit::detail {
 inline constexpr int kAbsent = -1;
 inline constexpr int kMaxDimensions = 5;
 
-/// A displacement from the site that a statement writes.
-using Offset = std::array<int, kMaxDimensions>;
+/// A displacement from the site that a statement writes. The last entry counts layers.
+using Offset = std::array<int, kLayerDirection + 1>;
+static_assert(kLayerDirection == kMaxDimensions);
 
 struct Node {
   Op op = Op::Zero;
@@ -97,7 +98,7 @@ constexpr Offset operandOffset(const Node& node, Offset at) {
 
 constexpr bool isOdd(const Offset& offset) {
   int sum = 0;
-  for (const int step : offset) sum += step;
+  for (int mu = 0; mu < kLayerDirection; ++mu) sum += offset[mu];
   return (sum & 1) != 0;
 }
 

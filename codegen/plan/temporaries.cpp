@@ -25,8 +25,9 @@ Sites sitesOf(int need) {
   return need == kOnOdd ? Sites::Odd : Sites::All;
 }
 
-int needOneStepAway(int need) {
-  return need == kOnEven || need == kOnOdd ? need ^ kEverywhere : kEverywhere;
+int needOneStepAway(const Node& shift, int need) {
+  if (need != kOnEven && need != kOnOdd) return kEverywhere;
+  return shiftDirection(shift) == kLayerDirection ? need : need ^ kEverywhere;
 }
 
 /// A table is read as if at some other site.
@@ -40,7 +41,7 @@ bool onlyMoves(Op op) {
                               Op::TimesI,    Op::TimesMinusI, Op::TransposeColour,
                               Op::GammaLeft, Op::GammaRight,  Op::RealPart,
                               Op::ImagPart,  Op::Coordinate,  Op::Lookup};
-  return std::ranges::find(kMoves, op) != kMoves.end();
+  return op == Op::LiftLayers || std::ranges::find(kMoves, op) != kMoves.end();
 }
 
 /// Splits one statement, whose nodes it holds without repeats and numbered from 0.
@@ -69,6 +70,7 @@ class Splitter {
   }
 
   void run() {
+    storeBandsThatCannotFuse();
     storeRepeatedStencils();
     storeWhatLoopsRepeat();
     storeWhatIsTooLong();
@@ -87,15 +89,29 @@ class Splitter {
     return result;
   }
 
-  /// For each node, whether it or any node below it has the property.
+  /// For each node, whether it or any node below it has the property, down to what is stored.
   template <class Property>
   std::vector<bool> holds(Property property) const {
     std::vector<bool> result(nodes_.size());
     for (int id = 0; id < count(); ++id) {
-      result[id] = property(nodes_[id]) ||
-                   std::ranges::any_of(operands(id), [&](int below) { return result[below]; });
+      result[id] = property(nodes_[id]) || std::ranges::any_of(operands(id), [&](int below) {
+                     return result[below] && !stored_[below];
+                   });
     }
     return result;
+  }
+
+  /// A band needs all layers of the very site that the kernel is at.
+  void storeBandsThatCannotFuse() {
+    const bool loops = std::ranges::any_of(nodes_, [](const Node& n) { return n.type.looped(); });
+    std::vector<bool> apart(nodes_.size());
+    apart[statement_.root] = loops || statement_.guard != kAbsent;
+    for (int id = count() - 1; id >= 0; --id) {
+      stored_[id] = apart[id] && nodes_[id].op == Op::Band;
+      if (nodes_[id].op != Op::Shift && (stored_[id] || !apart[id]) && !nodes_[id].type.looped())
+        continue;
+      for (const int operand : operands(id)) apart[operand] = true;
+    }
   }
 
   void storeRepeatedStencils() {
@@ -105,7 +121,7 @@ class Splitter {
     std::vector<std::set<Offset>> offsets(nodes_.size());
     offsets[statement_.root] = {Offset{}};
     for (int id = statement_.root; id >= 0; --id) {
-      if (offsets[id].size() > 1 && shifts[id] && computes[id]) {
+      if (stored_[id] || (offsets[id].size() > 1 && shifts[id] && computes[id])) {
         stored_[id] = true;
         offsets[id] = {Offset{}};
       }
@@ -228,8 +244,10 @@ class Splitter {
     needs[statement_.root] = needOf(statement_.sites);
     for (int id = statement_.root; id >= 0; --id) {
       // Here and everywhere is everywhere.
-      if (needs[id] > kUnderMask) needs[id] = kEverywhere;
-      const int need = nodes_[id].op == Op::Shift ? needOneStepAway(needs[id]) : needs[id];
+      const bool allLayers = nodes_[id].op == Op::Band && needs[id] == kUnderMask;
+      if (needs[id] > kUnderMask || allLayers) needs[id] = kEverywhere;
+      const int need =
+          nodes_[id].op == Op::Shift ? needOneStepAway(nodes_[id], needs[id]) : needs[id];
       for (const int operand : operands(id)) needs[operand] |= need;
     }
 
@@ -302,11 +320,11 @@ std::vector<Access> accessesOf(const std::vector<Node>& nodes, const Statement& 
     if (node.op == Op::Field || node.op == Op::Total)
       accesses.insert({node.imm, at, shifted, related});
     if (node.op == Op::Lookup) accesses.insert({node.imm, kAnyEntry, false});
+    const bool moves = shifted || node.op == Op::Shift || node.op == Op::Band;
     for (const int operand : node.in) {
-      pending.push_back(
-          joinsGeometries(node.op)
-              ? Access{operand, {}, false, static_cast<Parities>(node.imm)}
-              : Access{operand, operandOffset(node, at), shifted || node.op == Op::Shift, related});
+      pending.push_back(joinsGeometries(node.op) && node.op != Op::LiftLayers
+                            ? Access{operand, {}, false, static_cast<Parities>(node.imm)}
+                            : Access{operand, operandOffset(node, at), moves, related});
     }
   }
   return {accesses.begin(), accesses.end()};

@@ -3,6 +3,7 @@
 //
 //   - if it holds shifts and arithmetic, and is used at several offsets;
 //   - if a spin loop would compute it again and again: a product of propagators inside another;
+//   - if it is a matrix along the layers, and is shifted, masked or beside a spin loop;
 //   - where the code would grow too long (cost.h);
 //   - if it is the whole right side, and reads the target at another site or loop index.
 //
@@ -35,7 +36,7 @@ SplitProgram introduceTemporaries(const Program& program);
 struct Access {
   int field;
   Offset offset;
-  bool shifted;          // even if the shifts cancel
+  bool shifted;          // even if the shifts cancel, or by a band
   Parities related = 0;  // if the field is on a related geometry: what is read of it
 
   auto operator<=>(const Access&) const = default;

@@ -31,7 +31,7 @@ Blocks::Blocks(const Geometry& geometry, const std::vector<int>& extents)
             where(inside == extents[mu] - 1, Integer(cut << detail::shiftCode(mu, FORWARD)), zero) +
             where(inside == 0, Integer(cut << detail::shiftCode(mu, BACKWARD)), zero);
     colour = colour + x / extents[mu];
-    parity = parity + x;
+    if (mu < geometry.parent().dimensions()) parity = parity + x;
   }
   numbers_ = number;
   edges_ = edges;

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <latjit/detail/rewriting.h>
+#include <latjit/dsl/functions.h>
+#include <latjit/dsl/layout.h>
 #include <latjit/dsl/random.h>
+#include <latjit/dsl/related.h>
 #include <latjit/error.h>
 
 #include <bit>
@@ -69,13 +72,31 @@ Ref makeSiteMultipliers(const Geometry& geometry) {
   return field;
 }
 
+/// The same on any geometry. Each layer has the numbers of a draw of its own on the parent, which
+/// takes so many steps.
+Ref siteMultipliers(const Geometry& geometry, std::uint64_t steps) {
+  const Geometry parent = geometry.parent();
+  Ref product = constantField(parent, makeSiteMultipliers);
+  if (geometry == parent) return product;
+  product = lifted(product, parent, geometry);
+  const auto layer = latticeCoordinate(geometry, parent.dimensions());
+  for (int bit = 1; bit < geometry.extents().back(); bit *= 2) {
+    const std::uint64_t factor = power(kMultiplier, steps * bit);
+    product =
+        apply(Op::Where, kStateType, 0, ((layer & bit) != 0).node(),
+              apply(Op::Mul, kStateType, 0, product, hostValue(kStateType, &factor)), product);
+  }
+  return product;
+}
+
 /// The second operand of a random operation, and the state after it, for `stride` steps between
 /// words.
 struct Draw {
-  Draw(Op distribution, SiteType type, std::uint64_t stride)
+  Draw(Op distribution, SiteType type, std::uint64_t stride, std::uint64_t layers = 1)
       : startsType{Word::I64, distribution == Op::Gaussian, type.spin},
         step(power(kMultiplier, stride)),
-        after(current().advanced(stride * type.words() * (startsType.complex ? 2 : 1))) {
+        layerSteps(stride * type.words() * (startsType.complex ? 2 : 1)),
+        after(current().advanced(layerSteps * layers)) {
     const std::uint64_t wholeField = power(step, type.words());
     for (int block = 0; block < type.spin.count(); ++block) {
       const std::uint64_t start = current().state() * power(step, block * type.blockWords());
@@ -86,6 +107,7 @@ struct Draw {
 
   SiteType startsType;
   std::uint64_t step;
+  std::uint64_t layerSteps;
   Seed after;
   std::vector<std::uint64_t> starts;
 };
@@ -190,9 +212,10 @@ void detail::drawField(Op distribution, SiteType type, const Ref& field, const S
            sites);
     return countPhiloxDraw();
   }
-  const Draw draw(distribution, type, geometry.volume() + 1);
+  const std::int64_t layerSites = geometry.parent().volume();
+  const Draw draw(distribution, type, layerSites + 1, geometry.volume() / layerSites);
   assign(field,
-         apply(distribution, type, 0, constantField(geometry, makeSiteMultipliers),
+         apply(distribution, type, 0, siteMultipliers(geometry, draw.layerSteps),
                hostValue(draw.startsType, draw.starts.data()), hostValue(kStateType, &draw.step)),
          sites);
   current() = draw.after;

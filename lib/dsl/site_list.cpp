@@ -27,7 +27,7 @@ Index wordOfSite(const detail::Lattice& lattice, Index place) {
   int laneStride = 1;
   for (int mu = 0; mu < order.dimensions; ++mu) {
     Index x = place;
-    if (mu + 1 < order.dimensions) {
+    if (mu + 1 < std::ssize(lattice.localExtents)) {
       place = place / lattice.localExtents[mu];
       x = x - place * lattice.localExtents[mu];
     }
@@ -44,8 +44,12 @@ Index wordOfSite(const detail::Lattice& lattice, Index place) {
   }
   constexpr detail::SiteType kWord{detail::Word::I32};
   const auto parityWords = static_cast<int>(lattice.map.parityBytes(kWord) / kWord.bytes());
-  return (parity & frame.bothParities) * parityWords +
-         (rank >> frame.bothParities) * order.laneCount() + lane;
+  Index word = (rank >> frame.bothParities) * order.laneCount() + lane;
+  if (order.layered) {
+    const auto blockWords = static_cast<int>(lattice.map.blockBytes(kWord) / kWord.bytes());
+    word = (word / blockWords * lattice.layers() + place) * blockWords + word % blockWords;
+  }
+  return (parity & frame.bothParities) * parityWords + word;
 }
 
 }  // namespace

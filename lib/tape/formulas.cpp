@@ -159,7 +159,7 @@ Ref Formulas::shifted(const Ref& a, const Offset& offset) {
     const Leaf leaf(term);
     Ref& image = images[place] = Ref(leaf.base);
     if (leaf.base->op == Op::Field || leaf.base->op == Op::Coordinate) {
-      for (int mu = 0; mu < kMaxDimensions; ++mu) {
+      for (int mu = 0; mu < std::ssize(offset); ++mu) {
         const int steps = leaf.offset[mu] + offset[mu];
         for (int i = 0; i < std::abs(steps); ++i) {
           image = node(Op::Shift, term->type, shiftCode(mu, steps), image);

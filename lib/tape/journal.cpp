@@ -21,12 +21,13 @@ bool onlyRenames(const Term* node) {
 
 /// For the nodes that hold shifts and arithmetic and are used at several offsets, the parities on
 /// which they are needed; and 0 for the others. Pushing shifts through them would repeat their
-/// work.
+/// work. Bands count too, since no shift may be pushed through one.
 std::vector<Parities> repeatedStencils(const Nodes& nodes, Parities sites) {
   Marks shifting(nodes.size());
   Marks computing(nodes.size());
   for (int place = 0; place < nodes.size(); ++place) {
-    shifting[place] = nodes[place]->op == Op::Shift || nodes.anyOperand(place, shifting);
+    const Op op = nodes[place]->op;
+    shifting[place] = op == Op::Shift || op == Op::Band || nodes.anyOperand(place, shifting);
     computing[place] = !onlyRenames(nodes[place]) || nodes.anyOperand(place, computing);
   }
   struct Use {
@@ -41,10 +42,12 @@ std::vector<Parities> repeatedStencils(const Nodes& nodes, Parities sites) {
     if (!shifting[place] || !computing[place]) continue;
     const Term* const node = nodes[place];
     Use use = uses[place];
+    use.elsewhereToo |= node->op == Op::Band;
     if (use.elsewhereToo) stencils[place] = use.parities;
     const Offset at = operandOffset({.op = node->op, .imm = node->imm},
                                     use.elsewhereToo ? Offset{} : use.offset.value_or(Offset{}));
-    if (node->op == Op::Shift && use.parities != kBothParities) use.parities ^= kBothParities;
+    const bool flips = node->op == Op::Shift && directionOfShiftCode(node->imm) != kLayerDirection;
+    if (flips && use.parities != kBothParities) use.parities ^= kBothParities;
     if (joinsGeometries(node->op)) use.parities = node->imm;
     for (const int operand : nodes.operands(place)) {
       uses[operand].parities |= use.parities;
@@ -183,8 +186,9 @@ Ref Journal::capture(const Ref& formula, const Selection& sites) {
   if (isBatch(formula)) {
     throw Error("a tape cannot differentiate a statement on a batch: use the members one by one");
   }
-  const Nodes nodes(formula, Shifts::AreEntered);
   const Geometry geometry = geometryOfFormula(formula);
+  const Ref layered = withLayerShifts(formula, geometry);
+  const Nodes nodes(layered, Shifts::AreEntered);
   requireReadable(formula, sites, geometry);
   const Sites range = sitesOf(sites, *geometry.lattice());
   const auto stencils = repeatedStencils(nodes, paritiesOf(range));

@@ -229,7 +229,7 @@ class ReversePass {
     const Geometry other = geometryOf(operand);
     const Ref bar = formulaOnHeldSites(version);
     const Ref pulled =
-        opOf(step.formula) == Op::Lift ? folded(bar, own, other, {}) : lifted(bar, own, other);
+        lifts(opOf(step.formula)) ? folded(bar, own, other, {}) : lifted(bar, own, other);
     const auto support = static_cast<Parities>(immOf(step.formula));
     deposit(operand.get(), support, stored({1, pulled}, other, support));
   }
@@ -279,6 +279,14 @@ class ReversePass {
       if (sum.empty() || !active[place]) continue;
       if (node->op == Op::Field || node->op == Op::Shift) {
         reachLeaf(Leaf(node), sum, region);
+        continue;
+      }
+      if (node->op == Op::Band) {  // in a field, where the leaves' shifts cannot enter it
+        const auto [weight, bar] = f_.total(sum);
+        const Ref pulled = f_.node(Op::Band, node->type, node->imm ^ kBandTransposed, bar,
+                                   Ref(node->in[1]), Ref(node->in[2]));
+        addAll(sums[nodes.operands(place)[0]],
+               stored({weight, pulled}, region.geometry, region.parities));
         continue;
       }
       if (const std::int64_t uses = forks[place]; uses != 0) {

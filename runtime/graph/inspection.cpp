@@ -12,7 +12,7 @@ namespace {
 Ref imageUnder(const RewriteRule& rule, Term* node, std::unordered_map<Term*, Ref>& known) {
   if (const auto found = known.find(node); found != known.end()) return found->second;
   std::array<Ref, 3> operands;
-  for (int k = 0; k < 3 && node->op >= Op::Shift && node->in[k] != nullptr; ++k)
+  for (int k = 0; k < 3 && (node->op >= Op::Shift || node->relates) && node->in[k] != nullptr; ++k)
     operands[k] = imageUnder(rule, node->in[k], known);
   return known[node] = rule(Ref(node), operands);
 }

@@ -138,6 +138,7 @@ class Recorder {
     const Selection& sites = order.sites;
     if (sites.colours.get() != nullptr) survey_.note(*sites.colours.get());
     survey_.finish();
+    if (order.value.get()->relates) survey_.checkDirections();
 
     const Geometry geometry(*survey_.lattice);
     if (survey_.hasHalves && !geometry.lattice()->map.order().evenOdd) {
@@ -215,6 +216,7 @@ class Recorder {
     for (Term* term : survey_.terms) {
       Node node{term->op, term->type, term->batched, term->imm};
       for (int k = 0; k < 3 && term->in[k] != nullptr; ++k) node.in[k] = term->in[k]->index;
+      if (term->op == Op::Shift) node.imm = shiftCodeOn(*lattice_, term->imm);
       if (term->op == Op::Scalar) node.imm = slotOf(*term, block_.scalars);
       if (term->op == Op::Lookup || term->op == Op::Total) {
         node.imm = slotOf(*static_cast<TableTerm*>(term)->table.get(), block_.fields);

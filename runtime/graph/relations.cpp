@@ -6,6 +6,8 @@
 #include <latjit/error.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "codegen/lowering/relation.h"
 #include "runtime/graph/selections.h"
@@ -17,7 +19,8 @@ namespace latjit::detail {
 namespace {
 
 std::vector<int> blockBetween(const Lattice& fine, const Lattice& coarse) {
-  bool related = fine.backend == coarse.backend && fine.grid == coarse.grid;
+  bool related =
+      fine.backend == coarse.backend && fine.grid == coarse.grid && !fine.parent && !coarse.parent;
   std::vector<int> block;
   for (std::size_t mu = 0; related && mu < fine.extents.size(); ++mu) {
     related = fine.extents[mu] % coarse.extents[mu] == 0;
@@ -26,7 +29,8 @@ std::vector<int> blockBetween(const Lattice& fine, const Lattice& coarse) {
   if (related) return block;
   throw Error(fmt::format(
       "a lift or fold was asked to join a fine lattice of {} with a coarse one of {}, whose sites "
-      "are not blocks of it on the same back end and ranks: make the coarse one with coarsened",
+      "are not blocks of it on the same back end and ranks: make the coarse one with coarsened, "
+      "or the fine one with extended",
       fine.name(), coarse.name()));
 }
 
@@ -61,9 +65,17 @@ Relation relationOf(const std::vector<int>& block, Parities parities, const Latt
 Ref relating(Op op, const Ref& value, const Geometry& from, const Geometry& to, Parities parities) {
   const Lattice& own = *to.lattice();
   const Lattice& other = *from.lattice();
-  const Relation relation = relationOf(
-      op == Op::Lift ? blockBetween(own, other) : blockBetween(other, own), parities, own, other);
-  auto* const term = new RelationTerm(kRelationType, &relation, 1);
+  const Lattice& fine = op == Op::Lift ? own : other;
+  const Lattice& coarse = op == Op::Lift ? other : own;
+  RelationTerm* term = nullptr;
+  if (fine.parent.get() == &coarse) {
+    const int layers = fine.layers();
+    term = new RelationTerm({Word::I32}, &layers, 1);
+    op = op == Op::Lift ? Op::LiftLayers : Op::FoldLayers;
+  } else {
+    const Relation relation = relationOf(blockBetween(fine, coarse), parities, own, other);
+    term = new RelationTerm(kRelationType, &relation, 1);
+  }
   term->relates = true;
   term->own = to.lattice();
   term->other = from.lattice();
@@ -83,6 +95,33 @@ Survey surveyOf(const Ref& formula) {
 Geometry geometryOfOperands(const Ref& formula) {
   const Turn turn;
   return Geometry(*surveyOf(formula).lattice);
+}
+
+int shiftCodeOn(const Lattice& lattice, int code) {
+  const int direction = directionOfShiftCode(code);
+  const bool amongLayers = lattice.parent && direction == lattice.map.order().dimensions;
+  return amongLayers ? code + 2 * (kLayerDirection - direction) : code;
+}
+
+Ref withLayerShifts(const Ref& formula, const Geometry& geometry) {
+  if (!geometry.lattice()->parent && !formula.get()->relates) return formula;
+  std::map<std::pair<const Term*, const Lattice*>, Ref> known;
+  const std::function<Ref(const Ref&, const Lattice&)> image = [&](const Ref& node,
+                                                                   const Lattice& lattice) {
+    const Term& term = *node.get();
+    if (term.op < Op::Shift) return node;
+    Ref& made = known[{&term, &lattice}];
+    if (made.get() != nullptr) return made;
+    const int imm = term.op == Op::Shift ? shiftCodeOn(lattice, term.imm) : term.imm;
+    bool same = imm == term.imm;
+    std::array<Ref, 3> in;
+    for (int k = 0; k < 3 && term.in[k] != nullptr; ++k) {
+      in[k] = image(Ref(term.in[k]), joinsGeometries(term.op) ? *relationIn(term).other : lattice);
+      same = same && in[k].get() == term.in[k];
+    }
+    return made = same ? node : apply(term.op, term.type, imm, in[0], in[1], in[2]);
+  };
+  return image(formula, *geometry.lattice());
 }
 
 Ref lifted(const Ref& value, const Geometry& from, const Geometry& to) {
@@ -107,8 +146,10 @@ Ref withStoredOperands(const Ref& formula, const StoreOperand& store) {
     const Op op = opOf(node);
     if (!joinsGeometries(op) || opOf(operands[0]) == Op::Field) return withOperands(node, operands);
     const Survey survey = surveyOf(operands[0]);
-    const auto leavesSite = [](const Term* term) { return term->op == Op::Shift || term->relates; };
-    if (op == Op::Fold && std::ranges::none_of(survey.terms, leavesSite))
+    const auto leavesSite = [](const Term* term) {
+      return term->op == Op::Shift || term->op == Op::Band || term->relates;
+    };
+    if (!lifts(op) && std::ranges::none_of(survey.terms, leavesSite))
       return withOperands(node, operands);
     const Selection sites = selectionOf(immOf(node));
     const Ref field = newFields(typeOfNode(node), survey.batchSize,

@@ -26,10 +26,11 @@ int oneOfThirtyTwo(const std::vector<int>& site) {
 
 template <int (*kColourOf)(const std::vector<int>&)>
 Ref makeColours(const Geometry& geometry) {
+  const int directions = geometry.parent().dimensions();
   std::vector<int> colours;
   std::vector<int> site = geometry.localOrigin();
   do {
-    colours.push_back(kColourOf(site));
+    colours.push_back(kColourOf({site.begin(), site.begin() + directions}));
   } while (geometry.nextLocalSite(site));
   Ref field = newField(kInteger, geometry);
   importSites(field, colours.data(), Word::I32, colours.size());

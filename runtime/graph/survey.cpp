@@ -51,6 +51,7 @@ void Survey::start() {
   hasHalves = false;
   tables_.clear();
   lastShift_ = 0;
+  bandLayers_.clear();
   unplaced_.clear();
   pending_.clear();
   visit_ = newVisit();
@@ -84,7 +85,9 @@ void Survey::note(Term& term) {
 }
 
 void Survey::noteOperand(Term& term) {
-  if (term.op == Op::Shift) lastShift_ = std::max(lastShift_, directionOfShiftCode(term.imm));
+  if (term.op == Op::Shift && directionOfShiftCode(term.imm) != kLayerDirection)
+    lastShift_ = std::max(lastShift_, directionOfShiftCode(term.imm));
+  if (term.op == Op::Band) bandLayers_.push_back(term.in[1]->type.colour.size);
   if (term.op == Op::Coordinate) place(static_cast<PlacedTerm&>(term));
   if (term.op == Op::Scalar && term.batched) noteBatch(static_cast<ValueTerm&>(term).members);
   if (term.op == Op::Lookup) {
@@ -128,12 +131,7 @@ void Survey::finish() {
   if (relates_) placeRelated();
   if (!relates_) commonHome(lattice, second_);
   if (lattice == nullptr) lattice = &defaultGeometry().lattice();
-  if (lastShift_ >= std::ssize((*lattice)->extents)) {
-    throw Error(
-        fmt::format("a shift along direction {} was asked for on a {} lattice: "
-                    "directions count from 0",
-                    lastShift_, (*lattice)->name()));
-  }
+  if (!relates_) checkDirections();
   for (const FieldTerm* table : tables_) {
     if (&table->lattice->device() == &(*lattice)->device()) continue;
     throw Error(fmt::format(
@@ -141,6 +139,21 @@ void Survey::finish() {
         nameOf((*lattice)->backend), nameOf(table->lattice->backend)));
   }
   for (PlacedTerm* term : unplaced_) term->lattice = *lattice;
+}
+
+void Survey::checkDirections() const {
+  if (lastShift_ >= std::ssize((*lattice)->extents)) {
+    throw Error(
+        fmt::format("a shift along direction {} was asked for on a {} lattice: "
+                    "directions count from 0",
+                    lastShift_, (*lattice)->name()));
+  }
+  for (const int layers : bandLayers_) {
+    if ((*lattice)->parent && layers == (*lattice)->layers()) continue;
+    throw Error(fmt::format(
+        "a matrix for {0} layers was applied on a {1} lattice: make that with extended({0})",
+        layers, (*lattice)->name()));
+  }
 }
 
 void Survey::noteField(FieldTerm& field) {

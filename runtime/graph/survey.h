@@ -17,6 +17,9 @@ class Survey {
   void note(Term& term);
   /// Settles the geometry, and gives it to the fields that have none.
   void finish();
+  /// Throws unless that geometry has what the shifts and bands need. Lifts and folds must hold
+  /// none.
+  void checkDirections() const;
 
   std::vector<Term*> terms;
   const std::shared_ptr<Lattice>* lattice = nullptr;
@@ -39,6 +42,7 @@ class Survey {
 
   std::uint64_t visit_ = 0;
   int lastShift_ = 0;
+  std::vector<int> bandLayers_;
   const std::shared_ptr<Lattice>* second_ = nullptr;  // a geometry other than `lattice`
   bool relates_ = false;
   std::vector<const Term*> outermost_;  // the roots, and what is no operand

@@ -37,7 +37,10 @@ int vectorBytesOf(const std::string& processor) {
 struct Request {
   int vectorBytes = 0;
   std::vector<int> extents;
+  bool layered = false;
 };
+
+constexpr std::string_view kLayered = ".layers";
 
 /// Skips names that `requestFor` did not make. A kernel with none left is taken to be
 /// 4-dimensional.
@@ -45,7 +48,7 @@ std::vector<Request> parseRequests(const std::vector<std::string>& names) {
   std::vector<Request> requests;
   for (const std::string& name : names) {
     const std::size_t dot = name.find('.');
-    Request request{vectorBytesOf(name.substr(0, dot)), {}};
+    Request request{vectorBytesOf(name.substr(0, dot)), {}, name.ends_with(kLayered)};
     std::istringstream in(name.substr(dot + 1));
     for (int extent = 0; in >> extent && extent > 0; in.ignore()) request.extents.push_back(extent);
     const bool sound = !request.extents.empty() && request.extents.size() <= kMaxDimensions;
@@ -82,17 +85,19 @@ std::string requestFor(const Target& target) {
   const SiteOrder& order = target.order;
   std::vector<int> extents(order.lanes.begin(), order.lanes.begin() + order.dimensions);
   for (int& extent : extents) extent *= extent > 1 || order.evenOdd ? 2 : 1;
-  return fmt::format("{}.{}", target.processor, fmt::join(extents, "x"));
+  return fmt::format("{}.{}{}", target.processor, fmt::join(extents, "x"),
+                     order.layered ? kLayered : "");
 }
 
 std::vector<SiteOrder> wantedOrders(const std::vector<std::string>& requests,
                                     const std::string& processor, const std::vector<int>& box) {
   const int vectorBytes = vectorBytesOf(processor);
   std::vector<SiteOrder> orders;
-  const auto add = [&](const std::vector<int>& extents) {
-    orders.push_back(chooseSiteOrder(extents, vectorBytes));
-  };
   for (const Request& request : parseRequests(requests)) {
+    const auto addWith = [&](const std::vector<int>& extents, int bytes) {
+      orders.emplace_back(chooseSiteOrder(extents, bytes)).layered = request.layered;
+    };
+    const auto add = [&](const std::vector<int>& extents) { addWith(extents, vectorBytes); };
     const std::size_t dimensions = request.extents.size();
     if (dimensions == box.size()) {
       add(box);
@@ -103,7 +108,7 @@ std::vector<SiteOrder> wantedOrders(const std::vector<std::string>& requests,
     if (evenOdd) add(std::vector(dimensions, kLargeExtent));
     if (evenOdd) add(std::vector(dimensions, 4));
     if (vectorBytes != 0 && dimensions == kFallbackDimensions) {
-      orders.push_back(chooseSiteOrder(request.extents, kOneLaneBytes));
+      addWith(request.extents, kOneLaneBytes);
     }
     if (!evenOdd || request.vectorBytes >= vectorBytes) add(request.extents);
   }

@@ -18,6 +18,11 @@ std::optional<Geometry>& chosenGeometry() {
   return *geometry;
 }
 
+void deleteInTurn(detail::Lattice* lattice) {
+  const detail::Turn lastTurn(detail::Waiting{});
+  delete lattice;
+}
+
 }  // namespace
 
 Geometry::Geometry(const std::vector<int>& extents) : Geometry(extents, defaultBackend()) {}
@@ -25,11 +30,7 @@ Geometry::Geometry(const std::vector<int>& extents) : Geometry(extents, defaultB
 Geometry::Geometry(const std::vector<int>& extents, Backend backend,
                    const Decomposition& decomposition) {
   const detail::Turn turn;
-  lattice_ = std::shared_ptr<detail::Lattice>(new detail::Lattice(extents, backend, decomposition),
-                                              [](detail::Lattice* lattice) {
-                                                const detail::Turn lastTurn(detail::Waiting{});
-                                                delete lattice;
-                                              });
+  lattice_ = {new detail::Lattice(extents, backend, decomposition), deleteInTurn};
   detail::reportProfileAtExit();
 }
 
@@ -71,6 +72,7 @@ bool Geometry::nextLocalSite(std::vector<int>& site) const {
 }
 
 Geometry Geometry::coarsened(const std::vector<int>& block) const {
+  if (lattice_->parent) throw Error("an extended lattice cannot be coarsened: coarsen its parent");
   std::vector<int> coarse = extents();
   Decomposition decomposition{grid(), !lattice_->distributed() && Ranks::count() > 1};
   bool fits = block.size() == coarse.size();
@@ -85,6 +87,24 @@ Geometry Geometry::coarsened(const std::vector<int>& block) const {
       "those",
       fmt::join(block, "x"), fmt::join(localExtents(), "x")));
 }
+
+Geometry Geometry::extended(int layers) const {
+  if (layers < 1 || lattice_->parent || dimensions() == detail::kMaxDimensions) {
+    throw Error(fmt::format(
+        "{} layers were asked of a lattice of {}: give at least 1, and a lattice of up to {} "
+        "dimensions that is not extended itself",
+        layers, lattice_->name(), detail::kMaxDimensions - 1));
+  }
+  const detail::Turn turn;
+  std::shared_ptr<detail::Lattice> known = lattice_->extensions[layers].lock();
+  if (!known) {
+    known = {new detail::Lattice(lattice_, layers), deleteInTurn};
+    lattice_->extensions[layers] = known;
+  }
+  return Geometry(known);
+}
+
+Geometry Geometry::parent() const { return lattice_->parent ? Geometry(lattice_->parent) : *this; }
 
 const Geometry& defaultGeometry() {
   const std::optional<Geometry>& geometry = chosenGeometry();

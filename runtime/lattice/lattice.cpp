@@ -54,6 +54,11 @@ Extents splitOf(const std::vector<int>& grid, const std::vector<int>& forced) {
   return split;
 }
 
+std::vector<int> followedBy(std::vector<int> numbers, int last) {
+  numbers.push_back(last);
+  return numbers;
+}
+
 }  // namespace
 
 void checkExtents(const std::vector<int>& extents) {
@@ -87,7 +92,28 @@ Lattice::Lattice(std::vector<int> extents, Backend backend, const Decomposition&
   if (distributed()) shareCache(target());
 }
 
+Lattice::Lattice(const std::shared_ptr<Lattice>& parent, int layers)
+    : extents(followedBy(parent->extents, layers)),
+      backend(parent->backend),
+      volume(volumeOf(extents)),
+      grid(followedBy(parent->grid, 1)),
+      localExtents(shareOf(extents, grid)),
+      localVolume(volumeOf(localExtents)),
+      origin(followedBy(parent->origin, 0)),
+      split(parent->split),
+      parent(parent),
+      machine_(parent->machine_),
+      map(parent->map.extended(layers)),
+      lone_(parent->lone_ ? makeLoneCommunicator() : nullptr),
+      executor_(std::make_unique<Executor>(*this)) {
+  if (distributed()) shareCache(target());
+}
+
 Lattice::~Lattice() = default;
+
+int Lattice::parityOf(std::span<const int> site) const {
+  return std::reduce(site.begin(), site.begin() + map.order().dimensions) & 1;
+}
 
 Communicator& Lattice::sharedCommunicator() { return detail::communicator(); }
 

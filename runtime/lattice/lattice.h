@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "runtime/lattice/site_map.h"
@@ -29,6 +30,8 @@ struct Stages {
 class Lattice {
  public:
   Lattice(std::vector<int> extents, Backend backend, const Decomposition& decomposition);
+  /// The parent, extended.
+  Lattice(const std::shared_ptr<Lattice>& parent, int layers);
   ~Lattice();
 
   PatientDevice& device() const { return *machine_.device; }
@@ -37,6 +40,9 @@ class Lattice {
   /// Among the ranks that share this lattice.
   Communicator& communicator() const { return lone_ ? *lone_ : sharedCommunicator(); }
   bool distributed() const { return localVolume != volume; }
+  int layers() const { return map.frame().layers.value; }
+  /// Of a site of the whole lattice. Its layer does not count.
+  int parityOf(std::span<const int> site) const;
   int neighbour(int direction, int sign) const;
   /// Pinned host memory for messages. Earlier contents are lost if it has to grow.
   char* staging(std::size_t bytes);
@@ -54,6 +60,8 @@ class Lattice {
   const std::vector<int> origin;
   /// 1 for each direction whose shifts go through messages.
   const Extents split;
+  const std::shared_ptr<Lattice> parent;  // if it is extended
+  std::map<int, std::weak_ptr<Lattice>> extensions;
 
  private:
   Machine& machine_;

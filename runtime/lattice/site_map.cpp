@@ -45,6 +45,13 @@ SiteMap::SiteMap(const std::vector<int>& extents, int vectorBytes)
   }
 }
 
+SiteMap SiteMap::extended(int layers) const {
+  SiteMap map = *this;
+  map.order_.layered = true;
+  map.frame_.layers = Divisor(layers);
+  return map;
+}
+
 int SiteMap::parityGroups(bool halves) const {
   if (gpu_) return (frame_.paritySites + kWarpSites - 1) / kWarpSites;
   return halves ? 2 * frame_.paritySites : frame_.paritySites;
@@ -60,7 +67,8 @@ std::size_t SiteMap::blockBytes(SiteType type) const {
 }
 
 std::size_t SiteMap::parityBytes(SiteType type) const {
-  return parityGroups(runsHalves(storedBytes(type.word) == 8)) * blockBytes(type);
+  return parityGroups(runsHalves(storedBytes(type.word) == 8)) * blockBytes(type) *
+         frame_.layers.value;
 }
 
 SiteMap::Place SiteMap::locate(SiteType type, const Extents& site) const {
@@ -72,16 +80,19 @@ SiteMap::Place SiteMap::locate(SiteType type, const Extents& site) const {
     subLattice = subLattice * order_.lanes[mu] + site[mu] / frame_.extent[mu];
     parity ^= site[mu] & frame_.bothParities;
   }
-  return place(type, rank, parity, lanes_[subLattice]);
+  return place(type, rank, parity, lanes_[subLattice],
+               order_.layered ? site[order_.dimensions] : 0);
 }
 
-SiteMap::Place SiteMap::place(SiteType type, int rank, int parity, int lane) const {
+SiteMap::Place SiteMap::place(SiteType type, int rank, int parity, int lane, int layer) const {
   const std::size_t position = rank >> frame_.bothParities;
   const int lanes = blockLanes(type);
-  const std::size_t bytes = static_cast<std::size_t>(lanes) * type.bytes();
-  if (gpu_) return {parity, position / kWarpSites * bytes, static_cast<int>(position % kWarpSites)};
+  const auto start = [&](std::size_t block) {
+    return (block * frame_.layers.value + layer) * blockBytes(type);
+  };
+  if (gpu_) return {parity, start(position / kWarpSites), static_cast<int>(position % kWarpSites)};
   const int half = lane >= lanes ? 1 : 0;
-  return {parity, (half * frame_.paritySites + position) * bytes, lane - half * lanes};
+  return {parity, start(half * frame_.paritySites + position), lane - half * lanes};
 }
 
 std::vector<SiteMap::WordPlace> SiteMap::wordPlaces(SiteType type) const {

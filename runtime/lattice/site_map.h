@@ -31,10 +31,13 @@ class SiteMap {
 
   SiteMap(const std::vector<int>& extents, int vectorBytes);
 
+  /// The same sites in each of so many layers.
+  SiteMap extended(int layers) const;
+
   const SiteOrder& order() const { return order_; }
   /// For one member on all sites, untiled.
   const Frame& frame() const { return frame_; }
-  /// How many groups of work cover one parity; `halves` if a kernel runs them in turn.
+  /// How many groups of work cover one parity of a layer; `halves` if a kernel runs them in turn.
   int parityGroups(bool halves) const;
   bool runsHalves(bool wideWords) const { return wideWords && order_.halvedDirection != kAbsent; }
 
@@ -43,7 +46,7 @@ class SiteMap {
   std::size_t blockBytes(SiteType type) const;
   Place locate(SiteType type, const Extents& site) const;
   /// The same from the site's lexicographic rank in the sub-lattice of its lane.
-  Place place(SiteType type, int rank, int parity, int lane) const;
+  Place place(SiteType type, int rank, int parity, int lane, int layer) const;
   std::vector<WordPlace> wordPlaces(SiteType type) const;
 
  private:

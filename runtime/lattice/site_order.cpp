@@ -1,8 +1,10 @@
 // In a box of any extents, the sites at places 2k and 2k + 1 have opposite parities: they are
 // neighbours along the first even extent or, before that, a step apart in a box of odd extents,
-// where parity alternates. So a site is the k-th of its parity.
+// where parity alternates. So a site is the k-th of its parity. The layers of an extended lattice
+// follow one another within each parity.
 #include <latjit/detail/site_order.h>
 
+#include <cstdlib>
 #include <numeric>
 
 #include "runtime/lattice/lattice.h"
@@ -13,26 +15,31 @@ namespace {
 
 int parityOf(const std::vector<int>& site) { return std::reduce(site.begin(), site.end()) & 1; }
 
+/// In one layer.
 int evenSitesFrom(const Geometry& geometry, int originParity) {
-  return static_cast<int>((geometry.localVolume() + 1 - originParity) / 2);
+  return static_cast<int>((geometry.parent().localVolume() + 1 - originParity) / 2);
 }
 
 }  // namespace
 
 int evenSites(const Geometry& geometry) {
-  return evenSitesFrom(geometry, parityOf(geometry.localOrigin()));
+  return evenSitesFrom(geometry, parityOf(geometry.localOrigin())) * geometry.lattice()->layers();
 }
 
 int numberOfSite(const Geometry& geometry, const std::vector<int>& site) {
   geometry.ownerOf(site);  // checks it
+  const Lattice& lattice = *geometry.lattice();
   int place = 0;
   int originParity = 0;
-  for (int mu = geometry.dimensions() - 1; mu >= 0; --mu) {
+  for (int mu = geometry.parent().dimensions() - 1; mu >= 0; --mu) {
     const int extent = geometry.localExtents()[mu];
     place = place * extent + site[mu] % extent;
     originParity ^= (site[mu] - site[mu] % extent) & 1;
   }
-  return place / 2 + parityOf(site) * evenSitesFrom(geometry, originParity);
+  const int parity = lattice.parityOf(site);
+  const int layer = lattice.parent ? site.back() : 0;
+  return place / 2 + layer * evenSitesFrom(geometry, originParity ^ parity) +
+         parity * evenSitesFrom(geometry, originParity) * lattice.layers();
 }
 
 std::vector<int> siteOfNumber(const Geometry& geometry, int rank, int number) {
@@ -48,11 +55,14 @@ std::vector<int> siteOfNumber(const Geometry& geometry, int rank, int number) {
     }
     return site;
   };
-  const int evens = evenSitesFrom(geometry, parityOf(origin));
+  const int evens = evenSitesFrom(geometry, parityOf(origin)) * geometry.lattice()->layers();
   const int parity = number >= evens ? 1 : 0;
-  const int place = 2 * (number - parity * evens);
-  const std::vector<int> site = siteAt(place);
-  return parityOf(site) == parity ? site : siteAt(place + 1);
+  const int inLayer = evenSitesFrom(geometry, parityOf(origin) ^ parity);
+  const auto [layer, inParity] = std::div(number - parity * evens, inLayer);
+  std::vector<int> site = siteAt(2 * inParity);
+  if (parityOf(site) != parity) site = siteAt(2 * inParity + 1);
+  if (geometry.lattice()->parent) site.back() = layer;
+  return site;
 }
 
 std::vector<int> siteNumbers(const Geometry& geometry) {
@@ -61,7 +71,7 @@ std::vector<int> siteNumbers(const Geometry& geometry) {
   std::vector<int> site = geometry.localOrigin();
   int next[] = {0, evenSites(geometry)};
   do {
-    numbers.push_back(next[parityOf(site)]++);
+    numbers.push_back(next[geometry.lattice()->parityOf(site)]++);
   } while (geometry.nextLocalSite(site));
   return numbers;
 }

@@ -81,7 +81,7 @@ void Executor::addTemporaries(const Plan& plan, BoundProgram& bound) const {
     const Ref& field = bound.fields.emplace_back(
         temporary.batched ? newBatch(temporary.type, bound.batchSize, held)
                           : newField(temporary.type, held));
-    for (const int member : bound.membersFor(temporary.batched)) {
+    for (int member = 0; member < (temporary.batched ? bound.batchSize : 1); ++member) {
       memberOf(field, member).lattice = {std::shared_ptr<Lattice>(), &lattice_};
     }
   }

@@ -53,16 +53,18 @@ void HaloExchange::addFace(int index, Sites sites) {
   target.face = index;
   const int block = target.gpu() ? kWarpSites : 1;
   const int lanes = order_.laneCount() / order_.lanes[halo.direction];
-  const auto positions =
-      static_cast<int>(lattice_.localVolume / lattice_.localExtents[halo.direction] / lanes);
+  const int layers = lattice_.layers();
+  const auto positions = static_cast<int>(lattice_.localVolume / layers /
+                                          lattice_.localExtents[halo.direction] / lanes);
   const Parities parities = sentParities(halo, sites);
   const int places = parities == kBothParities ? positions : (positions + 1) / 2;
   const std::size_t siteBytes = static_cast<std::size_t>(halo.slots) * halo.wordBytes * lanes;
 
   if (halo.phase >= std::ssize(phases_)) phases_.resize(halo.phase + 1);
-  phases_[halo.phase].faces.push_back(
-      {&halo, index, &kernel_.variant(target, lattice_.device()), (positions + block - 1) / block,
-       parities, (places + block - 1) / block * block * siteBytes, 1.0 * places * lanes});
+  phases_[halo.phase].faces.push_back({&halo, index, &kernel_.variant(target, lattice_.device()),
+                                       (positions + block - 1) / block * layers, parities,
+                                       (places + block - 1) / block * block * siteBytes * layers,
+                                       1.0 * places * lanes * layers});
 }
 
 std::size_t HaloExchange::bytesOf(const Face& face, int members) {
@@ -117,8 +119,9 @@ double HaloExchange::run(char* arguments, char* memory, int members,
     starts.push_back(starts.back());
     for (const Face& face : phase.faces) {
       const auto send = reinterpret_cast<std::uintptr_t>(memory + starts.back());
-      const HaloArgument argument{send, send + half, static_cast<std::int64_t>(face.memberBytes),
-                                  face.parities, face.parities == kBothParities ? 0 : 1};
+      const auto layerBytes = static_cast<std::int64_t>(face.memberBytes / lattice_.layers());
+      const HaloArgument argument{send, send + half, layerBytes, face.parities,
+                                  face.parities == kBothParities ? 0 : 1};
       std::memcpy(arguments + kernel_.arguments.halo(face.index), &argument, sizeof argument);
       starts.back() += bytesOf(face, members);
     }

@@ -37,7 +37,7 @@ class HaloExchange {
     const Code* code;
     int groups;  // for one member
     Parities parities;
-    std::size_t memberBytes;
+    std::size_t memberBytes;  // of all its layers
     double sitesSent;
   };
   struct Phase {

@@ -36,6 +36,13 @@ Launcher::Launcher(Lattice& lattice, Kernel& kernel, Sites sites)
   frame_.tileSites = Divisor(frame_.sliceSites);
   const int run = kernel.needs.runs ? kRunGroups : 1;
   groups_ = ((lattice.map.parityGroups(halves) + run - 1) / run) << frame_.bothParities;
+  const LayerTeam& team = kernel.needs.team;
+  if (team.layers == 0) {
+    groups_ *= lattice.layers();
+  } else if (lattice.device().info().gpu) {
+    const int teams = (frame_.paritySites + team.sites - 1) / team.sites;
+    groups_ = teams * team.warps() << frame_.bothParities;
+  }
   groups_ *= kernel.needs.tiles * (lattice.device().info().gpu ? kernel.needs.stretches : 1);
 }
 
@@ -236,7 +243,9 @@ void Launcher::launch(char* arguments, int members, int mostWorkers, LaunchLog* 
     if (!thick) {
       seconds += launchMain();
     } else if (lattice_.stages.boundary) {
-      const LaunchShape shape{groups_ * members, kBoundaryBlockSize, workers, kBoundaryChunks};
+      const LayerTeam& team = kernel_.needs.team;
+      const int blockSize = team.layers != 0 ? team.warps() * kWarpSites : kBoundaryBlockSize;
+      const LaunchShape shape{groups_ * members, blockSize, workers, kBoundaryChunks};
       seconds += profiled(lattice_.device(), [&] { boundary_->launch(arguments, shape); });
     }
   }

@@ -40,8 +40,9 @@ void requireHeldOperands(const Ref& formula, const Selection& sites, const Latti
                                         : *static_cast<const FieldTerm*>(term);
       if (field.checksParity) requireHeld(field, needed, "read");
     }
-    if (joinsGeometries(term->op)) needed = term->imm;
-    if (term->op == Op::Shift && needed != kBothParities) {
+    if (joinsGeometries(term->op) && term->op != Op::LiftLayers) needed = term->imm;
+    if (term->op == Op::Shift && needed != kBothParities &&
+        directionOfShiftCode(term->imm) < lattice.map.order().dimensions) {
       // The step across the boundary of an odd extent keeps the parity.
       const bool oddExtent = lattice.extents.at(directionOfShiftCode(term->imm)) % 2 != 0;
       needed = oddExtent ? kBothParities : needed ^ kBothParities;

@@ -37,10 +37,7 @@ Extents localSite(const Lattice& lattice, std::int64_t index) {
 }
 
 int parityInBox(const Lattice& lattice, std::int64_t index) {
-  const Extents site = localSite(lattice, index);
-  return (std::reduce(site.begin(), site.end()) +
-          std::reduce(lattice.origin.begin(), lattice.origin.end())) &
-         1;
+  return lattice.parityOf(localSite(lattice, index)) ^ lattice.parityOf(lattice.origin);
 }
 
 /// Calls `use(place, index)` on all threads for each site of a rank's box. The sites which share a
@@ -64,16 +61,18 @@ void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
   }
   const int sites = frame.paritySites << frame.bothParities;
   const bool large = lattice.localVolume * type.words() > kParallelWords;
-  forEachInThreads(sites / frame.extent[0], large, [&](int number) {
-    const int row = number * frame.extent[0];
+  const int layers = lattice.layers();
+  forEachInThreads(sites / frame.extent[0] * layers, large, [&](int number) {
+    const int row = number / layers * frame.extent[0];
+    const int layer = number % layers;
     Extents first{};
     for (int mu = 1; mu < order.dimensions; ++mu)
       first[mu] = row / frame.stride[mu] % frame.extent[mu];
-    const std::int64_t start = indexOf(first);
+    const std::int64_t start = indexOf(first) + layer * (lattice.localVolume / layers);
     const int sum = std::accumulate(first.begin(), first.end(), 0);
     for (int x = 0; x < frame.extent[0]; ++x) {
       for (int lane = 0; lane < std::ssize(origins); ++lane) {
-        use(lattice.map.place(type, row + x, (sum + x) & frame.bothParities, lane),
+        use(lattice.map.place(type, row + x, (sum + x) & frame.bothParities, lane, layer),
             origins[lane] + start + x);
       }
     }
@@ -218,7 +217,7 @@ int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* ve
     index = index * lattice.localExtents[mu] + site[mu];
   }
   const SiteMap::Place place = lattice.map.locate(field.type, site);
-  requireHeld(field, 1 << (std::reduce(coordinates.begin(), coordinates.end()) & 1), verb);
+  requireHeld(field, 1 << lattice.parityOf(coordinates), verb);
   if (owner != Ranks::self()) return owner;
   Mirror mirror(field, Mirror::blockOffset(field, place), lattice.map.blockBytes(field.type));
   mirror.download();

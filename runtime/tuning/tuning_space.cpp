@@ -32,7 +32,9 @@ std::vector<int> registerCaps(const KernelTraits& kernel) {
 }
 
 /// Without shifts little is shared; and a kernel that sums in runs, which has none, takes just one.
-bool mayShareSites(const KernelTraits& kernel) { return kernel.manyMembers && kernel.needs.shifts; }
+bool mayShareSites(const KernelTraits& kernel) {
+  return kernel.manyMembers && kernel.needs.shifts && kernel.needs.team.layers == 0;
+}
 
 std::vector<int> membersPerThread(const KernelTraits& kernel, bool gpu) {
   // The members of a thread load and decode each tile once.
@@ -111,6 +113,10 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
       const bool wholeWarps = !gpu || map.frame().sliceSites % (count * kWarpSites) == 0;
       if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
     }
+  }
+  if (gpu && kernel.needs.team.layers != 0) {
+    blockSize.values = {kernel.needs.team.warps() * kWarpSites};
+    stretch.values = {0};
   }
   if (!mayTuneVariants()) {
     for (TuningAxis* recompiled : {&turns, &spins, &registerCap}) recompiled->values = {0};

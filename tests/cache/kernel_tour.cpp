@@ -1,5 +1,6 @@
 // Runs one statement of every kind on a small lattice, which leaves their kernels in the cache.
 #include <latjit/dsl.h>
+#include <latjit/dsl/layers.h>
 
 using namespace latjit;
 
@@ -57,6 +58,13 @@ void batches() {
   sumEach(localNorm2(w));
 }
 
+void layers() {
+  const Geometry extended = defaultGeometry().extended(3);
+  const LatticeComplexF z = 1;
+  LatticeComplexF w(extended);
+  w = LayerMatrix({{2, 2, 2}, {1, 1, 1}, FORWARD}).inverse() * shift(lift(z, extended), FORWARD, 3);
+}
+
 void propagators() {
   LatticePropagator q;
   gaussian(q);
@@ -78,5 +86,6 @@ int main() {
   functions<LatticeRealF>();
   integersAndSubsets();
   batches();
+  layers();
   propagators();
 }

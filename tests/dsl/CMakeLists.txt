@@ -8,6 +8,8 @@ latjit_test(dsl_device device.cpp)
 latjit_test_on_two_ranks(dsl_device)
 latjit_test(dsl_related related.cpp)
 latjit_test_on_two_ranks(dsl_related)
+latjit_test(dsl_layers layers.cpp)
+latjit_test_on_two_ranks(dsl_layers)
 latjit_test(dsl_sizes sizes.cpp THREADED)
 latjit_test(dsl_explain explain.cpp)
 

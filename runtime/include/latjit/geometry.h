@@ -54,6 +54,11 @@ class Geometry {
 
   /// A new geometry with one site for each block of these extents, on the same back end and ranks.
   Geometry coarsened(const std::vector<int>& block) const;
+  /// The geometry with one more direction, along which lie so many layers, each a copy of this one
+  /// with its parities and ranks. The same number gives the same geometry.
+  Geometry extended(int layers) const;
+  /// The geometry that this one extends, or else itself.
+  Geometry parent() const;
 
   bool operator==(const Geometry&) const = default;
   const std::shared_ptr<detail::Lattice>& lattice() const { return lattice_; }

@@ -14,7 +14,8 @@ Op numberedOperation(int number) {
   const auto op = static_cast<Op>(number);
   constexpr std::array kTestedElsewhere{Op::Lookup, Op::Total,   Op::Fma,     Op::Lift,
                                         Op::Fold,   Op::Reshape, Op::Project, Op::Expand};
-  return std::ranges::count(kTestedElsewhere, op) != 0 ? Op::Mul : op;
+  const bool onLayers = op >= Op::LiftLayers && op <= Op::Band;
+  return onLayers || std::ranges::count(kTestedElsewhere, op) != 0 ? Op::Mul : op;
 }
 
 constexpr int kTypeAttempts = 400;

@@ -17,6 +17,8 @@ namespace latjit::detail {
   X(Gaussian)     /* likewise */                                                                   \
   X(Shift)        /* imm: a shift code */                                                          \
   X(Lift) X(Fold) /* a value on a related geometry, and the relation. imm: its parities */        \
+  X(LiftLayers) X(FoldLayers) /* likewise with an extended one, and its number of layers */        \
+  X(Band)         /* a value, and the coefficients for it or for each half. imm: see BandCode */   \
   X(Convert)      /* as assignment does: word, real to complex, scalar to unit matrix */           \
   X(Neg) X(Add) X(Sub) X(Mul) X(Div)                                                               \
   X(Where)        /* imm: kRarely, to skip the first value where it can */                         \
@@ -50,13 +52,25 @@ enum class Op : std::uint8_t {
 #undef LATJIT_OP_NAME
 };
 
-constexpr bool joinsGeometries(Op op) { return op == Op::Lift || op == Op::Fold; }
+constexpr bool joinsGeometries(Op op) { return op >= Op::Lift && op <= Op::FoldLayers; }
+constexpr bool lifts(Op op) { return op == Op::Lift || op == Op::LiftLayers; }
+
+/// The bits of Op::Band's imm. Its coefficients have a colour for each layer, in the order of a
+/// sweep, in which the k-th layer's neighbour is the (k - 1)-th. Their spins are d and e for
+/// y_k = d_k x_k + e_k x_(k-1); or for its inverse, r, l and z, with u_k = r_k x_k + l_k u_(k-1)
+/// from u_(-1) = 0, and y_k = u_k + z_k u_last.
+enum BandCode : std::uint8_t {
+  kBandTransposed = 1,
+  kBandSweepsDown = 2,  // and the next bit for the second half
+};
 
 constexpr int indexCode(int row, int column) { return row << 8 | column; }
 constexpr int shiftCode(int direction, int sign) { return 2 * direction + (sign < 0 ? 1 : 0); }
 /// Added to a shift code: the value is not used where it would come from another rank.
 inline constexpr int kWithinRank = 16;
 constexpr int directionOfShiftCode(int code) { return code % kWithinRank / 2; }
+/// In programs and on tapes, the direction of a shift among layers, which keeps a site's parity.
+inline constexpr int kLayerDirection = 5;
 inline constexpr int kRarely = 1;
 
 /// A product of gamma matrices has one entry in each row, a power of i. Bits 4r and 4r+1 of its

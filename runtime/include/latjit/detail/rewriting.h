@@ -28,7 +28,8 @@ bool recording();
 /// Gets a node and the images of its operands, and gives the node's image.
 using RewriteRule = std::function<Ref(const Ref& node, const std::array<Ref, 3>& operands)>;
 
-/// Applies the rule to each node once, operands first. Noise and look-ups in tables are leaves.
+/// Applies the rule to each node once, operands first. Look-ups in tables are leaves, and so is
+/// noise that holds no lift.
 Ref rewritten(const Ref& formula, const RewriteRule& rule);
 /// The node's operation on other operands; a leaf as it is.
 Ref withOperands(const Ref& node, const std::array<Ref, 3>& operands);

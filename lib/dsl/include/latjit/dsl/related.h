@@ -1,4 +1,6 @@
-// Between a geometry and one that `coarsened` made of it. Each operation is the other's adjoint.
+// Between a geometry and one that `coarsened` or `extended` made of it. Each operation is the
+// other's adjoint. The layers above a site are its block in the extended geometry, which is the
+// fine one.
 #pragma once
 
 #include <latjit/detail/relations.h>
