@@ -12,6 +12,7 @@ std::vector<ActionKind> actionKindsFor(const std::vector<QuarkField>& fields) {
   for (const auto family : {
            wilsonActionKinds,
            staggeredActionKinds,
+           domainWallActionKinds,
        }) {
     std::ranges::copy_if(family(), std::back_inserter(kinds), [&](const ActionKind& kind) {
       return std::ranges::count(fields, kind.field) != 0;

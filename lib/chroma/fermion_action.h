@@ -2,6 +2,7 @@
 // folder actions, and name it in fermion_action.cpp.
 #pragma once
 
+#include <latjit/fermion/domain_wall.h>
 #include <latjit/fermion/staggered.h>
 #include <latjit/fermion/wilson.h>
 
@@ -12,7 +13,7 @@
 namespace latjit::detail::chroma {
 
 /// What the user of an action can work with.
-enum class QuarkField : std::uint8_t { Dirac, Doublet, Staggered };
+enum class QuarkField : std::uint8_t { Dirac, Doublet, Staggered, DomainWall };
 
 struct ActionInput {
   /// Of Dirac fermions, on the links before the state's smearing.
@@ -26,6 +27,7 @@ struct ActionInput {
   StaggeredParams staggered;
   /// The mu of a monomial's N + i mu g5 in the symmetric form.
   double symmetricTwist = 0;
+  std::optional<DomainWallParams> walls;
 };
 
 struct ActionKind {
@@ -39,6 +41,7 @@ struct ActionKind {
 
 std::vector<ActionKind> wilsonActionKinds();
 std::vector<ActionKind> staggeredActionKinds();
+std::vector<ActionKind> domainWallActionKinds();
 
 /// From <Mass> or <Kappa>.
 double readQuarkMass(const XmlElement& action);

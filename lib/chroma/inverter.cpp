@@ -153,6 +153,25 @@ void readQuda(const XmlElement& inverter, const ActionInput& action, SolverParam
   params.verbose |= inner->getOr("VerboseP", false);
 }
 
+/// CG always runs on the normal equations of the source's own residual.
+void readQudaWalls(const XmlElement& inverter, const ActionInput& action, SolverParams& params) {
+  if (!action.walls)
+    inverter.child("invType").fail("this solver is for domain-wall quarks; use CG_INVERTER");
+  readQuda(inverter, action, params);
+  inverter.getOr("DoCGNR", true);
+  const auto copy = inverter.optionalChild("NEFParams");
+  if (!copy) return;
+  const auto& [b, c] = action.walls->coefficients;
+  for (const auto& [name, original] : {std::pair{"Mass", action.walls->mass},
+                                       {"OverMass", action.walls->height},
+                                       {"N5", static_cast<double>(b.size())},
+                                       {"b5", b[0]},
+                                       {"c5", c[0]}}) {
+    if (const auto element = copy->optionalChild(name))
+      checkCopy(*element, name, element->as<double>(), original);
+  }
+}
+
 void readReliable(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
   readDelta(inverter, params);
   params.precision = Precision::Single;
@@ -244,6 +263,7 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
       {"FGMRESDR_INVERTER", {FGMRES, readFgmres}},
       {"QUDA_CLOVER_INVERTER", {CG, readQuda}},
       {"QUDA_WILSON_INVERTER", {CG, readQuda}},
+      {"QUDA_NEF_INVERTER", {CG, readQudaWalls}},
       {"MULTI_CG_QUDA_CLOVER_INVERTER", {CG, readQuda}},
       {"QUDA_MULTIGRID_CLOVER_INVERTER", {Multigrid, readQudaMultigrid}},
       {"QUDA_MULTIGRID_WILSON_INVERTER", {Multigrid, readQudaMultigrid}},
@@ -261,6 +281,8 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
     params.sliceTolerance = slices->inRange(1e-300, 1.0);
   checkRepeatedParams(inverter, action.params);
   if (kind.readRest != nullptr) kind.readRest(inverter, action, params);
+  if (action.walls && (params.method == Multigrid || params.schwarz))
+    inverter.fail("multigrid and Schwarz blocks do not serve domain-wall quarks; use CG_INVERTER");
   blaming(inverter, [&] { checkParams(params); });
   return params;
 }

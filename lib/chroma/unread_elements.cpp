@@ -19,6 +19,7 @@ namespace {
 constexpr std::string_view kDecisiveTags =
     "RNG Seed Generator Draws reunit InlineMeasurements Frequency xml_file trunc "
     "FermState FermionBC FermBC boundary phases_by_pi phases_dir SchrPhiMult loop_extent "
+    "OverMass N5 b5 c5 ApproximationType ApproxMin ApproxMax "
     "Mass Kappa m_q MultiMasses clovCoeff clovCoeffR clovCoeffT TwistedM H ShiftedMass epsilon "
     "Mu MuBar EpsilonBar NumofHasenTerms "
     "AnisoParam anisoP xi_0 nu xi_mom quarkSpinType nonRelProp RsdSlice "
@@ -55,7 +56,7 @@ const std::vector<Harmless>& harmlessTags() {
        "CheckShifts CudaRefinementPrecision CudaRefinementReconstruct GCRInnerParams "
        "InnerSolverParams",
        "ancestor::InvertParam"},
-      {"*", "ancestor::CloverParams or ancestor::WilsonParams"},
+      {"*", "ancestor::CloverParams or ancestor::WilsonParams or ancestor::NEFParams"},
       {"* disp_dir deriv_dir gamma", isNone("..")},
       {"*", isNone(".")},
       {"AnisoParam", isOff("anisoP")},

@@ -24,18 +24,37 @@ std::optional<Stencil::Rotated> inTemporalGauge(const FermionAction& action, con
   return Stencil::Rotated{stencil, g};
 }
 
-}  // namespace
-
-Stencil stencilOf(const FermionAction& action, const GaugeField& u) {
+Stencil stencilOn(const FermionAction& action, const QuarkLinks& links) {
   if (!action.formulas) throw Error("a quark action has an empty function as its formulas");
   const GaugeBoundary& ends = action.boundary.ends;
-  const QuarkLinks links(action.smearing ? action.smearing(withFrozenLinks(u, ends)) : u,
-                         action.boundary);
   Stencil stencil = detail::stencilWithinEnds(action, links);
   // Frozen links keep their values in no other gauge, unless those are 0.
-  if (stencil.hints.empty() && links.fields().size() == Nd && (ends.periodic() || ends.open()))
+  if (stencil.hints.empty() && links.fields().size() == Nd && action.layers == 0 &&
+      (ends.periodic() || ends.open()))
     stencil.inTemporalGauge = [action, links] { return inTemporalGauge(action, links.fields()); };
   return stencil;
+}
+
+/// The formula in that type, on the sites that x holds.
+AnyField evaluatedAs(SiteType wanted, const AnyField& x,
+                     const std::function<AnyExpr(const AnyExpr&)>& formula) {
+  const AnyExpr value = formula ? formula(x) : AnyExpr(x);
+  AnyField result(wanted, geometryOfOperands(value.node()), Subset(heldSites(x.node())));
+  result = value;
+  return result;
+}
+
+}  // namespace
+
+QuarkLinks linksOf(const FermionAction& action, const GaugeField& u) {
+  const QuarkLinks links(
+      action.smearing ? action.smearing(withFrozenLinks(u, action.boundary.ends)) : u,
+      action.boundary);
+  return action.layers == 0 ? links : links.onLayers(action.layers);
+}
+
+Stencil stencilOf(const FermionAction& action, const GaugeField& u) {
+  return stencilOn(action, linksOf(action, u));
 }
 
 System fermionSystem(const GaugeField& u, const FermionAction& action, Preconditioning form,
@@ -45,8 +64,11 @@ System fermionSystem(const GaugeField& u, const FermionAction& action, Precondit
     throw Error("an action for a " + nameOf(action.type) + " was asked to act on a " +
                 nameOf(type) + ": name its own type of field");
   }
-  const Space space{u.size() > Nd ? u[0].geometry() : geometryOf(u), all, action.type};
-  System system = detail::systemWithinEnds(stencilSystem(stencilOf(action, u), space, form),
+  const Geometry geometry = u.size() > Nd ? u[0].geometry() : geometryOf(u);
+  const Space space{action.layers == 0 ? geometry : geometry.extended(action.layers), all,
+                    action.type};
+  const QuarkLinks links = linksOf(action, u);
+  System system = detail::systemWithinEnds(stencilSystem(stencilOn(action, links), space, form),
                                            action.boundary.ends);
   if (type != action.type) {
     const Operator exact = system.op;
@@ -56,23 +78,22 @@ System fermionSystem(const GaugeField& u, const FermionAction& action, Precondit
     system.op =
         exact.factor ? normalOperator(narrowed(*exact.factor), exact.shift) : narrowed(exact);
   }
-  if (type == action.type && !action.sourceIn && !action.solutionOut) return system;
+  if (type == action.type && !action.sourceIn && !action.sourceOnLayers && !action.solutionOut)
+    return system;
 
-  const auto as = [](SiteType wanted, const AnyField& x,
-                     const std::function<AnyExpr(const AnyExpr&)>& formula) {
-    AnyField result(wanted, x.geometry(), Subset(heldSites(x.node())));
-    result = formula ? formula(x) : AnyExpr(x);
-    return result;
+  const auto entered = [action, links, m = system.op.stencil](const AnyField& b) {
+    return evaluatedAs(action.type, b, [&](const AnyExpr& given) {
+      const AnyExpr source = action.sourceIn ? action.sourceIn(given) : given;
+      if (!action.sourceOnLayers) return source;
+      return action.sourceOnLayers(
+          links, inPrecisionOf(action.type, m->support ? m->support(source) : source));
+    });
   };
   return {system.op,
-          [=](const AnyField& b) {
-            return as(type, system.prepare(as(action.type, b, action.sourceIn)), {});
-          },
+          [=](const AnyField& b) { return evaluatedAs(type, system.prepare(entered(b)), {}); },
           [=](const AnyField& y, const AnyField& b) {
-            return as(
-                type,
-                system.reconstruct(as(action.type, y, {}), as(action.type, b, action.sourceIn)),
-                action.solutionOut);
+            const AnyField x = system.reconstruct(evaluatedAs(action.type, y, {}), entered(b));
+            return evaluatedAs(type, x, action.solutionOut);
           }};
 }
 

@@ -59,20 +59,30 @@ std::optional<AnyExpr> QuarkLinks::boundaryTerm() const {
   return on(ends.depth) + on(geometry.extents()[ends.direction] - 1 - ends.depth);
 }
 
+AnyExpr QuarkLinks::link(int mu) const { return extended_ ? lifted_[mu] : AnyExpr(fields()[mu]); }
+
 std::optional<AnyExpr> QuarkLinks::phase(int mu) const {
   detail::checkIndex("direction", mu, Nd);
-  return boundaryPhase(fields()[mu].geometry(), boundary_, mu, 1, scales_[mu]);
+  return boundaryPhase(extended_.value_or(fields()[mu].geometry()), boundary_, mu, 1, scales_[mu]);
 }
 
 AnyExpr QuarkLinks::forward(const AnyExpr& psi, int mu) const {
   const std::optional<AnyExpr> factor = phase(mu);
   const AnyExpr ahead = shift(psi, FORWARD, mu);
-  return fields()[mu] * (factor ? *factor * ahead : ahead);
+  return link(mu) * (factor ? *factor * ahead : ahead);
 }
 
 AnyExpr QuarkLinks::backward(const AnyExpr& psi, int mu) const {
   const std::optional<AnyExpr> factor = phase(mu);
-  return shift(adj(fields()[mu]) * (factor ? conj(*factor) * psi : psi), BACKWARD, mu);
+  return shift(adj(link(mu)) * (factor ? conj(*factor) * psi : psi), BACKWARD, mu);
+}
+
+QuarkLinks QuarkLinks::onLayers(int layers) const {
+  QuarkLinks links = *this;
+  links.extended_ = fields()[0].geometry().extended(layers);
+  links.lifted_.clear();
+  for (int mu = 0; mu < Nd; ++mu) links.lifted_.emplace_back(lift(fields()[mu], *links.extended_));
+  return links;
 }
 
 QuarkLinks QuarkLinks::weighted(const std::array<double, Nd>& scales) const {

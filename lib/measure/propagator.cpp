@@ -33,10 +33,10 @@ AnyExpr unitVector(SiteType type, const ColumnSolve& column, QuarkSpins spins) {
 }
 
 /// As many as leave half of the memory free. Each has the same bits in any company.
-int columnsAtOnce(const Geometry& geometry, SiteType type, int count) {
-  constexpr std::size_t kVectorsForAColumn = 9;
+int columnsAtOnce(const Geometry& geometry, SiteType type, int count, int layers) {
+  const std::size_t vectorsForAColumn = layers == 0 ? 9 : 11 * layers;
   const std::size_t fitting =
-      deviceMemory(geometry) / 2 / (kVectorsForAColumn * type.bytes() * geometry.localVolume());
+      deviceMemory(geometry) / 2 / (vectorsForAColumn * type.bytes() * geometry.localVolume());
   int together = count;
   while (together > 1 && (count % together != 0 || std::cmp_greater(together, fitting))) --together;
   return together;
@@ -45,7 +45,7 @@ int columnsAtOnce(const Geometry& geometry, SiteType type, int count) {
 }  // namespace
 
 SolvedPropagator<AnyField> solvePropagator(const AnySolver& solver, const AnyField& source,
-                                           QuarkSpins spins) {
+                                           QuarkSpins spins, int layers) {
   const Operation operation("propagator columns");
   const Geometry geometry = source.geometry();
   const SiteType type = columnTypeOf(source.type(), spins);
@@ -56,7 +56,7 @@ SolvedPropagator<AnyField> solvePropagator(const AnySolver& solver, const AnyFie
     for (int spin = firstSpin; spin < endSpin; ++spin) columns.push_back({colour, spin, {}});
   }
   const int count = static_cast<int>(columns.size());
-  const int together = columnsAtOnce(geometry, type, count);
+  const int together = columnsAtOnce(geometry, type, count, layers);
   std::vector<AnyField> solutions;
   for (int first = 0; first < count; first += together) {
     const AnyField b(together, type, geometry);
@@ -92,13 +92,15 @@ SolvedPropagator<LatticeColorMatrix> solvePropagator(const Solver<LatticeColorVe
   return {field.as<LatticeColorMatrix>(), columns};
 }
 
+std::vector<double> sliceSums(const Expr<LatticeReal::Site>& density, int direction) {
+  const Set slices = slicesAlong(direction, geometryOfOperands(density.node()));
+  std::vector<double> sums;
+  for (const Double& sum : sumMulti(density, slices)) sums.push_back(toDouble(sum));
+  return sums;
+}
+
 std::vector<double> sliceNorms(const AnyField& s, int direction) {
-  const auto density = formulaOf<LatticeReal>(localNorm2(s));
-  std::vector<double> norms;
-  for (const Double& norm : sumMulti(density, slicesAlong(direction, s.geometry()))) {
-    norms.push_back(toDouble(norm));
-  }
-  return norms;
+  return sliceSums(formulaOf<LatticeReal>(localNorm2(s)), direction);
 }
 
 }  // namespace latjit

@@ -17,7 +17,8 @@ MonomialKind monomialKind(const XmlElement& name) {
                                      return readGaugeMonomial(input.child("GaugeAction"));
                                    },
                                    kGaugeBytes}};
-  for (const auto& family : {wilsonMonomialKinds(), staggeredMonomialKinds()}) {
+  for (const auto& family :
+       {wilsonMonomialKinds(), staggeredMonomialKinds(), domainWallMonomialKinds()}) {
     kinds.insert(kinds.end(), family.begin(), family.end());
   }
   std::vector<std::string_view> names(kinds.size());
@@ -91,7 +92,9 @@ class DynamicsReader {
     if (!isNew) id.fail(fmt::format("there is already a monomial {}; rename one", entry->first));
     result.ids[entry->second.get()] = entry->first;
     result.groups[entry->second.get()] = kind.group;
-    result.bytesPerSite = std::max(result.bytesPerSite, kind.workBytesPerSite);
+    const std::vector<XmlElement> layers = input.select(".//FermionAction/N5");
+    result.bytesPerSite = std::max(
+        result.bytesPerSite, kind.workBytesPerSite * (layers.empty() ? 1 : layers[0].as<int>()));
   }
 
   std::shared_ptr<Monomial> named(const XmlElement& id) const {

@@ -26,10 +26,11 @@ struct MonomialKind {
   std::string group;  // of its <S> in the log: the name of Chroma's class
   /// Checks one <elem> of <Monomials>, and computes no field.
   std::function<std::unique_ptr<Monomial>(const XmlElement& input, const MonomialContext&)> read;
-  std::int64_t workBytesPerSite;  // while it finds a force, as an estimate
+  std::int64_t workBytesPerSite;  // while it finds a force, as an estimate; in each layer
 };
 
 std::vector<MonomialKind> wilsonMonomialKinds();
 std::vector<MonomialKind> staggeredMonomialKinds();
+std::vector<MonomialKind> domainWallMonomialKinds();
 
 }  // namespace latjit::detail::chroma

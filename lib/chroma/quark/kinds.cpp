@@ -4,8 +4,8 @@
 namespace latjit::detail::chroma {
 
 Reader readBar3ptfn, readBuildingBlocks, readFermionPropagator, readFermionSource,
-    readHadronSpectrum, readMesonSpectrum, readNpr, readNprVertex, readSchroedingerPcac,
-    readSequentialSource, readSequentialTest;
+    readHadronSpectrum, readMesonSpectrum, readNpr, readNprVertex, readResidualMass,
+    readSchroedingerPcac, readSequentialSource, readSequentialTest;
 
 using EitherReader = Action(bool staggered, const XmlElement& input, Job& job);
 EitherReader readMakeSource, readPropagator, readSinkSmear;
@@ -21,6 +21,7 @@ std::vector<Kind> quarkKinds() {
       {"MAKE_SOURCE_FERM", "make_source", readFermionSource},
       {"MAKE_SOURCE_STAG", "make_source_stag", staggered(readMakeSource)},
       {"MESON_SPECTRUM", "MesonSpectrum", readMesonSpectrum},
+      {"MRES", "mres", readResidualMass},
       {"NPR", "npr", readNpr},
       {"NPR_VERTEX", "NprVertex", readNprVertex},
       {"PROPAGATOR", "propagator", dirac(readPropagator)},

@@ -10,6 +10,7 @@
 #include "fermion_action.h"
 #include "inverter.h"
 #include "measurements.h"
+#include "quark/wall_groups.h"
 #include "subspaces.h"
 
 namespace latjit::detail::chroma {
@@ -56,8 +57,9 @@ std::optional<std::string> roundingFloorNote(const std::vector<ColumnSolve>& col
       target, count, columns.size(), worst);
 }
 
-void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns) {
-  xml.push("QuarkProp4");
+void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns,
+                 const std::optional<WallCorrelators>& walls, const SourceHeader& source) {
+  xml.push(walls ? "DWF_QuarkProp4" : "QuarkProp4");
   for (const ColumnSolve& column : columns) {
     xml.push("Qprop");
     xml.write("color_source", column.colour);
@@ -67,6 +69,7 @@ void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns) {
     if (column.result.atRoundingFloor) xml.write("at_rounding_floor", true);
     xml.pop();
   }
+  if (walls) writeWallCorrelators(xml, *walls, source);
   xml.pop();
   writeInGroup(xml, "Relaxation_Iterations", "ncg_had", totalIterations(columns));
 }
@@ -78,6 +81,19 @@ struct Inversion {
                                   action.fermions.type),
                     krylov(params));
   }
+  /// Also gives the correlators of domain-wall quarks, if the input asks for them.
+  SolvedPropagator<AnyField> solve(const GaugeField& u, const SolverParams& params,
+                                   const QuarkObject& source,
+                                   std::optional<WallCorrelators>& walls) const {
+    if (!action.walls || !header.obsvP || spins != QuarkSpins::Full)
+      return solvePropagator(solverOn(u, params), *source.field, spins, action.fermions.layers);
+    const WallPropagator solved = solveWallPropagator(
+        action.state.smearing(u), *action.walls, action.preconditioning, krylov(params),
+        source.field->as<LatticePropagator>(), params.sliceDirection.value_or(Nd - 1));
+    walls = solved.correlators;
+    return {solved.field, solved.columns};
+  }
+  std::int64_t bytesOnLayers() const { return action.fermions.layers * kWallSolveBytes; }
   SolverParams paramsAlong(int decayDirection) const {
     return withSetup(withSlicesAlong(decayDirection, solver));
   }
@@ -111,7 +127,8 @@ Inversion readInversion(const XmlElement& param, const PerDirection& extents,
   const auto outerBoundary = readOuterBoundary(param, version);
   const ActionInput action =
       readFermionAction(param.child("FermionAction"), extents, outerBoundary,
-                        {staggered ? QuarkField::Staggered : QuarkField::Dirac});
+                        staggered ? std::vector{QuarkField::Staggered}
+                                  : std::vector{QuarkField::Dirac, QuarkField::DomainWall});
   return {spins,
           action,
           readInvertParam(param.child("InvertParam"), action),
@@ -163,18 +180,19 @@ Action readPropagator(bool staggered, const XmlElement& input, Job& job) {
       ids.child("prop_id"),
       {gauge->record, source->record.source, inversion.header, {}, source->record.sequential});
   provideForSolver(inversion.solver, inversion.header.inverter, job,
-                   staggered ? 5 * kGaugeBytes : 2 * kPropagatorBytes, 1);
+                   staggered ? 5 * kGaugeBytes : 2 * kPropagatorBytes + inversion.bytesOnLayers(),
+                   1);
 
   return [=, &job](XmlWriter& xml) {
     const SolverParams params = inversion.paramsAlong(source->record.source.decayDirection);
-    const SolvedPropagator<AnyField> solved =
-        solvePropagator(inversion.solverOn(gauge->links, params), *source->field, inversion.spins);
+    std::optional<WallCorrelators> walls;
+    const SolvedPropagator<AnyField> solved = inversion.solve(gauge->links, params, *source, walls);
     propagator->fill(solved.field);
 
     inversion.writeStart(xml, ids, *gauge);
     writeOrigin(xml, *source);
     writeInGroup(xml, "Source_correlator", "source_corr", source->correlator);
-    writeSolves(xml, solved.columns);
+    writeSolves(xml, solved.columns, walls, source->record.source);
     inversion.noteRoundingFloor(xml, solved.columns, job.warnings);
     writeInGroup(xml, "Prop_correlator", "prop_corr", propagator->correlator);
     return fmt::format("{}, {} solves, {} iterations{}", propagator->id, solved.columns.size(),
@@ -195,7 +213,8 @@ Action readFermionPropagator(const XmlElement& input, Job& job) {
                                solutionFor(source->record, inversion.header, gauge->record));
   const auto& steps = source->record.quark;
   const int decay = steps ? steps->source.decayDirection : Nd - 1;
-  provideForSolver(inversion.solver, inversion.header.inverter, job, kPropagatorBytes, 1);
+  provideForSolver(inversion.solver, inversion.header.inverter, job,
+                   kPropagatorBytes + inversion.bytesOnLayers(), 1);
 
   return [=, &job](XmlWriter& xml) {
     const AnyField& b = *source->field;

@@ -127,7 +127,8 @@ class BatchSolve {
   /// Starts the sums, by member and slice.
   Pending<multi1d<Double>> sliceSquares(const AnyField& v) const {
     const Geometry& geometry = space_.n.domain.geometry;
-    const int direction = forms_.params().sliceDirection.value_or(geometry.dimensions() - 1);
+    const int direction =
+        forms_.params().sliceDirection.value_or(geometry.parent().dimensions() - 1);
     checkIndex("the direction of a solver's slices", direction, geometry.dimensions());
     const int extent = geometry.extents()[direction];
     const int width = (extent - 1) / (kMostSliceSums / space_.members) + 1;

@@ -33,6 +33,8 @@ Stencil stencilOfBlocks(const Operator& n, const SchwarzParams& params) {
         "a Schwarz preconditioner was asked of an operator that is positive or has no stencil: use "
         "it with one like the Wilson operator, or do without");
   }
+  if (n.domain.geometry != n.domain.geometry.parent())
+    throw Error("the Schwarz procedure does not serve domain-wall quarks or other layers: use CG");
   const Space whole{n.domain.geometry, all, n.domain.type.withWord(Word::F64)};
   Stencil m = *n.stencil;
   m.mass.reset();

@@ -97,7 +97,7 @@ AnySolver solverOf(const System& system, const Inverse& inverse, bool useGuess) 
     y.setActive(detail::activeInBoth(x, b));
     for (const int member : y.active()) {
       sources[member] = system.prepare(b[member]);
-      if (useGuess) y[member] = x[member];
+      if (useGuess && x.geometry() == y.geometry()) y[member] = x[member];
     }
     std::vector<SolveResult> results = solver(y, sources);
     for (const int member : y.active()) x[member] = system.reconstruct(y[member], b[member]);

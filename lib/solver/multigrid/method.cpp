@@ -26,6 +26,8 @@ Stencil stencilOf(const Operator& n, const Space& whole) {
         "multigrid was asked of an operator that is positive or has no stencil: use it with one "
         "like the Wilson operator, or use another method");
   }
+  if (whole.geometry != whole.geometry.parent())
+    throw Error("multigrid does not serve domain-wall quarks or other layers: use CG");
   Stencil m = *n.stencil;
   m.mass.reset();
   if (n.form != Preconditioning::SymmetricEvenOdd)

@@ -48,9 +48,12 @@ System wholeSystem(const SharedStencil& m, const Space& space) {
 System schurSystem(const SharedStencil& m, const Space& space, bool symmetric) {
   const Space evens = space.on(even);
   const Space odds = space.on(odd);
+  const bool layered = space.geometry != space.geometry.parent();
   const auto apply = [=](AnyField& out, const AnyExpr& in, Dagger dagger) {
     const auto there = [&](const AnyExpr& x) {
-      return m->hop(evaluatedOn(evens, out, m->inverseDiagonal(m->hop(x, dagger), dagger)), dagger);
+      const AnyExpr onEvens = m->inverseDiagonal(m->hop(x, dagger), dagger);
+      // On layers a hop may begin with a matrix along them, and the planner stores only after that.
+      return m->hop(layered ? onEvens : AnyExpr(evaluatedOn(evens, out, onEvens)), dagger);
     };
     if (!symmetric) {
       out[odd] = m->diagonal(in, dagger) - there(in);
@@ -99,7 +102,7 @@ System stencilSystem(Stencil stencil, const Space& space, Preconditioning form) 
   if (!stencil.hop || !stencil.diagonal)
     throw Error("a stencil needs formulas for its hop and its diagonal, but one is empty");
   const bool whole = form == Preconditioning::None;
-  if (!whole) checkEvenOdd(stencil, space.geometry);
+  if (!whole) checkEvenOdd(stencil, space.geometry.parent());
   if (stencil.store) stencil.store(stencil, form);
   const auto m = std::make_shared<const Stencil>(std::move(stencil));
   System system = whole     ? wholeSystem(m, space)

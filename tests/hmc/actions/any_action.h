@@ -45,6 +45,7 @@ inline void checkAdjoint(const Operator& n) {
 inline void checkOperators(FermionAction action, const GaugeField& u,
                            const std::vector<Preconditioning>& forms) {
   action.sourceIn = action.solutionOut = nullptr;
+  action.sourceOnLayers = nullptr;
   const Operator m = fermionSystem(u, action, Preconditioning::None, action.type).op;
   AnyField x = noiseIn(m.domain);
   if (m.stencil->support) x = m.stencil->support(x);
@@ -54,6 +55,7 @@ inline void checkOperators(FermionAction action, const GaugeField& u,
   if (const GaugeBoundary& ends = action.boundary.ends; !ends.periodic() && !ends.open())
     rotation.g = where(interiorSites(ends, rotation.g.geometry()), rotation.g, 1);
   const auto turned = [&](const AnyExpr& v) -> AnyExpr {
+    if (action.layers != 0) return lift(rotation.g, m.domain.geometry) * v;
     if (action.type != siteTypeOf<LatticeDoublet>) return rotation.g * v;
     return doublet(rotation.g * flavourOf(v, 0), rotation.g * flavourOf(v, 1));
   };

@@ -21,7 +21,14 @@ struct FermionAction {
   std::function<AnyExpr(const AnyExpr& solution)> solutionOut{};
   /// Whether the formulas add `u.boundaryTerm()` to the diagonal. If not, cF must be 1.
   bool addsBoundaryTerm = false;
+  /// If not 0, M acts on the links' geometry extended by so many layers, which share the links.
+  int layers = 0;
+  /// Takes a source onto those layers, after `sourceIn`.
+  std::function<AnyExpr(const QuarkLinks& u, const AnyExpr& source)> sourceOnLayers{};
 };
+
+/// The links as the formulas get them.
+QuarkLinks linksOf(const FermionAction& action, const GaugeField& u);
 
 /// Smears the links, and puts them into the formulas.
 Stencil stencilOf(const FermionAction& action, const GaugeField& u);

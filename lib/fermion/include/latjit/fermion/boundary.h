@@ -48,6 +48,8 @@ class QuarkLinks {
   AnyExpr backward(const AnyExpr& psi, int mu) const;
   /// The same with the hops of direction mu multiplied by scales[mu].
   QuarkLinks weighted(const std::array<double, Nd>& scales) const;
+  /// The same for quarks on the geometry that is extended by so many layers.
+  QuarkLinks onLayers(int layers) const;
 
   /// The real term that the boundary adds to the diagonal, if there is one.
   std::optional<AnyExpr> boundaryTerm() const;
@@ -56,11 +58,14 @@ class QuarkLinks {
   GaugeField fieldsWithPhases() const { return withBoundary(*fields_, boundary_, scales_); }
 
  private:
+  AnyExpr link(int mu) const;
   std::optional<AnyExpr> phase(int mu) const;
 
   std::shared_ptr<const GaugeField> fields_;
   FermionBoundary boundary_;
   std::array<double, Nd> scales_{1, 1, 1, 1};
+  std::optional<Geometry> extended_;
+  std::vector<AnyExpr> lifted_;  // one formula for both hops, so that a tape folds once
 };
 
 }  // namespace latjit

@@ -30,9 +30,9 @@ struct SolvedPropagator {
 using QuarkPropagator = SolvedPropagator<LatticePropagator>;
 
 /// The source has a matrix in place of each vector of the solver's type. Only four spins can be
-/// halved.
+/// halved. If the solver works on `layers`, fewer columns fit at once.
 SolvedPropagator<AnyField> solvePropagator(const AnySolver& solver, const AnyField& source,
-                                           QuarkSpins spins = QuarkSpins::Full);
+                                           QuarkSpins spins = QuarkSpins::Full, int layers = 0);
 
 QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
                                 const LatticePropagator& source,
@@ -41,6 +41,9 @@ QuarkPropagator solvePropagator(const Solver<LatticeFermion>& solver,
 /// For quarks without spin, such as staggered ones.
 SolvedPropagator<LatticeColorMatrix> solvePropagator(const Solver<LatticeColorVector>& solver,
                                                      const LatticeColorMatrix& source);
+
+/// The sum over each slice along a direction.
+std::vector<double> sliceSums(const Expr<LatticeReal::Site>& density, int direction);
 
 /// The sum of |S|^2 over each slice along a direction, with no shift: Chroma's `prop_corr`.
 std::vector<double> sliceNorms(const AnyField& s, int direction);

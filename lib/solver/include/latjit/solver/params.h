@@ -118,7 +118,7 @@ struct SolverParams {
   /// right where it is small. |x_t| is the largest norm of that slice and its two neighbours.
   /// By default it follows from the tolerance; 1 turns the test off.
   std::optional<double> sliceTolerance{};
-  std::optional<int> sliceDirection{};  // by default the last
+  std::optional<int> sliceDirection{};  // by default the last that is not that of layers
   MultigridParams multigrid{};
 };
 

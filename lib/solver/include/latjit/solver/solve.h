@@ -20,7 +20,7 @@ Inverse krylov(const SolverParams& params);
 Inverse schwarzProcedure(const SchwarzParams& params = {});
 
 /// Solves M x = b on all sites. The results describe the solves with N. With `useGuess`, N's solver
-/// is handed the values of x.
+/// is handed the values of x, if they are on its geometry.
 AnySolver solverOf(const System& system, const Inverse& inverse, bool useGuess = false);
 
 /// Solves (P + shift) x = b for each shift, by CG, where P and each P + shift are positive. The
