@@ -92,6 +92,7 @@ FermionAction wilsonFermions(const WilsonParams& params) {
   const auto formulas = [params](const QuarkLinks& u) {
     const Twist twist(params, u.fields()[0].geometry(), all);
     Stencil m;
+    m.hopFillsKernel = params.splitting.has_value();
     m.hop = [twist, links = u.weighted(detail::hoppingWeights(params.anisotropy))](const AnyExpr& x,
                                                                                    Dagger dagger) {
       return twist.onEachFlavour(

@@ -50,10 +50,14 @@ System schurSystem(const SharedStencil& m, const Space& space, bool symmetric) {
   const Space odds = space.on(odd);
   const bool layered = space.geometry != space.geometry.parent();
   const auto apply = [=](AnyField& out, const AnyExpr& in, Dagger dagger) {
+    const auto hopOnto = [&](const Space& parity, const AnyExpr& x) {
+      return m->hopFillsKernel ? AnyExpr(evaluatedOn(parity, out, m->hop(x, dagger)))
+                               : m->hop(x, dagger);
+    };
     const auto there = [&](const AnyExpr& x) {
-      const AnyExpr onEvens = m->inverseDiagonal(m->hop(x, dagger), dagger);
+      const AnyExpr onEvens = m->inverseDiagonal(hopOnto(evens, x), dagger);
       // On layers a hop may begin with a matrix along them, and the planner stores only after that.
-      return m->hop(layered ? onEvens : AnyExpr(evaluatedOn(evens, out, onEvens)), dagger);
+      return hopOnto(odds, layered ? onEvens : AnyExpr(evaluatedOn(evens, out, onEvens)));
     };
     if (!symmetric) {
       out[odd] = m->diagonal(in, dagger) - there(in);

@@ -21,6 +21,8 @@ struct Stencil {
   /// Declares that A is this number and that H is anti-Hermitian, as for staggered quarks.
   std::optional<double> mass{};
   std::vector<LinkHint> hints{};
+  /// The hop is too long to share a kernel with the diagonal, so the even-odd forms store it.
+  bool hopFillsKernel = false;
   /// Zeroes x on the sites that are no part of the system, where A is a constant and H is 0.
   std::function<AnyExpr(const AnyExpr& x)> support{};
 
