@@ -31,7 +31,7 @@ from launch import mpirun  # noqa: E402
 
 # Those of wanted.tsv whose rows run too.
 FAMILIES = ("sources", "twisted_mass", "symmetric_even_odd", "smeared_links", "schroedinger",
-            "gauge_actions", "domain_wall")
+            "gauge_actions", "domain_wall", "staggered", "building_blocks_npr")
 ALWAYS_ON_TWO_RANKS = ("chroma/double/spectrum_clover", "chroma/double/bar3ptfn_nucleon")
 
 # Parts of the output that need not mirror Chroma's.
