@@ -5,6 +5,7 @@ set_target_properties(test_glue PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH
 latjit_test_on_two_ranks(glue)
 latjit_long_test(glue)
 
-latjit_test(group group_test.cpp)
+latjit_test(group group_test.cpp colours_test.cpp)
+set_target_properties(test_group PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH)
 latjit_test_on_two_ranks(group)
-latjit_long_test(group)
+latjit_long_test(group COST 100)

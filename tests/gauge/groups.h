@@ -2,6 +2,8 @@
 #pragma once
 
 #include <latjit/gauge/gauge_fixing.h>
+#include <latjit/gauge/heat_bath.h>
+#include <latjit/gauge/observables.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -68,6 +70,45 @@ inline AnyGaugeField linksNearOne(const GaugeGroup& group, double spread) {
   AnyGaugeField u(group, Nd, defaultGeometry());
   for (AnyField& link : u) link = exponential(spread * group.momenta(defaultGeometry()));
   return u;
+}
+
+/// diag(U, 1, ...) in a larger group.
+inline AnyGaugeField embeddedIn(const GaugeGroup& group, const AnyGaugeField& u) {
+  AnyGaugeField large = startingField(GaugeStart::Unit, group);
+  const int n = u.group().colours();
+  for (int mu = 0; mu < Nd; ++mu) {
+    AnyExpr link = large[mu];
+    for (int i = 0; i < n * n; ++i) pokeColor(link, peekColor(u[mu], i / n, i % n), i / n, i % n);
+    large[mu] = link;
+  }
+  return large;
+}
+
+struct MeanAndError {
+  double mean = 0;
+  double error = 0;
+};
+
+/// Of `count` values of `next`, in ten bins, after half as many that are dropped.
+template <class Next>
+MeanAndError binned(int count, Next next) {
+  constexpr int kBins = 10;
+  for (int i = 0; i < count / 2; ++i) next();
+  std::vector<double> bins(kBins);
+  for (int i = 0; i < count; ++i) bins[i * kBins / count] += next() * kBins / count;
+  const double mean = std::reduce(bins.begin(), bins.end()) / kBins;
+  double squares = 0;
+  for (const double bin : bins) squares += (bin - mean) * (bin - mean);
+  return {mean, std::sqrt(squares / (kBins * (kBins - 1)))};
+}
+
+/// The mean plaquette of the Wilson action on the default geometry.
+inline MeanAndError plaquetteOfHeatBath(const GaugeGroup& group, double beta, int updates) {
+  AnyGaugeField u = startingField(GaugeStart::Unit, group);
+  return binned(updates, [&] {
+    heatBathUpdate(u, {.beta = beta, .overRelaxations = 2, .maxTrials = 20});
+    return plaquettes(u).mean;
+  });
 }
 
 }  // namespace latjit::test
