@@ -1,4 +1,5 @@
 #include "boundary_input.h"
+#include "colours.h"
 
 #include <fmt/format.h>
 
@@ -58,7 +59,10 @@ constexpr std::array<std::string_view, 23> kMeasurementsOfOpenFields{"APPLY_FERM
 GaugeBoundary readEnds(const XmlElement& group, const EndsKind& kind, double cG) {
   GaugeBoundary ends;
   if (kind.kind != GaugeBoundary::Kind::Open) {
-    ends = schroedingerBoundary(kind.field, group.get<double>("SchrPhiMult"));
+    const auto strength = group.get<double>("SchrPhiMult");
+    ends = blaming(group, [&] {
+      return schroedingerBoundary(kind.field, strength, groupOf(group).colours());
+    });
     ends.depth = group.child("loop_extent").inRange(1, 2);
   }
   ends.kind = kind.kind;

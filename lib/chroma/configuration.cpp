@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <latjit/gauge/start.h>
-#include <latjit/gauge/su3.h>
 #include <latjit/gauge_files/load.h>
 #include <latjit/io/parallel.h>
 
@@ -10,6 +9,7 @@
 #include <cctype>
 #include <variant>
 
+#include "colours.h"
 #include "glue/gauge_input.h"
 
 namespace latjit::detail::chroma {
@@ -21,11 +21,11 @@ std::string_view cfgTypeOf(GaugeFormat format) {
   return format == GaugeFormat::OpenQcd ? "CERN" : formatName(format);
 }
 
-Configuration generated(GaugeStart start, const std::string& type) {
+Configuration generated(GaugeStart start, const std::string& type, const GaugeGroup& group) {
   std::string tag = type;
   std::ranges::transform(tag, tag.begin(), [](unsigned char c) { return std::tolower(c); });
   return {type, [tag](XmlWriter& xml) { xml.write(tag, ""); },
-          [start] { return startingField(start); }};
+          [start, group] { return startingField(start, group); }};
 }
 
 Configuration classicalStart(const XmlElement& cfg) {
@@ -39,7 +39,8 @@ Configuration classicalStart(const XmlElement& cfg) {
     xml.embed(group);
     xml.pop();
   };
-  return {"CLASSICAL_SF", record, [state] { return state(classicalField(state.boundary.ends)); },
+  return {"CLASSICAL_SF", record,
+          [state, group] { return state(classicalField(state.boundary.ends, groupOf(group))); },
           state.boundary.ends};
 }
 
@@ -59,7 +60,7 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
   const std::string path = readName(file);
   const GaugeHeader header = blaming(file, [&] {
     files.addInput(path, "the gauge file");
-    return shareGaugeHeader(path, extents);
+    return shareGaugeHeader(path, extents, groupOf(cfg).colours());
   });
   if (cfgTypeOf(header.format) != cfgTypeOf(format)) {
     cfg.child("cfg_type")
@@ -68,7 +69,8 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
                           cfgTypeOf(header.format)));
   }
   const auto load = [file, path, reunit = readReunit(cfg, format), &warnings] {
-    LoadedGaugeField loaded = loadGaugeField(path, defaultGeometry(), OpenFields::Accepted);
+    AnyLoadedGaugeField loaded =
+        loadGaugeField(path, groupOf(file), defaultGeometry(), OpenFields::Accepted);
     if (loaded.warning) warnings.add(file, *loaded.warning);
     for (int mu = 0; reunit && mu < Nd; ++mu)
       reunitariseFreeLinks(loaded.links[mu], mu, loaded.boundary);
@@ -82,6 +84,7 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
 
 PerDirection createLattice(const XmlElement& nrow) {
   constexpr int kMaxExtent = 16384;
+  checkColours(nrow);
   const PerDirection extents = readFour(nrow, 1, {kMaxExtent, kMaxExtent, kMaxExtent, kMaxExtent});
   Layout::setLattSize(std::vector(extents.begin(), extents.end()));
   blaming(nrow, Layout::create);
@@ -123,7 +126,8 @@ Configuration readConfiguration(const XmlElement& cfg, const PerDirection& exten
     return fromFile(cfg, *format, extents, files, warnings);
   cfg.has("cfg_file");  // Chroma's inputs name a dummy, which is worth no warning
   const auto* start = std::get_if<GaugeStart>(&origin);
-  return start != nullptr ? generated(*start, type.as<std::string>()) : classicalStart(cfg);
+  return start != nullptr ? generated(*start, type.as<std::string>(), groupOf(cfg))
+                          : classicalStart(cfg);
 }
 
 }  // namespace latjit::detail::chroma

@@ -11,7 +11,7 @@
 
 namespace latjit::detail::chroma {
 
-/// Makes the default geometry, and returns its extents.
+/// Makes the default geometry, and returns its extents. Also checks the <Nc> beside it.
 PerDirection createLattice(const XmlElement& nrow);
 
 /// An <RNG>. With the <Generator> PHILOX its <Seed> is the key, and <Draws> have been made.
@@ -20,11 +20,11 @@ Seed readSeed(const XmlElement& rng);
 struct Configuration {
   std::string name;  // the file, or the kind of generated field
   GaugeRecord record;
-  std::function<GaugeField()> make;  // on the default geometry
+  std::function<AnyGaugeField()> make;  // on the default geometry
   GaugeBoundary boundary{};
 };
 
-/// Checks a file's header against cfg_type and the extents.
+/// Checks a file's header against cfg_type the extents and the group.
 Configuration readConfiguration(const XmlElement& cfg, const PerDirection& extents, JobFiles& files,
                                 Warnings& warnings);
 

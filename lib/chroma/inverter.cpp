@@ -1,4 +1,5 @@
 #include "inverter.h"
+#include "colours.h"
 
 #include <fmt/format.h>
 
@@ -88,6 +89,8 @@ Precision readPrecision(const std::optional<XmlElement>& element, Precision fall
 }
 
 int readLinkReals(const std::optional<XmlElement>& element, int fallback) {
+  if (element && element->as<std::string>() == "RECONS_8")
+    requireThreeColours(*element, "RECONS_8");
   return element ? element->choice<int>({{"RECONS_NONE", 18}, {"RECONS_12", 12}, {"RECONS_8", 8}})
                  : fallback;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "colours.h"
 #include "result_files.h"
 
 namespace latjit::detail::chroma {
@@ -24,6 +25,7 @@ std::vector<Kind>& kinds() {
 
 Measurement readMeasurement(const XmlElement& input, Job& job) {
   const Kind kind = kinds()[input.child("Name").choiceIndex(measurementNames())];
+  checkColoursOfMeasurement(input.child("Name"));
   const int frequency = input.has("Frequency") ? input.child("Frequency").positive<int>() : 1;
   if (job.inChain) job.objects.setFrequency(frequency);
 
@@ -67,10 +69,12 @@ InlineMeasurements::InlineMeasurements(const XmlElement& list, const GaugeRecord
   }
 }
 
-std::string InlineMeasurements::memoryTable(std::int64_t otherBytesPerSite) const {
+std::string InlineMeasurements::memoryTable(const GaugeGroup& group,
+                                            std::int64_t otherBytesPerSite) const {
   const Geometry& geometry = defaultGeometry();
+  const double scale = static_cast<double>(group.linkType().bytes()) / kColourMatrixBytes;
   const auto onSites = [&](std::int64_t bytesPerSite, std::int64_t sites) {
-    return sizeText(static_cast<double>(bytesPerSite + otherBytesPerSite) * sites);
+    return sizeText(static_cast<double>(bytesPerSite + otherBytesPerSite) * sites * scale);
   };
   std::string table;
   std::int64_t peak = kGaugeBytes;
@@ -87,7 +91,7 @@ std::string InlineMeasurements::memoryTable(std::int64_t otherBytesPerSite) cons
   return table + '\n';
 }
 
-void InlineMeasurements::run(GaugeField u, std::int64_t update, XmlWriter& xml,
+void InlineMeasurements::run(AnyGaugeField u, std::int64_t update, XmlWriter& xml,
                              const Watcher& watcher) {
   const auto isDue = [&](const Measurement& one) { return update % one.frequency == 0; };
   if (std::ranges::none_of(measurements_, isDue)) return;

@@ -66,14 +66,14 @@ class InlineMeasurements {
   const std::vector<Measurement>& all() const { return measurements_; }
   /// For `--check`: each measurement with an estimate of the memory of all fields while it runs,
   /// and the peak. The program itself holds `otherBytesPerSite`.
-  std::string memoryTable(std::int64_t otherBytesPerSite = 0) const;
+  std::string memoryTable(const GaugeGroup& group, std::int64_t otherBytesPerSite = 0) const;
   /// From now on `results` gets a copy of each measurement's output. It must outlive this.
   void copyTo(Hdf5Results& results) { copies_ = &results; }
 
   /// Adds an <elem> to the open group for each measurement whose <Frequency> divides `update`, with
   /// `u` as `default_gauge_field`. Then frees all objects. After an error `xml` has the finished
   /// ones, and the same open group.
-  void run(GaugeField u, std::int64_t update, XmlWriter& xml, const Watcher& watcher = {});
+  void run(AnyGaugeField u, std::int64_t update, XmlWriter& xml, const Watcher& watcher = {});
 
  private:
   std::string runOne(const Measurement& measurement, XmlWriter& xml);

@@ -52,14 +52,14 @@ std::int64_t bytesPerSite(FieldKind kind) {
   return kind == FieldKind::Gauge ? kGaugeBytes : siteTypeOfKind(kind).bytes();
 }
 
-void GaugeObject::fill(const GaugeField& u) {
+void GaugeObject::fill(const AnyGaugeField& u) {
   links = u;
   observables = gaugeObservables(u, boundary);
 }
 
 void QuarkObject::fill(const AnyField& s) {
   field.emplace(s);
-  if (!record.source.staggered) dirac.emplace(field->as<LatticePropagator>());
+  if (s.type() == siteTypeOf<LatticePropagator>) dirac.emplace(field->as<LatticePropagator>());
   correlator = sliceNorms(s, record.source.decayDirection);
 }
 

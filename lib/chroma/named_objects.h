@@ -19,27 +19,27 @@
 
 namespace latjit::detail::chroma {
 
-/// Sizes in double precision, for the memory estimate.
+/// Sizes in double precision and for three colours, for the memory estimate.
 inline constexpr std::int64_t kColourMatrixBytes = sizeof(ColorMatrix);
 inline constexpr std::int64_t kGaugeBytes = 4 * kColourMatrixBytes;
 inline constexpr std::int64_t kPropagatorBytes = sizeof(Propagator);
 
 struct GaugeObject {
   GaugeRecord record;
-  GaugeField links{};
+  AnyGaugeField links{};
   GaugeObservables observables{};
   GaugeBoundary boundary{};  // as far as it is known
 
   /// Also measures the observables, which most measurements repeat in their output.
-  void fill(const GaugeField& u);
-  void release() { links = GaugeField(); }
+  void fill(const AnyGaugeField& u);
+  void release() { links = AnyGaugeField(); }
 };
 
 struct QuarkObject {
   std::string id;
   QuarkRecord record;
   std::optional<AnyField> field{};
-  std::optional<LatticePropagator> dirac{};  // a second name for it, unless it is staggered
+  std::optional<LatticePropagator> dirac{};  // a second name for it, if it has that type
   std::vector<double> correlator{};  // the sum of |field|^2 on each slice of the source's j_decay
 
   /// Also measures the correlator.
@@ -49,7 +49,7 @@ struct QuarkObject {
 
 enum class FieldKind { Gauge, Propagator, Fermion, ColourMatrix, Staggered };
 
-/// Of a gauge field, that of one direction.
+/// For three colours. Of a gauge field, that of one direction.
 SiteType siteTypeOfKind(FieldKind kind);
 std::int64_t bytesPerSite(FieldKind kind);
 

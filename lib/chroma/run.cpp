@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "boundary_input.h"
+#include "colours.h"
 #include "common_groups.h"
 #include "configuration.h"
 #include "measurements.h"
@@ -72,7 +73,8 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   warnOfMendedBoundaries(root, warnings);
   warnings.flush(warningsOut);
   if (paths.checkOnly) {
-    if (Ranks::primary()) out << paths.input << " is valid\n" << measurements.memoryTable();
+    if (Ranks::primary())
+      out << paths.input << " is valid\n" << measurements.memoryTable(groupOf(root));
     return;
   }
   measurements.copyTo(arrays);
@@ -87,7 +89,7 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   writeRandomState(xml);
 
   StepLog progress(out, measurements.all().size() + 1);
-  GaugeField u;
+  AnyGaugeField u;
   progress.step("Cfg", [&] {
     u = configuration.make();
     return fmt::format("{}, {} on {}", configuration.name, fmt::join(extents, "x"),

@@ -12,7 +12,7 @@ StateSmearing readStoutSmearing(const XmlElement& state, const GaugeBoundary& bo
   const StoutParams params = readStoutState(state, boundary);
   if (params.steps == 0) return {};
   return {
-      [params](const GaugeField& u) { return stoutSmear(u, params); },
+      [params](const AnyGaugeField& u) { return stoutSmear(u, params); },
       fmt::format("stout {} {} {}", params.steps, params.rho, fmt::join(params.directions, " "))};
 }
 
@@ -24,7 +24,7 @@ StateSmearing readHexSmearing(const XmlElement& state, const GaugeBoundary& boun
                          boundary};
   if (params.steps == 0) return {};
   return {
-      [params](const GaugeField& u) { return hexSmear(u, params); },
+      [params](const AnyGaugeField& u) { return hexSmear(u, params); },
       fmt::format("HEX {} {} {} {}", params.steps, params.alpha1, params.alpha2, params.alpha3)};
 }
 

@@ -78,7 +78,7 @@ const XmlElement& MeasurementInput::xml() const { return reading_.input; }
 ObjectGetter<GaugeField> MeasurementInput::gauge(std::string_view path) const {
   const XmlElement id = xml().child(path);
   return reading_.getter(id, reading_.objects.gauge(id),
-                         [](const auto& gauge) { return gauge.links; });
+                         [](const auto& gauge) { return GaugeField(gauge.links); });
 }
 
 ObjectGetter<LatticePropagator> MeasurementInput::propagator(std::string_view path) const {

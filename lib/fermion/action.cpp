@@ -1,7 +1,6 @@
 #include <latjit/fermion/action.h>
 #include <latjit/gauge/gauge_fixing.h>
 #include <latjit/gauge/observables.h>
-#include <latjit/gauge/su3.h>
 #include <latjit/operation.h>
 #include <latjit/solver/storage.h>
 
@@ -11,10 +10,12 @@ namespace latjit {
 namespace {
 
 /// Any action is gauge covariant, so g M g^dagger is its formulas on the transformed links.
-std::optional<Stencil::Rotated> inTemporalGauge(const FermionAction& action, const GaugeField& u) {
+std::optional<Stencil::Rotated> inTemporalGauge(const FermionAction& action,
+                                                const AnyGaugeField& u) {
   constexpr int kTime = Nd - 1;
-  if (action.type.colour.size != typeOfNode(u[0].node()).colour.size) return {};  // a doublet
-  const LatticeColorMatrix g = reunitarised(fixAxialGauge(u, kTime).rotation);
+  if (u.group().fundamental(action.type).colour.size != u.group().colours())
+    return {};  // a doublet
+  const AnyField g = reunitarised(fixAxialGauge(u, kTime).rotation);
   if (!isfinite(g)) return {};  // a link is singular
   const QuarkLinks links(gaugeTransformed(u, g), action.boundary);
   Stencil stencil = detail::stencilWithinEnds(action, links);
@@ -46,31 +47,31 @@ AnyField evaluatedAs(SiteType wanted, const AnyField& x,
 
 }  // namespace
 
-QuarkLinks linksOf(const FermionAction& action, const GaugeField& u) {
+QuarkLinks linksOf(const FermionAction& action, const AnyGaugeField& u) {
   const QuarkLinks links(
       action.smearing ? action.smearing(withFrozenLinks(u, action.boundary.ends)) : u,
       action.boundary);
   return action.layers == 0 ? links : links.onLayers(action.layers);
 }
 
-Stencil stencilOf(const FermionAction& action, const GaugeField& u) {
+Stencil stencilOf(const FermionAction& action, const AnyGaugeField& u) {
   return stencilOn(action, linksOf(action, u));
 }
 
-System fermionSystem(const GaugeField& u, const FermionAction& action, Preconditioning form,
+System fermionSystem(const AnyGaugeField& u, const FermionAction& action, Preconditioning form,
                      SiteType type) {
   const Operation operation("quark operator");
-  if (type.withWord(action.type.word) != action.type || !isFloat(type.word)) {
-    throw Error("an action for a " + nameOf(action.type) + " was asked to act on a " +
-                nameOf(type) + ": name its own type of field");
+  const SiteType own = u.group().fundamental(action.type);
+  if (type.withWord(own.word) != own || !isFloat(type.word)) {
+    throw Error("an action for a " + nameOf(own) + " was asked to act on a " + nameOf(type) +
+                ": name its own type of field");
   }
   const Geometry geometry = u.size() > Nd ? u[0].geometry() : geometryOf(u);
-  const Space space{action.layers == 0 ? geometry : geometry.extended(action.layers), all,
-                    action.type};
+  const Space space{action.layers == 0 ? geometry : geometry.extended(action.layers), all, own};
   const QuarkLinks links = linksOf(action, u);
   System system = detail::systemWithinEnds(stencilSystem(stencilOn(action, links), space, form),
                                            action.boundary.ends);
-  if (type != action.type) {
+  if (type != own) {
     const Operator exact = system.op;
     const auto narrowed = [](const Operator& n) {
       return StoredForms(n).in({Precision::Single, 18});
@@ -78,21 +79,21 @@ System fermionSystem(const GaugeField& u, const FermionAction& action, Precondit
     system.op =
         exact.factor ? normalOperator(narrowed(*exact.factor), exact.shift) : narrowed(exact);
   }
-  if (type == action.type && !action.sourceIn && !action.sourceOnLayers && !action.solutionOut)
+  if (type == own && !action.sourceIn && !action.sourceOnLayers && !action.solutionOut)
     return system;
 
-  const auto entered = [action, links, m = system.op.stencil](const AnyField& b) {
-    return evaluatedAs(action.type, b, [&](const AnyExpr& given) {
+  const auto entered = [action, own, links, m = system.op.stencil](const AnyField& b) {
+    return evaluatedAs(own, b, [&](const AnyExpr& given) {
       const AnyExpr source = action.sourceIn ? action.sourceIn(given) : given;
       if (!action.sourceOnLayers) return source;
-      return action.sourceOnLayers(
-          links, inPrecisionOf(action.type, m->support ? m->support(source) : source));
+      return action.sourceOnLayers(links,
+                                   inPrecisionOf(own, m->support ? m->support(source) : source));
     });
   };
   return {system.op,
           [=](const AnyField& b) { return evaluatedAs(type, system.prepare(entered(b)), {}); },
           [=](const AnyField& y, const AnyField& b) {
-            const AnyField x = system.reconstruct(evaluatedAs(action.type, y, {}), entered(b));
+            const AnyField x = system.reconstruct(evaluatedAs(own, y, {}), entered(b));
             return evaluatedAs(type, x, action.solutionOut);
           }};
 }

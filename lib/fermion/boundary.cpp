@@ -29,10 +29,10 @@ std::optional<AnyExpr> boundaryPhase(const Geometry& geometry, const FermionBoun
   return phase;
 }
 
-GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
-                        const std::array<double, Nd>& scales) {
+AnyGaugeField withBoundary(const AnyGaugeField& u, const FermionBoundary& boundary,
+                           const std::array<double, Nd>& scales) {
   const Geometry geometry = geometryOf(u);
-  GaugeField links = withFrozenLinks(u, boundary.ends);
+  AnyGaugeField links = withFrozenLinks(u, boundary.ends);
   for (int mu = 0; mu < Nd; ++mu) {
     if (const auto phase = boundaryPhase(geometry, boundary, mu, 1, scales[mu]))
       links[mu] = *phase * links[mu];
@@ -40,8 +40,8 @@ GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
   return links;
 }
 
-QuarkLinks::QuarkLinks(const GaugeField& u, const FermionBoundary& boundary)
-    : fields_(std::make_shared<const GaugeField>(withFrozenLinks(u, boundary.ends))),
+QuarkLinks::QuarkLinks(const AnyGaugeField& u, const FermionBoundary& boundary)
+    : fields_(std::make_shared<const AnyGaugeField>(withFrozenLinks(u, boundary.ends))),
       boundary_(boundary) {}
 
 std::optional<AnyExpr> QuarkLinks::boundaryTerm() const {

@@ -34,9 +34,9 @@ void addAxialCurrent(LatticeReal& density, const QuarkLinks& links, const Domain
 
 }  // namespace
 
-WallPropagator solveWallPropagator(const GaugeField& u, const DomainWallParams& params,
+WallPropagator solveWallPropagator(const AnyGaugeField& u, const DomainWallParams& params,
                                    Preconditioning form, const Inverse& inverse,
-                                   const LatticePropagator& source, int direction) {
+                                   const AnyField& source, int direction) {
   detail::checkIndex("the direction of time", direction, Nd);
   FermionAction action = domainWallFermions(params);
   action.solutionOut = nullptr;
@@ -50,7 +50,7 @@ WallPropagator solveWallPropagator(const GaugeField& u, const DomainWallParams& 
   WallCorrelators found;
   found.bulk.resize(half);
 
-  System system = fermionSystem(u, action, form, action.type);
+  System system = fermionSystem(u, action, form, u.group().fundamental(action.type));
   system.reconstruct = [&, onLayers = system.reconstruct](const AnyField& y, const AnyField& f) {
     const AnyField psi = onLayers(y, f);
     if (mirrored) addAxialCurrent(axial, links, params, psi, f, direction);
@@ -63,7 +63,7 @@ WallPropagator solveWallPropagator(const GaugeField& u, const DomainWallParams& 
   };
   const auto [field, columns] =
       solvePropagator(solverOf(system, inverse), source, QuarkSpins::Full, action.layers);
-  const auto s = field.as<LatticePropagator>();
+  const AnyField& s = field;
   if (mirrored) found.conservedAxial = sliceSums(axial, direction);
   found.localAxial = sliceSums(-localInnerProductReal(s, Gamma(1 << direction) * s), direction);
   found.midpoint = sliceSums(midpoint, direction);
@@ -72,14 +72,15 @@ WallPropagator solveWallPropagator(const GaugeField& u, const DomainWallParams& 
 }
 
 // With S_1 the propagator at the mass 1, eps = g5 (1 - 2 S_1).
-LatticePropagator chiralDefect(const GaugeField& u, DomainWallParams params, Preconditioning form,
-                               const Inverse& inverse, const LatticePropagator& s) {
+AnyField chiralDefect(const AnyGaugeField& u, DomainWallParams params, Preconditioning form,
+                      const Inverse& inverse, const AnyField& s) {
   params.mass = 1;
   const FermionAction action = domainWallFermions(params);
-  const AnySolver solver = solverOf(fermionSystem(u, action, form, action.type), inverse);
-  const auto sign = [&](const LatticePropagator& x) -> LatticePropagator {
+  const AnySolver solver =
+      solverOf(fermionSystem(u, action, form, u.group().fundamental(action.type)), inverse);
+  const auto sign = [&](const AnyField& x) -> AnyField {
     const AnyField solution = solvePropagator(solver, x, QuarkSpins::Full, action.layers).field;
-    return Gamma(15) * (x - 2 * solution.as<LatticePropagator>());
+    return Gamma(15) * (x - 2 * solution);
   };
   return 0.25 * (s - sign(sign(s)));
 }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <latjit/fermion/klein_gordon.h>
 
+#include "colours.h"
 #include "fermion_action.h"
 
 namespace latjit::detail::chroma {
@@ -13,6 +14,7 @@ constexpr double kLeastTadpole = 0.5;  // the fourth root of the plaquette at a 
 template <StaggeredAction kAction>
 void readStaggered(const XmlElement& action, ActionInput& result) {
   action.allowOnly({"FermAct", "Mass", "u0", "epsilon", "FermState", "FermionBC", "boundary"});
+  if (kAction == StaggeredAction::Hisq) requireThreeColours(action.child("FermAct"), "HISQ");
   StaggeredParams& params = result.staggered = {kAction};
   if (const auto epsilon = action.optionalChild("epsilon")) {
     if (kAction == StaggeredAction::Naive) {

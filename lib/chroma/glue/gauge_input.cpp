@@ -24,7 +24,7 @@ StoutParams readStoutState(const XmlElement& state, const GaugeBoundary& boundar
           .boundary = boundary};
 }
 
-GaugeField GaugeState::operator()(const GaugeField& u) const {
+AnyGaugeField GaugeState::operator()(const AnyGaugeField& u) const {
   return stoutSmear(withFrozenLinks(withFactors(u, boundary.factors), boundary.ends), stout);
 }
 

@@ -16,7 +16,7 @@ StoutParams readStoutState(const XmlElement& state, const GaugeBoundary& boundar
 
 /// A <GaugeState>: the boundary, and then any smearing.
 struct GaugeState {
-  GaugeField operator()(const GaugeField& u) const;
+  AnyGaugeField operator()(const AnyGaugeField& u) const;
   /// Whether it does more than give the frozen links their values.
   bool changesFreeLinks() const { return stout.steps != 0 || boundary.hasFactors(); }
 

@@ -26,7 +26,7 @@ Directions readSmearedDirections(const XmlElement& group) {
 }
 
 LinkSmearing readNoSmearing(const XmlElement& /*group*/, const GaugeBoundary& boundary) {
-  return [=](const GaugeField& u) { return withFrozenLinks(u, boundary); };
+  return [=](const AnyGaugeField& u) { return withFrozenLinks(u, boundary); };
 }
 
 LinkSmearing readApe(const XmlElement& group, const GaugeBoundary& boundary) {
@@ -36,7 +36,7 @@ LinkSmearing readApe(const XmlElement& group, const GaugeBoundary& boundary) {
                          .steps = group.child("link_smear_num").atLeast(0),
                          .projection = version >= 2 ? readProjection(group) : ProjectionParams(),
                          .boundary = boundary};
-  return [=](const GaugeField& u) { return apeSmear(u, params); };
+  return [=](const AnyGaugeField& u) { return apeSmear(u, params); };
 }
 
 LinkSmearing readHyp(const XmlElement& group, const GaugeBoundary& boundary) {
@@ -47,7 +47,7 @@ LinkSmearing readHyp(const XmlElement& group, const GaugeBoundary& boundary) {
   if (version >= 3) params.steps = group.child("num_smear").atLeast(0);
   if (version >= 4) params.directions = readSmearedDirections(group);
   if (version >= 5) params.projection = readProjection(group);
-  return [=](const GaugeField& u) { return hypSmear(u, params); };
+  return [=](const AnyGaugeField& u) { return hypSmear(u, params); };
 }
 
 LinkSmearing readStout(const XmlElement& group, const GaugeBoundary& boundary) {
@@ -58,7 +58,7 @@ LinkSmearing readStout(const XmlElement& group, const GaugeBoundary& boundary) {
                                              : readDirectionFlags(group.child("smear_dirs")),
                            .steps = group.child("link_smear_num").atLeast(0),
                            .boundary = boundary};
-  return [=](const GaugeField& u) { return stoutSmear(u, params); };
+  return [=](const AnyGaugeField& u) { return stoutSmear(u, params); };
 }
 
 }  // namespace

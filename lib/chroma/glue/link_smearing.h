@@ -8,7 +8,7 @@
 
 namespace latjit::detail::chroma {
 
-using LinkSmearing = std::function<GaugeField(const GaugeField&)>;
+using LinkSmearing = std::function<AnyGaugeField(const AnyGaugeField&)>;
 
 /// By <LinkSmearingType>: NONE, APE_SMEAR, HYP_SMEAR or STOUT_SMEAR. Checks, and computes nothing.
 LinkSmearing readLinkSmearing(const XmlElement& group, const GaugeBoundary& boundary = {});

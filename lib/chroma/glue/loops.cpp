@@ -105,7 +105,7 @@ Action readWilsonLoops(const XmlElement& input, Job& job) {
     xml.write("t_dir", params.timeDirection);
     writeObservables(xml, state.original().observables);
     writeObservables(xml, gauge.observables, "Link_observables");
-    const GaugeField& u = gauge.links;
+    const AnyGaugeField& u = gauge.links;
     if (kind & kSpatialLoops) writeLoops(xml, 1, length, spatialWilsonLoops(u, params));
     if (kind & kTemporalLoops) writeLoops(xml, 2, length, temporalWilsonLoops(u, params));
     if (kind & kOffAxisLoops) writeLoops(xml, 3, length, offAxisWilsonLoops(u, params));

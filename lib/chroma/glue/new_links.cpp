@@ -146,7 +146,7 @@ Action readApplyFermionState(const XmlElement& input, Job& job) {
   const Derivation fields = readStateDerivation(input, job);
   const FermionState state = readFermionState(fields.param.child("FermState"));
   fields.to->boundary = state.boundary.ends;
-  return changingLinks(fields, [state](const GaugeField& u) {
+  return changingLinks(fields, [state](const AnyGaugeField& u) {
     return withBoundary(state.smearing(u), state.boundary);
   });
 }
@@ -173,7 +173,7 @@ Action readWilsonFlow(const XmlElement& input, Job& job) {
   job.objects.reserveWork(2 * kGaugeBytes + 2 * kColourMatrixBytes);
 
   return [=](XmlWriter& xml) {
-    const FlowedField flowed = wilsonFlow(fields.from->links, params);
+    const AnyFlowedField flowed = wilsonFlow(fields.from->links, params);
     fields.to->fill(flowed.links);
     writeProgramInfo(xml);
     fields.writeStart(xml, "GaugeObservables");
@@ -196,7 +196,7 @@ Action readGaugeFixing(const XmlElement& input, Job& job) {
   job.objects.reserveWork(kColourMatrixBytes);
 
   return [=](XmlWriter& xml) {
-    const FixedGauge fixed = fixGauge(fields.from->links, params);
+    const AnyFixedGauge fixed = fixGauge(fields.from->links, params);
     fields.to->fill(fixed.links);
     rotation->field.emplace(fixed.rotation);
     writeProgramInfo(xml);

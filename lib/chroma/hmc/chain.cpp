@@ -10,6 +10,7 @@
 #include <ostream>
 
 #include "boundary_input.h"
+#include "colours.h"
 #include "common_groups.h"
 #include "hmc/growing_hdf5.h"
 #include "hmc/growing_xml.h"
@@ -294,11 +295,11 @@ void checkStartOfChain(const XmlElement& cfg, const Configuration& configuration
                        configuration.name, nameOf(configuration.boundary), nameOf(boundary)));
 }
 
-GaugeField startOfChain(const Configuration& configuration, const GaugeBoundary& boundary) {
+AnyGaugeField startOfChain(const Configuration& configuration, const GaugeBoundary& boundary) {
   constexpr double kRounding = 1e-13;
-  GaugeField u = withFrozenLinks(configuration.make(), boundary);
+  AnyGaugeField u = withFrozenLinks(configuration.make(), boundary);
   for (int mu = 0; mu < Nd; ++mu) {
-    LatticeColorMatrix unitary = u[mu];
+    AnyField unitary = u[mu];
     reunitariseFreeLinks(unitary, mu, boundary);
     if (toDouble(globalMax(localNorm2(unitary - u[mu]))) >= kRounding * kRounding) u[mu] = unitary;
   }
@@ -314,7 +315,7 @@ void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostrea
   if (paths.checkOnly) {
     if (!Ranks::primary()) return;
     progress << paths.input << " is valid\n"
-             << input.measurements.memoryTable(input.updater.bytesPerSite);
+             << input.measurements.memoryTable(groupOf(input.root), input.updater.bytesPerSite);
     return;
   }
   input.measurements.copyTo(arrays);

@@ -13,7 +13,7 @@ namespace latjit::detail::chroma {
 
 /// What one update is given. The writers are inside its <Update>.
 struct UpdateContext {
-  GaugeField& links;
+  AnyGaugeField& links;
   std::int64_t number;
   bool warmUp;
   XmlWriter& output;
@@ -48,6 +48,6 @@ void checkStartOfChain(const XmlElement& cfg, const Configuration& configuration
 
 /// The start of a chain: reunitarised, unless the links are in SU(3) to rounding already. So those
 /// of a checkpoint keep their bits. The frozen ones get their values.
-GaugeField startOfChain(const Configuration& configuration, const GaugeBoundary& boundary);
+AnyGaugeField startOfChain(const Configuration& configuration, const GaugeBoundary& boundary);
 
 }  // namespace latjit::detail::chroma

@@ -12,6 +12,7 @@
 #include <set>
 #include <sstream>
 
+#include "colours.h"
 #include "common_groups.h"
 
 namespace latjit::detail::chroma {
@@ -104,7 +105,8 @@ void Checkpoints::begin(const XmlElement& cfg, const Configuration& links, const
   const bool isFile = links.name != cfg.get<std::string>("cfg_type");
   const std::vector<int>& nrow = defaultGeometry().extents();
   const std::string checksum =
-      isFile ? checksumText(shareGaugeHeader(links.name, {{nrow[0], nrow[1], nrow[2], nrow[3]}}))
+      isFile ? checksumText(shareGaugeHeader(links.name, {{nrow[0], nrow[1], nrow[2], nrow[3]}},
+                                             groupOf(cfg).colours()))
              : links.name;
   const auto stated = cfg.optionalChild("checksum");
   if (isFile && stated && stated->as<std::string>() != checksum) {
@@ -184,7 +186,7 @@ Checkpoints::Stamp Checkpoints::stampOf(const GaugeRecord& record) const {
 GaugeHeader Checkpoints::requireOwn(const std::string& path, std::int64_t update) const {
   GaugeHeader header;
   try {
-    header = readGaugeHeader(path);
+    header = readGaugeHeader(path, {}, std::nullopt);
   } catch (const Error& error) {
     failAsOther(path, fmt::format("something that cannot be read ({})", error.what()));
   }

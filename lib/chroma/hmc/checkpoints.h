@@ -15,7 +15,7 @@ namespace latjit::detail::chroma {
 
 /// All that a chain carries from one update to the next.
 struct ChainState {
-  GaugeField links;
+  AnyGaugeField links;
   Seed seed;
   std::int64_t update = 0;       // the last that was finished
   std::int64_t warmUpsLeft = 0;  // of those that have their own numbers

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <latjit/gauge/observables.h>
 
+#include <algorithm>
+
+#include "colours.h"
 #include "glue/gauge_input.h"
 #include "values.h"
 
@@ -72,6 +75,7 @@ GaugeAction readTreeLevelAction(const XmlElement& action) {
 }
 
 GaugeAction readOneLoopAction(const XmlElement& action) {
+  requireThreeColours(action.child("Name"), "LW_1LOOP_GAUGEACT");
   return oneLoopSymanzikAction(action.get<double>("beta"), action.child("u0").positive<double>());
 }
 
@@ -135,14 +139,14 @@ GaugeAction readSpatialSymanzikAction(const XmlElement& action) {
   action.getOr("u_t", 1.0);  // no spatial loop has a link in time
   GaugeAction result = readSpectrumCouplings(action, 1, 0);
   result.temporalPlaquette = result.rectangleShortInTime = 0;
-  result.constant = action.getOr("ZeroEnergy", 0.0) / Nc;
+  result.constant = action.getOr("ZeroEnergy", 0.0) / groupOf(action).colours();
   return result;
 }
 
 GaugeAction readTemporalSymanzikAction(const XmlElement& action) {
   GaugeAction result = readSpectrumCouplings(action, action.child("u_t").positive<double>(), 0);
   result.spatialPlaquette = result.spatialRectangle = 0;
-  result.constant = action.getOr("ZeroEnergy", 0.0) / Nc;
+  result.constant = action.getOr("ZeroEnergy", 0.0) / groupOf(action).colours();
   return result;
 }
 
@@ -169,7 +173,9 @@ GaugeAction readCoarseFineAction(const XmlElement& action) {
 GaugeAction readOneLoopCoarseFineAction(const XmlElement& action) {
   const auto beta = action.get<double>("beta");
   const auto xi = action.child("xi").positive<double>();
-  const auto corrected = [&](const char* name) { return beta + 2 * Nc * action.get<double>(name); };
+  const auto corrected = [&](const char* name) {
+    return beta + 2 * groupOf(action).colours() * action.get<double>(name);
+  };
   return withCoarseDirectionsOf(
       action, {corrected("coeff_ff") * xi * xi, beta, corrected("coeff_cc") / (xi * xi)});
 }

@@ -178,7 +178,7 @@ void runOneTrajectory(const ChromaFiles& paths, std::ostream& progress, std::ost
     return;
   }
 
-  GaugeField u = startOfChain(configuration, boundary);
+  AnyGaugeField u = startOfChain(configuration, boundary);
   const Trajectory trajectory =
       runTrajectory(u, dynamics.hmc, {.warmUp = true, .monitorForces = true});
   warnings.flush(warningsOut);

@@ -1,5 +1,7 @@
 #include "any_object.h"
 
+#include "colours.h"
+
 namespace latjit::detail::chroma {
 namespace {
 
@@ -27,12 +29,6 @@ ObjectType readObjectType(const XmlElement& element) {
 
 std::string_view typeName(FieldKind kind) { return kObjectTypes[static_cast<int>(kind)].first; }
 
-GaugeField linksOf(const ObjectField& fields) {
-  GaugeField links(Nd);
-  for (int mu = 0; mu < Nd; ++mu) links[mu] = fields[mu].as<LatticeColorMatrix>();
-  return links;
-}
-
 ExistingObject findObject(Job& job, const XmlElement& id, FieldKind kind) {
   if (kind == FieldKind::Gauge) {
     const auto gauge = job.objects.gauge(id);
@@ -42,8 +38,9 @@ ExistingObject findObject(Job& job, const XmlElement& id, FieldKind kind) {
   const bool staggered = kind == FieldKind::Staggered;
   if ((staggered || kind == FieldKind::Propagator) && !job.objects.holdsField(id, kind)) {
     const auto quark = staggered ? job.objects.anyStaggeredQuark(id) : job.objects.anyQuark(id);
-    return {ObjectRecord::of(quark->record), [quark, kind] {
-              AnyField stored(siteTypeOfKind(kind), quark->field.value().geometry());
+    return {ObjectRecord::of(quark->record),
+            [quark, type = groupOf(id).fundamental(siteTypeOfKind(kind))] {
+              AnyField stored(type, quark->field.value().geometry());
               stored = *quark->field;
               return ObjectField{stored};
             }};
@@ -57,7 +54,7 @@ std::function<void(const ObjectField&)> declareObject(Job& job, const XmlElement
   if (kind == FieldKind::Gauge) {
     const auto gauge = job.objects.declareGauge(id, record.write);
     gauge->boundary = record.boundary;
-    return [gauge](const ObjectField& fields) { gauge->fill(linksOf(fields)); };
+    return [gauge](const ObjectField& fields) { gauge->fill(AnyGaugeField(fields)); };
   }
   if (record.quark) {
     const auto quark = job.objects.declare(id, *record.quark);

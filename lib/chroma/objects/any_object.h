@@ -16,7 +16,6 @@ struct ObjectType {
 ObjectType readObjectType(const XmlElement& element);
 /// Chroma's name, without a precision.
 std::string_view typeName(FieldKind kind);
-GaugeField linksOf(const ObjectField& fields);
 
 struct ExistingObject {
   ObjectRecord record;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "any_object.h"
+#include "colours.h"
 
 namespace latjit::detail::chroma {
 
@@ -31,7 +32,8 @@ Action readGaussianObject(const XmlElement& input, Job& job) {
   return [=](XmlWriter& /*xml*/) {
     ObjectField fields;
     for (int i = 0; i < (kind == FieldKind::Gauge ? Nd : 1); ++i)
-      gaussian(fields.emplace_back(siteTypeOfKind(kind), defaultGeometry()));
+      gaussian(
+          fields.emplace_back(groupOf(id).fundamental(siteTypeOfKind(kind)), defaultGeometry()));
     fill(fields);
     return readName(id);
   };

@@ -8,6 +8,7 @@
 #include <latjit/qdp/scidac_io.h>
 #include <latjit/ranks.h>
 
+#include "colours.h"
 #include "object_file.h"
 
 namespace latjit::detail::chroma {
@@ -28,17 +29,17 @@ void checkGaugeFamily(const GaugeHeader& header, FileFamily family) {
 /// Checks the header of an existing file of another field than links, and returns its quark record,
 /// if it has one.
 std::optional<QuarkRecord> inspectFile(const std::string& path, FileFamily family, FieldKind kind,
-                                       const PerDirection& extents) {
+                                       const PerDirection& extents, const GaugeGroup& group) {
   if (family == FileFamily::Szin) {
     szinPropagatorPrecision(path, extents);
     return {};
   }
   const ScidacSummary summary = shareScidacSummary(path, extents);
-  const std::uint64_t reals = bytesPerSite(kind) / sizeof(double);
+  const std::uint64_t reals = group.fundamental(siteTypeOfKind(kind)).words();
   if (summary.siteReals != reals) {
     throw Error(
-        fmt::format("{}: expected a {}, of {} reals a site, found {}; check the object_type", path,
-                    typeName(kind), reals, summary.siteReals));
+        fmt::format("{}: expected a {}, of {} reals a site, found {}; check the object_type and Nc",
+                    path, typeName(kind), reals, summary.siteReals));
   }
   const auto record = XmlElement::parseIfXml(summary.recordText, path + " (record)");
   if (!record || (kind != FieldKind::Propagator && kind != FieldKind::Staggered)) return {};
@@ -57,8 +58,9 @@ ObjectRecord checkFile(const XmlElement& name, FileFamily family, FieldKind kind
   if (!planned.has_value()) {
     return blaming(name, [&]() -> ObjectRecord {
       job.files.addInput(path, fmt::format("the file that is read on line {}", name.line()));
-      if (kind != FieldKind::Gauge) return {{}, inspectFile(path, family, kind, job.extents)};
-      const GaugeHeader header = shareGaugeHeader(path, job.extents);
+      if (kind != FieldKind::Gauge)
+        return {{}, inspectFile(path, family, kind, job.extents, groupOf(name))};
+      const GaugeHeader header = shareGaugeHeader(path, job.extents, groupOf(name).colours());
       checkGaugeFamily(header, family);
       return {{}, {}, boundaryOf(header)};
     });
@@ -79,10 +81,12 @@ ObjectRecord checkFile(const XmlElement& name, FileFamily family, FieldKind kind
 
 /// Also learns how to write the file's record.
 ObjectField loadObject(const std::string& path, FileFamily family, FieldKind kind, Job& job,
-                       const GaugeBoundary& expected, GaugeRecord& record) {
+                       const GaugeGroup& group, const GaugeBoundary& expected,
+                       GaugeRecord& record) {
   if (kind == FieldKind::Gauge) {
-    const LoadedGaugeField file = loadGaugeField(
-        path, defaultGeometry(), expected.open() ? OpenFields::Accepted : OpenFields::Refused);
+    const AnyLoadedGaugeField file =
+        loadGaugeField(path, group, defaultGeometry(),
+                       expected.open() ? OpenFields::Accepted : OpenFields::Refused);
     if (file.warning) job.warnings.add(*file.warning);
     record = [header = file.header](XmlWriter& xml) { writeGaugeRecord(xml, header); };
     return {file.links.begin(), file.links.end()};
@@ -92,7 +96,7 @@ ObjectField loadObject(const std::string& path, FileFamily family, FieldKind kin
     return {loadSzinPropagator(path)};
   }
   const std::string text = shareScidacSummary(path, job.extents).recordText;
-  AnyField field(siteTypeOfKind(kind), defaultGeometry());
+  AnyField field(group.fundamental(siteTypeOfKind(kind)), defaultGeometry());
   QDP::XMLReader fileXml, recordXml;
   QDP::QDPFileReader(fileXml, path).read(recordXml, field);
   requireFiniteField(field, path);
@@ -119,7 +123,7 @@ Action readReadObject(FileFamily family, const XmlElement& input, Job& job) {
   const bool isOwn = job.files.objectFile(readName(name)).has_value();
   return [=, &job](XmlWriter& xml) {
     const std::string path = isOwn ? job.atUpdate(readName(name)) : readName(name);
-    fill(loadObject(path, family, kind, job, known.boundary, *record));
+    fill(loadObject(path, family, kind, job, groupOf(id), known.boundary, *record));
     // A chain's files are never replaced by other contents.
     if (isOwn && !job.inChain) Ranks::onFirst([&] { checkNotReplaced(path); });
     xml.write("object_id", readName(id));

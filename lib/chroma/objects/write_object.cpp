@@ -13,7 +13,7 @@ namespace {
 /// The form also carries the records, the precision and the slices of other fields than links.
 void saveObject(const std::string& path, const ObjectField& fields, const GaugeForm& form) {
   if (fields.size() == Nd) {
-    saveGaugeField(path, linksOf(fields), form);
+    saveGaugeField(path, AnyGaugeField(fields), form);
   } else if (form.format == GaugeFormat::Szin) {
     saveSzinPropagator(path, fields[0].as<LatticePropagator>(), form.precision, form.window);
   } else {

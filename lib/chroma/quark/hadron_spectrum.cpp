@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <latjit/measure/hadrons.h>
 
+#include "colours.h"
 #include "spectrum_groups.h"
 
 namespace latjit::detail::chroma {
@@ -23,6 +24,7 @@ struct SpectrumPair {
 
 SpectrumParams readSpectrumParams(const XmlElement& param) {
   readVersion(param, 1, 1);
+  if (param.get<bool>("BaryonP")) requireThreeColours(param.child("BaryonP"), "a baryon");
   return {.mesons = param.get<bool>("MesonP"),
           .currents = param.get<bool>("CurrentP"),
           .baryons = param.get<bool>("BaryonP"),
@@ -77,12 +79,12 @@ void writeCurrents(XmlWriter& xml, const std::string& group, const CurrentCorrel
   xml.pop();
 }
 
-void measurePair(XmlWriter& xml, const SpectrumPair& pair, const GaugeField& u,
+void measurePair(XmlWriter& xml, const SpectrumPair& pair, const AnyGaugeField& u,
                  const SpectrumParams& params) {
   const QuarkRecord& record = pair.quarks.first->record;
   const MomentumProjector projector = projectorFrom(record.source, params.momenta);
-  const LatticePropagator& s1 = *pair.quarks.first->dirac;
-  const LatticePropagator& s2 = *pair.quarks.second->dirac;
+  const AnyField& s1 = *pair.quarks.first->field;
+  const AnyField& s2 = *pair.quarks.second->field;
 
   xml.push("elem");
   writePairHeaders(xml, {pair.quarks}, false);
@@ -97,7 +99,8 @@ void measurePair(XmlWriter& xml, const SpectrumPair& pair, const GaugeField& u,
   }
   if (params.baryons) {
     writeHadrons(xml, pair.prefix + "_Wilson_Baryons", "baryon_num", "barprop",
-                 baryonCorrelators(s1, s2, projector, {timeBoundary(record), params.timeReversal}),
+                 baryonCorrelators(*pair.quarks.first->dirac, *pair.quarks.second->dirac, projector,
+                                   {timeBoundary(record), params.timeReversal}),
                  projector);
   }
   xml.pop();

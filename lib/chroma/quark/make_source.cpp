@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "boundary_input.h"
+#include "colours.h"
 #include "common_groups.h"
 #include "configuration.h"
 #include "measurements.h"
@@ -15,7 +16,7 @@
 namespace latjit::detail::chroma {
 namespace {
 
-using SourceMaker = std::function<AnyField(const GaugeField&)>;
+using SourceMaker = std::function<AnyField(const AnyGaugeField&)>;
 using SourceReader = SourceMaker(const SourceHeader&, Job&);
 
 FixedCoordinate readSourceSlice(const SourceHeader& header, const Job& job) {
@@ -25,8 +26,8 @@ FixedCoordinate readSourceSlice(const SourceHeader& header, const Job& job) {
 
 SourceMaker fromProfile(const SourceHeader& header, const std::function<LatticeComplex()>& profile,
                         const Shape& shape = {}) {
-  return [type = header.fieldType(), profile, shape](const GaugeField& u) {
-    return quarkSource(type, profile(), shape.links(u), shape.quark);
+  return [type = header.fieldType(), profile, shape](const AnyGaugeField& u) {
+    return quarkSource(u.group().fundamental(type), profile(), shape.links(u), shape.quark);
   };
 }
 
@@ -104,6 +105,7 @@ SourceMaker readBoundarySource(const SourceHeader& header, Job& job) {
   const auto end =
       group.child("direction")
           .choice<LatticeEnd>({{"PLUS", LatticeEnd::Lower}, {"MINUS", LatticeEnd::Upper}});
+  requireThreeColours(group.child("SourceType"), header.type);
   const bool wall = header.type == "SF_WALL_SOURCE";
   const XmlElement place = group.child(wall ? "t_source" : "t_srce");
   const int slice = sliceOfBoundaryLink(ends, end, Layout::lattSize().toVector());
@@ -112,7 +114,7 @@ SourceMaker readBoundarySource(const SourceHeader& header, Job& job) {
                            header.statedTime));
   }
   const Shape shape = wall ? Shape() : readSourceShape(group, header.fieldType(), job);
-  return [=, site = header.site](const GaugeField& u) {
+  return [=, site = header.site](const AnyGaugeField& u) {
     const LatticePropagator source = boundarySource(wall ? wallProfile({}) : pointProfile(site),
                                                     withFrozenLinks(u, ends), ends, end);
     return shapeSource(shape.links(u), AnyField(source), shape.quark);
@@ -136,7 +138,7 @@ Dilution readDilution(const SourceHeader& header, Job& job) {
       group.child(name).fail("diluted noise is not smeared or displaced; remove this");
   }
   Dilution dilution{.slice = readSourceSlice(header, job),
-                    .colours = readMask(group.child("color_mask"), Nc),
+                    .colours = readMask(group.child("color_mask"), groupOf(group).colours()),
                     .spins = readMask(group.child("spin_mask"), Ns)};
   const auto readThree = [](const XmlElement& element) {
     const std::vector<int> values = element.list<int>(Nd - 1);
@@ -146,7 +148,7 @@ Dilution readDilution(const SourceHeader& header, Job& job) {
   const XmlElement list = group.child("spatial_mask");
   dilution.sitesInCell.clear();
   for (const XmlElement& member : list.elems()) dilution.sitesInCell.push_back(readThree(member));
-  blaming(list, [&] { checkDilution(dilution); });
+  blaming(list, [&] { checkDilution(dilution, groupOf(group)); });
   return dilution;
 }
 
@@ -200,7 +202,7 @@ Action readFermionSource(const XmlElement& input, Job& job) {
                                                ObjectRecord::of({gauge->record, header}));
 
   return [=](XmlWriter& xml) {
-    const LatticeFermion field = dilutedZNSource(n, seed, dilution);
+    const AnyField field = dilutedZNSource(n, seed, dilution, groupOf(ids));
     source->field.emplace(field);
     writeProgramInfo(xml);
     writeRandomState(xml);

@@ -58,7 +58,7 @@ void measureMesonSum(XmlWriter& xml, const MesonSum& sum, const MomentumParams& 
   std::vector<MesonTerm> terms;
   terms.reserve(sum.pairs.size());
   for (std::size_t i = 0; i < sum.pairs.size(); ++i) {
-    terms.push_back({*sum.pairs[i].first->dirac, *sum.pairs[i].second->dirac, sum.matrices[i].first,
+    terms.push_back({*sum.pairs[i].first->field, *sum.pairs[i].second->field, sum.matrices[i].first,
                      sum.matrices[i].second});
   }
   const MomentumProjector projector = projectorFrom(sum.pairs[0].first->record.source, momenta);

@@ -1,5 +1,5 @@
-// PROPAGATOR, PROPAGATOR_STAG and PROPAGATOR_FERM: M^-1 times a source of twelve columns, of three,
-// or of one.
+// PROPAGATOR, PROPAGATOR_STAG and PROPAGATOR_FERM: M^-1 times a source of 4 N columns, of N, or of
+// one.
 #include <fmt/format.h>
 #include <latjit/measure/propagator.h>
 #include <latjit/solver/solve.h>
@@ -76,20 +76,20 @@ void writeSolves(XmlWriter& xml, const std::vector<ColumnSolve>& columns,
 
 /// The <Param> of both.
 struct Inversion {
-  AnySolver solverOn(const GaugeField& u, const SolverParams& params) const {
+  AnySolver solverOn(const AnyGaugeField& u, const SolverParams& params) const {
     return solverOf(fermionSystem(action.state.smearing(u), action.fermions, action.preconditioning,
-                                  action.fermions.type),
+                                  u.group().fundamental(action.fermions.type)),
                     krylov(params));
   }
   /// Also gives the correlators of domain-wall quarks, if the input asks for them.
-  SolvedPropagator<AnyField> solve(const GaugeField& u, const SolverParams& params,
+  SolvedPropagator<AnyField> solve(const AnyGaugeField& u, const SolverParams& params,
                                    const QuarkObject& source,
                                    std::optional<WallCorrelators>& walls) const {
     if (!action.walls || !header.obsvP || spins != QuarkSpins::Full)
       return solvePropagator(solverOn(u, params), *source.field, spins, action.fermions.layers);
-    const WallPropagator solved = solveWallPropagator(
-        action.state.smearing(u), *action.walls, action.preconditioning, krylov(params),
-        source.field->as<LatticePropagator>(), params.sliceDirection.value_or(Nd - 1));
+    const WallPropagator solved =
+        solveWallPropagator(action.state.smearing(u), *action.walls, action.preconditioning,
+                            krylov(params), *source.field, params.sliceDirection.value_or(Nd - 1));
     walls = solved.correlators;
     return {solved.field, solved.columns};
   }

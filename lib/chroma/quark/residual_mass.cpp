@@ -61,10 +61,9 @@ Action readResidualMass(const XmlElement& input, Job& job) {
 
   return [=](XmlWriter& xml) {
     const SourceHeader& source = quark->record.source;
-    const auto s = quark->field->as<LatticePropagator>();
-    const LatticePropagator defect =
-        chiralDefect(action.state.smearing(gauge->links), *action.walls, action.preconditioning,
-                     krylov(solver), s);
+    const AnyField& s = *quark->field;
+    const AnyField defect = chiralDefect(action.state.smearing(gauge->links), *action.walls,
+                                         action.preconditioning, krylov(solver), s);
     const auto write = [&](const char* group, const char* name, const auto& density) {
       writeInGroup(xml, group, name,
                    countedFrom(source, sliceSums(density, source.decayDirection)));

@@ -119,18 +119,18 @@ Shape readSourceShape(const XmlElement& group, SiteType type, Job& job) {
                    group, type, job);
 }
 
-std::function<SinkOperator(const GaugeField&)> readSink(const SinkHeader& header, SiteType type,
-                                                        Job& job) {
+std::function<SinkOperator(const AnyGaugeField&)> readSink(const SinkHeader& header, SiteType type,
+                                                           Job& job) {
   header.group.child("SinkType").choiceIndex({"POINT_SINK", "SHELL_SINK", "WALL_SINK"});
   if (header.type == "WALL_SINK") {
     readVersion(header.group, 1, 1);
-    return [direction = header.decayDirection](const GaugeField&) -> SinkOperator {
+    return [direction = header.decayDirection](const AnyGaugeField&) -> SinkOperator {
       return [direction](const AnyField& s) { return wallSink(s, direction); };
     };
   }
   const Shape shape = header.type == "POINT_SINK" ? readPointShape(header.group, type, job)
                                                   : readShellShape(header.group, true, type, job);
-  return [shape](const GaugeField& u) -> SinkOperator {
+  return [shape](const AnyGaugeField& u) -> SinkOperator {
     return [links = shape.links(u), quark = shape.quark](const AnyField& s) {
       return shapeSink(links, s, quark);
     };

@@ -11,7 +11,9 @@ namespace latjit::detail::chroma {
 
 struct Shape {
   QuarkShape quark{};
-  LinkSmearing links = [](const GaugeField& u) { return u; };  // gives the links that `quark` uses
+  LinkSmearing links = [](const AnyGaugeField& u) {
+    return u;
+  };  // gives the links that `quark` uses
 };
 
 /// The length of a displacement or a derivative.
@@ -23,7 +25,7 @@ Shape readSourceShape(const XmlElement& group, SiteType type, Job& job);
 using SinkOperator = std::function<AnyField(const AnyField&)>;
 
 /// The result takes the plain links, and smears them once for all uses of the operator.
-std::function<SinkOperator(const GaugeField&)> readSink(const SinkHeader& header, SiteType type,
-                                                        Job& job);
+std::function<SinkOperator(const AnyGaugeField&)> readSink(const SinkHeader& header, SiteType type,
+                                                           Job& job);
 
 }  // namespace latjit::detail::chroma

@@ -13,7 +13,8 @@ int timeBoundary(const QuarkRecord& record) {
   return record.propagator->boundary[record.source.decayDirection];
 }
 
-LinksOfPair linksOfPair(const GaugeField& u, const QuarkRecord& first, const QuarkRecord& second) {
+LinksOfPair linksOfPair(const AnyGaugeField& u, const QuarkRecord& first,
+                        const QuarkRecord& second) {
   const FermionBoundary& one = first.propagator->phases;
   const FermionBoundary& other = second.propagator->phases;
   if (one == other) return withBoundary(u, one);

@@ -14,7 +14,8 @@ using Quark = std::shared_ptr<const QuarkObject>;
 int timeBoundary(const QuarkRecord& record);
 
 /// `u` with the boundary condition of each quark.
-LinksOfPair linksOfPair(const GaugeField& u, const QuarkRecord& first, const QuarkRecord& second);
+LinksOfPair linksOfPair(const AnyGaugeField& u, const QuarkRecord& first,
+                        const QuarkRecord& second);
 
 /// Fails at `element` unless the sources share j_decay and their time, and if asked the quarks
 /// their time boundary. Warns if the sources are on different sites.

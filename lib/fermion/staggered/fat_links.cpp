@@ -13,7 +13,6 @@
 #include <latjit/gauge/staples.h>
 #include <latjit/tape.h>
 
-#include <array>
 #include <cmath>
 
 namespace latjit {
@@ -30,14 +29,14 @@ struct LevelWeights {
   double fiveToSeven = 6;  // c5 / c7
 };
 
-LatticeColorMatrix fatLink(const GaugeField& links, int mu, const LevelWeights& weights) {
-  const LatticeColorMatrix& link = links[mu];
-  const auto around = [&](int a, const LatticeColorMatrix& middle) {
+AnyField fatLink(const AnyGaugeField& links, int mu, const LevelWeights& weights) {
+  const AnyField& link = links[mu];
+  const auto around = [&](int a, const AnyField& middle) {
     const int nu = (mu + 1 + a) % Nd;
     return staples(middle, mu, links[nu], nu);
   };
-  std::array<LatticeColorMatrix, kAcross> inner;
-  std::array<LatticeColorMatrix, kAcross> outer;
+  AnyGaugeField inner(links.group(), kAcross, link.geometry());
+  AnyGaugeField outer = inner.zeros();
   fuse([&] {
     for (int a = 0; a < kAcross; ++a) inner[a] = weights.fiveToSeven * link + around(a, link);
     for (int a = 0; a < kAcross; ++a) {
@@ -52,25 +51,27 @@ LatticeColorMatrix fatLink(const GaugeField& links, int mu, const LevelWeights& 
          around(1, outer[1]) + around(2, outer[2]);
 }
 
-GaugeField fatLinks(const GaugeField& links, const LevelWeights& weights) {
+AnyGaugeField fatLinks(const AnyGaugeField& links, const LevelWeights& weights) {
   geometryOf(links);
-  GaugeField fat(Nd);
+  AnyGaugeField fat = links.zeros();
   for (int mu = 0; mu < Nd; ++mu) checkpoint([&] { fat[mu] = fatLink(links, mu, weights); });
   return fat;
 }
 
 }  // namespace
 
-GaugeField fat7Links(const GaugeField& u) { return fatLinks(u, {.oneLink = 1.0 / 8, .lepage = 0}); }
+AnyGaugeField fat7Links(const AnyGaugeField& u) {
+  return fatLinks(u, {.oneLink = 1.0 / 8, .lepage = 0});
+}
 
-GaugeField hisqFatLinks(const GaugeField& w, double naikEpsilon) {
+AnyGaugeField hisqFatLinks(const AnyGaugeField& w, double naikEpsilon) {
   if (!std::isfinite(naikEpsilon)) {
     throw Error(fmt::format("the Naik epsilon must be finite, not {}", naikEpsilon));
   }
   return fatLinks(w, {.oneLink = 1 + naikEpsilon / 8, .lepage = -1.0 / 8});
 }
 
-GaugeField asqtadFatLinks(const GaugeField& u, double tadpole) {
+AnyGaugeField asqtadFatLinks(const AnyGaugeField& u, double tadpole) {
   if (!(tadpole > 0 && tadpole <= 1))
     throw Error(
         fmt::format("the tadpole factor u0 must be above 0 and at most 1, not {}", tadpole));
@@ -82,7 +83,7 @@ GaugeField asqtadFatLinks(const GaugeField& u, double tadpole) {
   return fatLinks(u, weights);
 }
 
-ColorMatrixExpr naikLink(const GaugeField& w, int mu) {
+AnyExpr naikLink(const AnyGaugeField& w, int mu) {
   return w[mu] * shift(w[mu] * shift(w[mu], FORWARD, mu), FORWARD, mu);
 }
 

@@ -40,7 +40,8 @@ struct Hops {
             "the chemical potential ({}, {}) gives a hop that is not finite at order {}", mu.real(),
             mu.imag(), k));
       }
-      return OScalar<detail::ComplexSite<W>>(cmplx(value.real(), value.imag()));
+      using Word = std::conditional_t<std::is_same_v<W, float>, float, double>;
+      return OScalar<detail::ComplexSite<Word>>(cmplx(value.real(), value.imag()));
     };
     return factor(length) * forward(psi, kTime) - factor(-length) * backward(psi, kTime);
   }
@@ -138,6 +139,7 @@ auto StaggeredHopping<W>::derivative(int k, const Vector& psi, std::complex<doub
 
 template struct StaggeredHopping<double>;
 template struct StaggeredHopping<float>;
+template struct StaggeredHopping<AnySite>;
 
 template <class W>
 StaggeredHopping<W> storedHopping(const StaggeredHopping<>& d, const HoppingStorage& storage) {
@@ -162,17 +164,18 @@ double threeLinkWeight(const StaggeredParams& params) {
   return -(1 + params.naikEpsilon) / (24 * params.tadpole * params.tadpole);
 }
 
-StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params,
-                                    const ForceFilter& filter) {
+AnyStaggeredHopping staggeredHopping(const AnyGaugeField& u, const StaggeredParams& params,
+                                     const ForceFilter& filter) {
   const Operation operation("staggered links");
   const Geometry geometry = geometryOf(u);
   checkStaggered(geometry, params);
-  StaggeredHopping<> d{u, {}};
+  AnyStaggeredHopping d{u, {}};
   if (params.action != StaggeredAction::Naive) {
     const bool hisq = params.action == StaggeredAction::Hisq;
-    const GaugeField w = hisq ? projectedOntoU3(fat7Links(u), filter) : u;
-    d = {hisq ? hisqFatLinks(w, params.naikEpsilon) : asqtadFatLinks(w, params.tadpole),
-         GaugeField(Nd), threeLinkWeight(params)};
+    if (hisq) u.group().requireThreeColours("HISQ");
+    const AnyGaugeField w = hisq ? AnyGaugeField(projectedOntoU3(fat7Links(u), filter)) : u;
+    d = {hisq ? hisqFatLinks(w, params.naikEpsilon) : asqtadFatLinks(w, params.tadpole), u.zeros(),
+         threeLinkWeight(params)};
     for (int nu = 0; nu < Nd; ++nu) {
       const LatticeComplex phase = hopPhase(geometry, params.boundary, nu, kNaikLength);
       checkpoint([&] { d.threeLink[nu] = phase * naikLink(w, nu); });
@@ -180,6 +183,12 @@ StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& 
   }
   for (int nu = 0; nu < Nd; ++nu) d.oneLink[nu] *= hopPhase(geometry, params.boundary, nu, 1);
   return d;
+}
+
+StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params,
+                                    const ForceFilter& filter) {
+  const AnyStaggeredHopping d = staggeredHopping(AnyGaugeField(u), params, filter);
+  return {d.oneLink, d.threeLink, d.threeLinkWeight};
 }
 
 }  // namespace latjit

@@ -7,11 +7,12 @@
 namespace latjit {
 namespace {
 
-Stencil staggeredStencil(const StaggeredHopping<>& given, double mass, std::complex<double> mu) {
+Stencil staggeredStencil(const AnyStaggeredHopping& given, double mass, std::complex<double> mu) {
   if (!std::isfinite(mass)) throw Error(fmt::format("the mass must be finite, not {}", mass));
-  const auto d = std::make_shared<const StaggeredHopping<>>(given);
-  Stencil m{.hop = [d, mu](const AnyExpr& x, Dagger dagger) -> AnyExpr {
-              const auto psi = formulaOf<LatticeColorVector>(x);
+  const auto d = std::make_shared<const AnyStaggeredHopping>(given);
+  const SiteType type = d->oneLink.group().fundamental(siteTypeOf<LatticeColorVector>);
+  Stencil m{.hop = [d, type, mu](const AnyExpr& x, Dagger dagger) -> AnyExpr {
+              const AnyExpr psi(converted(x.node(), type));
               return dagger == Dagger::No ? (*d)(psi, mu) : -(*d)(psi, -std::conj(mu));
             },
             .diagonal = [mass](const AnyExpr& x, Dagger /*dagger*/) { return mass * x; }};
@@ -19,8 +20,8 @@ Stencil staggeredStencil(const StaggeredHopping<>& given, double mass, std::comp
     m.inverseDiagonal = [mass](const AnyExpr& x, Dagger /*dagger*/) { return x / mass; };
   if (mu.real() == 0) m.mass = mass;
   // Declared, since on the unit links of a toy run the fields would fit better packings.
-  for (const LatticeColorMatrix& link : d->oneLink) m.hints.push_back({link.node(), Packing::Full});
-  for (const LatticeColorMatrix& link : d->threeLink)
+  for (const AnyField& link : d->oneLink) m.hints.push_back({link.node(), Packing::Full});
+  for (const AnyField& link : d->threeLink)
     m.hints.push_back({link.node(), Packing::TwoRowsAndPhase});
   return m;
 }
@@ -28,7 +29,8 @@ Stencil staggeredStencil(const StaggeredHopping<>& given, double mass, std::comp
 LinearSystem<LatticeColorVector> inForm(Preconditioning form, const StaggeredHopping<>& d,
                                         double mass, std::complex<double> mu = 0) {
   const Space space{d.geometry(), all, siteTypeOf<LatticeColorVector>};
-  return typed<LatticeColorVector>(stencilSystem(staggeredStencil(d, mass, mu), space, form));
+  const AnyStaggeredHopping same{d.oneLink, d.threeLink, d.threeLinkWeight};
+  return typed<LatticeColorVector>(stencilSystem(staggeredStencil(same, mass, mu), space, form));
 }
 
 }  // namespace
@@ -36,14 +38,19 @@ LinearSystem<LatticeColorVector> inForm(Preconditioning form, const StaggeredHop
 FermionAction staggeredFermions(double mass, const StaggeredParams& params,
                                 const ForceFilter& filter) {
   const auto formulas = [mass, weight = threeLinkWeight(params)](const QuarkLinks& u) {
-    const GaugeField& links = u.fields();
-    StaggeredHopping<> d{GaugeField(Nd), GaugeField(links.size() - Nd), weight};
-    for (int i = 0; i < links.size(); ++i) (i < Nd ? d.oneLink : d.threeLink)[i % Nd] = links[i];
-    return staggeredStencil(d, mass, 0);
+    const AnyGaugeField& links = u.fields();
+    const auto part = [](auto first, auto last) {
+      return AnyGaugeField(std::vector<AnyField>(first, last));
+    };
+    return staggeredStencil(
+        {part(links.begin(), links.begin() + Nd), part(links.begin() + Nd, links.end()), weight},
+        mass, 0);
   };
-  const auto smearing = [params, filter](const GaugeField& u) {
-    const StaggeredHopping<> d = staggeredHopping(u, params, filter);
-    return concat(d.oneLink, d.threeLink);
+  const auto smearing = [params, filter](const AnyGaugeField& u) {
+    const AnyStaggeredHopping d = staggeredHopping(u, params, filter);
+    std::vector<AnyField> both(d.oneLink.begin(), d.oneLink.end());
+    for (const AnyField& link : d.threeLink) both.push_back(link);
+    return AnyGaugeField(std::move(both));
   };
   return {.formulas = formulas, .type = siteTypeOf<LatticeColorVector>, .smearing = smearing};
 }

@@ -14,12 +14,11 @@ constexpr double kLargestExponent = 0.25;
 constexpr int kSeriesOrder = 12;
 
 /// exp(x), or given a direction, its derivative along that.
-LatticeHalfPropagator exponentialOrSlope(
-    const LatticeHalfPropagator& x, int squarings, const Subset& sites,
-    const std::optional<LatticeHalfPropagator>& direction = {}) {
+AnyField exponentialOrSlope(const AnyField& x, int squarings, const Subset& sites,
+                            const std::optional<AnyField>& direction = {}) {
   const double scale = std::ldexp(1.0, -squarings);
-  LatticeHalfPropagator value(x.geometry(), sites);
-  LatticeHalfPropagator slope(x.geometry(), sites);
+  AnyField value(x.type(), x.geometry(), sites);
+  AnyField slope(x.type(), x.geometry(), sites);
   value = 1;
   for (int n = kSeriesOrder; n > 0; --n) {
     if (direction) slope = scale / n * (*direction * hermitian(value) + hermitian(x) * slope);
@@ -35,14 +34,13 @@ LatticeHalfPropagator exponentialOrSlope(
 }  // namespace
 
 // At a Hermitian x, the derivative is its own adjoint.
-LatticeHalfPropagator blockExponential(const LatticeHalfPropagator& x, double bound,
-                                       const Subset& sites) {
+AnyField blockExponential(const AnyField& x, double bound, const Subset& sites) {
   int squarings = 0;
   while (std::ldexp(kLargestExponent, squarings) < bound) ++squarings;
   return withRule(
-      x, [=](const LatticeHalfPropagator& at) { return exponentialOrSlope(at, squarings, sites); },
-      [=](const LatticeHalfPropagator& at, const ChiralBlock& adjoint) {
-        LatticeHalfPropagator direction(at.geometry(), sites);
+      x, [=](const AnyField& at) { return exponentialOrSlope(at, squarings, sites); },
+      [=](const AnyField& at, const ChiralBlock& adjoint) {
+        AnyField direction(at.type(), at.geometry(), sites);
         direction = adjoint;
         return exponentialOrSlope(at, squarings, sites, direction);
       });

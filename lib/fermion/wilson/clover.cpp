@@ -16,25 +16,27 @@ namespace {
 constexpr double kLargestInverseError = 1e-10;
 
 /// A unit vector with no pattern among its components.
-HalfFermion probe() {
-  HalfFermion vector;
-  constexpr int kWords = kSite<HalfFermion::Site>.words();
-  for (int i = 0; i < kWords; ++i) vector.words()[i] = std::sin(1.0 + i * i);
-  return vector / sqrt(localNorm2(vector));
+AnyExpr probeFor(SiteType block) {
+  const SiteType type =
+      block.withSpin({Rank::Vector, 2}).withColour({Rank::Vector, block.colour.size});
+  std::vector<double> words(type.words());
+  for (int i = 0; i < type.words(); ++i) words[i] = std::sin(1.0 + i * i);
+  const double norm = std::sqrt(std::inner_product(words.begin(), words.end(), words.begin(), 0.0));
+  for (double& word : words) word /= norm;
+  return AnyExpr(hostValue(type, words.data()));
 }
 
 /// Starts counting the sites at which the inverse is wrong or not finite.
-Pending<Integer> invert(LatticeHalfPropagator& inverse, const ChiralBlock& block,
-                        const Subset& sites) {
-  const HalfFermion v = probe();
+Pending<Integer> invert(AnyField& inverse, const ChiralBlock& block, const Subset& sites) {
+  const AnyExpr v = probeFor(inverse.type());
   const auto miss = hermitian(block) * (hermitian(inverse) * v) - v;
   inverse = inverseHermitian(block);
   return later::sum(!(localNorm2(miss) <= kLargestInverseError * kLargestInverseError), sites);
 }
 
-ChiralBlocks emptyBlocks(const Geometry& geometry, const Subset& sites, Packing packing) {
-  ChiralBlocks blocks{LatticeHalfPropagator(geometry, sites),
-                      LatticeHalfPropagator(geometry, sites)};
+ChiralBlocks emptyBlocks(SiteType type, const Geometry& geometry, const Subset& sites,
+                         Packing packing) {
+  ChiralBlocks blocks{AnyField(type, geometry, sites), AnyField(type, geometry, sites)};
   blocks.upper.storeAs({packing});
   blocks.lower.storeAs({packing});
   return blocks;
@@ -42,7 +44,7 @@ ChiralBlocks emptyBlocks(const Geometry& geometry, const Subset& sites, Packing 
 
 ChiralBlocks inverted(const ChiralBlock& upper, const ChiralBlock& lower, const Geometry& geometry,
                       const Subset& sites) {
-  ChiralBlocks inverse = emptyBlocks(geometry, sites, Packing::Hermitian);
+  ChiralBlocks inverse = emptyBlocks(typeOfNode(upper.node()), geometry, sites, Packing::Hermitian);
   const KnownToFit byConstruction;
   Pending<Integer> upperFaults;
   Pending<Integer> lowerFaults;
@@ -104,7 +106,7 @@ ChiralBlocks ChiralBlocks::inverseOf(const BlockFunction& f, const Subset& sites
 
 CloverTerm::CloverTerm(const QuarkLinks& u, const WilsonParams& params)
     : diagonal_(diagonalOf(params)), boundaryTerm_(u.boundaryTerm()), form_(params.cloverForm) {
-  const GaugeField links = u.fieldsWithPhases();
+  const AnyGaugeField links = u.fieldsWithPhases();
   const int time = params.anisotropy.timeDirection;
   for (const auto& [mu, nu] : kPlanes) {
     const double k = mu == time || nu == time ? params.cloverTemporal
@@ -113,6 +115,8 @@ CloverTerm::CloverTerm(const QuarkLinks& u, const WilsonParams& params)
     strengths_.push_back(fieldStrength(links, mu, nu));
   }
 }
+
+SiteType CloverTerm::blockType() const { return strengths_[0].type().withSpin({Rank::Matrix, 2}); }
 
 ChiralBlock CloverTerm::linearBlock(Chirality chirality, double number, double scale) const {
   const auto term = [&](std::size_t plane) {
@@ -129,7 +133,7 @@ ChiralBlock CloverTerm::linearBlock(Chirality chirality, double number, double s
 // No field strength has an eigenvalue beyond +-i.
 ChiralBlock CloverTerm::bulkBlock(Chirality chirality, const Subset& sites) const {
   if (form_ == CloverForm::Linear) return linearBlock(chirality, diagonal_, 1);
-  LatticeHalfPropagator exponent(strengths_[0].geometry(), sites);
+  AnyField exponent(blockType(), strengths_[0].geometry(), sites);
   exponent = linearBlock(chirality, 0, 1 / diagonal_);
   double bound = 0;
   for (const double weight : weights_) bound += std::abs(weight / diagonal_);
@@ -138,12 +142,12 @@ ChiralBlock CloverTerm::bulkBlock(Chirality chirality, const Subset& sites) cons
 
 ChiralBlock CloverTerm::block(Chirality chirality, const Subset& sites) const {
   const ChiralBlock bulk = bulkBlock(chirality, sites);
-  return boundaryTerm_ ? bulk + formulaOf<LatticeReal>(*boundaryTerm_) : bulk;
+  return boundaryTerm_ ? bulk + *boundaryTerm_ : bulk;
 }
 
 ChiralBlocks CloverTerm::on(const Subset& sites) const {
   ChiralBlocks blocks =
-      emptyBlocks(strengths_[0].geometry(), sites,
+      emptyBlocks(blockType(), strengths_[0].geometry(), sites,
                   form_ == CloverForm::Linear ? Packing::Clover : Packing::Hermitian);
   const KnownToFit byConstruction;
   blocks.upper = block(Chirality::Upper, sites);

@@ -1,5 +1,5 @@
 // The site-diagonal part A of the clover operator (wilson.h). It commutes with gamma_5, so it is
-// two Hermitian 6x6 blocks, of which statements read the lower triangles only.
+// two Hermitian 2N x 2N blocks, of which statements read the lower triangles only.
 #pragma once
 
 #include <latjit/fermion/wilson.h>
@@ -17,13 +17,13 @@ double diagonalOf(const WilsonParams& params);
 /// A Hermitian operator within each site.
 using SiteFactor = std::function<AnyExpr(const AnyExpr& x)>;
 
-using ChiralBlock = Expr<LatticeHalfPropagator::Site>;
+/// A matrix of two spins and N colours.
+using ChiralBlock = AnyExpr;
 /// Such as a polynomial. The result must be Hermitian.
 using BlockFunction = std::function<ChiralBlock(const ChiralBlock&)>;
 
 /// exp(x), for a Hermitian x with no eigenvalue beyond +-bound. A tape can differentiate it.
-LatticeHalfPropagator blockExponential(const LatticeHalfPropagator& x, double bound,
-                                       const Subset& sites);
+AnyField blockExponential(const AnyField& x, double bound, const Subset& sites);
 
 /// A, or a function of it.
 struct ChiralBlocks {
@@ -34,8 +34,8 @@ struct ChiralBlocks {
   /// f(A)^-1. Throws if a block is singular.
   ChiralBlocks inverseOf(const BlockFunction& f, const Subset& sites) const;
 
-  LatticeHalfPropagator upper;
-  LatticeHalfPropagator lower;
+  AnyField upper;
+  AnyField lower;
 };
 
 /// Holds the six field strengths, from which it builds blocks on all sites or on one parity.
@@ -55,6 +55,7 @@ class CloverTerm {
  private:
   enum class Chirality : bool { Upper, Lower };
 
+  SiteType blockType() const;
   ChiralBlock linearBlock(Chirality chirality, double number, double scale) const;
   ChiralBlock bulkBlock(Chirality chirality, const Subset& sites) const;
   ChiralBlock block(Chirality chirality, const Subset& sites) const;
@@ -63,7 +64,7 @@ class CloverTerm {
   std::optional<AnyExpr> boundaryTerm_;
   CloverForm form_;
   std::vector<double> weights_;  // -k / 2, by plane
-  std::vector<LatticeColorMatrix> strengths_;
+  std::vector<AnyField> strengths_;
 };
 
 }  // namespace latjit::detail

@@ -23,7 +23,7 @@ GaugeGroup GaugeGroup::of(const AnyExpr& x) {
 std::string GaugeGroup::name() const { return fmt::format("SU({})", colours_); }
 
 SiteType GaugeGroup::fundamental(SiteType type) const {
-  if (!type.colour.scalar()) type.colour.size = colours_;
+  if (type.colour.size % Nc == 0) type.colour.size = type.colour.size / Nc * colours_;
   return type;
 }
 

@@ -17,10 +17,10 @@ struct TapedStencil {
 }  // namespace
 
 AnyQuarkAction dynamicalQuarks(const FermionAction& action, Preconditioning form) {
-  return [=](const GaugeField& u) -> AnyDifferentiableOperator {
-    const Operator n = fermionSystem(u, action, form, action.type).op;
+  return [=](const AnyGaugeField& u) -> AnyDifferentiableOperator {
+    const Operator n = fermionSystem(u, action, form, u.group().fundamental(action.type)).op;
     const auto taped = std::make_shared<TapedStencil>();
-    const auto record = [=](Tape& tape, const GaugeField& links, const AnyField& y,
+    const auto record = [=](Tape& tape, const AnyGaugeField& links, const AnyField& y,
                             const AnyField& x) {
       std::optional<ContinuedVectors> v;
       untaped([&] { v.emplace(continued(n, y, x)); });
@@ -48,7 +48,7 @@ std::shared_ptr<ActionTerm> diagonalLogDeterminant(const WilsonParams& params, d
         fmt::format("a log-determinant needs a finite number of flavours, not {}", flavours));
   }
   return std::make_shared<detail::DensityTerm>(
-      [=](const GaugeField& u) { return -flavours * cloverLogDeterminant(u, params, sites); },
+      [=](const AnyGaugeField& u) { return -flavours * cloverLogDeterminant(u, params, sites); },
       sites,
       "the determinant of the clover term is not positive and finite on some site: check the "
       "links, the mass and the clover coefficients");

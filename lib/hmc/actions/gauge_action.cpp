@@ -143,7 +143,10 @@ GaugeAction oneLoopSymanzikAction(double beta, double u0) {
   checkPositive("u0", u0);
   const double alpha = -4 * std::log(u0) / 3.06839;
   const double scale = -beta / (u0 * u0);
-  return isotropicAction(beta, scale * (1 + 0.4805 * alpha) / 20, scale * 0.03325 * alpha);
+  GaugeAction action =
+      isotropicAction(beta, scale * (1 + 0.4805 * alpha) / 20, scale * 0.03325 * alpha);
+  action.onlyForThreeColours = true;
+  return action;
 }
 
 GaugeAction spectrumAction(double beta, double us, double ut, double omega) {
@@ -200,6 +203,7 @@ std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smea
   for (const WeightedLoop& loop : loops) checkLoop(loop, action.boundary);
   const auto density = [loops, action](const AnyGaugeField& u) {
     checkBoundary(action.boundary, geometryOf(u).extents());
+    if (action.onlyForThreeColours) u.group().requireThreeColours("the one-loop Symanzik action");
     auto total = densityOfLoop(u, loops[0], action);
     for (std::size_t i = 1; i < loops.size(); ++i)
       total = total + densityOfLoop(u, loops[i], action);

@@ -12,7 +12,7 @@ PseudofermionTerm::PseudofermionTerm(AnyQuarkAction n, int count, SubtractMean s
   if (!n_) throw Error("a pseudofermion action was given an empty function as its operator");
 }
 
-void PseudofermionTerm::refresh(const GaugeField& links) {
+void PseudofermionTerm::refresh(const AnyGaugeField& links) {
   reset();
   phi_.clear();
   const Operator op = n_(links).op;
@@ -33,7 +33,7 @@ bool PseudofermionTerm::copyPseudofermions(const ActionTerm& from) {
   return true;
 }
 
-double PseudofermionTerm::action(const GaugeField& links) {
+double PseudofermionTerm::action(const AnyGaugeField& links) {
   const Operator op = n_(links).op;
   double total = 0;
   for (const AnyField& phi : pseudofermionsOf(op)) total += actionOf(links, op, phi);
@@ -43,13 +43,13 @@ double PseudofermionTerm::action(const GaugeField& links) {
   return total - 0.5 * space.type.words() * sites * count_;
 }
 
-void PseudofermionTerm::record(Tape& tape, const GaugeField& links) {
+void PseudofermionTerm::record(Tape& tape, const AnyGaugeField& links) {
   std::optional<AnyDifferentiableOperator> n;
   untaped([&] { n = n_(links); });
   for (const AnyField& phi : pseudofermionsOf(n->op)) recordOne(tape, links, *n, phi);
 }
 
-void PseudofermionTerm::recordSolution(Tape& tape, const GaugeField& links,
+void PseudofermionTerm::recordSolution(Tape& tape, const AnyGaugeField& links,
                                        const AnyDifferentiableOperator& n, const AnyField& x,
                                        double weight) {
   AnyField y = n.op.image.vector();

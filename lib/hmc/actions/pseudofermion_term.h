@@ -6,25 +6,26 @@
 
 namespace latjit::detail {
 
-class PseudofermionTerm : public ActionTerm {
+class PseudofermionTerm : public AnyActionTerm {
  public:
   PseudofermionTerm(AnyQuarkAction n, int count, SubtractMean subtractMean);
 
-  void refresh(const GaugeField& links) override;
+  void refresh(const AnyGaugeField& links) override;
   bool hasPseudofermions() const override { return true; }
   bool copyPseudofermions(const ActionTerm& from) override;
-  double action(const GaugeField& links) override;
-  void record(Tape& tape, const GaugeField& links) override;
+  double action(const AnyGaugeField& links) override;
+  void record(Tape& tape, const AnyGaugeField& links) override;
   std::int64_t iterations() const override { return iterations_; }
 
  protected:
-  virtual AnyField heatBath(const GaugeField& links, const Operator& op, const AnyField& eta) = 0;
-  virtual double actionOf(const GaugeField& links, const Operator& op, const AnyField& phi) = 0;
-  virtual void recordOne(Tape& tape, const GaugeField& links, const AnyDifferentiableOperator& n,
+  virtual AnyField heatBath(const AnyGaugeField& links, const Operator& op,
+                            const AnyField& eta) = 0;
+  virtual double actionOf(const AnyGaugeField& links, const Operator& op, const AnyField& phi) = 0;
+  virtual void recordOne(Tape& tape, const AnyGaugeField& links, const AnyDifferentiableOperator& n,
                          const AnyField& phi) = 0;
 
   /// Adds to the tape the derivative of weight b^dagger x, for a solution x.
-  static void recordSolution(Tape& tape, const GaugeField& links,
+  static void recordSolution(Tape& tape, const AnyGaugeField& links,
                              const AnyDifferentiableOperator& n, const AnyField& x, double weight);
   int counted(const SolveResult& result);
 

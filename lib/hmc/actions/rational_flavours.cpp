@@ -57,17 +57,19 @@ class RationalTerm final : public PseudofermionTerm {
   }
 
  private:
-  AnyField heatBath(const GaugeField& /*links*/, const Operator& op, const AnyField& eta) override {
+  AnyField heatBath(const AnyGaugeField& /*links*/, const Operator& op,
+                    const AnyField& eta) override {
     return applied(params_.action.reciprocal, op, eta);
   }
 
-  double actionOf(const GaugeField& /*links*/, const Operator& op, const AnyField& phi) override {
+  double actionOf(const AnyGaugeField& /*links*/, const Operator& op,
+                  const AnyField& phi) override {
     const AnyField image = applied(params_.action.function, op, phi);
     if (check_) check_(normalOperator(op, shift_), phi, lastIterations_);
     return toDouble(norm2(image, op.domain.sites));
   }
 
-  void recordOne(Tape& tape, const GaugeField& links, const AnyDifferentiableOperator& n,
+  void recordOne(Tape& tape, const AnyGaugeField& links, const AnyDifferentiableOperator& n,
                  const AnyField& phi) override {
     const PartialFractions& r = params_.force.function;
     std::vector<AnyField> x;

@@ -34,7 +34,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
 
  private:
   /// (W^dagger)^-1 = W (W^dagger W)^-1
-  AnyField heatBath(const GaugeField& links, const Operator& op, const AnyField& eta) override {
+  AnyField heatBath(const AnyGaugeField& links, const Operator& op, const AnyField& eta) override {
     AnyField phi = op(eta, Dagger::Yes);
     if (!w_) return phi;
     // The lighter quark's vectors serve the heavier, but not the other way round.
@@ -45,13 +45,13 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
   }
 
   /// 2 Re <b, x> - |N x|^2 is of second order in the error of x.
-  double actionOf(const GaugeField& links, const Operator& op, const AnyField& phi) override {
+  double actionOf(const AnyGaugeField& links, const Operator& op, const AnyField& phi) override {
     const AnyField b = w_ ? partnerOf(op, links).op(phi, Dagger::Yes) : phi;
     const AnyField x = solutionOfN(op, b, nullptr);
     return toDouble(2 * innerProductReal(b, x, op.domain.sites) - norm2(op(x), op.image.sites));
   }
 
-  void recordOne(Tape& tape, const GaugeField& links, const AnyDifferentiableOperator& n,
+  void recordOne(Tape& tape, const AnyGaugeField& links, const AnyDifferentiableOperator& n,
                  const AnyField& phi) override {
     std::optional<AnyDifferentiableOperator> w;
     AnyField x = n.op.domain.vector();
@@ -67,7 +67,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
     w->record(tape, links, twice, x);
   }
 
-  AnyDifferentiableOperator partnerOf(const Operator& op, const GaugeField& links) const {
+  AnyDifferentiableOperator partnerOf(const Operator& op, const AnyGaugeField& links) const {
     AnyDifferentiableOperator w = w_(links);
     const Space& space = w.op.domain;
     if (space.type != op.domain.type) {

@@ -22,9 +22,10 @@ double usualLargestEigenvalue(const StaggeredParams& quarks) {
 
 /// D_oe, of an action whose links are smeared already.
 AnyQuarkAction hopOntoOddSites(const FermionAction& action) {
-  return [action](const GaugeField& u) -> AnyDifferentiableOperator {
-    return {*fermionSystem(u, action, Preconditioning::EvenOdd, action.type).op.factor,
-            [action](Tape& tape, const GaugeField& links, const AnyField& y, const AnyField& x) {
+  return [action](const AnyGaugeField& u) -> AnyDifferentiableOperator {
+    return {*fermionSystem(u, action, Preconditioning::EvenOdd, u.group().fundamental(action.type))
+                 .op.factor,
+            [action](Tape& tape, const AnyGaugeField& links, const AnyField& y, const AnyField& x) {
               tape.add(localInnerProductReal(y, stencilOf(action, links).hop(x, Dagger::No)), odd);
             }};
   };

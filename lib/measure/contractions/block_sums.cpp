@@ -28,8 +28,9 @@ std::vector<SpinEntry> entriesOf(const SpinMatrix& matrix) {
 
 /// Fields are numbered as they come, so that the order of the products is the same on every rank.
 int BlockSums::numberOf(const Block& block) {
-  const auto field = std::ranges::find(fields_, &block.field) - fields_.begin();
-  if (field == std::ssize(fields_)) fields_.push_back(&block.field);
+  const auto termOf = [](const AnyExpr& x) { return x.node().get(); };
+  const auto field = std::ranges::find(fields_, termOf(block.field), termOf) - fields_.begin();
+  if (field == std::ssize(fields_)) fields_.push_back(block.field);
   return static_cast<int>(field) * kBlocks + block.row * Ns + block.column;
 }
 
@@ -46,7 +47,7 @@ void BlockSums::add(int function, Coefficient weight, const Block& a, const Bloc
 
 void BlockSums::accumulate(LatticeComplex& sum, Coefficient weight, const Product& product) const {
   const auto block = [&](int i) {
-    return peekSpin(*fields_[product[i] / kBlocks], product[i] / Ns % Ns, product[i] % Ns);
+    return peekSpin(fields_[product[i] / kBlocks], product[i] / Ns % Ns, product[i] % Ns);
   };
   if (product.size() == 2) {
     sum += hostComplex(weight) * localInnerProduct(block(0), block(1));
@@ -85,8 +86,8 @@ std::vector<Correlator> BlockSums::correlators(const MomentumProjector& projecto
   return result;
 }
 
-void addLoop(BlockSums& sums, int function, const LatticePropagator& s1,
-             const LatticePropagator& s2, const SpinMatrix& sink, const SpinMatrix& source) {
+void addLoop(BlockSums& sums, int function, const AnyExpr& s1, const AnyExpr& s2,
+             const SpinMatrix& sink, const SpinMatrix& source) {
   for (const SpinEntry& a : entriesOf(Gamma(15) * sink)) {
     for (const SpinEntry& b : entriesOf(source * Gamma(15))) {
       sums.add(function, a.value * b.value, {s2, a.row, b.column}, {s1, a.column, b.row});

@@ -1,5 +1,5 @@
 // Contractions with their spin sums worked out on the host. The spin matrices of hadrons are
-// sparse, so a contraction is a short sum of products of the propagators' 3x3 colour blocks, and
+// sparse, so a contraction is a short sum of products of the propagators' colour blocks, and
 // different hadrons need the same products. Each distinct product is computed once, by a kernel
 // that loads only its blocks.
 #pragma once
@@ -28,7 +28,7 @@ std::vector<SpinEntry> entriesOf(const SpinMatrix& matrix);
 class BlockSums {
  public:
   struct Block {
-    const LatticePropagator& field;  // must outlive this object
+    AnyExpr field;  // a propagator
     int row;
     int column;
   };
@@ -51,12 +51,12 @@ class BlockSums {
   void accumulate(LatticeComplex& sum, Coefficient weight, const Product& product) const;
 
   int count_;
-  std::vector<const LatticePropagator*> fields_;
+  std::vector<AnyExpr> fields_;
   std::map<Product, Weights> products_;
 };
 
 /// Adds tr[(g5 s2 g5)^dagger sink s1 source] to a function.
-void addLoop(BlockSums& sums, int function, const LatticePropagator& s1,
-             const LatticePropagator& s2, const SpinMatrix& sink, const SpinMatrix& source);
+void addLoop(BlockSums& sums, int function, const AnyExpr& s1, const AnyExpr& s2,
+             const SpinMatrix& sink, const SpinMatrix& source);
 
 }  // namespace latjit::detail

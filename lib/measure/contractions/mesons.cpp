@@ -1,5 +1,6 @@
 // Mesons and currents, in two-point and three-point functions. All are sums of
 // L(a, b) = tr[(g5 S2 g5)^dagger a S1 b], where one of the propagators may have hopped.
+#include <latjit/detail/relations.h>
 #include <latjit/measure/hadrons.h>
 #include <latjit/measure/spin_matrices.h>
 #include <latjit/measure/three_point.h>
@@ -28,16 +29,16 @@ SplitCurrent conservedCurrent(const SpinMatrix& g, const SpinMatrix& source) {
   return {-0.5 * (1 - g), 0.5 * (1 + g), source};
 }
 
-std::vector<Correlator> splitCurrents(const LinksOfPair& u, const LatticePropagator& s1,
-                                      const LatticePropagator& s2, int mu,
-                                      const std::vector<SplitCurrent>& currents,
+std::vector<Correlator> splitCurrents(const LinksOfPair& u, const AnyExpr& s1, const AnyExpr& s2,
+                                      int mu, const std::vector<SplitCurrent>& currents,
                                       const MomentumProjector& projector) {
-  const auto hop = [&](const GaugeField& links, const LatticePropagator& s) -> LatticePropagator {
+  const auto hop = [&](const AnyGaugeField& links, const AnyExpr& s) -> AnyField {
     return links[mu] * shift(s, FORWARD, mu);
   };
-  const LatticePropagator hopped1 = hop(u.first, s1);
-  const LatticePropagator hopped2 =
-      &s1 == &s2 && !u.second ? hopped1 : hop(u.second.value_or(u.first), s2);
+  const AnyField hopped1 = hop(u.first, s1);
+  const AnyField hopped2 = s1.node().get() == s2.node().get() && !u.second
+                               ? hopped1
+                               : hop(u.second.value_or(u.first), s2);
   BlockSums sums(static_cast<int>(currents.size()));
   for (int i = 0; i < std::ssize(currents); ++i) {
     addLoop(sums, i, hopped1, s2, currents[i].forward, currents[i].source);
@@ -54,7 +55,7 @@ std::vector<double> realPartsAtRest(const Correlator& correlator) {
 
 }  // namespace
 
-std::vector<Correlator> mesonCorrelators(const LatticePropagator& s1, const LatticePropagator& s2,
+std::vector<Correlator> mesonCorrelators(const AnyExpr& s1, const AnyExpr& s2,
                                          const MomentumProjector& projector) {
   const Operation operation("mesons");
   BlockSums sums(kGammas);
@@ -69,12 +70,11 @@ Correlator mesonCorrelator(const std::vector<MesonTerm>& terms,
   return sums.correlators(projector)[0];
 }
 
-CurrentCorrelators currentCorrelators(const LinksOfPair& u, const LatticePropagator& s1,
-                                      const LatticePropagator& s2,
+CurrentCorrelators currentCorrelators(const LinksOfPair& u, const AnyExpr& s1, const AnyExpr& s2,
                                       const MomentumProjector& projector) {
   const int time = projector.params().decayDirection;
   const MomentumProjector atRest({.decayDirection = time, .origin = projector.params().origin},
-                                 s1.geometry());
+                                 geometryOfOperands(s1.node()));
   const auto local = [&](const SpinMatrix& sink, const SpinMatrix& source) {
     return realPartsAtRest(mesonCorrelator({{s1, s2, -sink, source}}, atRest));
   };

@@ -92,14 +92,14 @@ const Derivative& derivativeCalled(std::string_view name) {
                           fmt::join(derivativeNames(), ", ")));
 }
 
-AnyField hopped(const GaugeField& u, AnyField s, int length, int mu) {
+AnyField hopped(const AnyGaugeField& u, AnyField s, int length, int mu) {
   for (int hop = 0; hop < length; ++hop) s = u[mu] * shift(s, FORWARD, mu);
   for (int hop = 0; hop > length; --hop) s = shift(adj(u[mu]) * s, BACKWARD, mu);
   return s;
 }
 
 /// O_d s
-AnyField differentiated(const GaugeField& u, const AnyField& s, int length,
+AnyField differentiated(const AnyGaugeField& u, const AnyField& s, int length,
                         std::optional<Coupling> twoNablas, int d) {
   const auto nabla = [&](const AnyField& x, int k) -> AnyField {
     return hopped(u, x, length, k) - hopped(u, x, -length, k);
@@ -116,7 +116,7 @@ AnyField differentiated(const GaugeField& u, const AnyField& s, int length,
 }
 
 /// By expanding in the operator that acts last.
-AnyField withTaste(const GaugeField& u, const AnyField& s, const std::vector<int>& directions) {
+AnyField withTaste(const AnyGaugeField& u, const AnyField& s, const std::vector<int>& directions) {
   if (directions.empty()) return s;
   const int count = static_cast<int>(directions.size());
   AnyField total(s.type(), s.geometry());
@@ -174,7 +174,8 @@ void checkDisplacement(const Displacement& displacement, SiteType type) {
   }
 }
 
-AnyField displaceQuark(const GaugeField& u, const AnyField& s, const Displacement& displacement) {
+AnyField displaceQuark(const AnyGaugeField& u, const AnyField& s,
+                       const Displacement& displacement) {
   checkDisplacement(displacement, s.type());
   const auto& [length, d, name, taste] = displacement;
   if (!taste.empty()) return withTaste(u, s, taste);

@@ -11,7 +11,7 @@ namespace latjit {
 namespace {
 
 /// K x
-AnyExpr neighbourSum(const GaugeField& u, const AnyField& x, int excluded) {
+AnyExpr neighbourSum(const AnyGaugeField& u, const AnyField& x, int excluded) {
   std::optional<AnyExpr> total;
   for (int mu = 0; mu < Nd; ++mu) {
     if (mu == excluded) continue;
@@ -23,7 +23,7 @@ AnyExpr neighbourSum(const GaugeField& u, const AnyField& x, int excluded) {
 
 }  // namespace
 
-AnyField smearQuark(const GaugeField& u, const AnyField& field, const QuarkSmearing& smearing) {
+AnyField smearQuark(const AnyGaugeField& u, const AnyField& field, const QuarkSmearing& smearing) {
   const auto [kind, width, steps, excluded] = smearing;
   if (steps < 0 || !std::isfinite(width)) {
     throw Error(fmt::format(
@@ -45,14 +45,14 @@ AnyField smearQuark(const GaugeField& u, const AnyField& field, const QuarkSmear
   return x;
 }
 
-AnyField shapeSink(const GaugeField& u, const AnyField& s, const QuarkShape& shape) {
+AnyField shapeSink(const AnyGaugeField& u, const AnyField& s, const QuarkShape& shape) {
   if (shape.smearFirst) {
     return displaceQuark(u, smearQuark(u, s, shape.smearing), shape.displacement);
   }
   return smearQuark(u, displaceQuark(u, s, shape.displacement), shape.smearing);
 }
 
-AnyField shapeSource(const GaugeField& u, const AnyField& s, QuarkShape shape) {
+AnyField shapeSource(const AnyGaugeField& u, const AnyField& s, QuarkShape shape) {
   shape.displacement.length = -shape.displacement.length;
   return shapeSink(u, s, shape);
 }

@@ -108,12 +108,12 @@ LatticePropagator quarkSource(const LatticeComplex& profile) {
   return source;
 }
 
-LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u,
+LatticePropagator quarkSource(const LatticeComplex& profile, const AnyGaugeField& u,
                               const QuarkShape& shape) {
   return quarkSource(siteTypeOf<LatticePropagator>, profile, u, shape).as<LatticePropagator>();
 }
 
-AnyField quarkSource(SiteType type, const LatticeComplex& profile, const GaugeField& u,
+AnyField quarkSource(SiteType type, const LatticeComplex& profile, const AnyGaugeField& u,
                      QuarkShape shape) {
   // Smearing does not touch spin, so until a displacement comes, one colour matrix is enough.
   AnyField colours(type.withSpin({}), profile.geometry());
@@ -130,10 +130,10 @@ LatticePropagator pointSource(const std::array<int, Nd>& site, const Geometry& g
   return quarkSource(pointProfile(site, geometry));
 }
 
-void checkDilution(const Dilution& dilution) {
+void checkDilution(const Dilution& dilution, const GaugeGroup& group) {
   if (dilution.sitesInCell.empty() || dilution.colours.empty() || dilution.spins.empty())
     throw Error("this dilution keeps nothing: give at least one site, one colour and one spin");
-  for (const int colour : dilution.colours) detail::checkIndex("colour", colour, Nc);
+  for (const int colour : dilution.colours) detail::checkIndex("colour", colour, group.colours());
   for (const int spin : dilution.spins) detail::checkIndex("spin", spin, Ns);
   for (const auto& site : dilution.sitesInCell) {
     if (std::ranges::min(site) >= 0 && std::ranges::equal(site, dilution.cell, std::less()))
@@ -144,24 +144,30 @@ void checkDilution(const Dilution& dilution) {
   }
 }
 
-LatticeFermion dilutedZNSource(int n, const Seed& seed, const Dilution& dilution,
-                               const Geometry& geometry) {
-  checkDilution(dilution);
+AnyField dilutedZNSource(int n, const Seed& seed, const Dilution& dilution, const GaugeGroup& group,
+                         const Geometry& geometry) {
+  checkDilution(dilution, group);
   const LatticeComplex kept = dilutionProfile(dilution, geometry);
   const BorrowedGenerator generator(seed);
-  LatticeFermion source(geometry);
+  const SiteType type = group.fundamental(siteTypeOf<LatticeFermion>);
+  AnyField source(type, geometry);
   for (int spin = 0; spin < Ns; ++spin) {
-    for (int colour = 0; colour < Nc; ++colour) {
+    for (int colour = 0; colour < group.colours(); ++colour) {
       const LatticeReal uniform = uniformField(geometry);
       if (std::ranges::count(dilution.spins, spin) == 0 ||
           std::ranges::count(dilution.colours, colour) == 0)
         continue;
-      Fermion unit;
-      unit.elem().elem(spin).elem(colour).real() = 1;
-      source += kept * rootsOfUnity(n, uniform) * unit;
+      std::vector<double> unit(type.words());
+      unit[spin * type.blockWords() + 2 * colour] = 1;
+      source += kept * rootsOfUnity(n, uniform) * AnyExpr(hostValue(type, unit.data()));
     }
   }
   return source;
+}
+
+LatticeFermion dilutedZNSource(int n, const Seed& seed, const Dilution& dilution,
+                               const Geometry& geometry) {
+  return dilutedZNSource(n, seed, dilution, GaugeGroup(), geometry).as<LatticeFermion>();
 }
 
 }  // namespace latjit

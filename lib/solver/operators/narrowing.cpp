@@ -13,20 +13,32 @@ bool isLinkField(const Ref& node) {
          typeOfNode(node).withWord(Word::F64) == siteTypeOf<LatticeColorMatrix>;
 }
 
+/// They are never packed. Larger matrices are no links.
+bool isLinkOfOtherGroup(const Ref& field) {
+  constexpr int kMostColours = 12;
+  const SiteType type = typeOfNode(field);
+  return type.complex && type.spin.scalar() && type.colour.matrix() && type.colour.size != Nc &&
+         type.colour.size <= kMostColours;
+}
+
 /// Finds the best packing, and tests the claim of unit matrices.
 void inspectLinks(LinkHint& hint) {
-  const auto u = formulaOf<LatticeColorMatrix>(AnyExpr(hint.field));
+  const AnyExpr u = inPrecisionOf({Word::F64}, AnyExpr(hint.field));
+  const bool packable = isLinkField(hint.field);
   const Subset sites(heldSites(hint.field));
   const auto outsideU3 = localNorm2(adj(u) * u - 1);
   std::array<Pending<Double>, 3> squares;
   fuse([&] {
-    squares[0] = later::globalMax(outsideU3 + localNorm2(colorContract(u, u, u) / 6 - 1), sites);
-    squares[1] = later::globalMax(outsideU3, sites);
+    if (packable) {
+      squares[0] = later::globalMax(outsideU3 + localNorm2(colorContract(u, u, u) / 6 - 1), sites);
+      squares[1] = later::globalMax(outsideU3, sites);
+    }
     if (hint.notUnit.get() == nullptr) return;
     squares[2] =
         later::globalMax(where(Expr<Boolean::Site>(hint.notUnit), zero, localNorm2(u - 1)), sites);
   });
   const auto holds = [&](int claim) {
+    if (claim < 2 && !packable) return false;
     const double distance = std::sqrt(toDouble(squares[claim].get()));
     if (distance <= kMostCompressionError) hint.error = std::max(hint.error, distance);
     return distance <= kMostCompressionError;
@@ -92,7 +104,14 @@ Codec Narrowing::codecOfConstant(const Ref& field) {
   Codec codec = codecOf(field);
   codec.sixteenBits |= codecFor(typeFor(typeOfNode(field)), storage_.precision).sixteenBits;
   const bool whole = storage_.linkReals == 18;
-  if (codec.packing == Packing::Full && isLinkField(field)) {
+  if (isLinkOfOtherGroup(field)) {
+    if (storage_.linkReals == 8) {
+      throw Error("8-real links are only for three colours, but the operator reads a " +
+                  nameOf(typeOfNode(field)) + ": leave the solver's linkReals as it is");
+    }
+    if (LinkHint* const hint = hintFor(field); hint != nullptr && !hint->packing)
+      inspectLinks(*hint);
+  } else if (codec.packing == Packing::Full && isLinkField(field)) {
     LinkHint* hint = hintFor(field);
     if (hint == nullptr) hint = &hints_.emplace_back(LinkHint{field});
     if (!hint->packing) inspectLinks(*hint);

@@ -4,3 +4,7 @@ latjit_test(clover_variants clover_variants_test.cpp COST 60)
 latjit_test_on_two_ranks(clover_variants)
 latjit_test(domain_wall_actions domain_wall_test.cpp COST 40)
 latjit_test_on_two_ranks(domain_wall_actions)
+
+latjit_test(colours colours_test.cpp)
+latjit_test_on_two_ranks(colours)
+latjit_long_test(colours COST 120)

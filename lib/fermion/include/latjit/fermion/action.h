@@ -13,9 +13,10 @@ struct FermionAction {
   /// the diagonal. Nothing is assumed of their adjoints but what the formulas say.
   std::function<Stencil(const QuarkLinks& u)> formulas;
   FermionBoundary boundary{};
+  /// For three colours. The links decide the group, which gives its `fundamental` type.
   SiteType type = siteTypeOf<LatticeFermion>;
   /// Any DSL code from links to links; there may be more of them afterwards. Empty means none.
-  std::function<GaugeField(const GaugeField& u)> smearing{};
+  std::function<AnyGaugeField(const AnyGaugeField& u)> smearing{};
   /// If the physical quark is not M's own field, its propagator is solutionOut M^-1 sourceIn.
   std::function<AnyExpr(const AnyExpr& source)> sourceIn{};
   std::function<AnyExpr(const AnyExpr& solution)> solutionOut{};
@@ -28,18 +29,18 @@ struct FermionAction {
 };
 
 /// The links as the formulas get them.
-QuarkLinks linksOf(const FermionAction& action, const GaugeField& u);
+QuarkLinks linksOf(const FermionAction& action, const AnyGaugeField& u);
 
 /// Smears the links, and puts them into the formulas.
-Stencil stencilOf(const FermionAction& action, const GaugeField& u);
+Stencil stencilOf(const FermionAction& action, const AnyGaugeField& u);
 
-/// M x = b in one of the forms of `stencilSystem`, on fields of `type`: the action's, in either
-/// precision.
-System fermionSystem(const GaugeField& u, const FermionAction& action, Preconditioning form,
+/// M x = b in one of the forms of `stencilSystem`, on fields of `type`: the action's for the group
+/// of the links, in either precision.
+System fermionSystem(const AnyGaugeField& u, const FermionAction& action, Preconditioning form,
                      SiteType type);
 
 template <class Field = LatticeFermion>
-LinearSystem<Field> fermionSystem(const GaugeField& u, const FermionAction& action,
+LinearSystem<Field> fermionSystem(const AnyGaugeField& u, const FermionAction& action,
                                   Preconditioning form) {
   return typed<Field>(fermionSystem(u, action, form, siteTypeOf<Field>));
 }

@@ -33,14 +33,20 @@ std::optional<AnyExpr> boundaryPhase(const Geometry& geometry, const FermionBoun
 
 /// A copy of the links with the frozen values and the phases, and with U_mu multiplied by
 /// scales[mu].
-GaugeField withBoundary(const GaugeField& u, const FermionBoundary& boundary,
-                        const std::array<double, Nd>& scales = {1, 1, 1, 1});
+AnyGaugeField withBoundary(const AnyGaugeField& u, const FermionBoundary& boundary,
+                           const std::array<double, Nd>& scales = {1, 1, 1, 1});
+
+template <int N>
+GaugeFieldN<N> withBoundary(const GaugeFieldN<N>& u, const FermionBoundary& boundary,
+                            const std::array<double, Nd>& scales = {1, 1, 1, 1}) {
+  return withBoundary(AnyGaugeField(u), boundary, scales);
+}
 
 /// Links as quarks see them. The phases stay apart from the matrices, so that those can be
 /// compressed. Copies share the fields.
 class QuarkLinks {
  public:
-  QuarkLinks(const GaugeField& u, const FermionBoundary& boundary);
+  QuarkLinks(const AnyGaugeField& u, const FermionBoundary& boundary);
 
   /// U_mu(x) psi(x + mu)
   AnyExpr forward(const AnyExpr& psi, int mu) const;
@@ -54,14 +60,14 @@ class QuarkLinks {
   /// The real term that the boundary adds to the diagonal, if there is one.
   std::optional<AnyExpr> boundaryTerm() const;
 
-  const GaugeField& fields() const { return *fields_; }
-  GaugeField fieldsWithPhases() const { return withBoundary(*fields_, boundary_, scales_); }
+  const AnyGaugeField& fields() const { return *fields_; }
+  AnyGaugeField fieldsWithPhases() const { return withBoundary(*fields_, boundary_, scales_); }
 
  private:
   AnyExpr link(int mu) const;
   std::optional<AnyExpr> phase(int mu) const;
 
-  std::shared_ptr<const GaugeField> fields_;
+  std::shared_ptr<const AnyGaugeField> fields_;
   FermionBoundary boundary_;
   std::array<double, Nd> scales_{1, 1, 1, 1};
   std::optional<Geometry> extended_;

@@ -6,6 +6,7 @@
 // that a tape can differentiate.
 #pragma once
 
+#include <latjit/gauge/links.h>
 #include <latjit/gauge/su3.h>
 
 #include <functional>
@@ -20,23 +21,45 @@ struct ForceFilter {
 };
 
 /// Paths of 1, 3, 5 and 7 links, with the weights 1/8, 1/16, 1/64 and 1/384.
-GaugeField fat7Links(const GaugeField& u);
+AnyGaugeField fat7Links(const AnyGaugeField& u);
 
 /// W = Y (Y^dagger Y)^(-1/2), whose determinant keeps its phase. Throws if a link is singular or
 /// not finite.
 GaugeField projectedOntoU3(const GaugeField& y, const ForceFilter& filter = {});
 
 /// The same paths with 1 + epsilon / 8 for the single link, and Lepage's with -1/8. W is unitary.
-GaugeField hisqFatLinks(const GaugeField& w, double naikEpsilon = 0);
+AnyGaugeField hisqFatLinks(const AnyGaugeField& w, double naikEpsilon = 0);
 
 /// The same paths with 5/8 for the single link, and Lepage's with -1/16. A path of n links is
 /// divided by tadpole^(n - 1). U is unitary.
-GaugeField asqtadFatLinks(const GaugeField& u, double tadpole = 1);
+AnyGaugeField asqtadFatLinks(const AnyGaugeField& u, double tadpole = 1);
 
 /// W_mu(x) W_mu(x+mu) W_mu(x+2mu)
-ColorMatrixExpr naikLink(const GaugeField& w, int mu);
+AnyExpr naikLink(const AnyGaugeField& w, int mu);
 
 /// The series through m^8 that makes a heavy quark's kinetic and rest masses equal at tree level.
 double naikEpsilonFor(double mass);
+
+// The same for typed links.
+
+template <int N>
+GaugeFieldN<N> fat7Links(const GaugeFieldN<N>& u) {
+  return fat7Links(AnyGaugeField(u));
+}
+
+template <int N>
+GaugeFieldN<N> hisqFatLinks(const GaugeFieldN<N>& w, double naikEpsilon = 0) {
+  return hisqFatLinks(AnyGaugeField(w), naikEpsilon);
+}
+
+template <int N>
+GaugeFieldN<N> asqtadFatLinks(const GaugeFieldN<N>& u, double tadpole = 1) {
+  return asqtadFatLinks(AnyGaugeField(u), tadpole);
+}
+
+template <int N>
+auto naikLink(const GaugeFieldN<N>& w, int mu) {
+  return formulaOf<LatticeColorMatrixN<N>>(naikLink(AnyGaugeField::namesOf(w), mu));
+}
 
 }  // namespace latjit

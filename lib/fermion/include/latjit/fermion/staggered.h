@@ -29,12 +29,15 @@ struct StaggeredParams {
 /// c_N
 double threeLinkWeight(const StaggeredParams& params);
 
-/// D, in the precision W. Its results are formulas of one kernel, and `psi` is a field, a batch or
-/// a formula: `chi[even] = d(psi)`.
+/// D, in the precision W; with W = AnySite, in double precision for any number of colours. Its
+/// results are formulas of one kernel, and `psi` is a field, a batch or a formula: `chi[even] =
+/// d(psi)`.
 template <class W = double>
 struct StaggeredHopping {
-  using Vector = Expr<detail::ColorVectorSite<W>>;
-  using Links = multi1d<OLattice<detail::ColorMatrixSite<W>>>;
+  static constexpr bool kAnyGroup = std::is_same_v<W, AnySite>;
+  using Vector = Expr<std::conditional_t<kAnyGroup, AnySite, detail::ColorVectorSite<W>>>;
+  using Links =
+      std::conditional_t<kAnyGroup, AnyGaugeField, multi1d<OLattice<detail::ColorMatrixSite<W>>>>;
 
   /// D(mu) psi. D(mu)^dagger is -D(-conj mu).
   Vector operator()(const Vector& psi, std::complex<double> mu = 0) const;
@@ -44,15 +47,20 @@ struct StaggeredHopping {
   Geometry geometry() const { return oneLink[0].geometry(); }
 
   Links oneLink;               // X, with eta and the boundary phases
-  Links threeLink;             // N likewise, which is in U(3); none for naive quarks
+  Links threeLink;             // N likewise, which is unitary; none for naive quarks
   double threeLinkWeight = 0;  // c_N
 };
 
 extern template struct StaggeredHopping<double>;
 extern template struct StaggeredHopping<float>;
+extern template struct StaggeredHopping<AnySite>;
+
+using AnyStaggeredHopping = StaggeredHopping<AnySite>;
 
 /// Smears the links if the action asks for it. A tape can differentiate it. Throws if an extent is
-/// odd.
+/// odd, and for HISQ unless there are three colours.
+AnyStaggeredHopping staggeredHopping(const AnyGaugeField& u, const StaggeredParams& params = {},
+                                     const ForceFilter& filter = {});
 StaggeredHopping<> staggeredHopping(const GaugeField& u, const StaggeredParams& params = {},
                                     const ForceFilter& filter = {});
 

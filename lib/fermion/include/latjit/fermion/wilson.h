@@ -60,14 +60,14 @@ FermionAction twistedSymmetricFermions(const WilsonParams& params, double twist,
 /// In either precision. With EvenOdd, N = D_oo - H_oe D_ee^-1 H_eo / 4 on the odd sites, where
 /// D = A + B; it throws if an extent is odd or D_ee is singular.
 template <class Field = LatticeFermion>
-LinearSystem<Field> wilsonSystem(const GaugeField& u, const WilsonParams& params,
+LinearSystem<Field> wilsonSystem(const AnyGaugeField& u, const WilsonParams& params,
                                  Preconditioning preconditioning) {
   return fermionSystem<Field>(u, wilsonFermions(params), preconditioning);
 }
 
 /// ln det (A + B) on all sites or on one parity, for a tape too. It is NaN where the determinant is
 /// negative. That of one twisted flavour is complex, and its modulus is taken.
-Expr<LatticeReal::Site> cloverLogDeterminant(const GaugeField& u, const WilsonParams& params,
+Expr<LatticeReal::Site> cloverLogDeterminant(const AnyGaugeField& u, const WilsonParams& params,
                                              const Subset& sites);
 
 }  // namespace latjit

@@ -27,7 +27,8 @@ class GaugeGroup {
   std::string name() const;
   bool operator==(const GaugeGroup&) const = default;
 
-  /// The same type with N colours, if it has any: the fundamental representation.
+  /// The type that has N colours for each three of this one, as quarks in the fundamental
+  /// representation do. One whose colours are no multiple of three stays as it is.
   SiteType fundamental(SiteType type) const;
   SiteType linkType() const { return fundamental(siteTypeOf<LatticeColorMatrix>); }
   /// A field of unit matrices.

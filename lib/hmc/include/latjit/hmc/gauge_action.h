@@ -25,6 +25,8 @@ struct GaugeAction {
   double constant = 0;  // is added for each site
   /// It is imposed on the links that the loops see, and before any smearing.
   GaugeBoundary boundary{};
+  /// Whether the coefficients were derived for SU(3). Other links are then refused.
+  bool onlyForThreeColours = false;
 };
 
 GaugeAction wilsonAction(double beta);

@@ -26,10 +26,11 @@ using QuarkAction = std::function<DifferentiableOperator<Field>(const GaugeField
 /// The same for fields of any type.
 struct AnyDifferentiableOperator {
   Operator op;
-  std::function<void(Tape&, const GaugeField& links, const AnyField& y, const AnyField& x)> record;
+  std::function<void(Tape&, const AnyGaugeField& links, const AnyField& y, const AnyField& x)>
+      record;
 };
 
-using AnyQuarkAction = std::function<AnyDifferentiableOperator(const GaugeField& links)>;
+using AnyQuarkAction = std::function<AnyDifferentiableOperator(const AnyGaugeField& links)>;
 
 /// The N of `fermionSystem`, with its derivative from the action's own formulas. With EvenOdd, the
 /// determinant of A_ee is left out, and with SymmetricEvenOdd that of A on all sites.
@@ -48,7 +49,7 @@ AnyQuarkAction untyped(const QuarkAction<Field>& action) {
   };
 }
 
-/// `dynamicalQuarks` of `wilsonFermions`.
+/// `dynamicalQuarks` of `wilsonFermions`, for three colours.
 QuarkAction<LatticeFermion> wilsonQuarks(const WilsonParams& params, Preconditioning);
 
 /// S = -flavours times the sum of `cloverLogDeterminant`; a doublet counts as one flavour. Throws

@@ -19,18 +19,18 @@ struct WallCorrelators {
   std::vector<double> bulk;
 };
 
-struct WallPropagator : QuarkPropagator {
+struct WallPropagator : SolvedPropagator<AnyField> {
   WallCorrelators correlators;
 };
 
 /// The four-dimensional propagator S, with the correlators of the solutions psi behind it.
-WallPropagator solveWallPropagator(const GaugeField& u, const DomainWallParams& params,
+WallPropagator solveWallPropagator(const AnyGaugeField& u, const DomainWallParams& params,
                                    Preconditioning form, const Inverse& inverse,
-                                   const LatticePropagator& source, int direction = Nd - 1);
+                                   const AnyField& source, int direction = Nd - 1);
 
 /// (1 - eps^2) s / 4, where eps is the action's approximation of the sign function. That does not
 /// depend on the mass.
-LatticePropagator chiralDefect(const GaugeField& u, DomainWallParams params, Preconditioning form,
-                               const Inverse& inverse, const LatticePropagator& s);
+AnyField chiralDefect(const AnyGaugeField& u, DomainWallParams params, Preconditioning form,
+                      const Inverse& inverse, const AnyField& s);
 
 }  // namespace latjit

@@ -1,8 +1,9 @@
 // The two-point functions of Chroma's HADRON_SPECTRUM, from the propagators of two quarks that
-// share a source. docs/reference/quarks.md lists the contractions.
+// share a source. docs/reference/quarks.md lists the contractions. Mesons and currents take
+// propagators of any number of colours.
 #pragma once
 
-#include <latjit/dsl.h>
+#include <latjit/gauge/links.h>
 #include <latjit/measure/momenta.h>
 
 #include <optional>
@@ -11,13 +12,13 @@
 namespace latjit {
 
 /// By gamma_value n = 0..15: tr[(g5 S2 g5)^dagger G(n) S1 G(n)]. The pion is 15.
-std::vector<Correlator> mesonCorrelators(const LatticePropagator& s1, const LatticePropagator& s2,
+std::vector<Correlator> mesonCorrelators(const AnyExpr& s1, const AnyExpr& s2,
                                          const MomentumProjector& projector);
 
 /// tr[(g5 S2 g5)^dagger sink S1 source]
 struct MesonTerm {
-  const LatticePropagator& s1;
-  const LatticePropagator& s2;
+  AnyExpr s1;
+  AnyExpr s2;
   SpinMatrix sink;
   SpinMatrix source;
 };
@@ -34,17 +35,18 @@ struct CurrentCorrelators {
 /// The links along which S1 and S2 hop in a point-split current. They carry the quark's boundary
 /// condition: for a quark that is not periodic, give withBoundary(u, boundary).
 struct LinksOfPair {
-  LinksOfPair(const GaugeField& ofBoth) : first(ofBoth) {}
-  LinksOfPair(const GaugeField& ofFirst, const GaugeField& ofSecond)
+  LinksOfPair(const AnyGaugeField& ofBoth) : first(ofBoth) {}
+  template <int N>
+  LinksOfPair(const GaugeFieldN<N>& ofBoth) : first(ofBoth) {}
+  LinksOfPair(const AnyGaugeField& ofFirst, const AnyGaugeField& ofSecond)
       : first(ofFirst), second(ofSecond) {}
 
-  GaugeField first;
-  std::optional<GaugeField> second;  // if they differ
+  AnyGaugeField first;
+  std::optional<AnyGaugeField> second;  // if they differ
 };
 
 /// For point sinks.
-CurrentCorrelators currentCorrelators(const LinksOfPair& u, const LatticePropagator& s1,
-                                      const LatticePropagator& s2,
+CurrentCorrelators currentCorrelators(const LinksOfPair& u, const AnyExpr& s1, const AnyExpr& s2,
                                       const MomentumProjector& projector);
 
 struct BaryonParams {

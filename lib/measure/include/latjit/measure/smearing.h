@@ -4,8 +4,7 @@
 //   hop_mu f = U_mu(x) f(x + mu)        hop_-mu f = U_mu(x - mu)^dagger f(x - mu)
 #pragma once
 
-#include <latjit/dsl.h>
-#include <latjit/dsl/any_field.h>
+#include <latjit/gauge/links.h>
 
 #include <string>
 #include <string_view>
@@ -28,7 +27,7 @@ struct QuarkSmearing {
 };
 
 /// One kernel a step.
-AnyField smearQuark(const GaugeField& u, const AnyField& field, const QuarkSmearing& smearing);
+AnyField smearQuark(const AnyGaugeField& u, const AnyField& field, const QuarkSmearing& smearing);
 
 struct Displacement {
   int length = 0;  // hops; negative goes backward
@@ -51,7 +50,7 @@ int derivativeComponents(std::string_view name);
 /// Throws unless it has a meaning for fields of this type.
 void checkDisplacement(const Displacement& displacement, SiteType type);
 
-AnyField displaceQuark(const GaugeField& u, const AnyField& s, const Displacement& displacement);
+AnyField displaceQuark(const AnyGaugeField& u, const AnyField& s, const Displacement& displacement);
 
 /// What a shell source or sink does. As it stands, nothing.
 struct QuarkShape {
@@ -60,9 +59,9 @@ struct QuarkShape {
   bool smearFirst = true;
 };
 
-AnyField shapeSink(const GaugeField& u, const AnyField& s, const QuarkShape& shape);
+AnyField shapeSink(const AnyGaugeField& u, const AnyField& s, const QuarkShape& shape);
 /// The same with the displacement's length negated.
-AnyField shapeSource(const GaugeField& u, const AnyField& s, QuarkShape shape);
+AnyField shapeSource(const AnyGaugeField& u, const AnyField& s, QuarkShape shape);
 
 /// Every site gets the sum over its slice.
 AnyField wallSink(const AnyField& s, int decayDirection);
@@ -70,19 +69,20 @@ AnyField wallSink(const AnyField& s, int decayDirection);
 // The same for fields whose type is known.
 
 template <class T>
-OLattice<T> smearQuark(const GaugeField& u, const OLattice<T>& s, const QuarkSmearing& smearing) {
+OLattice<T> smearQuark(const AnyGaugeField& u, const OLattice<T>& s,
+                       const QuarkSmearing& smearing) {
   return smearQuark(u, AnyField(s), smearing).as<OLattice<T>>();
 }
 template <class T>
-OLattice<T> displaceQuark(const GaugeField& u, const OLattice<T>& s, const Displacement& by) {
+OLattice<T> displaceQuark(const AnyGaugeField& u, const OLattice<T>& s, const Displacement& by) {
   return displaceQuark(u, AnyField(s), by).as<OLattice<T>>();
 }
 template <class T>
-OLattice<T> shapeSink(const GaugeField& u, const OLattice<T>& s, const QuarkShape& shape) {
+OLattice<T> shapeSink(const AnyGaugeField& u, const OLattice<T>& s, const QuarkShape& shape) {
   return shapeSink(u, AnyField(s), shape).as<OLattice<T>>();
 }
 template <class T>
-OLattice<T> shapeSource(const GaugeField& u, const OLattice<T>& s, const QuarkShape& shape) {
+OLattice<T> shapeSource(const AnyGaugeField& u, const OLattice<T>& s, const QuarkShape& shape) {
   return shapeSource(u, AnyField(s), shape).as<OLattice<T>>();
 }
 template <class T>

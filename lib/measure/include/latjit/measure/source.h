@@ -35,10 +35,11 @@ LatticeComplex zNNoiseProfile(int n, const Seed& seed,
 
 LatticePropagator quarkSource(const LatticeComplex& profile);
 /// shapeSource of that. If smearing comes first or alone, it costs a sixteenth.
-LatticePropagator quarkSource(const LatticeComplex& profile, const GaugeField& u,
+LatticePropagator quarkSource(const LatticeComplex& profile, const AnyGaugeField& u,
                               const QuarkShape& shape);
-/// The same as a matrix of any type, such as the LatticeColorMatrix of staggered quarks.
-AnyField quarkSource(SiteType type, const LatticeComplex& profile, const GaugeField& u,
+/// The same as a matrix of any type, such as the LatticeColorMatrix of staggered quarks, or a
+/// LatticePropagatorN.
+AnyField quarkSource(SiteType type, const LatticeComplex& profile, const AnyGaugeField& u,
                      QuarkShape shape = {});
 
 /// quarkSource(pointProfile(site))
@@ -56,10 +57,13 @@ struct Dilution {
 };
 
 /// Throws if it keeps nothing, or names what does not exist.
-void checkDilution(const Dilution& dilution);
+void checkDilution(const Dilution& dilution, const GaugeGroup& group = {});
 
-/// An n-th root of 1 in each component that is kept. All twelve are drawn, colour fastest, so
+/// An n-th root of 1 in each component that is kept. All 4 N are drawn, colour fastest, so
 /// disjoint dilutions with one seed add up to one noise vector. Leaves the global random state.
+AnyField dilutedZNSource(int n, const Seed& seed, const Dilution& dilution, const GaugeGroup& group,
+                         const Geometry& geometry = defaultGeometry());
+/// For three colours.
 LatticeFermion dilutedZNSource(int n, const Seed& seed, const Dilution& dilution,
                                const Geometry& geometry = defaultGeometry());
 
