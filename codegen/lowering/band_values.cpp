@@ -1,5 +1,5 @@
-// The members of SiteValues that apply matrices along the layers. Each layer leaves its value in
-// scratch memory. The words are then shared out instead, so that a sweep over the layers runs in
+// The members of SiteValues that apply matrices along the layers. For a sweep, each layer leaves
+// its value in scratch memory. The words are then shared out instead, so that the sweep runs in
 // registers, and each layer reads its result back.
 #include <algorithm>
 
@@ -43,7 +43,7 @@ Column transposedBandSolution(Column x, const Block& r, const Block& l, const Bl
 
 Column SiteValues::swept(int id, int half, Column column) {
   const Node& band = kernel_.nodes[id];
-  if (band.op != Op::Band) return column;
+  if (!sweeps(kernel_.nodes, band)) return column;
   column = swept(band.in[0], half, std::move(column));
   const int part = band.in[2] == kAbsent ? 0 : half;
   const Node& numbers = kernel_.nodes[band.in[1 + part]];
@@ -60,64 +60,74 @@ Column SiteValues::swept(int id, int half, Column column) {
   return column;
 }
 
-void SiteValues::storeInScratch(int band, Value layer, Value word, Value value) {
-  value = convert(value, irType(kernel_.nodes[band].type.word));
-  lastInScratch_ = builder_.store(scratch_.at(band)(layer, word), {&value, 1});
-}
-
-ir::Value SiteValues::loadFromScratch(int band, Value layer, Value word, int after) {
-  return builder_.load(irType(kernel_.nodes[band].type.word), scratch_.at(band)(layer, word), 1, 0,
-                       false, after);
-}
-
-void SiteValues::beginBands() {
+void SiteValues::sweepBands() {
   for (const int id : outerBands(kernel_)) {
+    const SiteType type = kernel_.nodes[id].type;
+    int halves = 1;
     int operand = id;
-    while (kernel_.nodes[operand].op == Op::Band) operand = kernel_.nodes[operand].in[0];
-    scratch_[id] = walk_.reserveScratch(kernel_.nodes[id].type);
+    for (; sweeps(kernel_.nodes, kernel_.nodes[operand]); operand = kernel_.nodes[operand].in[0]) {
+      if (kernel_.nodes[operand].in[2] != kAbsent) halves = 2;
+    }
+    const SiteWalk::Scratch scratch = walk_.reserveScratch(type);
+    int lastStore = ir::kNone;
+    const auto store = [&](Value layer, Value word, Value value) {
+      value = convert(value, irType(type.word));
+      lastStore = builder_.store(scratch(layer, word), {&value, 1});
+    };
     walk_.forOwnLayers([&] {
       enterSite();
       for (int i = 0; const Value& word : allWords(operand, {}))
-        storeInScratch(id, walk_.layer(), ir::i32(i++), word);
+        store(walk_.layerAt({}), ir::i32(i++), word);
     });
-    unswept_.push_back(id);
-    if (!sweepsLate_) sweepBands();
-  }
-}
-
-void SiteValues::sweepBands() {
-  if (unswept_.empty()) return;
-  const int filled = walk_.meetTeam(lastInScratch_);
-  for (const int id : unswept_) {
-    int halves = 1;
-    for (int band = id; kernel_.nodes[band].op == Op::Band; band = kernel_.nodes[band].in[0]) {
-      if (kernel_.nodes[band].in[2] != kAbsent) halves = 2;
-    }
-    const int words = kernel_.nodes[id].type.words() / halves;
+    const int filled = walk_.meetTeam(lastStore);
     Column column(kernel_.nodes[kernel_.nodes[id].in[1]].type.colour.size);
     for (int half = 0; half < halves; ++half) {
-      walk_.shareOut(words, [&](Value job) {
-        const Value word = job + half * words;
-        for (int s = 0; s < std::ssize(column); ++s)
-          column[s] = loadFromScratch(id, ir::i32(s), word, filled);
-        for (int s = 0; const Value& result : swept(id, half, column))
-          storeInScratch(id, ir::i32(s++), word, result);
+      walk_.shareOut(type.words() / halves, [&](Value job) {
+        const Value word = job + half * (type.words() / halves);
+        for (int s = 0; Value & value : column)
+          value =
+              builder_.load(irType(type.word), scratch(ir::i32(s++), word), 1, 0, false, filled);
+        for (int s = 0; const Value& value : swept(id, half, column))
+          store(ir::i32(s++), word, value);
       });
     }
+    bands_[id] = {scratch, walk_.meetTeam(lastStore)};
   }
-  unswept_.clear();
-  lastSweep_ = walk_.meetTeam(lastInScratch_);
 }
 
-Block SiteValues::sweptBlock(int id, const Spin& spin) {
-  if (std::ranges::count(unswept_, id) != 0) sweepBands();
-  const SiteType type = kernel_.nodes[id].type;
-  std::vector<Value> words(type.blockWords());
-  for (int i = 0; i < type.blockWords(); ++i) {
-    const Value word = spin.index(type.spin) * type.blockWords() + i;
-    words[i] = loadFromScratch(id, walk_.layer(), word, lastSweep_);
+Block SiteValues::banded(int id, const Offset& at, const Spin& spin) {
+  const Node& band = kernel_.nodes[id];
+  if (loadsNeighbour(kernel_.nodes, band)) return withNeighbour(band, at, spin);
+  const auto& [scratch, after] = bands_.at(id);
+  std::vector<Value> words(band.type.blockWords());
+  for (int i = 0; i < std::ssize(words); ++i) {
+    const ir::Address address =
+        scratch(walk_.layerAt({}), spin.index(band.type.spin) * band.type.blockWords() + i);
+    words[i] = builder_.load(irType(band.type.word), address, 1, 0, false, after);
   }
-  return blockOf(words, type);
+  return blockOf(words, band.type);
+}
+
+/// With the bits of `bandProduct`.
+Block SiteValues::withNeighbour(const Node& band, const Offset& at, const Spin& spin) {
+  const int part = band.in[2] != kAbsent && 2 * spin.row.bits >= band.type.spin.size ? 1 : 0;
+  const Node& numbers = kernel_.nodes[band.in[1 + part]];
+  const int layers = numbers.type.colour.size;
+  const bool down = (band.imm & kBandSweepsDown << part) != 0;
+  const bool transposed = (band.imm & kBandTransposed) != 0;
+  Offset beside = at;
+  beside[kLayerDirection] += down != transposed ? 1 : -1;
+  const auto number = [&](int row, const Offset& of) {
+    const Value k = down ? layers - 1 - walk_.layerAt(of) : walk_.layerAt(of);
+    return builder_.argument(
+        irType(band.type.word),
+        (k + row * layers) * storedBytes(band.type.word) + arguments.scalars[numbers.imm]);
+  };
+  std::vector<Value> words = wordsOf(block(band.in[0], at, spin), band.type.complex);
+  const std::vector<Value> others = wordsOf(block(band.in[0], beside, spin), band.type.complex);
+  for (std::size_t i = 0; i < words.size(); ++i)
+    words[i] = fma(number(1, transposed ? beside : at), others[i], number(0, at) * words[i]);
+  return blockOf(words, band.type);
 }
 
 }  // namespace latjit::detail

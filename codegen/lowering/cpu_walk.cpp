@@ -37,10 +37,12 @@ class CpuWalk : public SiteWalk {
   int messageBlock() const override { return 1; }
 
   void forOwnLayers(const std::function<void()>& body) override {
-    if (needs_.team.layers == 0) return body();
-    builder_.repeat(needs_.team.layers, {}, [&](Value layer, auto&) {
-      enterLayer(layer);
+    if (!order_.layered) return body();
+    builder_.loop({ir::i32(0)}, 1, 1, [&](std::vector<Value>& layer) {
+      enterLayer(layer[0]);
       body();
+      layer[0] = layer[0] + 1;
+      return layer[0] < layers();
     });
   }
 

@@ -18,7 +18,7 @@ std::vector<int> outerBands(const Program& kernel) {
   }
   std::vector<int> bands;
   for (int id = 0; id < std::ssize(read); ++id) {
-    if (read[id] && kernel.nodes[id].op == Op::Band) bands.push_back(id);
+    if (read[id] && sweeps(kernel.nodes, kernel.nodes[id])) bands.push_back(id);
   }
   return bands;
 }
@@ -43,13 +43,13 @@ LayerTeam layerTeamOf(const Program& kernel) {
 }
 
 Value SiteWalk::takeLayer(Value group) {
-  if (!order_.layered || needs_.team.layers != 0) return group;
+  if (!order_.layered || needs_.layersTogether) return group;
   const Division split = divide(group, offsetof(Frame, layers));
   here_.layer = split.remainder;
   return split.quotient;
 }
 
-Value SiteWalk::layerAt(const Offset& at) {
+Value SiteWalk::layerAt(const Offset& at) const {
   const int steps = at[kLayerDirection];
   const Value last = here_.layers - 1;
   Value s = here_.layer;

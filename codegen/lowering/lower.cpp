@@ -58,11 +58,12 @@ class Lowering {
     values_.bindFields();
     values_.enterSite();
     values_.takeTotals();
-    values_.beginBands();
+    values_.sweepBands();
     const int guard = kernel_.statements[0].guard;
-    walk_.where(guard == kAbsent ? ir::boolean(true) : values_.scalarAt(guard), [&] {
-      values_.forEachTurn([&] {
-        walk_.forOwnLayers([&] {
+    walk_.forOwnLayers([&] {
+      values_.enterSite();
+      walk_.where(guard == kAbsent ? ir::boolean(true) : values_.scalarAt(guard), [&] {
+        values_.forEachTurn([&] {
           for (const Statement& statement : kernel_.statements) emit(statement);
         });
       });
@@ -191,6 +192,7 @@ class Lowering {
 Trace traceLowering(const Program& kernel) {
   WalkNeeds needs = walkNeeds(kernel);
   needs.stretches = 1;
+  needs.layersTogether = takesLayersTogether(needs, true);
   const auto walk = makeGpuWalk({.dimensions = kMaxDimensions, .layered = true}, needs);
   Lowering lowering(kernel, *walk, {});
   const ir::Function function = lowering.run();
@@ -207,6 +209,7 @@ ir::Function lower(const Program& kernel, const Target& target) {
   needs.batched = (needs.batched && !target.membersInTurn) || target.spinsApart;
   if (target.part == Part::Face) needs.stretches = 1;
   if (target.part == Part::Face) needs.team = {};
+  needs.layersTogether = target.part != Part::Face && takesLayersTogether(needs, target.gpu());
   needs.membersShareThreads = target.membersPerThread != 1;
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
   ir::Function function = Lowering(kernel, *walk, target).run();

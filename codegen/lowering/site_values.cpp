@@ -142,8 +142,7 @@ SiteValues::SiteValues(const Program& kernel, SiteWalk& walk, const Target& targ
       shares_(target.membersPerThread),
       inTurn_(target.membersInTurn),
       spinsApart_(target.spinsApart),
-      unrolls_(target.gpu() && target.membersPerThread == 1),
-      sweepsLate_(target.gpu()) {}
+      unrolls_(target.gpu() && target.membersPerThread == 1) {}
 
 void SiteValues::enterSite() {
   depths_ = {builder_.depth() - (turn_ ? 1 : 0), builder_.depth()};
@@ -221,7 +220,6 @@ Block SiteValues::lookUp(const Node& node, const Offset& at) {
 }
 
 std::vector<Block> SiteValues::rarelyTaken(const Node& node, const Offset& at) {
-  sweepBands();
   const std::vector<Value> usual = allWords(node.in[2], at);
   const Value mask = scalarAt(node.in[0], at);
   const auto known = wholes_;
@@ -393,7 +391,7 @@ Block SiteValues::compute(int id, const Offset& at, const Spin& spin) {
     case Op::Coordinate:
       return {{visited_ != nullptr ? visited_->global[node.imm] : walk_.coordinate(at, node.imm),
                ir::i32(0)}};
-    case Op::Band: return sweptBlock(id, spin);
+    case Op::Band: return banded(id, at, spin);
     case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
     case Op::Uniform:
     case Op::Gaussian: return applyRandomRule(node, operands, spin);

@@ -27,9 +27,8 @@ class SiteValues {
   void beginStatement();
   /// Of sums into tables. Reads all accumulators before it clears any, so that the loads overlap.
   void takeTotals();
-  /// Computes the operands of the kernel's bands for all layers of the site, ahead of its
-  /// statements.
-  void beginBands();
+  /// Computes the bands that sweep, for all layers of the site and ahead of the statements.
+  void sweepBands();
 
   /// Calls `body` for each batch member of the thread, or just once.
   template <class Body>
@@ -84,13 +83,10 @@ class SiteValues {
   /// Evaluates on the other geometry. The values that are made there are then forgotten.
   std::vector<Value> visit(const RelatedSite& site,
                            const std::function<std::vector<Value>()>& body);
-  /// Applies a band, and the bands directly under it, to one word of all layers.
+  /// Applies a band, and those that sweep directly under it, to one word of all layers.
   std::vector<Value> swept(int id, int half, std::vector<Value> column);
-  /// All threads of a team must come here, so never under a branch that only some take.
-  void sweepBands();
-  void storeInScratch(int band, Value layer, Value word, Value value);
-  Value loadFromScratch(int band, Value layer, Value word, int after);
-  Block sweptBlock(int id, const Spin& spin);
+  Block banded(int id, const Offset& at, const Spin& spin);
+  Block withNeighbour(const Node& band, const Offset& at, const Spin& spin);
   Block chosenBlock(int id, const Offset& at, const Spin& spin);
   /// For each of the thread's members at once, so that their loops are one.
   std::vector<Block> computeForAll(int id, const Offset& at, const Spin& spin);
@@ -113,8 +109,7 @@ class SiteValues {
   int share_ = 0;
   bool inTurn_;
   bool spinsApart_;
-  bool unrolls_;     // loops over tiles, so that more loads are under way at once
-  bool sweepsLate_;  // when a band is first read, so that threads wait for each other less often
+  bool unrolls_;            // loops over tiles, so that more loads are under way at once
   bool inStretch_ = false;  // where the lanes of a site are at different tiles
   const RelatedSite* visited_ = nullptr;
   std::optional<Value> turn_;  // inside the loop over members
@@ -123,10 +118,7 @@ class SiteValues {
   int statementsBegun_ = 0;
   int rareBranches_ = 0;  // that are open; their loads count as no traffic
   std::map<int, Block> totals_;
-  std::map<int, SiteWalk::Scratch> scratch_;  // of each band
-  std::vector<int> unswept_;
-  int lastInScratch_ = ir::kNone;
-  int lastSweep_ = ir::kNone;
+  std::map<int, std::pair<SiteWalk::Scratch, int>> bands_;  // and what their loads follow
   std::map<WholeKey, std::vector<Block>> wholes_;
   std::map<BlockKey, Block> blocks_;  // of the open regions
 };

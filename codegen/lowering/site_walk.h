@@ -25,8 +25,8 @@ struct FieldAccess {
   bool shared;  // by the members of a batch
 };
 
-/// A kernel with bands visits all layers of a site together. A CPU loops over them. On a GPU a
-/// block of threads has all layers of a few sites, and takes the place of a group.
+/// A kernel whose bands sweep needs all layers of a site together. On a GPU a block of threads then
+/// has those of a few sites, and takes the place of a group.
 struct LayerTeam {
   int layers = 0;  // or 0, if there is no band
   int sites = 0;
@@ -34,7 +34,7 @@ struct LayerTeam {
   int warps() const { return (layers * sites + kWarpSites - 1) / kWarpSites; }
 };
 
-/// The bands whose results the rest of a kernel reads, in the order of the nodes.
+/// The sweeping bands whose results the rest of a kernel reads, in the order of the nodes.
 std::vector<int> outerBands(const Program& kernel);
 LayerTeam layerTeamOf(const Program& kernel);
 
@@ -51,12 +51,18 @@ struct WalkNeeds {
   bool lockstep = false;     // it works across lanes, so none may leave early
   bool runs = false;         // its one statement is a grouped sum of rounded terms, taken in runs
   LayerTeam team{};
+  bool layersTogether = false;  // in one group; the target decides
 };
 
 /// A run is so many consecutive groups of one member and parity, which one warp or vector visits.
 inline constexpr int kRunGroups = 64;
 
 WalkNeeds walkNeeds(const Program& kernel);
+
+/// A CPU loops over the layers at each site anyway, and makes once what they share.
+inline bool takesLayersTogether(const WalkNeeds& needs, bool gpu) {
+  return gpu ? needs.team.layers != 0 : !needs.runs;
+}
 
 /// How a lift or fold reads the other geometry.
 struct Route {
@@ -147,9 +153,11 @@ class SiteWalk {
   Words overLayers(int argument, const Offset& at, Parities parities, Words sums,
                    const AddSite& add);
 
-  // For a kernel with a `LayerTeam`.
-  /// Emits `body` for each layer that the thread has of the present site; else just once.
+  /// Emits `body` for each layer that the thread has of the present site.
   virtual void forOwnLayers(const std::function<void()>& body) { body(); }
+  ir::Value layerAt(const Offset& at) const;
+
+  // For a kernel with a `LayerTeam`.
   /// Emits `body` for the team's share of `count` jobs at the present site, given the job's number.
   virtual void shareOut(int count, const std::function<void(ir::Value)>& body) = 0;
   /// Room for so many words of each layer. Returns the address of a word, given layer and number.
@@ -157,7 +165,6 @@ class SiteWalk {
   virtual Scratch reserveScratch(SiteType type) = 0;
   /// Lets the whole team see what was stored. Returns what its loads must follow.
   virtual int meetTeam(int lastStore) = 0;
-  ir::Value layer() const { return here_.layer; }
 
   /// The words of the colour block with this index.
   Words load(const FieldAccess& field, const Offset& at, ir::Value block);
@@ -194,6 +201,7 @@ class SiteWalk {
   Place place(const Offset& at);
   /// Those of the two offsets that are constants stay out of the pointer.
   ir::Address addressOf(ir::Value pointer, ir::Value first, ir::Value second);
+  ir::Value layers() const { return here_.layers; }
   void enterLayer(ir::Value layer) { here_.layer = layer; }
   ir::Value ownParitySites() { return frame(offsetof(Frame, paritySites)); }
 
@@ -219,7 +227,6 @@ class SiteWalk {
   void enterPosition(ir::Value position);
   void enterFacePosition(const Halo& halo, int haloFrame, ir::Value position);
   ir::Value extent(int direction);
-  ir::Value layerAt(const Offset& at);
   ir::Value localCoordinate(int direction, int steps);
   ir::Value wraps(ir::Value coordinate, int direction, int sign);
   ir::Value blockExtent(int relation, int direction);

@@ -40,7 +40,8 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::Lift:
     case Op::Fold: return kFunctionOperations + words;
     case Op::FoldLayers: return 2 * words;
-    case Op::Band: return 2 * words + 6 * nodes[node.in[1]].type.colour.size;
+    case Op::Band:
+      return 2 * words + (sweeps(nodes, node) ? 6 * nodes[node.in[1]].type.colour.size : 0);
     case Op::Total: return kFunctionOperations * words;
     case Op::Div: return 4 * words;
     case Op::Encode: return 4 * emittedWords(first);
@@ -96,7 +97,9 @@ class Estimate {
       cost.argumentBytes += sizeof(HaloArgument);
     if (!node.type.looped()) copies = node.type.spin.count();
     for (const int operand : node.in) {
-      if (operand != kAbsent) visit(operand, operandOffset(node, at), copies, depth + 1);
+      if (operand == kAbsent) continue;
+      const bool coefficients = node.op == Op::Band && operand != node.in[0];
+      visit(operand, coefficients ? Offset{} : operandOffset(node, at), copies, depth + 1);
     }
   }
 

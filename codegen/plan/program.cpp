@@ -31,6 +31,15 @@ Signature::Signature(const Program& program) {
   }
 }
 
+bool loadsNeighbour(const std::vector<Node>& nodes, const Node& node) {
+  if (node.op != Op::Band || nodes[node.in[1]].type.spin.size != 2) return false;
+  return nodes[node.in[0]].op == Op::Field || nodes[node.in[0]].op == Op::Decode;
+}
+
+bool sweeps(const std::vector<Node>& nodes, const Node& node) {
+  return node.op == Op::Band && !loadsNeighbour(nodes, node);
+}
+
 int pokedTile(const std::vector<Node>& nodes, const Statement& statement) {
   const auto inside = [&](int id, Op codec) -> const Node& {
     return nodes[nodes[id].op == codec ? nodes[id].in[0] : id];

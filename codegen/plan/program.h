@@ -102,6 +102,11 @@ constexpr bool isOdd(const Offset& offset) {
   return (sum & 1) != 0;
 }
 
+/// A band that multiplies a field simply loads it at the neighbouring layer too. Any other has to
+/// sweep over all layers.
+bool loadsNeighbour(const std::vector<Node>& nodes, const Node& node);
+bool sweeps(const std::vector<Node>& nodes, const Node& node);
+
 /// If the statement only replaces one tile of its target: the node with that tile's index code.
 int pokedTile(const std::vector<Node>& nodes, const Statement& statement);
 

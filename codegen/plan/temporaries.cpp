@@ -33,6 +33,12 @@ int needOneStepAway(const Node& shift, int need) {
 /// A table is read as if at some other site.
 constexpr Offset kAnyEntry{2};
 
+/// Stands for either neighbour along the layers.
+Offset inOtherLayer(Offset at) {
+  at[kLayerDirection] = 2 * at[kLayerDirection] + 1;
+  return at;
+}
+
 /// Operations that move words about and compute nothing.
 bool onlyMoves(Op op) {
   constexpr std::array kMoves{Op::Field,     Op::Scalar,      Op::Zero,
@@ -101,15 +107,17 @@ class Splitter {
     return result;
   }
 
-  /// A band needs all layers of the very site that the kernel is at.
+  /// A sweep needs all layers of the very site that the kernel is at. A product with a field costs
+  /// less at each neighbour than a pass through memory does, unless it has to be decoded.
   void storeBandsThatCannotFuse() {
     const bool loops = std::ranges::any_of(nodes_, [](const Node& n) { return n.type.looped(); });
     std::vector<bool> apart(nodes_.size());
     apart[statement_.root] = loops || statement_.guard != kAbsent;
     for (int id = count() - 1; id >= 0; --id) {
-      stored_[id] = apart[id] && nodes_[id].op == Op::Band;
-      if (nodes_[id].op != Op::Shift && (stored_[id] || !apart[id]) && !nodes_[id].type.looped())
-        continue;
+      const Node& node = nodes_[id];
+      const bool cheap = loadsNeighbour(nodes_, node) && nodes_[node.in[0]].op == Op::Field;
+      stored_[id] = apart[id] && node.op == Op::Band && !cheap;
+      if (node.op != Op::Shift && (stored_[id] || !apart[id]) && !node.type.looped()) continue;
       for (const int operand : operands(id)) apart[operand] = true;
     }
   }
@@ -233,6 +241,7 @@ class Splitter {
                                          (otherBlock || (!node.type.spin.scalar() &&
                                                          !keepsSpinIndices(node, operand)));
           reads[operand].emplace(operandOffset(node, at), moves);
+          if (loadsNeighbour(nodes_, node)) reads[operand].emplace(inOtherLayer(at), moves);
         }
       }
     }
@@ -320,6 +329,7 @@ std::vector<Access> accessesOf(const std::vector<Node>& nodes, const Statement& 
     if (node.op == Op::Field || node.op == Op::Total)
       accesses.insert({node.imm, at, shifted, related});
     if (node.op == Op::Lookup) accesses.insert({node.imm, kAnyEntry, false});
+    if (loadsNeighbour(nodes, node)) pending.push_back({node.in[0], inOtherLayer(at), true});
     const bool moves = shifted || node.op == Op::Shift || node.op == Op::Band;
     for (const int operand : node.in) {
       pending.push_back(joinsGeometries(node.op) && node.op != Op::LiftLayers

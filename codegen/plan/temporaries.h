@@ -3,7 +3,7 @@
 //
 //   - if it holds shifts and arithmetic, and is used at several offsets;
 //   - if a spin loop would compute it again and again: a product of propagators inside another;
-//   - if it is a matrix along the layers, and is shifted, masked or beside a spin loop;
+//   - if it is a costly band along the layers, and is shifted, masked or beside a spin loop;
 //   - where the code would grow too long (cost.h);
 //   - if it is the whole right side, and reads the target at another site or loop index.
 //

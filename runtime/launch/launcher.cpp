@@ -37,7 +37,7 @@ Launcher::Launcher(Lattice& lattice, Kernel& kernel, Sites sites)
   const int run = kernel.needs.runs ? kRunGroups : 1;
   groups_ = ((lattice.map.parityGroups(halves) + run - 1) / run) << frame_.bothParities;
   const LayerTeam& team = kernel.needs.team;
-  if (team.layers == 0) {
+  if (!takesLayersTogether(kernel.needs, lattice.device().info().gpu)) {
     groups_ *= lattice.layers();
   } else if (lattice.device().info().gpu) {
     const int teams = (frame_.paritySites + team.sites - 1) / team.sites;

@@ -13,11 +13,16 @@ using namespace latjit;
 
 constexpr int kLayer = Nd;
 
-/// With lanes and parities, and with neither.
+/// With lanes and parities, with neither, and with messages.
 template <class Body>
 void onEachLayout(const Body& body) {
   onEachBackend({4, 4, 4, 8}, [&] { body(defaultGeometry(), defaultGeometry().extended(3)); });
   onEachBackend({3, 1, 3, 2}, [&] { body(defaultGeometry(), defaultGeometry().extended(4)); });
+  onEachBackend([&] {
+    setDefaultGeometry(
+        Geometry({4, 4, 4, 8}, defaultGeometry().backend(), {.selfExchange = {0, 3}}));
+    body(defaultGeometry(), defaultGeometry().extended(5));
+  });
 }
 
 int layersOf(const Geometry& geometry) { return geometry.extents().back(); }

@@ -105,14 +105,14 @@ void benchMoebius(const BenchOptions& options, Report& report) {
   AnyField sources(options.rightHandSides, space.type, space.geometry, odd);
   AnyField solutions = sources;
   sources = 1 * system.prepare(point);
-  const AnySolver solve = krylov({.tolerance = 1e-6,
+  const AnySolver solve = krylov({.tolerance = 1e-10,
                                   .precision = precision,
                                   .reliableDelta = options.delta,
                                   .linkReals = options.reconstruct,
                                   .sliceTolerance = 1})(system.op);
   SolveResult result;
   const auto once = [&] { result = solve(solutions, sources).back(); };
-  warmUp(once, {.seconds = 10, .idleCalls = 2});
+  warmUp(once, {.seconds = 20, .idleCalls = 4});
   const double iteration = timeCall(once, Warming::Once).seconds / result.iterations;
   report.add("cg_iteration_seconds", iteration);
   report.add("cg_over_operator", iteration / timing.seconds);
