@@ -1,10 +1,12 @@
 """Domain-wall quarks in Chroma's input."""
 
 import lzma
+import os
 import unittest
 import xml.etree.ElementTree as ET
+from unittest import mock
 
-from command import SHARED, needs_shared
+from command import SHARED, needs_shared, only_in_full
 from inputs import (RUN, ChromaTest, action, cg, element, job, measurement, numbers, propagator,
                     source)
 
@@ -47,6 +49,18 @@ class DomainWalls(ChromaTest):
             with self.subTest(named):
                 self.write(job(source(), step))
                 self.fails((*RUN, "--check"), named)
+
+    @only_in_full
+    def test_a_toy_run_prepares_a_machine_that_cannot_compile(self):
+        steps = (source(t_srce="1 0 1 1"), solve(MOEBIUS, obsvP="true"))
+        cache = {"QDP_TEMP": str(self.folder / "cache"), "LATJIT_BACKEND": "cpu"}
+        with mock.patch.dict(os.environ, cache):
+            self.output(job(*steps, nrow="2 2 2 2"))
+            self.succeeds("cache", "compile", "--target", "native", "--lattice", "2x2x4x8",
+                          "--no-halos")
+            os.environ["LATJIT_JIT"] = "off"
+            out = self.output(job(*steps, nrow="2 2 4 8"))
+        self.assertEqual(len(numbers(out, ".//DWF_ConservedAxial")), 8)
 
     @needs_shared
     def test_qudas_solver_agrees_with_cg(self):

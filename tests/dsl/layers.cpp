@@ -4,6 +4,8 @@
 #include <latjit/dsl/site_list.h>
 #include <latjit/tape.h>
 
+#include <map>
+
 #include "backends.h"
 
 namespace test {
@@ -177,14 +179,17 @@ TEST_CASE("a matrix along the layers is its sum of shifts, wherever it stands") 
   CHECK_THROWS_WITH_AS(LayerMatrix({{1, 1}, {1}, FORWARD}), doctest::Contains("a band"), Error);
 }
 
-TEST_CASE("a matrix along the layers serves from one layer to the most") {
-  onEachBackend({4, 2, 2, 4}, [] {
+TEST_CASE("a matrix along the layers serves up to the most, with the same bits everywhere") {
+  std::map<int, Words> first;
+  onEachBackend({4, 2, 2, 4}, [&] {
     for (const int layers : {1, 13, LayerMatrix::kMostLayers}) {
       const auto x = noiseOn<LatticeFermionF>(defaultGeometry().extended(layers));
       const LayerMatrix m(bandFor(layers, BACKWARD), bandFor(layers, FORWARD));
       const LatticeFermionF image = m * x;
       CHECK(distance(image, x) > 0.1);
       CHECK(distance(m.inverse() * image, x) < 1e-6);
+      const Words words = wordsOf(m * (m.inverse().transposed() * image));
+      CHECK(first.try_emplace(layers, words).first->second == words);
     }
   });
 }
