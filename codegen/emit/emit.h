@@ -2,6 +2,7 @@
 // refers to no other symbol.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "codegen/emit/target.h"
@@ -21,5 +22,11 @@ std::string emitNvptx(const ir::Function& function, const Target& target);
 /// LLVM IR with explicit vectors: void(const void* arguments, int begin, int end, int worker),
 /// which runs the groups from `begin` up to `end`, at least one.
 std::string emitSimd(const ir::Function& function, const Target& target);
+
+/// Threads share the rows of a large tensor because there are too few to hide the wait for memory.
+/// The GPU's compiler should then spend registers on loading ahead.
+inline bool hasFewThreads(const ir::Function& function) {
+  return std::ranges::count(function.instructions, ir::Op::LaneSwap, &ir::Instruction::op) != 0;
+}
 
 }  // namespace latjit::detail

@@ -51,7 +51,8 @@ class CudaPrinter {
     line("}};");
     const std::string bound = target_.registerCap != 0
                                   ? fmt::format("__maxnreg__({})", target_.registerCap)
-                                  : fmt::format("__launch_bounds__({})", kMaxBlockSize);
+                                  : fmt::format("__launch_bounds__({}{})", kMaxBlockSize,
+                                                hasFewThreads(function_) ? ", 1" : "");
     line("extern \"C\" __global__ void {} {}(const __grid_constant__ Arguments a) {{", bound,
          kKernelName);
     if (function_.stackBytes != 0)

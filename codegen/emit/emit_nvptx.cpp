@@ -29,8 +29,9 @@ class NvptxPrinter : public LlvmPrinter {
     return fmt::format(
         "!nvvm.annotations = !{{!0, !1}}\n"
         "!0 = !{{ptr @{0}, !\"kernel\", i32 1}}\n"
-        "!1 = !{{ptr @{0}, !\"{1}\", i32 {2}}}\n",
-        kKernelName, capped ? "maxnreg" : "maxntidx", capped ? target_.registerCap : kMaxBlockSize);
+        "!1 = !{{ptr @{0}, !\"{1}\", i32 {2}{3}}}\n",
+        kKernelName, capped ? "maxnreg" : "maxntidx", capped ? target_.registerCap : kMaxBlockSize,
+        !capped && hasFewThreads(function_) ? R"(, !"minctasm", i32 1)" : "");
   }
 
   void printOwn(int id) override {

@@ -135,8 +135,10 @@ class CpuWalk : public SiteWalk {
     if (!storedInHalves) pointer = builder_.advance(pointer, site.half * (lanes * wordBytes));
 
     const Value offset = block * (field.type.blockWords() * pitch);
-    // The hardware finds a stream by itself, but not the many streams of a stencil.
-    const int stride = needs_.shifts && !field.type.tiled() ? siteBytes : 0;
+    // The hardware finds a stream by itself, but not the many streams of a stencil, nor the short
+    // ones of tiles.
+    int stride = needs_.shifts ? siteBytes : 0;
+    if (field.type.tiled()) stride = field.shared ? field.type.blockWords() * pitch : 0;
     if (offset.isConstant()) return {{pointer, offset.bits, stride}, pitch};
     return {{builder_.advance(pointer, offset), 0, stride}, pitch};
   }

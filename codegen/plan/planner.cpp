@@ -66,7 +66,9 @@ class Group {
   bool tryAdd(const Statement& statement) {
     Cost cost = cost_;
     KnownOperands known = known_;
-    cost += costOf(nodes_, statement.root, nothingStored_, &known);
+    for (const int id : {statement.root, statement.guard, statement.groups}) {
+      if (id != kAbsent) cost += costOf(nodes_, id, nothingStored_, &known);
+    }
     cost += costOfAction(statement, nodes_[statement.root]);
     if (statement.action == Action::Assign) known.emplace(Op::Field, statement.target, Offset{});
     std::set<int> written = written_;

@@ -1,1 +1,1 @@
-latjit_room(gauge_files USES gauge io LIBRARIES fmt::fmt)
+latjit_room(gauge_files USES gauge io solver INTERNALS io_formats LIBRARIES fmt::fmt)

@@ -1,8 +1,16 @@
 // Multigrid's identities, and its solutions against CG's.
 #include <latjit/fermion/wilson.h>
 #include <latjit/gauge/stout.h>
+#include <latjit/gauge_files/multigrid_setup.h>
+#include <latjit/hmc/gauge_action.h>
+#include <latjit/hmc/quark_action.h>
+#include <latjit/hmc/trajectory.h>
 #include <latjit/solver/multigrid.h>
 #include <latjit/solver/solve.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
 
 #include "lib/solver/multigrid/coarsest.h"
 #include "lib/solver/multigrid/galerkin.h"
@@ -127,7 +135,7 @@ TEST_CASE("multigrid solves every form of the operator, in few iterations") {
     Seed before;
     RNG::savern(before);
     const auto setup = std::make_shared<MultigridSetup>();
-    const int few = problem.iterations({.setup = setup});
+    const int few = problem.iterations({.levels = {{.smoothingSteps = 8}}, .setup = setup});
     CHECK(10 * few < problem.krylovIterations);
     CHECK(setup->levels().at(0).block == std::vector{2, 2, 2, 4 / defaultGeometry().grid()[3]});
     for (const auto form : {Preconditioning::None, Preconditioning::SymmetricEvenOdd})
@@ -135,6 +143,7 @@ TEST_CASE("multigrid solves every form of the operator, in few iterations") {
     for (const Inverse& smoother : {krylov({.method = SolverMethod::MR, .steps = 8}),
                                     schwarzProcedure({.cycles = 2, .steps = 4})})
       CHECK(problem.iterations({.smoother = smoother, .setup = setup}) <= 2 * few);
+    CHECK(problem.iterations({.smoother = fewSumGcr(8), .setup = setup}) <= few);
 
     for (const auto form : {Preconditioning::EvenOdd, Preconditioning::SymmetricEvenOdd}) {
       const auto normal = normalOperator(problem.system(form).op);
@@ -177,6 +186,88 @@ TEST_CASE("a set-up serves another mass, can be refreshed, and is replaced if a 
     params.maxIterations = 2;
     CHECK_THROWS_WITH_AS(makeSolver(other.system(), params)(other.x, other.b),
                          doctest::Contains("limit"), Error);
+  });
+}
+
+TEST_CASE("GCR with few sums finds the solution of GCR") {
+  onEachBackend(kLattice, [] {
+    const Operator n = fermionSystem(smoothLinks(), wilsonFermions(kLight),
+                                     Preconditioning::SymmetricEvenOdd, siteTypeOf<LatticeFermion>)
+                           .op;
+    AnyField b(2, n.domain.type, n.domain.geometry, odd);
+    b[1] = noiseIn(n.domain, 0);
+    AnyField x = b;
+    AnyField expected = b;
+    fewSumGcr(8)(n)(x, b);
+    krylov({.method = SolverMethod::GCR, .steps = 8})(n)(expected, b);
+    CHECK(toDouble(norm2(x[1] - expected[1], odd) / norm2(expected[1], odd)) < 1e-14);
+    CHECK(toDouble(norm2(x[0], odd)) == 0);
+    CHECK_THROWS_WITH_AS(fewSumGcr(11), doctest::Contains("1 to 10"), Error);
+  });
+}
+
+TEST_CASE("a saved set-up is as good as it was, and knows its links") {
+  const std::string path = Ranks::fromFirst([] {
+    return (std::filesystem::temp_directory_path() / ("setup-" + std::to_string(getpid())))
+        .string();
+  });
+  onEachBackend(kLattice, [&] {
+    Problem problem;
+    const auto setup = std::make_shared<MultigridSetup>();
+    CHECK_THROWS_WITH_AS(saveMultigridSetup(path, *setup, problem.u), doctest::Contains("empty"),
+                         Error);
+    const int few = problem.iterations({.setup = setup});
+    saveMultigridSetup(path, *setup, problem.u);
+    const auto loaded = std::make_shared<MultigridSetup>(loadMultigridSetup(path, problem.u));
+    CHECK(relative(loaded->vector(23), setup->vector(23)) == 0);
+    CHECK(loaded->levels().at(0).block == setup->levels().at(0).block);
+    CHECK(problem.iterations({.rounds = 0, .setup = loaded}) <= few + 1);
+    CHECK(relative(loaded->vector(23), setup->vector(23)) < 1e-3);
+
+    Problem other;
+    CHECK_THROWS_WITH_AS(loadMultigridSetup(path, other.u), doctest::Contains("belongs to"), Error);
+    *loaded = loadMultigridSetup(path, other.u, OtherLinks::Refresh);
+    CHECK(other.iterations({.setup = loaded}) < other.iterations({.setup = setup}));
+
+    const auto size = std::filesystem::file_size(path);
+    Ranks::onFirst([&] { std::fstream(path).seekp(size - 1000).write("oops", 4); });
+    CHECK_THROWS_WITH_AS(loadMultigridSetup(path, problem.u),
+                         doctest::Contains("checksum is wrong"), Error);
+    Ranks::onFirst([&] { std::filesystem::resize_file(path, size / 2); });
+    CHECK_THROWS_WITH_AS(loadMultigridSetup(path, problem.u), doctest::Contains("truncated"),
+                         Error);
+  });
+  Ranks::onFirst([&] { std::filesystem::remove(path); });
+}
+
+TEST_CASE("a chain with multigrid is reversible, and can be restarted") {
+  onEachBackend(kLattice, [] {
+    const auto dynamics = [](SolverMethod method) {
+      WilsonParams heavier = kLight;
+      heavier.mass = -0.2;
+      const AnyQuarkAction n = dynamicalQuarks(wilsonFermions(kLight), Preconditioning::EvenOdd);
+      const AnyQuarkAction w = dynamicalQuarks(wilsonFermions(heavier), Preconditioning::EvenOdd);
+      const SolverParams solver{.method = method, .multigrid = {.rounds = 1}};
+      const std::shared_ptr<Monomial> ratio =
+          makeMonomial({twoFlavourRatio(n, {solver}, w, solver)});
+      return HybridMonteCarlo{{ratio}, {0.05, {{leapfrog(), 1, {ratio}}}}};
+    };
+    GaugeField u = smoothLinks();
+    const HybridMonteCarlo unbroken = dynamics(SolverMethod::Multigrid);
+    const Trajectory first =
+        runTrajectory(u, unbroken, {.warmUp = true, .checkReversibility = true});
+    CHECK(first.reversibility.value_or(Reversibility{.links = 1}).links < 1e-11);
+
+    Seed seed;
+    RNG::savern(seed);
+    const auto second = [&](const HybridMonteCarlo& hmc) {
+      RNG::setrn(seed);
+      GaugeField links = u;
+      return runTrajectory(links, hmc, {.warmUp = true});
+    };
+    const Trajectory continued = second(unbroken);
+    CHECK(continued.after == second(dynamics(SolverMethod::Multigrid)).after);
+    CHECK(std::abs(continued.deltaH() - second(dynamics(SolverMethod::CG)).deltaH()) < 1e-8);
   });
 }
 

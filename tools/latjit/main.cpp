@@ -181,8 +181,8 @@ void addBench(CLI::App& app) {
   addKernelOptions(command, options);
   command.add_option("--delta", options.delta, "For solvers: the drop between reliable updates");
   command.add_flag("--temporal-gauge", options.temporalGauge, "For solvers: iterate in that gauge");
-  command.add_option("--kappa", options.kappa, "For the benchmark multigrid: by default 0.135");
-  command.add_option("--gauge", options.gaugeFile, "For the benchmark multigrid: the links' file");
+  command.add_option("--kappa", options.kappa, "For the multigrid benchmarks: by default 0.135");
+  command.add_option("--gauge", options.gaugeFile, "For the multigrid benchmarks: the links' file");
   command.add_option("--gluons", options.gluons, "For the benchmark gluons: 4 to 12");
   command.add_option("-o,--output", options.output, "For the benchmark machine: the file to write");
   command.add_option("--save-profile", options.profileFile,

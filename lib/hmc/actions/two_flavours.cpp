@@ -25,14 +25,23 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
     solver_.multigrid.setup = solverOfW_.multigrid.setup = setup_;
   }
 
-  /// A set-up is made anew too, so that a trajectory depends on nothing but its start.
-  void reset() override {
-    guesses_.forget();
+  void reset() override { guesses_.forget(); }
+  void refresh(const GaugeField& links) override {
+    forgetSetup();
+    PseudofermionTerm::refresh(links);
+  }
+  bool copyPseudofermions(const ActionTerm& from) override {
+    forgetSetup();
+    return PseudofermionTerm::copyPseudofermions(from);
+  }
+
+ private:
+  /// So that a trajectory depends on nothing but its start.
+  void forgetSetup() {
     *setup_ = {};
     firstIterations_ = 0;
   }
 
- private:
   /// (W^dagger)^-1 = W (W^dagger W)^-1
   AnyField heatBath(const AnyGaugeField& links, const Operator& op, const AnyField& eta) override {
     AnyField phi = op(eta, Dagger::Yes);

@@ -72,7 +72,11 @@ struct LowModes {
 AnySolver coarsestSolver(const GridLevel& level, int mostSteps) {
   AnyField noise = level.noise(0, 0);
   const Coefficients plain = level.roots(noise, mostSteps, kCoarsestTolerance);
-  if (std::ssize(plain) == mostSteps) {
+  const AnySolver undeflated = solverBy([=](AnyField& x, const AnyField& b) {
+    x[odd] = complexNumber(1.0 / plain[0]) * b;
+    level.smooth(x, b, {plain.begin() + 1, plain.end()});
+  });
+  if (std::ssize(plain) == mostSteps || rehearsing()) {
     const auto low = std::make_shared<const LowModes>(level);
     AnyField part = noise;
     low->solve(part, noise);
@@ -81,15 +85,13 @@ AnySolver coarsestSolver(const GridLevel& level, int mostSteps) {
     if (std::isfinite(toDouble(norm2(noise, odd)))) {
       return solverBy([=, roots = level.roots(noise, mostSteps, kCoarsestTolerance)](
                           AnyField& x, const AnyField& b) {
+        if (rehearsing()) undeflated(x, b);
         low->solve(x, b);
         level.smooth(x, b, roots);
       });
     }
   }
-  return solverBy([=](AnyField& x, const AnyField& b) {
-    x[odd] = complexNumber(1.0 / plain[0]) * b;
-    level.smooth(x, b, {plain.begin() + 1, plain.end()});
-  });
+  return undeflated;
 }
 
 }  // namespace latjit::detail

@@ -17,23 +17,28 @@ constexpr int kRelaxationDegree = 16;
 /// A smoother that does so well needs no more steps, and would find only rounding.
 constexpr double kSmoothEnough = 1e-4;
 
-/// Replaces the vectors, a batch at a time, by what `change` makes of them.
-void inBatches(std::vector<AnyField>& vectors,
-               const std::function<AnyField(const AnyField&)>& change) {
+/// What `change` makes of the vectors, a batch at a time.
+std::vector<AnyField> inBatches(std::vector<AnyField> vectors,
+                                const std::function<AnyField(const AnyField&)>& change) {
+  std::vector<AnyField> results;
   const int count = static_cast<int>(vectors.size());
   for (int first = 0; first < count; first += kSetupBatch) {
-    const AnyField& model = vectors[first];
-    AnyField batch(kSetupBatch, model.type(), model.geometry(), Subset(heldSites(model.node())));
+    AnyField batch(kSetupBatch, vectors[first].type(), vectors[first].geometry(), odd);
     std::vector<int> active(std::min(kSetupBatch, count - first));
     std::iota(active.begin(), active.end(), 0);
     batch.setActive(active);
-    for (const int i : active) batch[i] = vectors[first + i];
+    for (const int i : active) batch[i] = AnyField(std::move(vectors[first + i]));
     const AnyField changed = change(batch);
-    for (const int i : active) {
-      const double length = std::sqrt(toDouble(norm2(changed[i], odd)));
-      vectors[first + i] = 1 / length * changed[i];
-    }
+    for (const int i : active) results.push_back(changed[i]);
   }
+  return results;
+}
+
+/// Each member with the length 1, and without a codec.
+AnyField unitVectors(const GridLevel& level, const AnyField& x) {
+  AnyField unit = level.space.on(odd).vectorLike(x);
+  for (const int i : x.active()) unit[i] = 1 / std::sqrt(toDouble(norm2(x[i], odd))) * x[i];
+  return unit;
 }
 
 /// The vector on all sites on whose even ones the level's operator gives 0.
@@ -59,9 +64,26 @@ AnySolver smootherOn(const GridLevel& level, int steps, const AnySolver& given) 
   });
 }
 
+/// Makes a K-cycle.
+AnySolver withinGcr(const AnySolver& cycle, const GridLevel& level, int steps) {
+  const Inverse gcr = krylov({.method = SolverMethod::GCR,
+                              .preconditioner = [cycle](const Operator&) { return cycle; },
+                              .steps = steps});
+  return
+      [=, solve = gcr(level.schur()), space = level.space.on(odd)](AnyField& x, const AnyField& b) {
+        if (rehearsing()) {  // in which a solver leaves out its preconditioner
+          AnyField y = space.vectorLike(b);
+          cycle(y, space.vectorLike(b));
+        }
+        return solve(x, b);
+      };
+}
+
 }  // namespace
 
-AnySolver Hierarchy::rebuild() { return cycleOn(finest_, 0, {}); }
+AnySolver Hierarchy::rebuild() {
+  return cycleOn(finest_, 0, bases_.transfers.empty() ? presentVectors() : Vectors());
+}
 
 AnySolver Hierarchy::setUp(std::uint64_t seed, int rounds) {
   seed_ = seed;
@@ -69,23 +91,30 @@ AnySolver Hierarchy::setUp(std::uint64_t seed, int rounds) {
 }
 
 AnySolver Hierarchy::refresh(int rounds) {
+  return improve(relaxed(finest_, 0, presentVectors()), rounds);
+}
+
+Hierarchy::Vectors Hierarchy::presentVectors() const {
   Vectors vectors;
-  for (const AnyField& coarse : bases_.vectors)
-    vectors.emplace_back(finest_.space.on(odd).vector()) = bases_.transfers[0].prolonged(coarse);
-  return improve(relaxed(finest_, 0, std::move(vectors)), rounds);
+  for (std::size_t i = 0; i < bases_.vectors.size(); ++i)
+    vectors.emplace_back(finest_.space.on(odd).vector()) = bases_.fineVector(i);
+  return vectors;
 }
 
 // Each round is a step of inverse iteration.
 AnySolver Hierarchy::improve(Vectors vectors, int rounds) {
+  lastRound_ = false;
   for (int round = 0; round < rounds; ++round) {
-    inBatches(vectors, [&, cycle = cycleOn(finest_, 0, vectors)](const AnyField& batch) {
+    const AnySolver cycle = cycleOn(finest_, 0, vectors);
+    vectors = inBatches(std::move(vectors), [&](const AnyField& batch) {
       AnyField b = finest_.vectorLike(batch, odd);
       AnyField x = finest_.vectorLike(batch, odd);
       b = batch;
       cycle(x, b);
-      return x;
+      return unitVectors(finest_, x);
     });
   }
+  lastRound_ = true;
   return cycleOn(finest_, 0, vectors);
 }
 
@@ -100,11 +129,11 @@ Hierarchy::Vectors Hierarchy::relaxed(const GridLevel& level, std::size_t depth,
   for (int done = 0; done < plan.relaxationSteps; done += kRelaxationDegree) {
     const Coefficients roots = level.roots(
         vectors.back(), std::min(kRelaxationDegree, plan.relaxationSteps - done), kSmoothEnough);
-    inBatches(vectors, [&](const AnyField& batch) {
+    vectors = inBatches(std::move(vectors), [&](const AnyField& batch) {
       AnyField x = level.vectorLike(batch, odd);
       x = batch;
       level.smooth(x, none, roots);
-      return x;
+      return unitVectors(level, x);
     });
   }
   return vectors;
@@ -116,10 +145,13 @@ Hierarchy::Vectors Hierarchy::makeBasis(const GridLevel& level, std::size_t dept
   const MultigridLevel& plan = bases_.plan[depth];
   while (bases_.transfers.size() > depth) bases_.transfers.pop_back();
   Transfer& transfer = bases_.transfers.emplace_back(level.space, plan.block, plan.vectors);
-  for (const AnyField& vector : vectors) transfer.append(continuedOn(level, vector));
-  Vectors coarse;
   for (const AnyField& vector : vectors)
-    coarse.emplace_back(transfer.restricted(continuedOn(level, vector)));
+    transfer.append(continuedOn(level, vector), lastRound_ ? 2 : 1);
+  const Vectors coarse = inBatches(vectors, [&](const AnyField& batch) {
+    AnyField restricted = transfer.coarse().vectorLike(batch);
+    restricted = transfer.restricted(continuedOn(level, batch));
+    return restricted;
+  });
   if (depth == 0) bases_.vectors = Vectors(coarse);
   return coarse;
 }
@@ -133,13 +165,17 @@ AnySolver Hierarchy::cycleOn(const GridLevel& level, std::size_t depth, const Ve
   const auto [coarse, inverse] = [&] {
     const Operation operation("multigrid coarse operator", Operation::Counting::ByKernel);
     CoarseMatrices matrices = galerkin(level.stencil, *transfer, level.codec);
-    AnyField undone = inverted(matrices.diagonal);
-    for (AnyField& hop : matrices.hops) {
-      hop = undone * hop;
-      hop.storeAs({.sixteenBits = true});
-    }
-    undone.storeAs({.sixteenBits = true});
-    return std::pair{gridLevel(transfer->coarse(), hopOf(matrices.hops)), AnyExpr(undone)};
+    const AnyField undone = inverted(matrices.diagonal);
+    const auto inSixteenBits = [&](const AnyExpr& matrix) {
+      AnyField stored(undone.type(), undone.geometry());
+      stored.storeAs({.sixteenBits = true});
+      stored = matrix;
+      return stored;
+    };
+    std::vector<AnyField> hops;
+    for (AnyField& hop : matrices.hops)
+      hops.push_back(inSixteenBits(undone * AnyField(std::move(hop))));
+    return std::pair{gridLevel(transfer->coarse(), hopOf(hops)), AnyExpr(inSixteenBits(undone))};
   }();
 
   AnySolver solveCoarsely;
@@ -150,12 +186,7 @@ AnySolver Hierarchy::cycleOn(const GridLevel& level, std::size_t depth, const Ve
     for (const AnyField& vector : restricted)
       own.emplace_back(coarse.space.on(odd).vector()) = vector;
     solveCoarsely = cycleOn(coarse, depth + 1, own.empty() ? own : relaxed(coarse, depth + 1, own));
-    if (plan.coarseSteps > 1) {
-      solveCoarsely =
-          krylov({.method = SolverMethod::GCR,
-                  .preconditioner = [solveCoarsely](const Operator&) { return solveCoarsely; },
-                  .steps = plan.coarseSteps})(coarse.schur());
-    }
+    if (plan.coarseSteps > 1) solveCoarsely = withinGcr(solveCoarsely, coarse, plan.coarseSteps);
   }
 
   const AnySolver smooth =

@@ -10,9 +10,14 @@ namespace latjit::detail {
 
 /// What outlives an operator.
 struct Bases {
+  /// One of those that the finest basis is made of, on all sites.
+  AnyExpr fineVector(std::size_t i) const {
+    return transfers.empty() ? AnyExpr(vectors.at(i)) : transfers[0].prolonged(vectors.at(i));
+  }
+
   std::vector<MultigridLevel> plan;
   std::vector<Transfer> transfers{};
-  /// The finest level's vectors before they were cut, as coarse vectors.
+  /// The finest level's vectors before they were cut: as coarse vectors, once there are transfers.
   std::vector<AnyField> vectors{};
 };
 
@@ -24,7 +29,7 @@ class Hierarchy {
   Hierarchy(GridLevel finest, AnySolver smoother, Bases& bases)
       : finest_(std::move(finest)), smoother_(std::move(smoother)), bases_(bases) {}
 
-  /// With the bases as they are.
+  /// With the bases as they are or, if there are only vectors, with those.
   AnySolver rebuild();
   /// From the noise of this seed, which is relaxed and then improved so many times by a cycle.
   AnySolver setUp(std::uint64_t seed, int rounds);
@@ -34,6 +39,7 @@ class Hierarchy {
  private:
   using Vectors = std::vector<AnyField>;
 
+  Vectors presentVectors() const;
   AnySolver improve(Vectors vectors, int rounds);
   /// `vectors` are on the odd sites. If there are none, the level keeps its basis.
   AnySolver cycleOn(const GridLevel& level, std::size_t depth, const Vectors& vectors);
@@ -46,6 +52,7 @@ class Hierarchy {
   AnySolver smoother_;
   Bases& bases_;
   std::uint64_t seed_ = 0;
+  bool lastRound_ = true;
 };
 
 }  // namespace latjit::detail

@@ -60,7 +60,8 @@ Coefficients GridLevel::roots(const AnyField& v, int most, double tolerance) con
   w = v;
   double length = std::sqrt(toDouble(norm2(w, odd)));
   LeastSquares problem({1.0});
-  while (problem.columns() < most && problem.residual() > tolerance) {
+  while (problem.columns() < most &&
+         (rehearsing() ? problem.columns() <= kCombined : problem.residual() > tolerance)) {
     const int last = problem.columns();
     known.push_back(last);
     basis.setActive(known);

@@ -9,6 +9,7 @@ namespace latjit::detail {
 namespace {
 
 constexpr int kMostLevels = 6;
+constexpr int kUsualVectors = 24;
 constexpr int kMostSteps = 4096;
 /// A lattice with more sites gets a coarser one.
 constexpr int kMostCoarsestSites = 512;
@@ -27,11 +28,15 @@ int blockExtent(int local, int ranks, const std::vector<int>& candidates) {
   return 1;
 }
 
-void fillIn(MultigridLevel& level, bool first, bool last) {
+std::vector<MultigridLevel> filledIn(std::vector<MultigridLevel> levels) {
   const auto choose = [](int& setting, int usual) { setting = setting != 0 ? setting : usual; };
-  choose(level.smoothingSteps, first ? 8 : 4);
-  choose(level.relaxationSteps, first ? 64 : 16);
-  choose(level.coarseSteps, last ? 32 : 2);
+  for (MultigridLevel& level : levels) {
+    const bool first = &level == &levels.front();
+    choose(level.smoothingSteps, first ? 10 : 4);
+    choose(level.relaxationSteps, first ? 64 : 16);
+    choose(level.coarseSteps, &level == &levels.back() ? 32 : 2);
+  }
+  return levels;
 }
 
 }  // namespace
@@ -68,7 +73,7 @@ std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, const S
     for (std::size_t mu = 0; chosen && mu < local.size(); ++mu)
       level.block.push_back(blockExtent(
           local[mu], grid[mu], first ? std::vector{4, 3, 5, 6, 2, 7} : std::vector{2, 3, 5}));
-    if (level.vectors == 0) level.vectors = 24;
+    if (level.vectors == 0) level.vectors = kUsualVectors;
 
     // A coarse site should stand for at least twice its own numbers.
     bool fits =
@@ -90,9 +95,13 @@ std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, const S
     numbers = 2 * level.vectors;
     levels.push_back(level);
   }
-  for (MultigridLevel& level : levels)
-    fillIn(level, &level == &levels.front(), &level == &levels.back());
-  return levels;
+  return filledIn(levels);
+}
+
+std::vector<MultigridLevel> levelsLike(const MultigridLevel& first, std::size_t count) {
+  std::vector levels(count, MultigridLevel{std::vector(first.block.size(), 1), kUsualVectors});
+  levels[0].block = first.block;
+  return filledIn(levels);
 }
 
 }  // namespace latjit::detail

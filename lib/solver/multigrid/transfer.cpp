@@ -25,16 +25,6 @@ AnyExpr reshaped(const AnyExpr& x, SiteType type) {
 
 AnyExpr flattened(const AnyExpr& x) { return reshaped(x, flat(typeOfNode(x.node()))); }
 
-AnyExpr chiralPart(const AnyExpr& x, int chirality) {
-  const SiteType type = typeOfNode(x.node());
-  const int size = flat(type).colour.size;
-  std::vector<float> projector(static_cast<std::size_t>(size) * size);
-  for (int i = 0; i < size; ++i)
-    projector[i * (size + 1)] = i * kChiralities / size == chirality ? 1 : 0;
-  const SiteType matrix{Word::F32, false, {}, {Rank::Matrix, static_cast<std::uint8_t>(size)}};
-  return reshaped(AnyExpr(hostValue(matrix, projector.data())) * flattened(x), type);
-}
-
 std::vector<int> withFirst(std::vector<int> block, int first) {
   block[0] = first;
   return block;
@@ -61,6 +51,16 @@ AnyExpr unitVector(SiteType type, int index) {
 AnyExpr complexNumber(std::complex<double> z) {
   const std::complex<float> single(z);
   return AnyExpr(hostValue({Word::F32, true}, &single));
+}
+
+AnyExpr upperChirality(const AnyExpr& x) {
+  const SiteType type = typeOfNode(x.node());
+  const int size = flat(type).colour.size;
+  const AnyExpr none(apply(Op::Zero, flat(type).withColour({}), 0));
+  AnyExpr upper = flattened(x);
+  for (int i = size / kChiralities; i < size; ++i)
+    upper = operate<Op::PokeColour>(indexCode(i, 0), upper, none);
+  return reshaped(upper, type);
 }
 
 int tileFor(SiteType fine, int vectors) {
@@ -111,19 +111,22 @@ AnyExpr Transfer::prolonged(const AnyExpr& c) const {
                   fine_.type);
 }
 
-AnyExpr Transfer::normalised(const AnyField& vector) const {
-  const auto part = [&](int chirality) {
-    const AnyExpr x = chiralPart(vector, chirality);
-    const AnyField squared = fold(fold(localNorm2(x), lines_), coarse_.geometry);
-    return lift(inPrecisionOf(fine_.type, 1 / sqrt(squared)), fine_.geometry) * x;
+AnyField Transfer::normalised(const AnyField& vector) const {
+  const AnyExpr upper = upperChirality(vector);
+  const AnyExpr lower = vector - upper;
+  const AnyField squares =
+      fold(fold(cmplx(localNorm2(upper), localNorm2(lower)), lines_), coarse_.geometry);
+  const auto scale = [&](const AnyExpr& squared) {
+    return lift(inPrecisionOf(fine_.type, 1 / sqrt(squared)), fine_.geometry);
   };
-  return part(0) + part(1);
+  return scale(real(squares)) * upper + scale(imag(squares)) * lower;
 }
 
-void Transfer::append(AnyField vector) {
-  for (int pass = 0; pass < 2 && appended_ > 0; ++pass) vector -= prolonged(restricted(vector));
+void Transfer::append(AnyField vector, int passes) {
+  for (int pass = 0; pass < passes && appended_ > 0; ++pass)
+    vector -= prolonged(restricted(vector));
   const int perTile = coarse_.type.colour.size / kChiralities;
-  unfinished_.emplace_back(normalised(vector));
+  unfinished_.push_back(normalised(vector));
 
   const SiteType pieces = flat(fine_.type);
   const SiteType rows = pieces.withSpin({Rank::Vector, static_cast<std::uint8_t>(perTile)});

@@ -13,12 +13,16 @@ namespace latjit::detail {
 AnyExpr unitVector(SiteType type, int index);
 AnyExpr complexNumber(std::complex<double> z);
 
+/// (1 + gamma_5) x / 2
+AnyExpr upperChirality(const AnyExpr& x);
+
 class Transfer {
  public:
   /// For so many vectors, which `append` then takes one by one. `fine` is in single precision.
   Transfer(const Space& fine, const std::vector<int>& block, int vectors);
 
-  void append(AnyField vector);
+  /// One pass of Gram and Schmidt leaves errors of some percent, and a second those of 16 bits.
+  void append(AnyField vector, int passes = 2);
 
   /// P^dagger x, for an x that is zero outside `sites`.
   AnyExpr restricted(const AnyExpr& x, const Subset& sites = all) const;
@@ -33,7 +37,7 @@ class Transfer {
 
  private:
   AnyExpr projected(const AnyExpr& x) const;
-  AnyExpr normalised(const AnyField& vector) const;
+  AnyField normalised(const AnyField& vector) const;
 
   Space fine_;
   std::vector<int> block_;

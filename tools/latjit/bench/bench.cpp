@@ -59,9 +59,9 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
   if (!options.profileFile.empty() && found->options != Benchmark::kWholeJob)
     refuse("--save-profile", options.profileFile, "none; set LATJIT_PROFILE instead");
   if (options.gluons && options.name != "gluons") refuse("--gluons", *options.gluons, "none");
-  if (options.kappa && options.name != "multigrid") refuse("--kappa", *options.kappa, "none");
-  if (!options.gaugeFile.empty() && options.name != "multigrid")
-    refuse("--gauge", options.gaugeFile, "none");
+  const bool lightQuarks = options.name.starts_with("multigrid");
+  if (options.kappa && !lightQuarks) refuse("--kappa", *options.kappa, "none");
+  if (!options.gaugeFile.empty() && !lightQuarks) refuse("--gauge", options.gaugeFile, "none");
   if (!options.output.empty() && options.name != "machine")
     refuse("--output", options.output, "none");
   return *found;

@@ -2,6 +2,7 @@
 
 #include <latjit/gauge/heat_bath.h>
 #include <latjit/gauge/start.h>
+#include <latjit/gauge_files/load.h>
 #include <latjit/options.h>
 #include <latjit/ranks.h>
 
@@ -41,6 +42,21 @@ GaugeField quenchedField(double beta, int updates) {
   GaugeField u = startingField(GaugeStart::Unit);
   for (int update = 0; update < updates; ++update) heatBathUpdate(u, {.beta = beta});
   return u;
+}
+
+GaugeField lightQuarkField(const BenchOptions& options) {
+  constexpr int kUpdates = 100;
+  if (options.gaugeFile.empty()) return quenchedField(6, kUpdates);
+  return loadGaugeField(options.gaugeFile).links;
+}
+
+WilsonParams lightQuark(const BenchOptions& options) {
+  constexpr double kCloverCoefficient = 1.769;
+  constexpr double kUsualKappa = 0.135;
+  return {.mass = massFromKappa(options.kappa.value_or(kUsualKappa)),
+          .cloverSpatial = kCloverCoefficient,
+          .cloverTemporal = kCloverCoefficient,
+          .boundary = {{1, 1, 1, -1}}};
 }
 
 double JobTimer::measure(const std::function<void()>& job, Report& report) const {

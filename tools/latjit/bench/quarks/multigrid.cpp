@@ -1,7 +1,6 @@
 // Multigrid with its default settings, beside the fastest BiCGStab.
 #include <latjit/fermion/wilson.h>
 #include <latjit/gauge/observables.h>
-#include <latjit/gauge_files/load.h>
 #include <latjit/measure/source.h>
 #include <latjit/solver/multigrid.h>
 #include <latjit/solver/solve.h>
@@ -15,9 +14,6 @@ namespace latjit::cli {
 namespace {
 
 constexpr double kTolerance = 1e-10;
-constexpr double kCloverCoefficient = 1.769;
-constexpr double kUsualKappa = 0.135;
-constexpr int kUpdates = 100;
 
 /// The spins and colours at the origin in turn, for the operator that has 1 on its diagonal.
 Batch<LatticeFermion> pointSources(int count, double kappa) {
@@ -37,16 +33,12 @@ double tunedSeconds(int runs, const std::function<void()>& work) {
 
 void benchMultigrid(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
-  const double kappa = options.kappa.value_or(kUsualKappa);
-  const GaugeField u = options.gaugeFile.empty() ? quenchedField(6, kUpdates)
-                                                 : loadGaugeField(options.gaugeFile).links;
+  const WilsonParams quark = lightQuark(options);
+  const double kappa = 1 / (2 * (quark.mass + Nd));
+  const GaugeField u = lightQuarkField(options);
   report.add("plaquette", plaquettes(u).mean);
   report.add("kappa", kappa);
   report.add("rhs", options.rightHandSides);
-  const WilsonParams quark{.mass = massFromKappa(kappa),
-                           .cloverSpatial = kCloverCoefficient,
-                           .cloverTemporal = kCloverCoefficient,
-                           .boundary = {{1, 1, 1, -1}}};
   const auto system = wilsonSystem(u, quark, Preconditioning::EvenOdd);
   const Batch<LatticeFermion> b = pointSources(options.rightHandSides, kappa);
   Batch<LatticeFermion> x(options.rightHandSides);

@@ -15,9 +15,17 @@ struct Bases;
 /// and nearby gauge fields too. Copies are independent.
 class MultigridSetup {
  public:
+  MultigridSetup() = default;
+  /// From the low modes of the finest level. The first operator that gets it makes the bases.
+  MultigridSetup(const std::vector<MultigridLevel>& levels, const std::vector<AnyField>& vectors);
+
   bool empty() const { return !bases_; }
   /// The settings that were used.
   std::vector<MultigridLevel> levels() const;
+  /// The fields that it serves, in single precision, and those low modes. They throw if it is
+  /// empty.
+  Space space() const;
+  AnyField vector(int i) const;
   /// The next operator that gets this set-up improves its vectors first.
   void refresh() { stale_ = true; }
 

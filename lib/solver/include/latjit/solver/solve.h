@@ -16,6 +16,10 @@ namespace latjit {
 /// shift is solved by the others in two steps.
 Inverse krylov(const SolverParams& params);
 
+/// So many steps of GCR from zero, up to 10, whose sums are all taken at once, after the last. It
+/// reads none on the host. This suits a smoother on many ranks.
+Inverse fewSumGcr(int steps);
+
 /// Roughly inverts any form of a `Stencil`. It reads no sum on the host.
 Inverse schwarzProcedure(const SchwarzParams& params = {});
 
