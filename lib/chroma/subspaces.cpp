@@ -10,11 +10,6 @@
 namespace latjit::detail::chroma {
 namespace {
 
-// Bytes for a site, with blocks of 4^4.
-constexpr std::int64_t kSetupBytes = 1300;
-constexpr std::int64_t kBuildingBytes = 5500;
-constexpr std::int64_t kColumnBytes = 1500;
-
 struct SubspaceObject {
   static constexpr std::string_view kDescription = "a multigrid subspace";
 
@@ -38,6 +33,10 @@ void provideForSolver(SolverParams& params, const XmlElement& inverter, Job& job
   if (ids.empty()) return;
   if (!exists(ids[0], job)) job.objects.declare(ids[0], SubspaceObject(), kSetupBytes);
   params.multigrid.setup = job.objects.get<SubspaceObject>(ids[0])->setup;
+}
+
+bool namesMultigrid(const XmlElement& input) {
+  return !input.select(".//invType[contains(., 'MULTIGRID') or contains(., 'MG_PROTO')]").empty();
 }
 
 SolverParams withSetup(SolverParams params) {

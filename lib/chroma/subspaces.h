@@ -7,6 +7,14 @@
 
 namespace latjit::detail::chroma {
 
+// Multigrid's bytes for a site, with blocks of 4^4: those that are kept, and those of its work.
+inline constexpr std::int64_t kSetupBytes = 1300;
+inline constexpr std::int64_t kBuildingBytes = 5500;
+inline constexpr std::int64_t kColumnBytes = 1500;
+
+/// Whether any inverter inside this element does.
+bool namesMultigrid(const XmlElement& input);
+
 /// If the method is multigrid, counts its memory, and gives it the set-up that the inverter names.
 /// `work` is what the measurement needs otherwise, for a site; `columns` are solved together.
 void provideForSolver(SolverParams& params, const XmlElement& inverter, Job& job, std::int64_t work,

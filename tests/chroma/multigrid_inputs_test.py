@@ -1,5 +1,6 @@
 """The multigrid and QPhiX inputs of shared/inputs, against the same inputs with CG."""
 
+import re
 import unittest
 import xml.etree.ElementTree as ET
 
@@ -12,13 +13,18 @@ CG = ("<InvertParam><invType>CG_INVERTER</invType><RsdCG>1e-12</RsdCG><MaxCG>200
 
 @unittest.skipUnless((SHARED / "inputs").is_dir(), "shared/inputs is absent")
 class SharedInputs(ChromaTest):
-    def results(self, program, name, tag, with_cg):
+    def prepare(self, name, with_cg, nrow=None):
         tree = ET.parse(SHARED / "inputs" / f"{name}.xml")
+        for extents in tree.iter("nrow"):
+            extents.text = nrow or extents.text
         for inverter in list(tree.iter("InvertParam")) * with_cg:
             inverter[:] = ET.fromstring(CG)
         for old in self.folder.glob("*.*"):
             old.unlink()
         tree.write(self.folder / "in.xml")
+
+    def results(self, program, name, tag, with_cg):
+        self.prepare(name, with_cg)
         result = self.succeeds(program, "-i", "in.xml", "-o", "out.xml", "-l", "log.xml")
         self.assertEqual(result.stderr, "")
         output = ET.parse(self.folder / ("log.xml" if program == "hmc" else "out.xml"))
@@ -34,6 +40,16 @@ class SharedInputs(ChromaTest):
         for name in ("quda_multigrid", "mg_proto", "qop_multigrid", "qphix"):
             with self.subTest(name):
                 self.compare("chroma", name, "prop_corr")
+
+    def test_a_check_counts_the_memory(self):
+        def bytes_of(program, name, with_cg):
+            self.prepare(name, with_cg, nrow="32 32 32 32")
+            text = self.succeeds(program, "-i", "in.xml", "--check").stdout
+            number, unit = re.search(r"peak: ([\d.]+) ([MG])iB", text).groups()
+            return float(number) * 2 ** (20 if unit == "M" else 30)
+
+        for job in (("chroma", "quda_multigrid"), ("hmc", "hmc_quda_multigrid")):
+            self.assertGreater(bytes_of(*job, False) - bytes_of(*job, True), 5e9)
 
     def test_trajectories(self):
         for name in ("hmc_quda_multigrid", "hmc_qphix_multi_shift"):

@@ -7,6 +7,7 @@
 #include "boundary_input.h"
 #include "hmc/gauge_action_input.h"
 #include "named_objects.h"
+#include "subspaces.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -93,8 +94,11 @@ class DynamicsReader {
     result.ids[entry->second.get()] = entry->first;
     result.groups[entry->second.get()] = kind.group;
     const std::vector<XmlElement> layers = input.select(".//FermionAction/N5");
-    result.bytesPerSite = std::max(
-        result.bytesPerSite, kind.workBytesPerSite * (layers.empty() ? 1 : layers[0].as<int>()));
+    const std::int64_t work = kind.workBytesPerSite * (layers.empty() ? 1 : layers[0].as<int>());
+    const bool multigrid = namesMultigrid(input);
+    workBytes_ = std::max(workBytes_, work + (multigrid ? kBuildingBytes : 0));
+    keptBytes_ += multigrid ? kSetupBytes : 0;
+    result.bytesPerSite = workBytes_ + keptBytes_;
   }
 
   std::shared_ptr<Monomial> named(const XmlElement& id) const {
@@ -179,6 +183,8 @@ class DynamicsReader {
 
   Warnings& warnings_;
   std::map<std::string, std::shared_ptr<Monomial>> byId_;
+  std::int64_t workBytes_ = 0;
+  std::int64_t keptBytes_ = 0;
 };
 
 }  // namespace
