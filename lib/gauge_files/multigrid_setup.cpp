@@ -23,7 +23,7 @@ detail::RecordShape shapeOfSettings(std::uint64_t bytes) {
 
 detail::RecordShape shapeOfVector(SiteType type) { return {true, 'F', type.bytes(), 1}; }
 
-std::string settingsOf(const MultigridSetup& setup, const GaugeField& u) {
+std::string settingsOf(const MultigridSetup& setup, const AnyGaugeField& u) {
   const SiteType type = setup.space().type;
   XmlWriter xml;
   xml.push("multigrid_setup");
@@ -68,7 +68,8 @@ SiteType typeIn(const XmlElement& settings) {
 
 }  // namespace
 
-void saveMultigridSetup(const std::string& path, const MultigridSetup& setup, const GaugeField& u) {
+void saveMultigridSetup(const std::string& path, const MultigridSetup& setup,
+                        const AnyGaugeField& u) {
   const Space space = setup.space();
   if (space.geometry != geometryOf(u))
     throw Error(path +
@@ -88,7 +89,7 @@ void saveMultigridSetup(const std::string& path, const MultigridSetup& setup, co
   file.commit();
 }
 
-MultigridSetup loadMultigridSetup(const std::string& path, const GaugeField& u,
+MultigridSetup loadMultigridSetup(const std::string& path, const AnyGaugeField& u,
                                   OtherLinks otherLinks) {
   const Geometry geometry = geometryOf(u);
   const detail::ScidacStart start = detail::readScidacStart(path);

@@ -26,7 +26,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
   }
 
   void reset() override { guesses_.forget(); }
-  void refresh(const GaugeField& links) override {
+  void refresh(const AnyGaugeField& links) override {
     forgetSetup();
     PseudofermionTerm::refresh(links);
   }

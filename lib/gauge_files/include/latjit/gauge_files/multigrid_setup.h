@@ -3,13 +3,15 @@
 // appears whole or not at all.
 #pragma once
 
+#include <latjit/gauge/links.h>
 #include <latjit/solver/multigrid.h>
 
 #include <string>
 
 namespace latjit {
 
-void saveMultigridSetup(const std::string& path, const MultigridSetup& setup, const GaugeField& u);
+void saveMultigridSetup(const std::string& path, const MultigridSetup& setup,
+                        const AnyGaugeField& u);
 
 /// What becomes of a file that was saved with other links.
 enum class OtherLinks : bool {
@@ -17,7 +19,7 @@ enum class OtherLinks : bool {
   Refresh,  // the first solver improves its vectors, which pays for a nearby field
 };
 
-MultigridSetup loadMultigridSetup(const std::string& path, const GaugeField& u,
+MultigridSetup loadMultigridSetup(const std::string& path, const AnyGaugeField& u,
                                   OtherLinks otherLinks = OtherLinks::Refuse);
 
 }  // namespace latjit
