@@ -167,6 +167,16 @@ void checkMeasurementSuits(const XmlElement& id, const GaugeBoundary& boundary) 
   }
 }
 
+void checkSourceSlice(const XmlElement& element, const GaugeBoundary& ends, int direction,
+                      int time) {
+  if (ends.periodic() || direction != ends.direction) return;
+  const int last = Layout::lattSize()[direction] - 1 - ends.depth;
+  if (time >= ends.depth && time <= last) return;
+  element.fail(fmt::format(
+      "a source is on slice {}, where quarks with {} vanish; put it on a slice from {} to {}", time,
+      nameOf(ends), ends.depth, last));
+}
+
 void warnOfMendedBoundaries(const XmlElement& root, Warnings& warnings) {
   const auto warnOnce = [&](const std::string& path, const std::string& message) {
     if (const auto found = root.select(path); !found.empty()) warnings.add(found[0], message);

@@ -29,6 +29,10 @@ GaugeBoundary commonBoundary(const std::vector<XmlElement>& actions);
 /// holds `id` knows of open boundaries, and its actions and states have the same.
 void checkMeasurementSuits(const XmlElement& id, const GaugeBoundary& boundary);
 
+/// Throws at `element` if quarks with these ends vanish on that slice.
+void checkSourceSlice(const XmlElement& element, const GaugeBoundary& ends, int direction,
+                      int time);
+
 /// Warns of the boundaries that latjit reads as they were meant, where Chroma does not.
 void warnOfMendedBoundaries(const XmlElement& root, Warnings& warnings);
 

@@ -19,6 +19,7 @@ namespace {
 constexpr std::string_view kDecisiveTags =
     "RNG Seed Generator Draws reunit InlineMeasurements Frequency xml_file trunc "
     "FermState FermionBC FermBC boundary phases_by_pi phases_dir SchrPhiMult loop_extent "
+    "cG cF det_at_ends ZeroEnergy coarse_dirs "
     "OverMass N5 b5 c5 ApproximationType ApproxMin ApproxMax "
     "Mass Kappa m_q MultiMasses clovCoeff clovCoeffR clovCoeffT TwistedM H ShiftedMass epsilon "
     "Mu MuBar EpsilonBar NumofHasenTerms "

@@ -82,12 +82,13 @@ System fermionSystem(const AnyGaugeField& u, const FermionAction& action, Precon
   if (type == own && !action.sourceIn && !action.sourceOnLayers && !action.solutionOut)
     return system;
 
-  const auto entered = [action, own, links, m = system.op.stencil](const AnyField& b) {
-    return evaluatedAs(own, b, [&](const AnyExpr& given) {
+  const auto entered = [action, own, links](const AnyField& b) {
+    const GaugeBoundary& ends = action.boundary.ends;
+    const bool hops = action.sourceOnLayers && !ends.periodic();  // perhaps out of the ends
+    return evaluatedAs(own, hops ? detail::interiorSource(ends, b) : b, [&](const AnyExpr& given) {
       const AnyExpr source = action.sourceIn ? action.sourceIn(given) : given;
       if (!action.sourceOnLayers) return source;
-      return action.sourceOnLayers(links,
-                                   inPrecisionOf(own, m->support ? m->support(source) : source));
+      return action.sourceOnLayers(links, inPrecisionOf(own, source));
     });
   };
   return {system.op,

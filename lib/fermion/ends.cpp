@@ -31,23 +31,6 @@ Stencil confined(Stencil m, const GaugeBoundary& ends) {
   return m;
 }
 
-AnyField interiorSource(const GaugeBoundary& ends, const AnyField& b) {
-  AnyField inside = b;
-  inside = interiorPart(ends, b);
-  const Subset held(heldSites(b.node()));
-  for (const int member : b.members() == 0 ? std::vector{-1} : b.active()) {
-    const auto vanishes = [&](const AnyField& x) {
-      return toBool((member < 0 ? norm2(x, held) : norm2(x[member], held)) == 0);
-    };
-    if (!vanishes(inside) || vanishes(b)) continue;
-    throw Error(fmt::format(
-        "a source lies wholly on the ends of the lattice, where quarks with {} vanish: put it on a "
-        "slice from {} to {}",
-        nameOf(ends), ends.depth, b.geometry().extents()[ends.direction] - 1 - ends.depth));
-  }
-  return inside;
-}
-
 }  // namespace
 
 Stencil stencilWithinEnds(const FermionAction& action, const QuarkLinks& links) {
@@ -68,6 +51,23 @@ Stencil stencilWithinEnds(const FermionAction& action, const QuarkLinks& links) 
       stored.*part = made.*part;
   };
   return m;
+}
+
+AnyField interiorSource(const GaugeBoundary& ends, const AnyField& b) {
+  AnyField inside = b;
+  inside = interiorPart(ends, b);
+  const Subset held(heldSites(b.node()));
+  for (const int member : b.members() == 0 ? std::vector{-1} : b.active()) {
+    const auto vanishes = [&](const AnyField& x) {
+      return toBool((member < 0 ? norm2(x, held) : norm2(x[member], held)) == 0);
+    };
+    if (!vanishes(inside) || vanishes(b)) continue;
+    throw Error(fmt::format(
+        "a source lies wholly on the ends of the lattice, where quarks with {} vanish: put it on a "
+        "slice from {} to {}",
+        nameOf(ends), ends.depth, b.geometry().extents()[ends.direction] - 1 - ends.depth));
+  }
+  return inside;
 }
 
 System systemWithinEnds(System system, const GaugeBoundary& ends) {

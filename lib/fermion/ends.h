@@ -10,6 +10,9 @@ namespace latjit::detail {
 Stencil stencilWithinEnds(const FermionAction& action, const QuarkLinks& links);
 
 /// Drops what a source has on the ends, and throws if that is all of it.
+AnyField interiorSource(const GaugeBoundary& ends, const AnyField& b);
+
+/// Does that to each source, and leaves no solution on the ends.
 System systemWithinEnds(System system, const GaugeBoundary& ends);
 
 }  // namespace latjit::detail

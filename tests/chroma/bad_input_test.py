@@ -107,7 +107,7 @@ class BadInput(ChromaTest):
             ("SourceType", "SF_WAVE_SOURCE", "POINT_SOURCE"),
             ("SinkType", "NORM_SHELL_SINK", "POINT_SINK"),
             ("DisplacementType", "GAMMA_DISPLACEMENT", "D-DERIV"),
-            ("FermAct", "DWF", "UNPRECONDITIONED_CLOVER"),
+            ("FermAct", "SLRC", "UNPRECONDITIONED_CLOVER"),
             ("FermState/Name", "SLIC_FERM_STATE", "SIMPLE_FERM_STATE"),
             ("FermBC", "BACKGROUND_FERMBC", "TWISTED_FERMBC"),
             ("GaugeState/Name", "HEX_GAUGE_STATE", "SIMPLE_GAUGE_STATE"),

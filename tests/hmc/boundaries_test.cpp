@@ -1,4 +1,5 @@
 // Open and Schroedinger functional boundaries, in everything that takes one.
+#include <latjit/fermion/domain_wall.h>
 #include <latjit/gauge/flow.h>
 #include <latjit/gauge/heat_bath.h>
 #include <latjit/gauge/smearing.h>
@@ -276,13 +277,21 @@ TEST_CASE("mixed precision and multigrid solve within the ends") {
   });
 }
 
-TEST_CASE("impossible boundaries are refused") {
+TEST_CASE("impossible boundaries and sources are refused") {
   onEachBackend(kSmallLattice, [] {
     const GaugeField u = startingField(GaugeStart::Unit);
     using doctest::Contains;
     CHECK_THROWS_WITH_AS(withFrozenLinks(u, couplingBoundary(2)), Contains("above 4"), Error);
     CHECK_THROWS_WITH_AS(withFrozenLinks(u, openBoundary(1, 4)), Contains("direction"), Error);
     CHECK_THROWS_WITH_AS(withFrozenLinks(u, {.cG = 2}), Contains("cG"), Error);
+    const FermionAction walls = domainWallFermions(
+        {.coefficients = moebiusCoefficients(2, 1.5, 0.5), .boundary = {.ends = openBoundary()}});
+    const LatticeFermion onEnd =
+        where(Layout::latticeCoordinate(kTime) == 0, noise<LatticeFermion>(), zero);
+    for (const FermionAction& action : {wilsonFermions({.boundary = walls.boundary}), walls}) {
+      const System system = fermionSystem(u, action, Preconditioning::None, action.type);
+      CHECK_THROWS_WITH_AS(system.prepare(onEnd), Contains("from 1 to 2"), Error);
+    }
     GaugeBoundary tilted = couplingBoundary();
     tilted.lowerAngles[0] = 0;
     CHECK_THROWS_WITH_AS(withFrozenLinks(u, tilted), Contains("add up to 0"), Error);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "boundary_input.h"
 #include "distillation/objects.h"
 #include "fermion_action.h"
 #include "glue/link_smearing.h"
@@ -95,6 +96,7 @@ Action readPerambulators(const XmlElement& input, Job& job) {
   const XmlElement files = input.child("file_prefix");
   const std::string prefix = readName(files);
   for (const int t : times) {
+    checkSourceSlice(param, action.state.boundary.ends, vectors->timeDirection, t);
     const std::string role = fmt::format("a perambulator of line {}", files.line());
     blaming(files, [&] { job.files.addOutput(perambulatorPath(prefix, t), role); });
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "boundary_input.h"
 #include "common_groups.h"
 #include "fermion_action.h"
 #include "inverter.h"
@@ -150,6 +151,12 @@ void checkStaggeredInversion(const XmlElement& param, const Inversion& inversion
     inversion.header.inverter.fail("multigrid is for quarks with spin; use CG_INVERTER");
 }
 
+/// Boundary quarks start one step away, and other sources fill more than a slice.
+bool isOnItsSlice(const SourceHeader& source) {
+  return !source.type.starts_with("SF_") && source.type != "MOMENTUM_VOLUME_SOURCE" &&
+         source.type != "PARTIAL_WALL_SOURCE" && source.statedTime == source.time();
+}
+
 /// Only the steps that led to a source from MAKE_SOURCE_FERM are known.
 ObjectRecord solutionFor(const ObjectRecord& source, const PropagatorHeader& header,
                          const GaugeRecord& gauge) {
@@ -176,6 +183,10 @@ Action readPropagator(bool staggered, const XmlElement& input, Job& job) {
       job.objects.quark(ids.child("source_id"),
                         staggered ? std::vector{ObjectKind::StaggeredSource}
                                   : std::vector{ObjectKind::Source, ObjectKind::SequentialSource});
+  if (const SourceHeader& origin = source->record.source; isOnItsSlice(origin)) {
+    checkSourceSlice(ids.child("source_id"), inversion.action.state.boundary.ends,
+                     origin.decayDirection, origin.time());
+  }
   const auto propagator = job.objects.declare(
       ids.child("prop_id"),
       {gauge->record, source->record.source, inversion.header, {}, source->record.sequential});

@@ -9,6 +9,7 @@ import xml.etree.ElementTree as ET
 
 import inputs
 from chains import ChainTest, chain, change, remove, with_quarks
+from command import FULL
 from inputs import RUN, ChromaTest, element, job, measurement, numbers
 
 OPEN = {"Name": "OPEN_GAUGEBC", "cG": 1.1}
@@ -48,7 +49,7 @@ class Chains(ChainTest):
     def test_restarts_on_two_ranks_keep_the_bits(self):
         cases = [("hmc", OPEN, OPEN_QUARKS, "run_restart_2.xml", "run_cfg_4.lime"),
                  ("hmc", FIXED_LINKS, FIXED_QUARKS, "run_restart_2.xml", "run_cfg_4.lime"),
-                 ("purgaug", OPEN, None, "run.ini.xml1", "run.lime2")]
+                 ("purgaug", OPEN, None, "run.ini.xml1", "run.lime2")][:None if FULL else 1]
         for program, links, quark, restart, last in cases:
             with self.subTest(program=program, links=links["Name"]):
                 root = chain(program, n_steps=4)
@@ -127,9 +128,12 @@ class OpenFiles(ChromaTest):
     def test_a_source_on_an_end_is_an_error(self):
         self.write(self.on_file(inputs.source(t_srce="0 0 0 0"),
                                 inputs.propagator(FermionAction=quarks(OPEN_QUARKS))))
-        result = self.latjit(*RUN)
-        self.assertEqual(result.returncode, 1)
-        self.assertIn("from 1 to 2", result.stderr)
+        self.fails([*RUN, "--check"], "slice 0", "from 1 to 2")
+
+    def test_a_misplaced_coefficient_is_an_error(self):
+        self.write(self.on_file(inputs.source(),
+                                inputs.propagator(FermionAction=quarks(OPEN_QUARKS, cF=1.1))))
+        self.fails([*RUN, "--check"], "cF")
 
 
 class SchroedingerFunctional(ChromaTest):

@@ -102,6 +102,11 @@ class InputTest(ChainTest):
             "RBC_GAUGEACT</Name><beta>2</beta><c1>-0.25</c1>": 6 * 6 - 12 * 0.5,
             "LW_1LOOP_GAUGEACT</Name><beta>5</beta><u0>1</u0>": 6 * 5 - 12 * 0.25,
             f"LW_TREE_GAUGEACT</Name><beta>4</beta><u0>0.5</u0>{aniso}": 3 * 8 + 3 * 2 - 12 * 0.8,
+            "PG_GAUGEACT</Name><coeff>2</coeff>": 16 * 2,
+            "ANISO_SYM_SPATIAL_GAUGEACT</Name><beta>2</beta><u_s>1</u_s>"
+            f"<ZeroEnergy>6</ZeroEnergy>{aniso}": 5 - 6 / 12 - 2,
+            "PLAQ_PLUS_SPATIAL_TWO_PLAQ_GAUGEACT</Name><coeff_two_plaq>4</coeff_two_plaq>"
+            f"<coeff_plaq_s>2</coeff_plaq_s><coeff_plaq_t>5</coeff_plaq_t>{aniso}": 3 + 3 + 30,
             "PLAQ_GAUGEACT</Name>" + coeffs(1, 2, 4, 8, 16, 32): 63,
             f"RECT_GAUGEACT</Name><coeff_s>1</coeff_s><coeff_t1>7</coeff_t1><coeff_t2>3</coeff_t2>"
             f"<no_temporal_2link>true</no_temporal_2link>{aniso}": 6 * 0.5 + 3 * 6}
