@@ -156,23 +156,34 @@ void readQuda(const XmlElement& inverter, const ActionInput& action, SolverParam
   params.verbose |= inner->getOr("VerboseP", false);
 }
 
-/// CG always runs on the normal equations of the source's own residual.
-void readQudaWalls(const XmlElement& inverter, const ActionInput& action, SolverParams& params) {
+/// Each element of `copy` is optional. Zolotarev's b5 and c5 are no layer's own, and pass.
+void checkWallsCopy(const XmlElement& inverter, const std::optional<XmlElement>& copy,
+                    const ActionInput& action) {
   if (!action.walls)
     inverter.child("invType").fail("this solver is for domain-wall quarks; use CG_INVERTER");
-  readQuda(inverter, action, params);
-  inverter.getOr("DoCGNR", true);
-  const auto copy = inverter.optionalChild("NEFParams");
   if (!copy) return;
+  checkActionCopy(*copy, action.params);
   const auto& [b, c] = action.walls->coefficients;
-  for (const auto& [name, original] : {std::pair{"Mass", action.walls->mass},
-                                       {"OverMass", action.walls->height},
-                                       {"N5", static_cast<double>(b.size())},
-                                       {"b5", b[0]},
-                                       {"c5", c[0]}}) {
-    if (const auto element = copy->optionalChild(name))
-      checkCopy(*element, name, element->as<double>(), original);
+  for (const auto& [name, originals] : {std::pair{"OverMass", std::vector{action.walls->height}},
+                                        {"N5", {static_cast<double>(b.size())}},
+                                        {"b5", b},
+                                        {"c5", c}}) {
+    const auto element = copy->optionalChild(name);
+    if (!element) continue;
+    for (const double given : element->list<double>()) {
+      if (originals.front() == originals.back()) checkCopy(*element, name, given, originals[0]);
+    }
   }
+}
+
+void readQudaWalls(const XmlElement& inverter, const ActionInput& action, SolverParams& params) {
+  checkWallsCopy(inverter, inverter.optionalChild("NEFParams"), action);
+  readQuda(inverter, action, params);
+  inverter.getOr("DoCGNR", true);  // both kinds of normal equations have one solution
+}
+
+void readMdwf(const XmlElement& inverter, const ActionInput& action, SolverParams& /*params*/) {
+  checkWallsCopy(inverter, inverter, action);
 }
 
 void readReliable(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
@@ -267,6 +278,7 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
       {"QUDA_CLOVER_INVERTER", {CG, readQuda}},
       {"QUDA_WILSON_INVERTER", {CG, readQuda}},
       {"QUDA_NEF_INVERTER", {CG, readQudaWalls}},
+      {"MDWF_INVERTER", {CG, readMdwf}},
       {"MULTI_CG_QUDA_CLOVER_INVERTER", {CG, readQuda}},
       {"QUDA_MULTIGRID_CLOVER_INVERTER", {Multigrid, readQudaMultigrid}},
       {"QUDA_MULTIGRID_WILSON_INVERTER", {Multigrid, readQudaMultigrid}},

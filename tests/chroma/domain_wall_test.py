@@ -45,6 +45,7 @@ class DomainWalls(ChromaTest):
             ("ApproxMax", solve(ZOLOTAREV | {"ApproxMax": 0.1})),
             ("multigrid", solve(WALLS, InvertParam=multigrid)),
             ("b5", solve(MOEBIUS, InvertParam=quda)),
+            ("N5", solve(WALLS, InvertParam=multigrid | {"invType": "MDWF_INVERTER", "N5": 8})),
         ]:
             with self.subTest(named):
                 self.write(job(source(), step))
