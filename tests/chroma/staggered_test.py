@@ -84,6 +84,8 @@ class StaggeredTest(ChromaTest):
         rho = NABLA | {"DisplacementType": "RHOxNABLA_T1-DERIV"}
         tensor = {"DisplacementType": "TENSOR_STAG_FLAV", "mu": 1, "nu": 1}
         multigrid = {"invType": "QUDA_MULTIGRID_WILSON_INVERTER", "RsdTarget": 1e-8, "MaxIter": 9}
+        schwarz = multigrid | {"invType": "QUDA_WILSON_INVERTER", "SolverType": "GCR",
+                               "GCRInnerParams": {"NKrylov": 8}}
         cases = [
             ([source(), solve()], "source_id", "MAKE_SOURCE_STAG"),
             ([point, propagator()], "source_id", "is a source from MAKE_SOURCE_STAG"),
@@ -100,6 +102,8 @@ class StaggeredTest(ChromaTest):
             ([point, staggered(propagator(FermionAction=NAIVE, quarkSpinType="UPPER"))], "FULL"),
             ([point, staggered(propagator(FermionAction=NAIVE, InvertParam=multigrid))],
              "InvertParam", "multigrid"),
+            ([point, staggered(propagator(FermionAction=NAIVE, InvertParam=schwarz))],
+             "InvertParam", "Schwarz"),
             ([staggered(source(Displacement=rho))], "Displacement", "no spin"),
             ([staggered(source(Displacement=tensor))], "Displacement", "distinct"),
             ([source(Displacement=tensor | {"nu": 2})], "Displacement", "has spin"),

@@ -147,8 +147,10 @@ void checkStaggeredInversion(const XmlElement& param, const Inversion& inversion
   inversion.header.action.child("Mass");  // which only a monomial may leave out
   if (inversion.spins != QuarkSpins::Full)
     param.fail("staggered quarks have no source spins to choose from; ask for FULL");
-  if (inversion.solver.method == SolverMethod::Multigrid)
-    inversion.header.inverter.fail("multigrid is for quarks with spin; use CG_INVERTER");
+  if (inversion.solver.method == SolverMethod::Multigrid || inversion.solver.schwarz) {
+    inversion.header.inverter.fail(
+        "multigrid and Schwarz preconditioners are for quarks with spin; use CG_INVERTER");
+  }
 }
 
 /// Boundary quarks start one step away, and other sources fill more than a slice.
