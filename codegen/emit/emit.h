@@ -25,8 +25,9 @@ std::string emitSimd(const ir::Function& function, const Target& target);
 
 /// Threads share the rows of a large tensor because there are too few to hide the wait for memory.
 /// The GPU's compiler should then spend registers on loading ahead.
-inline bool hasFewThreads(const ir::Function& function) {
-  return std::ranges::count(function.instructions, ir::Op::LaneSwap, &ir::Instruction::op) != 0;
+inline bool hasFewThreads(const ir::Function& function, const Target& target) {
+  return target.membersPerThread == 1 &&
+         std::ranges::count(function.instructions, ir::Op::LaneSwap, &ir::Instruction::op) != 0;
 }
 
 }  // namespace latjit::detail

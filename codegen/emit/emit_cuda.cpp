@@ -52,7 +52,7 @@ class CudaPrinter {
     const std::string bound = target_.registerCap != 0
                                   ? fmt::format("__maxnreg__({})", target_.registerCap)
                                   : fmt::format("__launch_bounds__({}{})", kMaxBlockSize,
-                                                hasFewThreads(function_) ? ", 1" : "");
+                                                hasFewThreads(function_, target_) ? ", 1" : "");
     line("extern \"C\" __global__ void {} {}(const __grid_constant__ Arguments a) {{", bound,
          kKernelName);
     if (function_.stackBytes != 0)

@@ -31,7 +31,7 @@ class NvptxPrinter : public LlvmPrinter {
         "!0 = !{{ptr @{0}, !\"kernel\", i32 1}}\n"
         "!1 = !{{ptr @{0}, !\"{1}\", i32 {2}{3}}}\n",
         kKernelName, capped ? "maxnreg" : "maxntidx", capped ? target_.registerCap : kMaxBlockSize,
-        !capped && hasFewThreads(function_) ? R"(, !"minctasm", i32 1)" : "");
+        !capped && hasFewThreads(function_, target_) ? R"(, !"minctasm", i32 1)" : "");
   }
 
   void printOwn(int id) override {

@@ -34,7 +34,7 @@ std::vector<MultigridLevel> filledIn(std::vector<MultigridLevel> levels) {
     const bool first = &level == &levels.front();
     choose(level.smoothingSteps, first ? 10 : 4);
     choose(level.relaxationSteps, first ? 64 : 16);
-    choose(level.coarseSteps, &level == &levels.back() ? 32 : 2);
+    choose(level.coarseSteps, &level == &levels.back() ? 64 : 2);
   }
   return levels;
 }
