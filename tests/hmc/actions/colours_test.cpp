@@ -144,6 +144,10 @@ TEST_SUITE("long") {
       const AnyGaugeField u = linksNearOne(group, 0.3);
       const FermionAction clover = wilsonFermions(kClover);
       CHECK(residualOf(u, clover, {.precision = Precision::Half, .temporalGauge = true}) < 1e-10);
+      const FermionAction doublet =
+          wilsonFermions({.mass = 0.3, .twistedMass = 0.2, .splitting = 0.1});
+      CHECK(group.fundamental(doublet.type).colour.size == 2 * group.colours());
+      CHECK(residualOf(u, doublet, {.temporalGauge = true}) < 1e-10);
       const FermionAction asqtad = staggeredFermions(0.2, {.action = StaggeredAction::Asqtad});
       CHECK(residualOf(u, asqtad, {.precision = Precision::Single}) < 1e-10);
     });
