@@ -21,6 +21,19 @@ AnyExpr neighbourSum(const AnyGaugeField& u, const AnyField& x, int excluded) {
   return *total;
 }
 
+/// A propagator of more than three colours is too large for a kernel's arguments, so it goes by
+/// spins.
+void fillWith(AnyField& field, const Subset& sites, SiteType type, const double* words) {
+  if (!type.spin.matrix() || type.colour.size <= Nc) {
+    field[sites] = AnyExpr(hostValue(type, words));
+    return;
+  }
+  for (int i = 0; i < type.spin.count(); ++i) {
+    const AnyExpr block(hostValue(type.withSpin({}), words + i * type.blockWords()));
+    pokeSpin(field[sites], block, i / type.spin.size, i % type.spin.size);
+  }
+}
+
 }  // namespace
 
 AnyField smearQuark(const AnyGaugeField& u, const AnyField& field, const QuarkSmearing& smearing) {
@@ -66,7 +79,7 @@ AnyField wallSink(const AnyField& s, int decayDirection) {
   const double* words = resultOf(sums).data();
   AnyField wall(s.type(), s.geometry());
   for (int t = 0; t < slices.numSubsets(); ++t, words += sumType.words())
-    wall[slices[t]] = AnyExpr(hostValue(sumType, words));
+    fillWith(wall, slices[t], sumType, words);
   return wall;
 }
 

@@ -69,14 +69,16 @@ class ChainsTest(ChainTest):
 
 class MeasurementsTest(ChromaTest):
     def assert_free_quarks_count_the_colours(self, colours):
-        steps = (source(), propagator(), sink(), spectrum(CurrentP="true"))
+        steps = (source(), propagator(), sink(), spectrum(CurrentP="true"),
+                 sink("wall", version=1, SinkType="WALL_SINK"), spectrum("wall", "wall"))
         three = self.output(job(*steps, cfg_type="UNIT"))
         other = self.output(coloured(job(*steps, cfg_type="UNIT"), colours))
         self.assertEqual(len(other.findall(".//Qprop")), 4 * colours)
         for path in (".//prop_corr", ".//mesprop", ".//vector_current"):
             self.assertTrue(numbers(three, path))
             for found, expected in zip(numbers(other, path), numbers(three, path), strict=True):
-                self.assertAlmostEqual(found, expected * colours / 3, delta=1e-11)
+                self.assertAlmostEqual(found, expected * colours / 3,
+                                       delta=1e-11 * max(1, abs(expected)))
 
     def test_free_mesons_of_two_colours(self):
         self.assert_free_quarks_count_the_colours(2)
