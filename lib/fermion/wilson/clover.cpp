@@ -37,6 +37,8 @@ Pending<Integer> invert(AnyField& inverse, const ChiralBlock& block, const Subse
 ChiralBlocks emptyBlocks(SiteType type, const Geometry& geometry, const Subset& sites,
                          Packing packing) {
   ChiralBlocks blocks{AnyField(type, geometry, sites), AnyField(type, geometry, sites)};
+  constexpr int kMostPackedColours = 7;  // a codec holds up to 255 reals
+  if (type.colour.size > kMostPackedColours) return blocks;
   blocks.upper.storeAs({packing});
   blocks.lower.storeAs({packing});
   return blocks;
