@@ -1,3 +1,4 @@
+#include <latjit/fermion/hisq_links.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/stout.h>
 #include <latjit/hmc/gauge_action.h>
@@ -78,6 +79,14 @@ TEST_CASE("a user's action has a force through stout links, also at the unit fie
         [](const GaugeField& u) { return stoutSmear(u, {0.1, {true, false, false, true}, 2}); });
     checkForce(*monomial, startingField(GaugeStart::Disordered));
     checkForce(*monomial, startingField(GaugeStart::Unit));
+  });
+}
+
+TEST_CASE("a generic lambda is a density, and an overloaded function a smearing") {
+  onEachBackend(kSmallLattice, [] {
+    const auto density = [](const auto& v) { return realTrace(v[0] * adj(v[3])); };
+    const GaugeField u = startingField(GaugeStart::Disordered);
+    CHECK(gaugeMonomial(density, fat7Links)->action(u) == toDouble(sum(density(fat7Links(u)))));
   });
 }
 

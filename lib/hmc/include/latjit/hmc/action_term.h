@@ -49,7 +49,13 @@ class AnyActionTerm : public ActionTerm {
 
 /// Any DSL code from links to links, such as a call of `stoutSmear`. Empty means none. A function
 /// of a `GaugeField` will do for three colours.
-using Smearing = std::function<AnyGaugeField(const AnyGaugeField&)>;
+struct Smearing : std::function<AnyGaugeField(const AnyGaugeField&)> {
+  using function::function;
+  Smearing() = default;
+  Smearing(function any) : function(std::move(any)) {}
+  /// Picks among overloads, such as those of `fat7Links`.
+  Smearing(AnyGaugeField (*named)(const AnyGaugeField&)) : function(named) {}
+};
 
 /// The terms draw their pseudofermions in this order. They share the smearing and its derivative.
 std::unique_ptr<Monomial> makeMonomial(std::vector<std::shared_ptr<ActionTerm>> terms,

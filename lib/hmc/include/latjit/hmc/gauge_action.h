@@ -4,6 +4,7 @@
 #include <latjit/hmc/action_term.h>
 
 #include <array>
+#include <concepts>
 
 namespace latjit {
 
@@ -56,5 +57,16 @@ using ActionDensity = std::function<Expr<LatticeReal::Site>(const AnyGaugeField&
 std::unique_ptr<Monomial> gaugeMonomial(ActionDensity density, Smearing smearing = {},
                                         const GaugeBoundary& boundary = {});
 std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smearing = {});
+
+/// For a density whose formula has its type only at run time, as that of a generic lambda does.
+template <class Density>
+  requires std::same_as<std::invoke_result_t<Density, const AnyGaugeField&>, AnyExpr>
+std::unique_ptr<Monomial> gaugeMonomial(Density density, Smearing smearing = {},
+                                        const GaugeBoundary& boundary = {}) {
+  const ActionDensity real = [density](const AnyGaugeField& u) {
+    return formulaOf<LatticeReal>(density(u));
+  };
+  return gaugeMonomial(real, std::move(smearing), boundary);
+}
 
 }  // namespace latjit
