@@ -56,13 +56,13 @@ constexpr std::array<std::string_view, 23> kMeasurementsOfOpenFields{"APPLY_FERM
                                                                      "SZIN_WRITE_NAMED_OBJECT",
                                                                      "WILSON_FLOW"};
 
-GaugeBoundary readEnds(const XmlElement& group, const EndsKind& kind, double cG) {
+GaugeBoundary readEnds(const XmlElement& group, const EndsKind& kind, double cG,
+                       const GaugeGroup& colours) {
   GaugeBoundary ends;
   if (kind.kind != GaugeBoundary::Kind::Open) {
     const auto strength = group.get<double>("SchrPhiMult");
-    ends = blaming(group, [&] {
-      return schroedingerBoundary(kind.field, strength, groupOf(group).colours());
-    });
+    ends = blaming(group,
+                   [&] { return schroedingerBoundary(kind.field, strength, colours.colours()); });
     ends.depth = group.child("loop_extent").inRange(1, 2);
   }
   ends.kind = kind.kind;
@@ -112,7 +112,7 @@ GaugeBoundaryInput readGaugeBC(const XmlElement& group) {
   const std::size_t index = group.child("Name").choiceIndex(names);
   if (index == 0) return {};
   if (index == 1) return {.factors = readComplexFactors(group.child("boundary"))};
-  return {readEnds(group, kEndsKinds[index - 2], group.getOr("cG", 1.0))};
+  return {readEnds(group, kEndsKinds[index - 2], group.getOr("cG", 1.0), groupOf(group))};
 }
 
 std::vector<std::string_view> quarkEndsNames() {
@@ -123,11 +123,13 @@ std::vector<std::string_view> quarkEndsNames() {
   return names;
 }
 
-std::optional<FermionBoundary> readQuarkEnds(const XmlElement& group) {
+std::optional<FermionBoundary> readQuarkEnds(const XmlElement& group,
+                                             const std::optional<GaugeGroup>& colours) {
   const auto name = group.get<std::string>("FermBC");
   const auto* const kind = std::ranges::find(kEndsKinds, name, &EndsKind::quarkName);
   if (name.empty() || kind == kEndsKinds.end()) return {};
-  FermionBoundary boundary{.ends = readEnds(group, *kind, 1), .cF = group.getOr("cF", 1.0)};
+  FermionBoundary boundary{.ends = readEnds(group, *kind, 1, colours.value_or(groupOf(group))),
+                           .cF = group.getOr("cF", 1.0)};
   const bool open = boundary.ends.open();
   boundary.determinantAtEnds = !open && group.getOr("det_at_ends", true);
   if (open && !group.has("theta")) return boundary;

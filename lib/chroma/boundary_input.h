@@ -19,8 +19,9 @@ GaugeBoundaryInput readGaugeBC(const XmlElement& group);
 
 /// The names that `readQuarkEnds` takes.
 std::vector<std::string_view> quarkEndsNames();
-/// Nothing if the <FermionBC> is of another kind.
-std::optional<FermionBoundary> readQuarkEnds(const XmlElement& group);
+/// Nothing if the <FermionBC> is of another kind. A file's record does not state its `colours`.
+std::optional<FermionBoundary> readQuarkEnds(const XmlElement& group,
+                                             const std::optional<GaugeGroup>& colours = {});
 
 /// That of all these actions or monomials. Throws unless they freeze the same links.
 GaugeBoundary commonBoundary(const std::vector<XmlElement>& actions);

@@ -68,6 +68,10 @@ ActionInput readFermionAction(const XmlElement& action, const PerDirection& exte
     input.state = readFermionState(fermionStateOf(action, outerBoundary));
   input.params.boundary = input.state.boundary;
   kind.read(action, input);
+  if (input.state.boundary.cF != 1 && !input.fermions.addsBoundaryTerm) {
+    action.select(".//cF").at(0).fail(
+        fmt::format("{} has no boundary term; write 1, or remove this", kind.name));
+  }
   return input;
 }
 

@@ -296,8 +296,11 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
     params.sliceTolerance = slices->inRange(1e-300, 1.0);
   checkRepeatedParams(inverter, action.params);
   if (kind.readRest != nullptr) kind.readRest(inverter, action, params);
-  if (action.walls && (params.method == Multigrid || params.schwarz))
-    inverter.fail("multigrid and Schwarz blocks do not serve domain-wall quarks; use CG_INVERTER");
+  if ((action.walls || action.fermions.type.spin.scalar()) &&
+      (params.method == Multigrid || params.schwarz)) {
+    inverter.fail(fmt::format("multigrid and Schwarz blocks do not serve {}; use CG_INVERTER",
+                              action.walls ? "domain-wall quarks" : "quarks without spin"));
+  }
   blaming(inverter, [&] { checkParams(params); });
   return params;
 }

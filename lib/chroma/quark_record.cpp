@@ -14,9 +14,10 @@ std::string displacementTypeOf(const XmlElement& group) {
 }
 
 /// Also of actions that latjit cannot solve. Chroma lets a periodic group hold any <boundary>.
-FermionBoundary readPhases(const XmlElement& action, const std::vector<XmlElement>& boundaries) {
+FermionBoundary readPhases(const XmlElement& action, const std::vector<XmlElement>& boundaries,
+                           const GaugeGroup& colours) {
   for (const XmlElement& group : action.select(".//FermionBC[FermBC]")) {
-    if (const auto withEnds = readQuarkEnds(group)) return *withEnds;
+    if (const auto withEnds = readQuarkEnds(group, colours)) return *withEnds;
   }
   FermionBoundary phases;
   const auto periodic =
@@ -28,7 +29,7 @@ FermionBoundary readPhases(const XmlElement& action, const std::vector<XmlElemen
   return phases;
 }
 
-PropagatorHeader readPropagatorHeader(const XmlElement& param) {
+PropagatorHeader readPropagatorHeader(const XmlElement& param, const GaugeGroup& colours) {
   const XmlElement action = param.child("FermionAction");
   const auto outerBoundary = param.optionalChild("boundary");
   const std::vector<XmlElement> boundaries = param.select("boundary | FermionAction//boundary");
@@ -41,7 +42,7 @@ PropagatorHeader readPropagatorHeader(const XmlElement& param) {
       .obsvP = param.getOr("obsvP", false),
       .mass = readQuarkMass(action),
       .boundary = boundaries.empty() ? PerDirection{} : readFour(boundaries[0], -1, {1, 1, 1, 1}),
-      .phases = readPhases(action, boundaries)};
+      .phases = readPhases(action, boundaries, colours)};
 }
 
 GaugeRecord readGaugeRecordIn(const XmlElement& record) {
@@ -51,26 +52,28 @@ GaugeRecord readGaugeRecordIn(const XmlElement& record) {
 }
 
 /// The record of an object that has passed so many of MAKE_SOURCE, PROPAGATOR and SINK_SMEAR.
-QuarkRecord readForwardRecord(const XmlElement& group, int steps, const PerDirection& extents) {
+QuarkRecord readForwardRecord(const XmlElement& group, int steps, const PerDirection& extents,
+                              const GaugeGroup& colours) {
   QuarkRecord record{readGaugeRecordIn(group),
                      readSourceHeader(group.child("PropSource"), extents)};
-  if (steps >= 2) record.propagator = readPropagatorHeader(group.child("ForwardProp"));
+  if (steps >= 2) record.propagator = readPropagatorHeader(group.child("ForwardProp"), colours);
   if (steps >= 3) record.sink = readSinkHeader(group.child("PropSink"));
   return record;
 }
 
-QuarkRecord readSequentialRecord(const XmlElement& root, const PerDirection& extents) {
+QuarkRecord readSequentialRecord(const XmlElement& root, const PerDirection& extents,
+                                 const GaugeGroup& colours) {
   QuarkRecord::Sequential sequential{readSequentialHeader(root.child("SeqSource"), extents),
                                      readSinkHeader(root.child("SeqSourceSinkSmear")),
                                      {}};
   const XmlElement list = root.child("ForwardProps");
   for (const XmlElement& quark : list.elems()) {
-    sequential.forward.push_back(readForwardRecord(quark, 3, extents));
+    sequential.forward.push_back(readForwardRecord(quark, 3, extents, colours));
   }
   if (sequential.forward.empty()) list.fail("expected an <elem> for each quark, found none");
   QuarkRecord record{readGaugeRecordIn(root), sequential.forward[0].source, {}, {}, sequential};
   if (root.name() == "SequentialProp") {
-    record.propagator = readPropagatorHeader(root.child("SeqProp"));
+    record.propagator = readPropagatorHeader(root.child("SeqProp"), colours);
   }
   return record;
 }
@@ -158,13 +161,14 @@ void QuarkRecord::write(XmlWriter& xml, std::string_view name) const {
   xml.pop();
 }
 
-std::optional<QuarkRecord> readQuarkRecord(const XmlElement& root, const PerDirection& extents) {
+std::optional<QuarkRecord> readQuarkRecord(const XmlElement& root, const PerDirection& extents,
+                                           const GaugeGroup& colours) {
   const std::string name = root.name();
-  if (name == "MakeSource") return readForwardRecord(root, 1, extents);
-  if (name == "Propagator") return readForwardRecord(root, 2, extents);
-  if (name == "SinkSmear") return readForwardRecord(root, 3, extents);
+  if (name == "MakeSource") return readForwardRecord(root, 1, extents, colours);
+  if (name == "Propagator") return readForwardRecord(root, 2, extents, colours);
+  if (name == "SinkSmear") return readForwardRecord(root, 3, extents, colours);
   if (name != "SequentialSource" && name != "SequentialProp") return {};
-  return readSequentialRecord(root, extents);
+  return readSequentialRecord(root, extents, colours);
 }
 
 SourceHeader readSourceHeader(const XmlElement& param, const PerDirection& extents) {

@@ -92,7 +92,8 @@ struct QuarkRecord {
 
 /// From the root element of a file's record. Gives nothing if that is none of the five. The steps
 /// that it names need not be ones that latjit can run.
-std::optional<QuarkRecord> readQuarkRecord(const XmlElement& root, const PerDirection& extents);
+std::optional<QuarkRecord> readQuarkRecord(const XmlElement& root, const PerDirection& extents,
+                                           const GaugeGroup& colours);
 
 /// Each takes the group that holds `version`, as a record or a measurement's <Param> has it.
 SourceHeader readSourceHeader(const XmlElement& param, const PerDirection& extents);

@@ -43,6 +43,8 @@ class DomainWalls(ChromaTest):
             ("b + c", solve(MOEBIUS | {"c5": -1.5})),
             ("AnisoParam", solve(MOEBIUS | {"AnisoParam": anisotropy})),
             ("ApproxMax", solve(ZOLOTAREV | {"ApproxMax": 0.1})),
+            ("cF", solve(WALLS | {"boundary": None,
+                                  "FermionBC": {"FermBC": "OPEN_FERMBC", "cF": 1.1}})),
             ("multigrid", solve(WALLS, InvertParam=multigrid)),
             ("b5", solve(MOEBIUS, InvertParam=quda)),
             ("N5", solve(WALLS, InvertParam=multigrid | {"invType": "MDWF_INVERTER", "N5": 8})),
@@ -50,6 +52,10 @@ class DomainWalls(ChromaTest):
             with self.subTest(named):
                 self.write(job(source(), step))
                 self.fails((*RUN, "--check"), named)
+        root = job(source(), solve(WALLS))
+        root.find("Param").append(element("Nc", 7))
+        self.write(root)
+        self.fails((*RUN, "--check"), "6 colours", "SU(7)")
 
     @only_in_full
     def test_a_toy_run_prepares_a_machine_that_cannot_compile(self):

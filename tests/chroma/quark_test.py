@@ -117,6 +117,25 @@ class Quarks(ChromaTest):
             self.assertNotEqual(numbers(test, "twopt_sink"), [0, 0])
             self.assertClose(numbers(test, "source_value"), numbers(test, "twopt_sink"))
 
+    def test_a_sequential_propagator_keeps_the_flavour_with_the_opposite_twist(self):
+        def steps(mu):
+            up, other = (action(FermAct="PARWILSON", H=h) for h in (0.3, mu))
+            return job(source(), propagator(FermionAction=up), sink(), sequential("NUCL_D_POL")[0],
+                       propagator("seqprop", "seqsource", FermionAction=other), loop_back(),
+                       three_point(), cfg_type="DISORDERED")
+
+        out = self.output(steps(-0.3))
+        self.assertClose(numbers(out, ".//source_value"), numbers(out, ".//twopt_sink"))
+        self.assertEqual(self.result.stderr, "")
+        self.write(steps(0.3))
+        self.assertIn("opposite sign", self.succeeds(*RUN, "--check").stderr)
+
+    def test_a_sequential_source_on_an_open_end_is_refused(self):
+        quarks = action(boundary=None, FermionBC={"FermBC": "OPEN_FERMBC"})
+        self.write(job(source(), propagator(FermionAction=quarks), sequential("pion")[0],
+                       propagator("seqprop", "seqsource", FermionAction=quarks)))
+        self.fails((*RUN, "--check"), "slice 3")
+
     def test_a_later_job_measures_stored_propagators(self):
         def files(verb):
             return [{"Name": f"QIO_{verb}_NAMED_OBJECT",

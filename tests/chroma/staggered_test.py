@@ -104,6 +104,9 @@ class StaggeredTest(ChromaTest):
              "InvertParam", "multigrid"),
             ([point, staggered(propagator(FermionAction=NAIVE, InvertParam=schwarz))],
              "InvertParam", "Schwarz"),
+            ([point, staggered(propagator(FermionAction=NAIVE, InvertParam=multigrid | {
+                "invType": "QUDA_WILSON_INVERTER", "BackupSolverParam": multigrid}))],
+             "BackupSolverParam", "multigrid"),
             ([staggered(source(Displacement=rho))], "Displacement", "no spin"),
             ([staggered(source(Displacement=tensor))], "Displacement", "distinct"),
             ([source(Displacement=tensor | {"nu": 2})], "Displacement", "has spin"),

@@ -1,8 +1,13 @@
 // The actions of domain-wall quarks.
+#include <fmt/format.h>
+
+#include "colours.h"
 #include "fermion_action.h"
 
 namespace latjit::detail::chroma {
 namespace {
+
+constexpr int kMostWallColours = 6;  // a `LayerMatrix` takes no larger fermions
 
 WallCoefficients readShamir(const XmlElement& action, int layers) {
   if (action.getOr("a5", 1.0) != 1) {
@@ -35,6 +40,11 @@ WallCoefficients readZolotarev(const XmlElement& action, int layers) {
 
 template <auto kReadCoefficients>
 void readDomainWall(const XmlElement& action, ActionInput& result) {
+  if (const GaugeGroup group = groupOf(action); group.colours() > kMostWallColours) {
+    action.child("FermAct").fail(
+        fmt::format("domain-wall quarks have at most {} colours, but the group is {}; lower Nc",
+                    kMostWallColours, group.name()));
+  }
   const int layers = action.child("N5").inRange(2, LayerMatrix::kMostLayers);
   const std::optional<Anisotropy> anisotropy = readAnisotropy(action);
   if (anisotropy && kReadCoefficients != readShamir)

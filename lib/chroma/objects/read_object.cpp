@@ -43,7 +43,7 @@ std::optional<QuarkRecord> inspectFile(const std::string& path, FileFamily famil
   }
   const auto record = XmlElement::parseIfXml(summary.recordText, path + " (record)");
   if (!record || (kind != FieldKind::Propagator && kind != FieldKind::Staggered)) return {};
-  std::optional<QuarkRecord> quark = readQuarkRecord(*record, extents);
+  std::optional<QuarkRecord> quark = readQuarkRecord(*record, extents, group);
   if (!quark || kind == FieldKind::Propagator) return quark;
   if (quark->sequential) return {};
   quark->source.staggered = true;

@@ -147,10 +147,6 @@ void checkStaggeredInversion(const XmlElement& param, const Inversion& inversion
   inversion.header.action.child("Mass");  // which only a monomial may leave out
   if (inversion.spins != QuarkSpins::Full)
     param.fail("staggered quarks have no source spins to choose from; ask for FULL");
-  if (inversion.solver.method == SolverMethod::Multigrid || inversion.solver.schwarz) {
-    inversion.header.inverter.fail(
-        "multigrid and Schwarz preconditioners are for quarks with spin; use CG_INVERTER");
-  }
 }
 
 /// Boundary quarks start one step away, and other sources fill more than a slice.
@@ -185,9 +181,12 @@ Action readPropagator(bool staggered, const XmlElement& input, Job& job) {
       job.objects.quark(ids.child("source_id"),
                         staggered ? std::vector{ObjectKind::StaggeredSource}
                                   : std::vector{ObjectKind::Source, ObjectKind::SequentialSource});
-  if (const SourceHeader& origin = source->record.source; isOnItsSlice(origin)) {
-    checkSourceSlice(ids.child("source_id"), inversion.action.state.boundary.ends,
-                     origin.decayDirection, origin.time());
+  const GaugeBoundary& ends = inversion.action.state.boundary.ends;
+  if (const auto& sequential = source->record.sequential) {
+    checkSourceSlice(ids.child("source_id"), ends, sequential->header.decayDirection,
+                     sequential->header.sinkTime);
+  } else if (const SourceHeader& origin = source->record.source; isOnItsSlice(origin)) {
+    checkSourceSlice(ids.child("source_id"), ends, origin.decayDirection, origin.time());
   }
   const auto propagator = job.objects.declare(
       ids.child("prop_id"),

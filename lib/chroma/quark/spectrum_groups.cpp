@@ -8,6 +8,16 @@
 #include "common_groups.h"
 
 namespace latjit::detail::chroma {
+namespace {
+
+double twistedMassOf(const QuarkRecord& record) {
+  const XmlElement& action = record.propagator.value().action;
+  const auto name = action.get<std::string>("FermAct");
+  if (name.ends_with("PARWILSON")) return action.get<double>("H");
+  return name.ends_with("TWISTED_CLOVER") ? action.get<double>("Mu") : 0;
+}
+
+}  // namespace
 
 int timeBoundary(const QuarkRecord& record) {
   return record.propagator->boundary[record.source.decayDirection];
@@ -37,6 +47,13 @@ void checkPartners(const XmlElement& element, const QuarkObject& first, const Qu
   }
   if (one.site != other.site) {
     warnings.add(element, "the sources are on different sites, which breaks gauge invariance");
+  }
+  if (second.record.sequential && twistedMassOf(first.record) * twistedMassOf(second.record) > 0) {
+    warnings.add(element,
+                 fmt::format(R"("{}" runs backwards, which turns its twisted mass round, so the )"
+                             R"(current changes the flavour of "{}"; to keep it, solve for "{}" )"
+                             "with the opposite sign",
+                             second.id, first.id, second.id));
   }
 }
 

@@ -18,7 +18,8 @@ LinksOfPair linksOfPair(const AnyGaugeField& u, const QuarkRecord& first,
                         const QuarkRecord& second);
 
 /// Fails at `element` unless the sources share j_decay and their time, and if asked the quarks
-/// their time boundary. Warns if the sources are on different sites.
+/// their time boundary. Warns if the sources are on different sites, and if `second` is a
+/// sequential propagator whose twisted mass has the sign of the first one's.
 void checkPartners(const XmlElement& element, const QuarkObject& first, const QuarkObject& second,
                    bool sameBoundary, Warnings& warnings);
 

@@ -137,11 +137,12 @@ AnyFixedGauge fixAxialGauge(const AnyGaugeField& u, int direction) {
   const LatticeInteger slice = latticeCoordinate(geometry, direction);
   const int lastSlice = geometry.extents()[direction] - 1;
   AnyField g = u.group().unitField(geometry);
+  const auto cut = localNorm2(u[direction]) == 0;  // beyond such a link, g starts anew
   for (int t = 1; t <= lastSlice; ++t) {
-    g = where(slice == t, shift(g * u[direction], BACKWARD, direction), g);
+    g = where(slice == t, shift(where(cut, 1, g * u[direction]), BACKWARD, direction), g);
   }
   AnyGaugeField links = gaugeTransformed(u, g);
-  links[direction] = where(slice == lastSlice, links[direction], 1);
+  links[direction] = where(slice == lastSlice || cut, links[direction], 1);
   return {links, g};
 }
 

@@ -40,9 +40,9 @@ def flow(**param):
             "NamedObject": {"gauge_in": inputs.GAUGE, "gauge_out": "flowed"}}
 
 
-def transfer(name, object_id):
+def transfer(name, object_id, kind="Multi1dLatticeColorMatrix"):
     return {"Name": name + "_NAMED_OBJECT", "File": {"file_name": "object"},
-            "NamedObject": {"object_id": object_id, "object_type": "Multi1dLatticeColorMatrix"}}
+            "NamedObject": {"object_id": object_id, "object_type": kind}}
 
 
 class Chains(ChainTest):
@@ -150,6 +150,25 @@ class SchroedingerFunctional(ChromaTest):
             for found, value in zip(numbers(out, path), 2 * expected, strict=True):
                 self.assertAlmostEqual(found, sign * value, 10)
         self.assertAlmostEqual(numbers(out, ".//f_1")[0], 2 * expected[4], 10)
+
+    def test_wilson_loops_that_touch_zero_links_drop_out(self):
+        for depth in (1, 2):
+            zero = FIXED | {"Name": "SCHROEDINGER_ZERO_GAUGEBC", "loop_extent": depth}
+            loops = {"version": 3, "kind": 2, "j_decay": 3, "t_dir": 3, "GaugeState": state(zero)}
+            out = self.output(job(measurement("WILSLP", loops), nrow="2 2 2 8", cfg_type="UNIT"))
+            expected = [max(0, 8 - 2 * depth - t) / 8 for t in range(1, 5)]
+            self.assertEqual(numbers(out, ".//wloop2//loop"), 2 * expected)
+
+    def test_a_stored_propagator_of_two_colours_has_their_background(self):
+        def output(*steps):
+            root = job(*steps, inputs.spectrum(CurrentP="true"))
+            root.find("Param").append(element("Nc", 2))
+            return numbers(self.output(root), ".//vector_current")
+
+        made = output(inputs.source(), inputs.propagator(FermionAction=quarks(FIXED_QUARKS)),
+                      inputs.sink(), transfer("QIO_WRITE", "sink", "LatticePropagatorD"))
+        self.assertTrue(any(made))
+        self.assertEqual(output(transfer("QIO_READ", "sink", "LatticePropagatorD")), made)
 
     def test_theta_is_on_every_spatial_link(self):
         twisted = FIXED_QUARKS | {"FermBC": "SCHROEDINGER_TRIVIAL_FERMBC", "theta": "0.1 0 0"}
