@@ -191,6 +191,16 @@ void readReliable(const XmlElement& inverter, const ActionInput& /*action*/, Sol
   params.precision = Precision::Single;
 }
 
+/// The inner solver works in single precision, and its corrections add up to the outer tolerance.
+void readRichardson(const XmlElement& inverter, const ActionInput& action, SolverParams& params) {
+  const SolverParams outer = params;
+  params = readInvertParam(inverter.child("InnerSolverParams"), action);
+  params.tolerance = outer.tolerance;
+  params.sliceTolerance = outer.sliceTolerance;
+  params.maxIterations = std::max(params.maxIterations, outer.maxIterations);
+  if (params.precision == Precision::Double) params.precision = Precision::Single;
+}
+
 void readMr(const XmlElement& inverter, const ActionInput& /*action*/, SolverParams& params) {
   params.relaxation = inverter.getOr("MROver", 1.0);
 }
@@ -270,10 +280,16 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
       {"CG_INVERTER", {CG, nullptr, "RsdCG", "MaxCG"}},
       {"BICGSTAB_INVERTER", {BiCGStab, nullptr, "RsdBiCGStab", "MaxBiCGStab"}},
       {"IBICGSTAB_INVERTER", {BiCGStab, nullptr, "RsdBiCGStab", "MaxBiCGStab"}},
+      {"BICRSTAB_INVERTER", {BiCGStab, nullptr, "RsdBiCGStab", "MaxBiCGStab"}},
+      {"EIG_CG_INVERTER", {CG, nullptr, "RsdCG", "MaxCG"}},
+      {"EIG_BiCG_INVERTER", {BiCGStab, nullptr, "RsdCG", "MaxCG"}},
       {"MR_INVERTER", {MR, readMr, "RsdMR", "MaxMR"}},
       {"RELIABLE_CG_MP_CLOVER_INVERTER", {CG, readReliable}},
       {"RELIABLE_BICGSTAB_MP_CLOVER_INVERTER", {BiCGStab, readReliable}},
       {"RELIABLE_IBICGSTAB_MP_CLOVER_INVERTER", {BiCGStab, readReliable}},
+      {"SINGLE_PREC_CG_CLOVER_INVERTER", {CG, readReliable, "RsdCG", "MaxCG"}},
+      {"CG_CHRONO_CLOVER_INVERTER", {CG, readReliable}},
+      {"RICHARDSON_MP_CLOVER_INVERTER", {CG, readRichardson}},
       {"FGMRESDR_INVERTER", {FGMRES, readFgmres}},
       {"QUDA_CLOVER_INVERTER", {CG, readQuda}},
       {"QUDA_WILSON_INVERTER", {CG, readQuda}},
@@ -282,6 +298,7 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
       {"MULTI_CG_QUDA_CLOVER_INVERTER", {CG, readQuda}},
       {"QUDA_MULTIGRID_CLOVER_INVERTER", {Multigrid, readQudaMultigrid}},
       {"QUDA_MULTIGRID_WILSON_INVERTER", {Multigrid, readQudaMultigrid}},
+      {"MG_PROTO_CLOVER_INVERTER", mgProto},
       {"MG_PROTO_QPHIX_CLOVER_INVERTER", mgProto},
       {"MG_PROTO_QPHIX_EO_CLOVER_INVERTER", mgProto},
       {"QOP_CLOVER_MULTIGRID_INVERTER", {Multigrid, readQop, "Residual"}},

@@ -112,7 +112,7 @@ class BadInput(ChromaTest):
             ("FermBC", "BACKGROUND_FERMBC", "TWISTED_FERMBC"),
             ("GaugeState/Name", "HEX_GAUGE_STATE", "SIMPLE_GAUGE_STATE"),
             ("GaugeBC/Name", "TWISTED_GAUGEBC", "PERIODIC_GAUGEBC"),
-            ("invType", "EIG_CG_INVERTER", "BICGSTAB_INVERTER"),
+            ("invType", "OVERLAP_INVERTER", "BICGSTAB_INVERTER"),
             ("quarkSpinType", "HALF", "UPPER"),
         ]
         for path, value, choice in cases:

@@ -82,6 +82,22 @@ class Inverters(ChromaTest):
             for found, expected in zip(other, first, strict=True):
                 self.assertAlmostEqual(found, expected, delta=1e-9 * max(first))
 
+    def test_methods_that_others_stand_in_for(self):
+        bicgstab = {"invType": "BICRSTAB_INVERTER", "RsdBiCGStab": 1e-11, "MaxBiCGStab": 1000}
+        inverters = [
+            cg(), bicgstab, cg() | {"invType": "EIG_CG_INVERTER", "Neig": 10},
+            cg() | {"invType": "EIG_BiCG_INVERTER"},
+            cg() | {"invType": "SINGLE_PREC_CG_CLOVER_INVERTER", "CloverParams": COPY},
+            inverter("RICHARDSON_MP_CLOVER_INVERTER", MaxIter=6,
+                     InnerSolverParams=bicgstab | {"RsdBiCGStab": 1e-2})]
+        root = self.output(solves(inverters, cfg_type="DISORDERED"))
+        self.assertIn("<Neig>", self.result.stderr)
+        first, *others = (numbers(group, "prop_corr") for group in root.iter("Prop_correlator"))
+        self.assertEqual(len(others), 5)
+        for other in others:
+            for found, expected in zip(other, first, strict=True):
+                self.assertAlmostEqual(found, expected, delta=1e-9 * max(first))
+
     def test_a_copy_that_disagrees_with_the_action_is_named(self):
         for changes, fragments in [
                 ({"CloverParams": {"Mass": 0.4}}, ("0.4", "0.5")),
