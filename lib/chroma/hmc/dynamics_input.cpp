@@ -93,6 +93,8 @@ class DynamicsReader {
     if (!isNew) id.fail(fmt::format("there is already a monomial {}; rename one", entry->first));
     result.ids[entry->second.get()] = entry->first;
     result.groups[entry->second.get()] = kind.group;
+    if (kind.readEvenPart)
+      result.evenParts[entry->second.get()] = kind.readEvenPart(input, context);
     const std::vector<XmlElement> layers = input.select(".//FermionAction/N5");
     const std::int64_t work = kind.workBytesPerSite * (layers.empty() ? 1 : layers[0].as<int>());
     const bool multigrid = namesMultigrid(input);

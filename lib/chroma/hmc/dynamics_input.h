@@ -12,8 +12,9 @@ namespace latjit::detail::chroma {
 struct Dynamics {
   HybridMonteCarlo hmc;
   std::map<const Monomial*, std::string> ids;
-  std::map<const Monomial*, std::string> groups;  // in the log
-  std::int64_t bytesPerSite = 0;                  // of the fields of a trajectory, as an estimate
+  std::map<const Monomial*, std::string> groups;                   // in the log
+  std::map<const Monomial*, std::shared_ptr<Monomial>> evenParts;  // of those that have one
+  std::int64_t bytesPerSite = 0;  // of the fields of a trajectory, as an estimate
 };
 
 /// `group` holds all three.

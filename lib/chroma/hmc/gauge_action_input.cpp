@@ -4,9 +4,11 @@
 #include <latjit/gauge/observables.h>
 
 #include <algorithm>
+#include <variant>
 
 #include "colours.h"
 #include "glue/gauge_input.h"
+#include "hmc/plaquette_functions.h"
 #include "values.h"
 
 namespace latjit::detail::chroma {
@@ -180,8 +182,10 @@ GaugeAction readOneLoopCoarseFineAction(const XmlElement& action) {
       action, {corrected("coeff_ff") * xi * xi, beta, corrected("coeff_cc") / (xi * xi)});
 }
 
-GaugeAction readCouplings(const XmlElement& action) {
-  return action.child("Name").choice<GaugeAction (*)(const XmlElement&)>({
+using GaugeTerms = std::variant<GaugeAction, PlaquetteFunction>;
+
+GaugeTerms readGaugeTerms(const XmlElement& action) {
+  return action.child("Name").choice<std::function<GaugeTerms(const XmlElement&)>>({
       {"WILSON_GAUGEACT", readWilsonAction},
       {"PLAQ_GAUGEACT", readPlaquetteAction},
       {"RECT_GAUGEACT", readRectangleAction},
@@ -199,6 +203,11 @@ GaugeAction readCouplings(const XmlElement& action) {
       {"ANISO_SYM_TEMPORAL_GAUGEACT", readTemporalSymanzikAction},
       {"SPATIAL_TWO_PLAQ_GAUGEACT", readPairAction},
       {"PLAQ_PLUS_SPATIAL_TWO_PLAQ_GAUGEACT", readPlaquetteAndPairAction},
+      {"PLAQ_PLUS_ADJOINT_GAUGEACT", readAdjointAction},
+      {"PLAQ_PLUS_ADJ_POWER_GAUGEACT", readAdjointPowerAction},
+      {"PLAQ_PLUS_PLAQ_POWER_GAUGEACT", readPlaquettePowerAction},
+      {"PLAQ_PLUS_TWO_PLAQ_GAUGEACT", readSquaredPlaquetteAction},
+      {"CONSTRAINED_PLAQ_GAUGEACT", readConstrainedAction},
   })(action);
 }
 
@@ -210,16 +219,23 @@ GaugeState readLinksOfAction(const XmlElement& action) {
 }  // namespace
 
 std::unique_ptr<Monomial> readGaugeMonomial(const XmlElement& action) {
-  GaugeAction couplings = readCouplings(action);
+  GaugeTerms terms = readGaugeTerms(action);
   const GaugeState state = readLinksOfAction(action);
-  couplings.boundary = state.boundary.ends;
-  return blaming(action, [&] {
-    return gaugeMonomial(couplings, state.changesFreeLinks() ? Smearing(state) : Smearing());
-  });
+  const GaugeBoundary& ends = state.boundary.ends;
+  const Smearing smearing = state.changesFreeLinks() ? Smearing(state) : Smearing();
+  if (const auto* function = std::get_if<PlaquetteFunction>(&terms))
+    return gaugeMonomial(densityOf(*function, ends), smearing, ends);
+  auto& couplings = std::get<GaugeAction>(terms);
+  couplings.boundary = ends;
+  return blaming(action, [&] { return gaugeMonomial(couplings, smearing); });
 }
 
 HeatBathParams readHeatBathAction(const XmlElement& action) {
-  const GaugeAction c = readCouplings(action);
+  const GaugeTerms terms = readGaugeTerms(action);
+  if (!std::holds_alternative<GaugeAction>(terms))
+    action.child("Name").fail(
+        "the heat bath needs an action that is linear in a link; use `latjit hmc`");
+  const auto& c = std::get<GaugeAction>(terms);
   if (std::ranges::count(std::array{c.spatialRectangle, c.rectangleLongInTime,
                                     c.rectangleShortInTime, c.parallelogram, c.plaquettePair},
                          0) != 5) {

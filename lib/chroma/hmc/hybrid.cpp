@@ -13,8 +13,20 @@
 namespace latjit::detail::chroma {
 namespace {
 
+using EvenActions = std::map<const Monomial*, double>;
+
+EvenActions evenActions(const AnyGaugeField& u, const Dynamics& dynamics) {
+  EvenActions actions;
+  for (const auto& monomial : dynamics.hmc.hamiltonian) {
+    const auto part = dynamics.evenParts.find(monomial.get());
+    if (part != dynamics.evenParts.end()) actions[part->first] = part->second->action(u);
+  }
+  return actions;
+}
+
 /// <mesE>: the energy by monomial.
-void writeEnergyParts(XmlWriter& xml, const Energy& energy, const Dynamics& dynamics) {
+void writeEnergyParts(XmlWriter& xml, const Energy& energy, const Dynamics& dynamics,
+                      const EvenActions& onEvenSites = {}) {
   xml.push("mesE");
   writeInGroup(xml, "mesKE", "KE", energy.kinetic);
   xml.push("mesPE");
@@ -23,7 +35,13 @@ void writeEnergyParts(XmlWriter& xml, const Energy& energy, const Dynamics& dyna
   for (std::size_t i = 0; i < energy.actions.size(); ++i) {
     xml.push("elem");
     const Monomial* const monomial = dynamics.hmc.hamiltonian[i].get();
-    writeInGroup(xml, dynamics.groups.at(monomial), "S", energy.actions[i]);
+    xml.push(dynamics.groups.at(monomial));
+    if (const auto part = onEvenSites.find(monomial); part != onEvenSites.end()) {
+      writeInGroup(xml, "S_even_even", "S_ee", part->second);
+      writeInGroup(xml, "S_odd_odd", "S_oo", energy.actions[i] - part->second);
+    }
+    xml.write("S", energy.actions[i]);
+    xml.pop();
     xml.write("monomial_id", dynamics.ids.at(monomial));
     xml.pop();
   }
@@ -148,10 +166,11 @@ Updater readHybridUpdate(const XmlElement& root, const PerDirection& extents, Wa
           dynamics.hmc.integrator.boundary};
 }
 
-void writeLeapfrogTest(XmlWriter& xml, const Trajectory& trajectory, const Dynamics& dynamics) {
-  writeEnergyParts(xml, trajectory.before, dynamics);
+void writeLeapfrogTest(XmlWriter& xml, const Trajectory& trajectory, const Dynamics& dynamics,
+                       const EvenActions& before, const EvenActions& after) {
+  writeEnergyParts(xml, trajectory.before, dynamics, before);
   writeMonomialReports(xml, trajectory, dynamics);
-  writeEnergyParts(xml, trajectory.after, dynamics);
+  writeEnergyParts(xml, trajectory.after, dynamics, after);
   xml.push("DeltaE");
   xml.write("DeltaKE", trajectory.deltaKinetic());
   xml.write("DeltaPE", trajectory.deltaPotential());
@@ -179,13 +198,14 @@ void runOneTrajectory(const ChromaFiles& paths, std::ostream& progress, std::ost
   }
 
   AnyGaugeField u = startOfChain(configuration, boundary);
+  const EvenActions before = evenActions(u, dynamics);
   const Trajectory trajectory =
       runTrajectory(u, dynamics.hmc, {.warmUp = true, .monitorForces = true});
   warnings.flush(warningsOut);
   XmlWriter xml;
   xml.push("t_leapfrog");
   writeProgramInfo(xml);
-  writeLeapfrogTest(xml, trajectory, dynamics);
+  writeLeapfrogTest(xml, trajectory, dynamics, before, evenActions(u, dynamics));
   xml.pop();
   Ranks::onFirst([&] {
     xml.save(paths.output);

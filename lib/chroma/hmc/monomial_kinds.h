@@ -21,12 +21,17 @@ struct MonomialContext {
   }
 };
 
+using MonomialReader =
+    std::function<std::unique_ptr<Monomial>(const XmlElement& input, const MonomialContext&)>;
+
 struct MonomialKind {
   std::string name;
   std::string group;  // of its <S> in the log: the name of Chroma's class
   /// Checks one <elem> of <Monomials>, and computes no field.
-  std::function<std::unique_ptr<Monomial>(const XmlElement& input, const MonomialContext&)> read;
+  MonomialReader read;
   std::int64_t workBytesPerSite;  // while it finds a force, as an estimate; in each layer
+  /// Of the part of its action that `t_leapfrog` reports as that of the even sites, if any.
+  MonomialReader readEvenPart{};
 };
 
 std::vector<MonomialKind> wilsonMonomialKinds();

@@ -24,6 +24,12 @@ std::unique_ptr<Monomial> readTwoFlavours(const XmlElement& input, const Monomia
   return onLinksOf(action, std::move(terms));
 }
 
+std::unique_ptr<Monomial> readEvenPartOfTwo(const XmlElement& input,
+                                            const MonomialContext& context) {
+  const ActionInput action = readQuarks(input, Preconditioning::EvenOdd, context);
+  return onLinksOf(action, {leftOutOf(action, 2)});
+}
+
 template <Preconditioning kPreconditioning>
 std::unique_ptr<Monomial> readLogDeterminant(const XmlElement& input,
                                              const MonomialContext& context) {
@@ -100,7 +106,7 @@ std::vector<MonomialKind> wilsonMonomialKinds() {
       {"TWO_FLAVOR_EOPREC_CONSTDET_FERM_MONOMIAL", kTwo,
        readTwoFlavours<EvenOdd, Diagonal::LeftOut, SubtractMean::Yes>, kSolve},
       {"TWO_FLAVOR_EOPREC_LOGDET_FERM_MONOMIAL", kTwoWithDiagonal,
-       readTwoFlavours<EvenOdd, Diagonal::Included, SubtractMean::No>, kSolve},
+       readTwoFlavours<EvenOdd, Diagonal::Included, SubtractMean::No>, kSolve, readEvenPartOfTwo},
       {"N_FLAVOR_LOGDET_EVEN_EVEN_FERM_MONOMIAL", "EvenOddPrecLogDetEvenEvenMonomial",
        readLogDeterminant<EvenOdd>, kSolve},
       {"TWO_FLAVOR_EOPREC_CONSTDET_RATIO_CONV_CONV_FERM_MONOMIAL", kRatio, readRatio<EvenOdd>,
