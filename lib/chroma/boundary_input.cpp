@@ -32,7 +32,7 @@ constexpr std::array<EndsKind, 7> kEndsKinds{{
 }};
 
 /// The measurements that are right on a lattice with open ends.
-constexpr std::array<std::string_view, 23> kMeasurementsOfOpenFields{"APPLY_FERM_STATE",
+constexpr std::array<std::string_view, 24> kMeasurementsOfOpenFields{"APPLY_FERM_STATE",
                                                                      "APPLY_GAUGE_STATE",
                                                                      "BAR3PTFN",
                                                                      "BUILDING_BLOCKS",
@@ -44,6 +44,7 @@ constexpr std::array<std::string_view, 23> kMeasurementsOfOpenFields{"APPLY_FERM
                                                                      "MESON_ELEMENTALS",
                                                                      "MESON_SPECTRUM",
                                                                      "PERAMBULATORS",
+                                                                     "NOISY_BUILDING_BLOCKS",
                                                                      "PLAQUETTE",
                                                                      "PROPAGATOR",
                                                                      "PROPAGATOR_FERM",

@@ -7,8 +7,9 @@ namespace latjit::detail::chroma {
 namespace {
 
 std::string displacementTypeOf(const XmlElement& group) {
-  const bool inGroup = group.getOr("version", 2) == 1 && group.getOr("disp_length", 0) != 0;
-  if (inGroup) return "SIMPLE_DISPLACEMENT";
+  const bool old = group.getOr("version", 2) == 1;
+  if (old && group.getOr("disp_length", 0) != 0) return "SIMPLE_DISPLACEMENT";
+  if (old && group.getOr<std::string>("SourceType", "") == "POINT_SOURCE") return "NONE";
   return group.has("Displacement") ? group.get<std::string>("Displacement/DisplacementType")
                                    : "NONE";
 }

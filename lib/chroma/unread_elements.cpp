@@ -29,7 +29,8 @@ constexpr std::string_view kDecisiveTags =
     "SmearingParam Smearing wvf_param wvfIntPar quark_smear_lastP quark_smear_firstP "
     "Displacement disp_length deriv_length displacement_length displacement_list "
     "t_srce t_source t_sources FixedDirs mom sink_mom mom_list mom2_min Projector DiquarkSpin "
-    "beta coeff coeffs coeff_s coeff_t1 coeff_t2 c1 u0 u_s u_t omega no_temporal_2link "
+    "beta beta_F beta_A coeff coeffs coeff_s coeff_t1 coeff_t2 c1 u0 u_s u_t omega "
+    "no_temporal_2link "
     "num_pf num_flavors PrecAction SubIntegrator copyList lambda theta mu n_steps delta_tau_max";
 
 /// These elements change nothing where the XPath condition holds. * stands for the decisive ones.
@@ -100,6 +101,7 @@ bool isAmong(std::string_view tag, std::string_view tags) {
 const std::vector<Harmless>& toleratedTags() {
   static const std::vector<Harmless> table{
       {"AnisoParam", "contains(../FermAct, 'PARWILSON')"},
+      {"N5 OverMass", "normalize-space(../FermAct) = 'WILSON'"},
       {"lambda", "contains(../Name, 'LEAPFROG')"},
   };
   return table;

@@ -104,7 +104,7 @@ class BadInput(ChromaTest):
         cases = [
             ("elem/Name", "NOISY_BUILDING_BLOCK", "HADRON_SPECTRUM"),
             ("cfg_type", "CPPACS", "WEAK_FIELD"),
-            ("SourceType", "SF_WAVE_SOURCE", "POINT_SOURCE"),
+            ("SourceType", "NORM_SHELL_SOURCE", "POINT_SOURCE"),
             ("SinkType", "NORM_SHELL_SINK", "POINT_SINK"),
             ("DisplacementType", "GAMMA_DISPLACEMENT", "D-DERIV"),
             ("FermAct", "SLRC", "UNPRECONDITIONED_CLOVER"),

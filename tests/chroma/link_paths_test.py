@@ -124,6 +124,25 @@ class LinkPathTest(ChromaTest):
             self.assertClose(split, currents[1 << mu, q][1], 1e-5)
         self.assertIn("b_qz+0_qy+0_qx+2\n", (self.folder / "log.txt").read_text())
 
+    def test_noisy_blocks_obey_the_dirac_equation(self):
+        """With M F = S, the terms of M between S and F add up to the norm of the noise S."""
+        noise = source(version=1, SourceType="RAND_Z2_WALL_SOURCE", t_srce=None, t_source=3,
+                       ran_seed={"Seed": [1, 2, 3, 4]})
+        step = blocks("loop", translate=None) | {"Name": "NOISY_BUILDING_BLOCKS"}
+        del step["BuildingBlocks"]["BkwdProps"]
+        step["BuildingBlocks"] |= {"NoisySrcId": "source", "NoisySrcG5Format": "G5_B_G5",
+                                   "GammaInsertion": 0, "Flavor": "S",
+                                   "BBFileNamePattern": "loop" + MOMENTA}
+        self.output(job(noise, propagator(), step))
+        self.assertEqual(self.result.stderr, "")
+        footer, found = self.read_blocks("loop" + AT_REST)
+        self.assertEqual(footer[2].rstrip(b"\0"), b"RAND_Z2_WALL_SOURCE")
+        terms = [(4.5, (), 0)] + [term for mu in range(4) for term in (
+            (-0.5, (mu,), 0), (-0.5, (mu,), 1 << mu),
+            (-0.5, (mu + 4,), 0), (0.5, (mu + 4,), 1 << mu))]
+        self.assertClose([sum(c * found[path, n, (0, 0, 0)][t] for c, path, n in terms)
+                          for t in range(TIMES)], [0, 0, 0, 12 * 16])
+
     def test_times_classes_of_momenta_and_old_versions(self):
         old = dict.fromkeys(("use_sink_offset", "canonical", "time_reverse", "translate"))
         state = {"Name": "SIMPLE_FERM_STATE", "boundary": "1 1 1 -1"}

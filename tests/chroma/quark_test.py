@@ -32,8 +32,8 @@ def sequential(kind, quarks=("prop",), **changes):
             propagator("seqprop", "seqsource")]
 
 
-def loop_back(second="sink", gamma=0):
-    step = measurement("SEQPROP_TEST", None, sink_ids=["sink", second], seqprop_id="seqprop",
+def loop_back(*others, gamma=0):
+    step = measurement("SEQPROP_TEST", None, sink_ids=["sink", *others], seqprop_id="seqprop",
                        gamma_insertion=gamma)
     return step | {"PropSourceSmear": {"version": 6, "Source": POINT_SOURCE}}
 
@@ -170,6 +170,14 @@ class Quarks(ChromaTest):
         self.assertNotEqual(found[0], found[3])
         self.refused(job(shell(version=1, Displacement=HOP)), "not applied beside <version> 1")
 
+    def test_what_published_inputs_carry_to_no_effect_gets_a_warning(self):
+        plain = numbers(self.output(job(source(), propagator())), ".//prop_corr")
+        root = self.output(job(source(version=1, Displacement=HOP),
+                               propagator(FermionAction=action(N5=6, OverMass=1.4))))
+        self.assertEqual(numbers(root, ".//prop_corr"), plain)
+        for fragment in ("not applied beside <version> 1", "<N5>", "<OverMass>"):
+            self.assertIn(fragment, self.result.stderr)
+
     def test_point_split_currents_do_not_see_the_boundary(self):
         """On unit links a translation changes nothing, also for two twists and after a file."""
         def quarks(twist):
@@ -231,8 +239,42 @@ class Quarks(ChromaTest):
             self.assertEqual(b, a if x % 2 != z and colour == 2 and spin in (0, 3) else 0)
         for changes, fragment in [({"spatial_mask": ["1 0 0"]}, "cell"), ({"spin_mask": 4}, "to 3"),
                                   ({"spatial_mask": []}, "nothing"), ({"t_source": 4}, "t_source"),
-                                  ({"SmearingParam": GAUSSIAN}, "not smeared")]:
+                                  ({"SmearingParam": GAUSSIAN}, "not smeared"),
+                                  ({"Displacement": HOP}, "needs a <Smearing>")]:
             self.refused(job(diluted("a", **changes)), fragment)
+
+    def test_a_grid_of_one_site_is_a_column_of_a_shell_source(self):
+        def grid(name, **changes):
+            return diluted(name, **{
+                "SourceType": "DILUTE_GRID_SOURCE", "color": 1, "spin": 2, "t_source": 2,
+                **dict.fromkeys(("ran_seed", "N", "color_mask", "spin_mask"))} | changes)
+
+        site = {"spatial_mask_size": "4 2 2", "spatial_mask": ["1 0 1"]}
+        shape = {"Smearing": GAUSSIAN, "Displacement": HOP}
+        root = self.output(job(
+            grid("everywhere", spin=-1, t_source=-1), grid("one", **site, **shape),
+            diluted("noise", N=1, color_mask=1, spin_mask=2, t_source=2, **site, **shape),
+            shell(version=3, quark_smear_lastP="false", Displacement=HOP), stored("one"),
+            stored("noise"), stored("source", "LatticePropagator"), cfg_type="DISORDERED"))
+        self.assertEqual(numbers(root, ".//source_corr")[:4], [4 * 16] * 4)
+        self.assertClose(self.values("one"), self.column("source", 2, 1))
+        self.assertEqual(self.values("noise"), self.values("one"))
+
+    def column(self, name, source_spin, source_colour):
+        matrices = self.values(name)
+        return [matrices[144 * site + 9 * (4 * spin + source_spin) + 3 * colour + source_colour]
+                for site, spin, colour in itertools.product(range(64), range(4), range(3))]
+
+    def test_a_wave_on_a_boundary_is_its_wall_with_phases(self):
+        ends = {"FermBC": "SCHROEDINGER_NONPERT_FERMBC", "SchrPhiMult": 1, "loop_extent": 1,
+                "decay_dir": 3, "theta": "0 0 0"}
+        place = {"FermionBC": ends, "direction": "PLUS", "t_source": 0}
+        self.output(job(wall("wall", "SF_WALL_SOURCE", **place),
+                        wall("wave", "SF_WAVE_SOURCE", mom="1 0 0 0", **place),
+                        stored("wall", "LatticePropagator"), stored("wave", "LatticePropagator")))
+        expected = [1j**(i // 144 % 4) * value for i, value in enumerate(self.values("wall"))]
+        self.assertTrue(any(expected))
+        self.assertClose(self.values("wave"), expected)
 
     def test_one_fermion_is_a_column_of_a_propagator(self):
         def solve(name, source_id):
@@ -242,10 +284,7 @@ class Quarks(ChromaTest):
         self.output(job(column, solve("x", "b"), wall("source", "WALL_SOURCE"), propagator(),
                         stored("b"), stored("c", verb="READ", file="b"), solve("y", "c"),
                         stored("x"), stored("y"), stored("prop", "LatticePropagator")))
-        matrices = self.values("prop")
-        expected = [matrices[144 * site + 9 * (4 * spin + 2) + 3 * colour + 1]
-                    for site, spin, colour in itertools.product(range(64), range(4), range(3))]
-        self.assertClose(self.values("x"), expected)
+        self.assertClose(self.values("x"), self.column("prop", 2, 1))
         self.assertEqual(self.values("y"), self.values("x"))
 
     def test_input_in_any_encoding_and_layout(self):

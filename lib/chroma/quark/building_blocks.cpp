@@ -1,4 +1,5 @@
 // BUILDING_BLOCKS: currents with paths of links, between a forward and sequential propagators.
+// NOISY_BUILDING_BLOCKS: the same between a propagator and its noise, which estimates a quark loop.
 #include <fmt/format.h>
 #include <latjit/io/output_file.h>
 #include <latjit/measure/propagator.h>
@@ -36,7 +37,8 @@ struct Backward {
   std::vector<BlockFilePlan> files;
 };
 
-BlockParams readBlockParams(const XmlElement& param, const QuarkObject& forward, Job& job) {
+BlockParams readBlockParams(const XmlElement& param, bool noisy, const QuarkObject& forward,
+                            Job& job) {
   const int version = readVersion(param, 1, 5);
   const auto flag = [&](const char* name, int since) {
     if (version >= since) return param.get<bool>(name);
@@ -45,10 +47,10 @@ BlockParams readBlockParams(const XmlElement& param, const QuarkObject& forward,
         "as in Chroma, this is not applied before <version> {0}; write {0}, or remove it", since));
   };
   const auto state = version >= 4 ? param.optionalChild("FermState") : std::nullopt;
-  BlockParams params{flag("use_sink_offset", 2),
+  BlockParams params{noisy ? param.getOr("use_sink_offset", false) : flag("use_sink_offset", 2),
                      flag("canonical", 3),
                      flag("time_reverse", 5),
-                     flag("translate", 5),
+                     !noisy && flag("translate", 5),
                      param.child("mom2_max").inRange(0, kMaxMomentumSquared),
                      readPaths(param, state, forward, job)};
   const int decay = forward.record.source.decayDirection;
@@ -58,6 +60,41 @@ BlockParams readBlockParams(const XmlElement& param, const QuarkObject& forward,
                           decay));
   }
   return params;
+}
+
+std::array<bool, 2> readGamma5Format(const XmlElement& format) {
+  return format.choice<std::array<bool, 2>>({{"B", {false, false}},
+                                             {"G5_B", {true, false}},
+                                             {"B_G5", {false, true}},
+                                             {"G5_B_G5", {true, true}}});
+}
+
+/// Adds the labels and the files that `input` asks for.
+Backward withFiles(Backward backward, const BlockParams& params, Job& job) {
+  const XmlElement& input = backward.input;
+  BlockFooter& footer = backward.footer;
+  footer.flavour =
+      static_cast<int>(input.child("Flavor").choiceIndex({"U", "D", "S", "C", "B", "T"}));
+  footer.gamma = input.child("GammaInsertion").inRange(0, Ns * Ns - 1);
+  footer.decayDirection = backward.momenta.decayDirection;
+  footer.maxLinks = params.paths.maxLinks;
+  backward.files = planBlockFiles(input.child("BBFileNamePattern"),
+                                  listShiftedMomenta(backward.momenta), params.canonical, job);
+  return backward;
+}
+
+/// Its momenta and times count from the lattice's origin.
+Backward readNoise(const XmlElement& input, const QuarkObject& forward, const BlockParams& params,
+                   Job& job) {
+  const Quark noise = job.objects.quark(input.child("NoisySrcId"), ObjectKind::Source);
+  checkPartners(input, forward, *noise, false, job.warnings);
+  const SourceHeader& source = noise->record.source;
+  Backward backward{input, noise, {}, {params.maxSquared, false, source.decayDirection}, {}, {}};
+  if (const auto format = input.optionalChild("NoisySrcG5Format"))
+    backward.gamma5 = readGamma5Format(*format);
+  backward.footer.sequentialType = source.type;
+  backward.footer.sinkMomentum.assign(Nd - 1, 0);
+  return withFiles(backward, params, job);
 }
 
 Backward readBackward(const XmlElement& input, const QuarkObject& forward,
@@ -74,20 +111,11 @@ Backward readBackward(const XmlElement& input, const QuarkObject& forward,
   const SourceHeader& source = forward.record.source;
   MomentumParams momenta{params.maxSquared, false, source.decayDirection, source.site};
   if (params.sinkOffset) std::ranges::copy(sink.momentum, momenta.offset.begin());
-  const auto flavour = input.child("Flavor").choiceIndex({"U", "D", "S", "C", "B", "T"});
-  return {input,
-          quark,
-          input.child("BkwdPropG5Format")
-              .choice<std::array<bool, 2>>({{"B", {false, false}},
-                                            {"G5_B", {true, false}},
-                                            {"B_G5", {false, true}},
-                                            {"G5_B_G5", {true, true}}}),
-          momenta,
-          {static_cast<int>(flavour), sink.type.as<std::string>(),
-           input.child("GammaInsertion").inRange(0, Ns * Ns - 1), source.decayDirection,
-           params.paths.maxLinks, sink.momentum},
-          planBlockFiles(input.child("BBFileNamePattern"), listShiftedMomenta(momenta),
-                         params.canonical, job)};
+  Backward backward{input,   quark, readGamma5Format(input.child("BkwdPropG5Format")),
+                    momenta, {},    {}};
+  backward.footer.sequentialType = sink.type.as<std::string>();
+  backward.footer.sinkMomentum = sink.momentum;
+  return withFiles(backward, params, job);
 }
 
 /// The correlators' times count from the source. Those of a file count from the lattice's origin
@@ -151,7 +179,12 @@ std::vector<std::string> measureBlocks(XmlWriter& xml, const GaugeField& links,
   const auto factor = [&](int side) { return Gamma(backward.gamma5[side] ? Ns * Ns - 1 : 0); };
   const LatticePropagator b = factor(0) * *backward.quark->dirac * factor(1);
   const Bilinears bilinears(b, backward.footer.gamma);
-  writeBlockChecks(xml, backward, b, bilinears, forward);
+  if (backward.quark->record.sequential) {
+    writeBlockChecks(xml, backward, b, bilinears, forward);
+  } else {
+    xml.write("NoisySrcId", backward.quark->id);
+    writeCheckedQuark(xml, "NoisySrc", *backward.quark);
+  }
 
   const MomentumProjector projector(backward.momenta);
   BlockFiles files(backward.files, projector.momenta());
@@ -159,7 +192,8 @@ std::vector<std::string> measureBlocks(XmlWriter& xml, const GaugeField& links,
   forEachLinkPath(links, *forward.dirac, params.paths.maxLinks,
                   [&](LinkPath path, const LatticePropagator& carried) {
                     std::vector<Correlator> correlators = bilinears.of(carried, projector);
-                    arrangeTimes(path, correlators, params, forward.record.source.time());
+                    arrangeTimes(path, correlators, params,
+                                 backward.momenta.origin[backward.momenta.decayDirection]);
                     files.add(path, correlators);
                     job.keepArrays(fmt::format("blocks_{}_{}", index, paths++),
                                    [&](XmlWriter& arrays) {
@@ -193,17 +227,19 @@ void writeBlockOpening(XmlWriter& xml, const XmlElement& input, const GaugeObjec
   xml.pop();
 }
 
-}  // namespace
-
-Action readBuildingBlocks(const XmlElement& input, Job& job) {
+Action readBlocks(bool noisy, const XmlElement& input, Job& job) {
   const XmlElement group = input.child("BuildingBlocks");
   const auto gauge = job.objects.gauge(group.child("GaugeId"));
   const Quark forward = job.objects.quark(group.child("FrwdPropId"), ObjectKind::Propagator);
-  const BlockParams params = readBlockParams(input.child("Param"), *forward, job);
+  const BlockParams params = readBlockParams(input.child("Param"), noisy, *forward, job);
   std::vector<Backward> backwards;
-  for (const XmlElement& element :
-       readSome(group.child("BkwdProps"), "a <BkwdPropId>", job.warnings))
-    backwards.push_back(readBackward(element, *forward, params, job));
+  if (noisy) {
+    backwards.push_back(readNoise(group, *forward, params, job));
+  } else {
+    for (const XmlElement& element :
+         readSome(group.child("BkwdProps"), "a <BkwdPropId>", job.warnings))
+      backwards.push_back(readBackward(element, *forward, params, job));
+  }
   const XmlElement log = group.child("OutFileName");
   const std::string logName = readName(log);
   blaming(log, [&] {
@@ -216,15 +252,32 @@ Action readBuildingBlocks(const XmlElement& input, Job& job) {
     writeBlockOpening(xml, input, *gauge, params.paths.observables(*gauge, links), *forward);
     std::string text;
     std::size_t count = 0;
-    writeNumbered(xml, "SequentialSource", "loop_ctr", backwards.size(), [&](std::size_t i) {
+    const auto measure = [&](std::size_t i) {
       const auto names = measureBlocks(xml, links, *forward, backwards[i], params, job, i);
       text += fmt::format("building blocks of {} and {}:\n  {}\n", forward->id,
                           backwards[i].quark->id, fmt::join(names, "\n  "));
       count += names.size();
-    });
+    };
+    if (noisy) {
+      xml.push("NoisySource");
+      measure(0);
+      xml.pop();
+    } else {
+      writeNumbered(xml, "SequentialSource", "loop_ctr", backwards.size(), measure);
+    }
     Ranks::onFirst([&] { writeWholeFile(job.atUpdate(logName), text + "FINISHED\n"); });
     return fmt::format("{} file{}", count, count == 1 ? "" : "s");
   };
+}
+
+}  // namespace
+
+Action readBuildingBlocks(const XmlElement& input, Job& job) {
+  return readBlocks(false, input, job);
+}
+
+Action readNoisyBuildingBlocks(const XmlElement& input, Job& job) {
+  return readBlocks(true, input, job);
 }
 
 }  // namespace latjit::detail::chroma

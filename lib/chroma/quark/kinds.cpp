@@ -4,8 +4,8 @@
 namespace latjit::detail::chroma {
 
 Reader readBar3ptfn, readBuildingBlocks, readFermionPropagator, readFermionSource,
-    readHadronSpectrum, readMesonSpectrum, readNpr, readNprVertex, readResidualMass,
-    readSchroedingerPcac, readSequentialSource, readSequentialTest;
+    readHadronSpectrum, readMesonSpectrum, readNoisyBuildingBlocks, readNpr, readNprVertex,
+    readResidualMass, readSchroedingerPcac, readSequentialSource, readSequentialTest;
 
 using EitherReader = Action(bool staggered, const XmlElement& input, Job& job);
 EitherReader readMakeSource, readPropagator, readSinkSmear;
@@ -22,6 +22,7 @@ std::vector<Kind> quarkKinds() {
       {"MAKE_SOURCE_STAG", "make_source_stag", staggered(readMakeSource)},
       {"MESON_SPECTRUM", "MesonSpectrum", readMesonSpectrum},
       {"MRES", "mres", readResidualMass},
+      {"NOISY_BUILDING_BLOCKS", "ExampleBuildingBlocks", readNoisyBuildingBlocks},
       {"NPR", "npr", readNpr},
       {"NPR_VERTEX", "NprVertex", readNprVertex},
       {"PROPAGATOR", "propagator", dirac(readPropagator)},

@@ -1,5 +1,5 @@
 // MAKE_SOURCE and MAKE_SOURCE_STAG: point, shell, wall, noise, momentum and boundary sources.
-// MAKE_SOURCE_FERM: diluted noise.
+// MAKE_SOURCE_FERM: diluted noise and grids.
 #include <fmt/format.h>
 #include <latjit/measure/schroedinger.h>
 #include <latjit/measure/source.h>
@@ -75,9 +75,14 @@ SourceMaker readZnWall(const SourceHeader& header, Job& job) {
   return fromProfile(header, profile, readSourceShape(header.group, header.fieldType(), job));
 }
 
-SourceMaker readMomentumVolume(const SourceHeader& header, Job& /*job*/) {
+PerDirection readWaves(const XmlElement& group) {
   PerDirection waves{};
-  std::ranges::copy(header.group.child("mom").list<int>(Nd), waves.begin());
+  std::ranges::copy(group.child("mom").list<int>(Nd), waves.begin());
+  return waves;
+}
+
+SourceMaker readMomentumVolume(const SourceHeader& header, Job& /*job*/) {
+  const PerDirection waves = readWaves(header.group);
   const XmlElement average = header.group.child("av_mom");
   if (!average.as<bool>()) {
     return fromProfile(header,
@@ -106,7 +111,9 @@ SourceMaker readBoundarySource(const SourceHeader& header, Job& job) {
       group.child("direction")
           .choice<LatticeEnd>({{"PLUS", LatticeEnd::Lower}, {"MINUS", LatticeEnd::Upper}});
   requireThreeColours(group.child("SourceType"), header.type);
-  const bool wall = header.type == "SF_WALL_SOURCE";
+  const bool wave = header.type == "SF_WAVE_SOURCE";
+  const bool wall = wave || header.type == "SF_WALL_SOURCE";
+  const PerDirection waves = wave ? readWaves(group) : PerDirection{};
   const XmlElement place = group.child(wall ? "t_source" : "t_srce");
   const int slice = sliceOfBoundaryLink(ends, end, Layout::lattSize().toVector());
   if (header.statedTime != slice) {
@@ -115,8 +122,8 @@ SourceMaker readBoundarySource(const SourceHeader& header, Job& job) {
   }
   const Shape shape = wall ? Shape() : readSourceShape(group, header.fieldType(), job);
   return [=, site = header.site](const AnyGaugeField& u) {
-    const LatticePropagator source = boundarySource(wall ? wallProfile({}) : pointProfile(site),
-                                                    withFrozenLinks(u, ends), ends, end);
+    const LatticeComplex profile = wall ? planeWaveProfile(waves, {}) : pointProfile(site);
+    const LatticePropagator source = boundarySource(profile, withFrozenLinks(u, ends), ends, end);
     return shapeSource(shape.links(u), AnyField(source), shape.quark);
   };
 }
@@ -131,15 +138,7 @@ std::vector<int> readMask(const XmlElement& element, int size) {
   return indices;
 }
 
-Dilution readDilution(const SourceHeader& header, Job& job) {
-  const XmlElement& group = header.group;
-  for (const char* name : {"SmearingParam", "Displacement"}) {
-    if (group.has(name))
-      group.child(name).fail("diluted noise is not smeared or displaced; remove this");
-  }
-  Dilution dilution{.slice = readSourceSlice(header, job),
-                    .colours = readMask(group.child("color_mask"), groupOf(group).colours()),
-                    .spins = readMask(group.child("spin_mask"), Ns)};
+Dilution withSitesOf(const XmlElement& group, Dilution dilution) {
   const auto readThree = [](const XmlElement& element) {
     const std::vector<int> values = element.list<int>(Nd - 1);
     return std::array{values[0], values[1], values[2]};
@@ -150,6 +149,37 @@ Dilution readDilution(const SourceHeader& header, Job& job) {
   for (const XmlElement& member : list.elems()) dilution.sitesInCell.push_back(readThree(member));
   blaming(list, [&] { checkDilution(dilution, groupOf(group)); });
   return dilution;
+}
+
+using FermionMaker = std::function<AnyField(const GaugeGroup&)>;
+
+FermionMaker readDilutedNoise(const SourceHeader& header, const Job& job) {
+  const XmlElement& group = header.group;
+  const Dilution dilution =
+      withSitesOf(group, {.slice = readSourceSlice(header, job),
+                          .colours = readMask(group.child("color_mask"), groupOf(group).colours()),
+                          .spins = readMask(group.child("spin_mask"), Ns)});
+  const int n = group.child("N").positive<int>();
+  const Seed seed = readSeed(group.child("ran_seed"));
+  return [=](const GaugeGroup& colours) { return dilutedZNSource(n, seed, dilution, colours); };
+}
+
+/// The noise of Z_1, which is 1. A spin or a time of -1 stands for all.
+FermionMaker readGrid(const SourceHeader& header, const Job& job) {
+  const XmlElement& group = header.group;
+  const int extent = job.extents[header.decayDirection];
+  const int time = group.child("t_source").inRange(-1, extent - 1);
+  Dilution first = withSitesOf(
+      group, {.slice = {header.decayDirection, std::max(time, 0)},
+              .colours = {group.child("color").inRange(0, groupOf(group).colours() - 1)}});
+  if (const int spin = group.child("spin").inRange(-1, Ns - 1); spin >= 0) first.spins = {spin};
+  return [first, last = time < 0 ? extent - 1 : time](const GaugeGroup& colours) {
+    const Seed anySeed = 1;
+    Dilution part = first;
+    AnyField field = dilutedZNSource(1, anySeed, part, colours);
+    while (++part.slice.value <= last) field += dilutedZNSource(1, anySeed, part, colours);
+    return field;
+  };
 }
 
 }  // namespace
@@ -168,6 +198,7 @@ Action readMakeSource(bool staggered, const XmlElement& input, Job& job) {
                                        {"SF_POINT_SOURCE", readBoundarySource},
                                        {"SF_SHELL_SOURCE", readBoundarySource},
                                        {"SF_WALL_SOURCE", readBoundarySource},
+                                       {"SF_WAVE_SOURCE", readBoundarySource},
                                    });
   SourceHeader header = readSourceHeader(input.child("Param"), job.extents);
   header.staggered = staggered;
@@ -190,19 +221,21 @@ Action readMakeSource(bool staggered, const XmlElement& input, Job& job) {
 }
 
 Action readFermionSource(const XmlElement& input, Job& job) {
-  input.child("Param/Source/SourceType").choiceIndex({"RAND_DILUTE_ZN_SOURCE"});
+  const auto reader =
+      input.child("Param/Source/SourceType")
+          .choice<FermionMaker (*)(const SourceHeader&, const Job&)>(
+              {{"RAND_DILUTE_ZN_SOURCE", readDilutedNoise}, {"DILUTE_GRID_SOURCE", readGrid}});
   const SourceHeader header = readSourceHeader(input.child("Param"), job.extents);
   readVersion(header.group, 1, 1);
-  const Dilution dilution = readDilution(header, job);
-  const int n = header.group.child("N").positive<int>();
-  const Seed seed = readSeed(header.group.child("ran_seed"));
+  const FermionMaker make = reader(header, job);
+  const Shape shape = readDilutedShape(header.group, job);
   const XmlElement ids = input.child("NamedObject");
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const auto source = job.objects.declareField(ids.child("source_id"), FieldKind::Fermion,
                                                ObjectRecord::of({gauge->record, header}));
 
   return [=](XmlWriter& xml) {
-    const AnyField field = dilutedZNSource(n, seed, dilution, groupOf(ids));
+    const AnyField field = shapeSource(shape.links(gauge->links), make(groupOf(ids)), shape.quark);
     source->field.emplace(field);
     writeProgramInfo(xml);
     writeRandomState(xml);
@@ -210,7 +243,7 @@ Action readFermionSource(const XmlElement& input, Job& job) {
     writeConfigInfo(xml, gauge->record);
     writeObservables(xml, gauge->observables);
     writeSliceNorms(xml, "Source_correlator", "source_corr", field, header.decayDirection);
-    return fmt::format("{} on slice {}", ids.get<std::string>("source_id"), header.time());
+    return fmt::format("{} on slice {}", ids.get<std::string>("source_id"), header.statedTime);
   };
 }
 

@@ -115,7 +115,7 @@ Action readSequentialTest(const XmlElement& input, Job& job) {
   const SequentialHadron hadron(record.sequential->header, record.source, alreadyGiven);
   const XmlElement list = ids.child("sink_ids");
   const std::vector<Quark> quarks = readQuarkList(list, ObjectKind::SinkPropagator, job);
-  requireCount(list, quarks, 2, record.sequential->header);
+  if (quarks.size() != 1) requireCount(list, quarks, 2, record.sequential->header);
   for (const Quark& quark : quarks) checkPartners(list, *sequential, *quark, false, job.warnings);
   const int gamma = ids.child("gamma_insertion").inRange(0, 15);
   reserveContractions(job, {}, 2);
@@ -125,7 +125,7 @@ Action readSequentialTest(const XmlElement& input, Job& job) {
         closeAtSource(shapeSource(shape.links(gauge->links), *sequential->dirac, shape.quark),
                       gamma, sequential->record.source.site);
     const std::complex<double> atSink =
-        hadron.twoPoint(gauge->links, *quarks[0]->dirac, *quarks[1]->dirac, gamma);
+        hadron.twoPoint(gauge->links, *quarks[0]->dirac, *quarks.back()->dirac, gamma);
     writeOpening(xml, *gauge, 1, [&] {
       xml.embed(smearing);
       xml.embed(ids);

@@ -22,6 +22,9 @@ int readHops(const XmlElement& length);
 /// Of a POINT_SOURCE, SHELL_SOURCE or RAND_ZN_WALL_SOURCE, for fields of this type.
 Shape readSourceShape(const XmlElement& group, SiteType type, Job& job);
 
+/// Of a source of MAKE_SOURCE_FERM, which is smeared and then displaced.
+Shape readDilutedShape(const XmlElement& group, Job& job);
+
 using SinkOperator = std::function<AnyField(const AnyField&)>;
 
 /// The result takes the plain links, and smears them once for all uses of the operator.
