@@ -169,13 +169,13 @@ class Quarks(ChromaTest):
         self.assertEqual(found, [found[0]] * 3 + [found[3]] * 2)
         self.assertNotEqual(found[0], found[3])
         self.refused(job(shell(version=1, Displacement=HOP)), "not applied beside <version> 1")
+        self.refused(job(source(version=1, Displacement=HOP)), "not applied beside <version> 1")
 
     def test_what_published_inputs_carry_to_no_effect_gets_a_warning(self):
         plain = numbers(self.output(job(source(), propagator())), ".//prop_corr")
-        root = self.output(job(source(version=1, Displacement=HOP),
-                               propagator(FermionAction=action(N5=6, OverMass=1.4))))
+        root = self.output(job(source(), propagator(FermionAction=action(N5=6, OverMass=1.4))))
         self.assertEqual(numbers(root, ".//prop_corr"), plain)
-        for fragment in ("not applied beside <version> 1", "<N5>", "<OverMass>"):
+        for fragment in ("<N5>", "<OverMass>"):
             self.assertIn(fragment, self.result.stderr)
 
     def test_point_split_currents_do_not_see_the_boundary(self):

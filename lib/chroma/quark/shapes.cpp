@@ -63,16 +63,12 @@ Displacement readDisplacementGroup(const XmlElement& owner) {
           components == 1 ? 0 : group->child("deriv_dir").inRange(0, components - 1), name};
 }
 
-/// Version 1 of the point and shell groups has the displacement's elements directly in it. Chroma's
-/// published inputs have a <Displacement> in such a point source, so there it gets only a warning.
-Displacement readDisplacementOf(const XmlElement& owner, int version, Warnings& warnings) {
+/// Version 1 of the point and shell groups has the displacement's elements directly in it.
+Displacement readDisplacementOf(const XmlElement& owner, int version) {
   if (version > 1) return readDisplacementGroup(owner);
   if (!readDisplacementGroup(owner).movesNothing()) {
-    const XmlElement dropped = owner.child("Displacement");
-    const std::string message =
-        "as in Chroma, this is not applied beside <version> 1; write 2, or remove it";
-    if (owner.getOr<std::string>("SourceType", "") != "POINT_SOURCE") dropped.fail(message);
-    warnings.add(dropped, message);
+    owner.child("Displacement")
+        .fail("as in Chroma, this is not applied beside <version> 1; write 2, or remove it");
   }
   const auto length = owner.optionalChild("disp_length");
   return length ? readHopsAlong(*length, owner.optionalChild("disp_dir")) : Displacement{};
@@ -95,7 +91,7 @@ Shape withLinks(const QuarkShape& quark, const XmlElement& group, SiteType type,
 
 Shape readPointShape(const XmlElement& group, SiteType type, Job& job) {
   const int version = readVersion(group, 1, 2);
-  return withLinks({{}, readDisplacementOf(group, version, job.warnings)}, group, type, job);
+  return withLinks({{}, readDisplacementOf(group, version)}, group, type, job);
 }
 
 /// Unless version 3 says otherwise, a sink smears first and a source last.
@@ -104,7 +100,7 @@ Shape readShellShape(const XmlElement& group, bool isSink, SiteType type, Job& j
   const bool usualOrder =
       version < 3 || group.get<bool>(isSink ? "quark_smear_firstP" : "quark_smear_lastP");
   return withLinks({readQuarkSmearing(group.child("SmearingParam")),
-                    readDisplacementOf(group, version, job.warnings), usualOrder == isSink},
+                    readDisplacementOf(group, version), usualOrder == isSink},
                    group, type, job);
 }
 
