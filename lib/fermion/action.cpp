@@ -86,7 +86,7 @@ System fermionSystem(const AnyGaugeField& u, const FermionAction& action, Precon
     const GaugeBoundary& ends = action.boundary.ends;
     const bool hops = action.sourceOnLayers && !ends.periodic();  // perhaps out of the ends
     return evaluatedAs(own, hops ? detail::interiorSource(ends, b) : b, [&](const AnyExpr& given) {
-      const AnyExpr source = action.sourceIn ? action.sourceIn(given) : given;
+      AnyExpr source = action.sourceIn ? action.sourceIn(given) : given;
       if (!action.sourceOnLayers) return source;
       return action.sourceOnLayers(links, inPrecisionOf(own, source));
     });

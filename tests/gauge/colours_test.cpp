@@ -93,7 +93,7 @@ TEST_CASE("links of SU(N) pass through ILDG and SciDAC files, and no others") {
     for (const GaugeFormat format :
          {GaugeFormat::Milc, GaugeFormat::Nersc, GaugeFormat::Szin, GaugeFormat::OpenQcd}) {
       const std::string error = ERROR_OF(saveGaugeField(path, u, {.format = format}));
-      CHECK_HAS(error, formatName(format).data());
+      CHECK_HAS(error, std::string(formatName(format)));
       CHECK_HAS(error, "only for three");
     }
 

@@ -2,6 +2,8 @@
 #include <latjit/gauge/smearing.h>
 #include <latjit/tape.h>
 
+#include <tuple>
+
 #include "tests/gauge/groups.h"
 
 namespace latjit::test {
@@ -19,7 +21,7 @@ TEST_CASE("links convert between their typed and untyped forms, and stay values"
     AnyGaugeField::namesOf(typed)[0] = zero;
     CHECK(toDouble(norm2(typed[0])) == 0);
 
-    CHECK_THROWS_WITH(GaugeField{any}, doctest::Contains("only for 3 colours"));
+    CHECK_THROWS_WITH(std::ignore = GaugeField{any}, doctest::Contains("only for 3 colours"));
     CHECK_THROWS_WITH(GaugeGroup(1), doctest::Contains("from 2 to 12 colours, not 1"));
     CHECK_THROWS_WITH(exponential(LatticeFermion()), doctest::Contains("LatticeFermion"));
     CHECK_THROWS_WITH(AnyGaugeField({any[0], AnyField(LatticeColorMatrix())}),

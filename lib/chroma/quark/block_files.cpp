@@ -21,7 +21,9 @@ std::string blockFileName(const XmlElement& element, const Momentum& q) {
   std::string name;
   int used = 0;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '%' || pattern[++i] == '%') {
+    const bool marked = pattern[i] == '%';
+    if (marked) ++i;
+    if (!marked || pattern[i] == '%') {
       name += pattern[i];
       continue;
     }

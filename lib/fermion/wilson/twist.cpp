@@ -68,7 +68,7 @@ BlockFunction Twist::denominator() const {
 }
 
 AnyExpr Twist::operator()(const AnyExpr& x, Dagger dagger) const {
-  const AnyExpr turned = (dagger == Dagger::No ? mu_ : -mu_) * timesI(Gamma(15) * x);
+  AnyExpr turned = (dagger == Dagger::No ? mu_ : -mu_) * timesI(Gamma(15) * x);
   if (!splitting_) return turned;
   return doublet(flavourOf(turned, 0), -flavourOf(turned, 1)) -
          *splitting_ * doublet(flavourOf(x, 1), flavourOf(x, 0));

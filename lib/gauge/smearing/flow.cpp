@@ -24,7 +24,7 @@ constexpr std::array<FlowStage, 3> kFlowStages{
 AnyExpr flowStaples(const AnyGaugeField& w, int mu, const FlowParams& params) {
   if (!params.boundary.open()) return stapleSum(w, mu, params.directions);
   const GaugeBoundary treeLevel = openBoundary(1, params.boundary.direction);
-  const AnyExpr sum = stapleSum(w, mu, params.directions, treeLevel);
+  AnyExpr sum = stapleSum(w, mu, params.directions, treeLevel);
   if (mu == treeLevel.direction) return sum;
   return sum / *loopWeight(treeLevel, w[mu].geometry(), 0, true);
 }

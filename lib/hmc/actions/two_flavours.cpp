@@ -23,6 +23,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
         solverOfW_(std::move(solverOfW)),
         guesses_(params.predictor) {
     solver_.multigrid.setup = solverOfW_.multigrid.setup = setup_;
+    solver_.multigrid.fewSolves = solverOfW_.multigrid.fewSolves = true;
   }
 
   void reset() override { guesses_.forget(); }

@@ -13,7 +13,7 @@
 namespace latjit {
 namespace {
 
-const Propagator& checkedFinite(const Propagator& sum) {
+Propagator checkedFinite(Propagator sum) {
   if (std::isfinite(toDouble(norm2(sum)))) return sum;
   throw Error("a sum over a propagator is not finite: look for NaN in it");
 }
@@ -22,11 +22,13 @@ const Propagator& checkedFinite(const Propagator& sum) {
 
 std::vector<FourMomentum> listFourMomenta(int maxSquared) {
   std::vector<FourMomentum> momenta;
-  for (const auto [x, y, z] : listMomenta({maxSquared})) {
-    const int most = static_cast<int>(std::sqrt(maxSquared - x * x - y * y - z * z));
-    for (int t = -most; t <= most; ++t) momenta.push_back({x, y, z, t});
+  const auto spatial = listMomenta({maxSquared});
+  const int most = static_cast<int>(std::sqrt(maxSquared));
+  for (int t = -most; t <= most; ++t) {
+    for (const auto [x, y, z] : spatial) {
+      if (x * x + y * y + z * z + t * t <= maxSquared) momenta.push_back({x, y, z, t});
+    }
   }
-  std::ranges::stable_sort(momenta, {}, [](const FourMomentum& p) { return p.back(); });
   return momenta;
 }
 
@@ -65,6 +67,7 @@ std::vector<Propagator> vertexFunctions(const LatticePropagator& s, const Lattic
   LatticePropagator antiquark(s.geometry());
   antiquark = g5 * adj(s) * g5;
   std::vector<Propagator> vertices;
+  vertices.reserve(std::size_t{Ns} * Ns);
   for (int n = 0; n < Ns * Ns; ++n)
     vertices.push_back(checkedFinite(sum(antiquark * (Gamma(n) * f)) / volume));
   return vertices;

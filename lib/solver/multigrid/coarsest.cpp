@@ -72,7 +72,7 @@ struct LowModes {
 AnySolver coarsestSolver(const GridLevel& level, int mostSteps) {
   AnyField noise = level.noise(0, 0);
   const Coefficients plain = level.roots(noise, mostSteps, kCoarsestTolerance);
-  const AnySolver undeflated = solverBy([=](AnyField& x, const AnyField& b) {
+  AnySolver undeflated = solverBy([=](AnyField& x, const AnyField& b) {
     x[odd] = complexNumber(1.0 / plain[0]) * b;
     level.smooth(x, b, {plain.begin() + 1, plain.end()});
   });

@@ -173,6 +173,7 @@ AnySolver Hierarchy::cycleOn(const GridLevel& level, std::size_t depth, const Ve
       return stored;
     };
     std::vector<AnyField> hops;
+    hops.reserve(matrices.hops.size());
     for (AnyField& hop : matrices.hops)
       hops.push_back(inSixteenBits(undone * AnyField(std::move(hop))));
     return std::pair{gridLevel(transfer->coarse(), hopOf(hops)), AnyExpr(inSixteenBits(undone))};

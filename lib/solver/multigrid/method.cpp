@@ -128,7 +128,9 @@ class MultigridCycle {
           "a multigrid set-up was given to an operator on another geometry or type of field than "
           "it was made for: give that operator a set-up of its own");
     }
-    if (bases.transfers.empty()) bases.plan = detail::plannedLevels({bases.plan}, space_);
+    if (bases.transfers.empty())
+      bases.plan =
+          detail::plannedLevels({.levels = bases.plan, .fewSolves = params.fewSolves}, space_);
     detail::Hierarchy hierarchy(*level_, smoother, bases);
     cycle_ = fresh          ? hierarchy.setUp(seed, params.rounds)
              : setup.stale_ ? hierarchy.refresh(params.rounds)

@@ -28,13 +28,13 @@ int blockExtent(int local, int ranks, const std::vector<int>& candidates) {
   return 1;
 }
 
-std::vector<MultigridLevel> filledIn(std::vector<MultigridLevel> levels) {
+std::vector<MultigridLevel> filledIn(std::vector<MultigridLevel> levels, bool fewSolves) {
   const auto choose = [](int& setting, int usual) { setting = setting != 0 ? setting : usual; };
   for (MultigridLevel& level : levels) {
     const bool first = &level == &levels.front();
     choose(level.smoothingSteps, first ? 10 : 4);
     choose(level.relaxationSteps, first ? 64 : 16);
-    choose(level.coarseSteps, &level == &levels.back() ? 64 : 2);
+    choose(level.coarseSteps, &level != &levels.back() ? 2 : fewSolves ? 64 : 32);
   }
   return levels;
 }
@@ -95,13 +95,13 @@ std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, const S
     numbers = 2 * level.vectors;
     levels.push_back(level);
   }
-  return filledIn(levels);
+  return filledIn(levels, params.fewSolves);
 }
 
 std::vector<MultigridLevel> levelsLike(const MultigridLevel& first, std::size_t count) {
   std::vector levels(count, MultigridLevel{std::vector(first.block.size(), 1), kUsualVectors});
   levels[0].block = first.block;
-  return filledIn(levels);
+  return filledIn(levels, false);
 }
 
 }  // namespace latjit::detail

@@ -6,6 +6,7 @@
 #include <latjit/solver/solve.h>
 #include <latjit/tape.h>
 
+#include <map>
 #include <numbers>
 #include <numeric>
 

@@ -68,7 +68,7 @@ struct GaugeHeader {
   std::uint64_t sites() const {
     return static_cast<std::uint64_t>(dims[0]) * dims[1] * dims[2] * dims[3];
   }
-  std::size_t siteBytes() const { return static_cast<std::size_t>(rows * colours * precision); }
+  std::size_t siteBytes() const { return static_cast<std::size_t>(rows) * colours * precision; }
   /// Of a whole link, on the host.
   int linkReals() const { return 2 * colours * colours; }
 };

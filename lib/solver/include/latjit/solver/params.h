@@ -80,6 +80,8 @@ struct MultigridParams {
   Inverse smoother{};
   /// Solvers that share one find the vectors only once: the first fills it, if it is empty.
   std::shared_ptr<MultigridSetup> setup{};
+  /// Each operator serves only a few solves, so deflating the coarsest level seldom pays.
+  bool fewSolves = false;
 };
 
 struct SolverParams {
