@@ -149,10 +149,27 @@ def multigrid() -> Iterator[Figure]:
         yield gpu(f"{label}, s", seconds)
         yield gpu(f"{label}, in BiCGStab solves", seconds / unit, at_most(limit))
     yield gpu("peak memory, GB", one["peak_bytes"] / 1e9, at_most(9), "QUDA 11.3")
+    chain = bench(f"multigrid-hmc {lattice(24, 48)} --kappa 0.1349")
+    yield gpu("a trajectory, BiCGStab over multigrid",
+              chain["bicgstab_seconds"] / chain["seconds"], at_least(2))
     small = bench(f"multigrid {lattice(16)}")
     for label, key, limit in [("one solve", "seconds", 1 / 3), ("set-up", "setup_seconds", 2.5)]:
         yield cpu(f"{label}, in BiCGStab solves", small[key] / small["bicgstab_seconds"],
                   at_most(limit))
+
+
+def other_quarks() -> Iterator[Figure]:
+    for precision in ("double", "single", "half"):
+        options = f"--precision {precision} --reconstruct 12"
+        small = lattice(8, 16)
+        for figure, box, walls_box in [(gpu, lattice(32), lattice(24)), (cpu, small, small)]:
+            plain, twisted = (bench(f"{name} {box} {options}") for name in ("cg", "twisted-cg"))
+            yield figure(f"twisted CG over clover CG, {precision}",
+                         twisted["seconds"] / plain["seconds"], at_most(1.2))
+            walls = bench(f"moebius {walls_box} {options}")
+            for key, limit in [("over_two_hops", 1.35), ("cg_over_operator", 2.6)]:
+                yield figure(f"Moebius, {key}, {precision}", walls[key],
+                             at_most(limit) if figure is gpu else None)
 
 
 def measurements() -> Iterator[Figure]:
@@ -285,6 +302,7 @@ FIGURES = {heading: list(section()) for heading, section in {
     "The Wilson hopping term": wilson,
     "Solvers": solvers,
     "Multigrid": multigrid,
+    "Twisted and domain-wall quarks": other_quarks,
     "Measurements and forces": measurements,
     "The HISQ hopping term": hisq,
     "Compiling": compiling,
