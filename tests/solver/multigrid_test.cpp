@@ -189,6 +189,21 @@ TEST_CASE("a set-up serves another mass, can be refreshed, and is replaced if a 
   });
 }
 
+TEST_CASE("many refreshes keep a set-up's vectors apart") {
+  onEachBackend(kLattice, [] {
+    Problem problem;
+    const auto setup = std::make_shared<MultigridSetup>();
+    const int few = problem.iterations({.setup = setup});
+    for (int refresh = 0; refresh < 8; ++refresh) {
+      setup->refresh();
+      CHECK(problem.iterations({.setup = setup}) <= few + 1);
+    }
+    const AnyField a = setup->vector(0);
+    const AnyField b = setup->vector(23);
+    CHECK(toDouble(norm2(innerProduct(a, b)) / norm2(a) / norm2(b)) < 0.5);
+  });
+}
+
 TEST_CASE("GCR with few sums finds the solution of GCR") {
   onEachBackend(kLattice, [] {
     const Operator n = fermionSystem(smoothLinks(), wilsonFermions(kLight),

@@ -41,6 +41,16 @@ AnyField unitVectors(const GridLevel& level, const AnyField& x) {
   return unit;
 }
 
+/// Without this, each refresh would draw the vectors further towards the lowest mode.
+std::vector<AnyField> orthonormal(std::vector<AnyField> vectors) {
+  for (auto v = vectors.begin(); v != vectors.end(); ++v) {
+    for (auto u = vectors.begin(); u != v; ++u)
+      *v -= inPrecisionOf(v->type(), onDevice::innerProduct(*u, *v, odd)) * *u;
+    *v = 1 / std::sqrt(toDouble(norm2(*v, odd))) * *v;
+  }
+  return vectors;
+}
+
 /// The vector on all sites on whose even ones the level's operator gives 0.
 AnyField continuedOn(const GridLevel& level, const AnyField& x) {
   AnyField whole = level.space.vectorLike(x);
@@ -91,7 +101,7 @@ AnySolver Hierarchy::setUp(std::uint64_t seed, int rounds) {
 }
 
 AnySolver Hierarchy::refresh(int rounds) {
-  return improve(relaxed(finest_, 0, presentVectors()), rounds);
+  return improve(relaxed(finest_, 0, orthonormal(presentVectors())), rounds);
 }
 
 Hierarchy::Vectors Hierarchy::presentVectors() const {
@@ -145,8 +155,7 @@ Hierarchy::Vectors Hierarchy::makeBasis(const GridLevel& level, std::size_t dept
   const MultigridLevel& plan = bases_.plan[depth];
   while (bases_.transfers.size() > depth) bases_.transfers.pop_back();
   Transfer& transfer = bases_.transfers.emplace_back(level.space, plan.block, plan.vectors);
-  for (const AnyField& vector : vectors)
-    transfer.append(continuedOn(level, vector), lastRound_ ? 2 : 1);
+  for (const AnyField& vector : vectors) transfer.append(continuedOn(level, vector), !lastRound_);
   const Vectors coarse = inBatches(vectors, [&](const AnyField& batch) {
     AnyField restricted = transfer.coarse().vectorLike(batch);
     restricted = transfer.restricted(continuedOn(level, batch));

@@ -8,6 +8,8 @@ namespace {
 
 constexpr int kChiralities = 2;
 constexpr int kMostLevelSize = 255;
+/// If a pass of Gram and Schmidt leaves less of a squared length, rounding is much of the rest.
+constexpr double kLeastRest = 1e-3;
 
 Level vectorOf(int size) {
   return size == 1 ? Level{} : Level{Rank::Vector, static_cast<std::uint8_t>(size)};
@@ -122,9 +124,12 @@ AnyField Transfer::normalised(const AnyField& vector) const {
   return scale(real(squares)) * upper + scale(imag(squares)) * lower;
 }
 
-void Transfer::append(AnyField vector, int passes) {
-  for (int pass = 0; pass < passes && appended_ > 0; ++pass)
+void Transfer::append(AnyField vector, bool roughly) {
+  const double before = toDouble(norm2(vector));
+  for (int pass = 0; pass < 2 && appended_ > 0; ++pass) {
     vector -= prolonged(restricted(vector));
+    if (toDouble(norm2(vector)) > kLeastRest * before && roughly) break;
+  }
   const int perTile = coarse_.type.colour.size / kChiralities;
   unfinished_.push_back(normalised(vector));
 

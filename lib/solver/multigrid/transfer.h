@@ -21,8 +21,8 @@ class Transfer {
   /// For so many vectors, which `append` then takes one by one. `fine` is in single precision.
   Transfer(const Space& fine, const std::vector<int>& block, int vectors);
 
-  /// One pass of Gram and Schmidt leaves errors of some percent, and a second those of 16 bits.
-  void append(AnyField vector, int passes = 2);
+  /// A rough basis may be some percent from orthogonal, and any other has the errors of 16 bits.
+  void append(AnyField vector, bool roughly = false);
 
   /// P^dagger x, for an x that is zero outside `sites`.
   AnyExpr restricted(const AnyExpr& x, const Subset& sites = all) const;

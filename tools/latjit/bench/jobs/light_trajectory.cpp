@@ -39,7 +39,7 @@ HybridMonteCarlo lightDynamics(const WilsonParams& quark, const SolverParams& so
       {kLightStepSize * steps, {{minimumNorm2(), steps, {quarks}}, {minimumNorm2(), 2, {gauge}}}}};
 }
 
-/// The error is the difference of the two dH.
+/// The error is the difference of the two dH, over the action.
 void benchLightTrajectory(const BenchOptions& options, Report& report) {
   requireEvenExtents(options);
   const GaugeField start = lightQuarkField(options);
@@ -54,10 +54,12 @@ void benchLightTrajectory(const BenchOptions& options, Report& report) {
     report.add(prefix + "seconds", secondsOf([&] { found = run(solver, kLightSteps); }));
     report.add(prefix + "iterations", found.iterations());
     report.add(prefix + "delta_h", found.deltaH());
-    return found.deltaH();
+    return found;
   };
-  const double found = timed({.method = SolverMethod::Multigrid, .tolerance = kLightTolerance}, "");
-  report.add("error", std::abs(found - timed(kFastestKrylov, "bicgstab_")));
+  const Trajectory one =
+      timed({.method = SolverMethod::Multigrid, .tolerance = kLightTolerance}, "");
+  const Trajectory other = timed(kFastestKrylov, "bicgstab_");
+  report.add("error", std::abs((one.deltaH() - other.deltaH()) / one.before.potential()));
 }
 
 const Benchmark kLightTrajectoryBenchmark(
