@@ -12,6 +12,20 @@ namespace latjit::detail {
 Parities storedParities(const FieldTerm& field) {
   return field.lattice->map.order().evenOdd ? field.held : kBothParities;
 }
+namespace {
+
+/// Where sites are not ordered by parity, a fold on one has a guard in place of its imm.
+Parities paritiesRelated(const Term& term) {
+  const Term& operand = *term.in[0];
+  if (term.op != Op::Fold || operand.op != Op::Where) return term.imm;
+  for (const auto& [subset, guard] : relationIn(term).other->guards) {
+    if (subset.first == Partition::Parity && guard.get() == operand.in[0])
+      return 1 << subset.second;
+  }
+  return term.imm;
+}
+
+}  // namespace
 
 void requireParities(const FieldTerm& field, Parities parities, const char* verb) {
   if ((parities & ~storedParities(field)) != 0) requireHeld(field, parities, verb);
@@ -40,7 +54,7 @@ void requireHeldOperands(const Ref& formula, const Selection& sites, const Latti
                                         : *static_cast<const FieldTerm*>(term);
       if (field.checksParity) requireHeld(field, needed, "read");
     }
-    if (joinsGeometries(term->op) && term->op != Op::LiftLayers) needed = term->imm;
+    if (joinsGeometries(term->op) && term->op != Op::LiftLayers) needed = paritiesRelated(*term);
     if (term->op == Op::Shift && needed != kBothParities &&
         directionOfShiftCode(term->imm) < lattice.map.order().dimensions) {
       // The step across the boundary of an odd extent keeps the parity.

@@ -66,6 +66,9 @@ void checkAgainstLoops(const Geometry& fine, const Geometry& coarse) {
   CHECK(localWords(Field(lift(c, fine))) == lifted);
   CHECK(localWords(Field(fold(x, coarse))) == folded[0]);
   CHECK(localWords(Field(fold(x, coarse, odd))) == folded[1]);
+  Field half(fine, odd);
+  half = x;
+  CHECK(localWords(Field(fold(half, coarse, odd))) == folded[1]);
 }
 
 TEST_CASE("lifts and folds have the bits of plain loops") {
