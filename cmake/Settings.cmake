@@ -34,6 +34,11 @@ endif()
 
 # Host arithmetic must round as written, whichever compiler builds it.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-semantic-interposition)
+# On Arm, compilers fuse multiply-adds unasked, also in the headers' arithmetic in a user's program.
+set(LATJIT_USER_FLAGS "")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(LATJIT_USER_FLAGS -ffp-contract=off)
+endif()
 if(LATJIT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -19,8 +19,23 @@ std::string emitCuda(const ir::Function& function, const Target& target);
 /// The same kernel as LLVM IR.
 std::string emitNvptx(const ir::Function& function, const Target& target);
 
-/// LLVM IR with explicit vectors: void(const void* arguments, int begin, int end, int worker),
-/// which runs the groups from `begin` up to `end`, at least one.
+/// What kernels for plain "x86-64" call in place of the instructions that it lacks.
+struct SoftArithmetic {
+  using Floats [[gnu::vector_size(16)]] = float;
+  using Doubles [[gnu::vector_size(16)]] = double;
+  template <class Vector>
+  struct Routines {
+    Vector (*fma)(Vector, Vector, Vector);
+    Vector (*floor)(Vector);
+    Vector (*trunc)(Vector);
+  };
+
+  Routines<Floats> floats;
+  Routines<Doubles> doubles;
+};
+
+/// LLVM IR with explicit vectors: void(const void* arguments, int begin, int end, int worker,
+/// const SoftArithmetic*), which runs the groups from `begin` up to `end`, at least one.
 std::string emitSimd(const ir::Function& function, const Target& target);
 
 /// Threads share the rows of a large tensor because there are too few to hide the wait for memory.

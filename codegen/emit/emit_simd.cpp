@@ -1,10 +1,21 @@
 #include <latjit/error.h>
 
+#include <numeric>
+#include <string_view>
+
 #include "codegen/emit/emit.h"
 #include "codegen/emit/llvm_printer.h"
 
 namespace latjit::detail {
 namespace {
+
+/// The lanes from `first` on, for shufflevector. None is beyond `last`.
+std::string laneRange(int first, int count, int last) {
+  std::vector<int> lanes(count);
+  std::iota(lanes.begin(), lanes.end(), first);
+  for (int& lane : lanes) lane = std::min(lane, last);
+  return fmt::format("<{} x i32> <i32 {}>", count, fmt::join(lanes, ", i32 "));
+}
 
 class SimdPrinter : public LlvmPrinter {
  public:
@@ -14,15 +25,57 @@ class SimdPrinter : public LlvmPrinter {
  private:
   std::string opening() const override {
     return fmt::format(
-        "define void @{}(ptr noalias readonly %arguments, i32 %begin, i32 %end, i32 %worker) #0",
+        "define void @{}(ptr noalias readonly %arguments, i32 %begin, i32 %end, i32 %worker, "
+        "ptr %soft) #0",
         kKernelName);
   }
 
   /// Without a frame pointer LLVM does not align the vectors that it spills.
   std::string closing() const override {
-    return "attributes #0 = { nounwind \"frame-pointer\"=\"all\" "
-           "\"min-legal-vector-width\"=\"512\" "
-           "\"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" }\n";
+    return fmt::format(
+        R"(attributes #0 = {{ nounwind "frame-pointer"="all" "probe-stack"="inline-asm" {} }}{})",
+        target_.processor == "aarch64"
+            ? R"("tune-cpu"="neoverse-v2")"
+            : R"("min-legal-vector-width"="512" "prefer-vector-width"="512")",
+        '\n');
+  }
+
+  std::string mathCall(int id, const char* intrinsic,
+                       const std::vector<std::string>& arguments) override {
+    constexpr std::array<std::string_view, 3> kRoutines{"fma", "floor", "trunc"};
+    const auto routine = std::ranges::find(kRoutines, intrinsic) - kRoutines.begin();
+    if (target_.processor != "x86-64" || routine == std::ssize(kRoutines))
+      return LlvmPrinter::mathCall(id, intrinsic, arguments);
+    const auto first = function_[id].type == ir::Type::F32 ? 0 : std::ssize(kRoutines);
+    line("%v{}.slot = getelementptr ptr, ptr %soft, i64 {}", id, first + routine);
+    line("%v{0}.routine = load ptr, ptr %v{0}.slot", id);
+    return softCall(id, arguments);
+  }
+
+  /// A routine takes one register: fewer lanes are padded with zeros, and more fill two.
+  std::string softCall(int id, const std::vector<std::string>& arguments) {
+    const bool single = function_[id].type == ir::Type::F32;
+    const int width = single ? 4 : 2;
+    const std::string type = single ? "<4 x float>" : "<2 x double>";
+    const int lanes = function_[id].varying ? function_.lanes : 1;
+    int first = 0;
+    for (; first < lanes; first += width) {
+      std::vector<std::string> pieces;
+      for (const std::string& argument : arguments) {
+        const std::string piece = fmt::format("%v{}.in{}.{}", id, first, pieces.size());
+        if (lanes == 1) {
+          line("{} = insertelement {} zeroinitializer, {}, i32 0", piece, type, argument);
+        } else {
+          line("{} = shufflevector {}, {} zeroinitializer, {}", piece, argument, typeOf(id),
+               laneRange(first, width, lanes));
+        }
+        pieces.push_back(fmt::format("{} {}", type, piece));
+      }
+      line("%v{0}.out{1} = call {2} %v{0}.routine({3})", id, first, type, fmt::join(pieces, ", "));
+    }
+    if (lanes == 1) return fmt::format("extractelement {} %v{}.out0, i32 0", type, id);
+    return fmt::format("shufflevector {0} %v{1}.out0, {0} %v{1}.out{2}, {3}", type, id,
+                       first - width, laneRange(0, lanes, lanes));
   }
 
   void printOwn(int id) override {

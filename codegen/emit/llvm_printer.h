@@ -41,6 +41,9 @@ class LlvmPrinter {
   /// Declares an intrinsic and returns the text of a call. `arguments` are typed.
   std::string call(const std::string& result, const std::string& intrinsic,
                    const std::vector<std::string>& arguments);
+  /// The same for an intrinsic such as "fma", whose result and arguments have the type of `id`.
+  virtual std::string mathCall(int id, const char* intrinsic,
+                               const std::vector<std::string>& arguments);
 
   const ir::Function& function_;
   const Target& target_;
@@ -56,7 +59,6 @@ class LlvmPrinter {
   void printStore(int id);
   std::string arithmetic(int id);
   std::string conversion(int id) const;
-  std::string mathCall(int id, const char* intrinsic, const std::vector<std::string>& arguments);
   std::string literal(const ir::Instruction& constant) const;
 
   std::string pointerType_;

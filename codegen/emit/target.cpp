@@ -28,8 +28,10 @@ int SiteOrder::laneCoordinate(int lane, int direction) const {
 }
 
 VectorRegisters vectorRegistersOf(std::string_view processor) {
+  if (processor == "x86-64") return {16, 16};
   if (processor == "x86-64-v3") return {16, 32};
-  return {32, processor == "x86-64-v4" ? 64 : 16};
+  if (processor == "x86-64-v4") return {32, 64};
+  return {32, 16};  // aarch64
 }
 
 int Target::computeCapability() const { return std::stoi(processor.substr(3)); }

@@ -74,7 +74,7 @@ struct VectorRegisters {
   int bytes;
 };
 
-/// Of a CPU such as "x86-64-v3".
+/// Of a CPU: "x86-64" (SSE2), "x86-64-v3" (AVX2), "x86-64-v4" (AVX-512) or "aarch64" (NEON).
 VectorRegisters vectorRegistersOf(std::string_view processor);
 
 struct Target {

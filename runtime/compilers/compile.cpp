@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "runtime/process/settings.h"
 
 namespace latjit::detail {
@@ -19,10 +21,18 @@ std::string compile(const std::string& source, const Target& target) {
 }
 
 std::vector<std::string> cudaLibraryCandidates(const std::string& name) {
-  const std::string home = environmentText("CUDA_HOME");
-  const std::vector<std::string> folders =
-      home.empty() ? std::vector<std::string>{"", "/usr/local/cuda/lib64/"}
-                   : std::vector<std::string>{home + "/lib64/", home + "/lib/"};
+#if defined(__aarch64__)
+  constexpr std::array kPlatforms{"sbsa-linux", "aarch64-linux"};  // servers, and Jetson
+#else
+  constexpr std::array kPlatforms{"x86_64-linux"};
+#endif
+  std::string home = environmentText("CUDA_HOME");
+  std::vector<std::string> folders;
+  if (home.empty()) folders.emplace_back();  // the loader's path
+  if (home.empty()) home = "/usr/local/cuda";
+  for (const char* folder : {"/lib64/", "/lib/"}) folders.push_back(home + folder);
+  for (const char* platform : kPlatforms)
+    folders.push_back(fmt::format("{}/targets/{}/lib/", home, platform));
   std::vector<std::string> candidates;
   for (const std::string& folder : folders) {
     for (const int major : {13, 12}) {

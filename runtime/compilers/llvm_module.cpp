@@ -15,7 +15,6 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
 
 #include <cstring>
 #include <mutex>
@@ -28,7 +27,7 @@ llvm::Error failure(const llvm::Twine& reason) {
 }
 
 /// Lays all sections out in one block. Position-independent code refers to its constants by
-/// distance, so the linked block runs at any page-aligned address. Resolves no outside symbol.
+/// distance, so the linked block runs at any multiple of 4,096. Resolves no outside symbol.
 class Image : public llvm::RuntimeDyld::MemoryManager, public llvm::LegacyJITSymbolResolver {
  public:
   explicit Image(std::size_t objectBytes) : pages_(2 * objectBytes / sizeof(Page) + 4) {}
@@ -78,17 +77,31 @@ llvm::Expected<std::string> link(llvm::StringRef bytes, const char* entryName) {
   return image.withEntry(linker.getSymbolLocalAddress(entryName));
 }
 
+#define LATJIT_INITIALISE(name)       \
+  LLVMInitialize##name##TargetInfo(); \
+  LLVMInitialize##name##Target();     \
+  LLVMInitialize##name##TargetMC();   \
+  LLVMInitialize##name##AsmPrinter()
+
+/// Either family of CPUs compiles for the other too, if this LLVM was built for it.
+void initialiseTargets() {
+#if LLVM_HAS_X86_TARGET
+  LATJIT_INITIALISE(X86);
+#endif
+#if LLVM_HAS_AARCH64_TARGET
+  LATJIT_INITIALISE(AArch64);
+#endif
+  LATJIT_INITIALISE(NVPTX);
+}
+
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>> machineFor(std::string processor, bool gpu) {
   static std::once_flag initialised;
-  std::call_once(initialised, [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-  });
-  const std::string triple = gpu ? "nvptx64-nvidia-cuda" : llvm::sys::getProcessTriple();
+  std::call_once(initialised, initialiseTargets);
+  const bool arm = processor == "aarch64";
+  if (arm) processor = "generic";  // Armv8.0, with NEON
+  const std::string triple = gpu   ? "nvptx64-nvidia-cuda"
+                             : arm ? "aarch64-unknown-linux-gnu"
+                                   : "x86_64-unknown-linux-gnu";
   std::string error;
   const llvm::Target* const target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) return failure(error);

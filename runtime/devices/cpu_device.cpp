@@ -6,16 +6,17 @@
 #include <cerrno>
 #include <chrono>
 #include <cstring>
-#include <fstream>
 
 #include "codegen/emit/target.h"
 #include "runtime/devices/device.h"
+#include "runtime/devices/host_processor.h"
 #include "runtime/devices/pages.h"
-#include "runtime/process/settings.h"
+#include "runtime/devices/soft_arithmetic.h"
 
 namespace latjit::detail {
 namespace {
 
+/// The period of a cache's sets. It divides the size of any page.
 constexpr std::size_t kPageBytes = 4096;
 
 class CpuCode : public Code {
@@ -38,7 +39,10 @@ class CpuCode : public Code {
 
   void launch(const void* arguments, const LaunchShape& shape) const override {
     shareOut(shape.groups, shape.workers, shape.chunks, [&](int begin, int end, int worker) {
-      entry_(arguments, begin, end, worker);
+#if defined(__aarch64__)
+      __asm__ volatile("isb" ::: "memory");  // another core may have just written this code
+#endif
+      entry_(arguments, begin, end, worker, &kSoftArithmetic);
 #if defined(__x86_64__)
       __builtin_ia32_sfence();  // orders streaming stores before the threads meet
 #endif
@@ -46,45 +50,18 @@ class CpuCode : public Code {
   }
 
  private:
-  using Entry = void(const void*, int, int, int);
+  using Entry = void(const void*, int, int, int, const SoftArithmetic*);
 
   std::size_t bytes_;
   void* pages_;
   Entry* entry_ = nullptr;
 };
 
-std::string modelName() {
-  std::ifstream in("/proc/cpuinfo");
-  for (std::string line; std::getline(in, line);) {
-    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
-  }
-  return "CPU";
-}
-
-/// The widest instruction set that this processor runs. Images are stored under this name, so none
-/// is ever run where its instructions are lacking.
-std::string hostProcessor() {
-#if defined(__x86_64__)
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2")) {
-    throw Error("this processor lacks AVX2 and FMA, which CPU kernels need: use another machine");
-  }
-  const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                    __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
-                    __builtin_cpu_supports("avx512vl");
-  const std::string asked = wide ? environmentChoice("LATJIT_CPU", {"x86-64-v3", "x86-64-v4"})
-                                 : environmentChoice("LATJIT_CPU", {"x86-64-v3"});
-  return wide && asked != "x86-64-v3" ? "x86-64-v4" : "x86-64-v3";
-#else
-  return "generic";
-#endif
-}
-
 class CpuDevice : public Device {
  public:
   CpuDevice() {
     const std::string processor = hostProcessor();
-    info_ = {false, modelName(), processor, vectorRegistersOf(processor).bytes};
+    info_ = {false, hostModelName(), processor, vectorRegistersOf(processor).bytes};
   }
 
   int workers() const override { return hostThreads(); }

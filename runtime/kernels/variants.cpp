@@ -20,12 +20,16 @@ struct CpuLevel {
 
 const std::vector<CpuLevel>& cpuLevels() {
   static const std::vector<CpuLevel> levels{
+      {"x86-64", {"sse2", "x86-64-v2", "nehalem", "westmere", "sandybridge", "ivybridge"}},
       {"x86-64-v3",
        {"avx2", "haswell", "broadwell", "skylake", "alderlake", "raptorlake", "sierraforest", "knl",
         "znver1", "znver2", "znver3"}},
       {"x86-64-v4",
        {"avx512", "skylake-avx512", "cascadelake", "cooperlake", "icelake-client", "icelake-server",
-        "tigerlake", "sapphirerapids", "emeraldrapids", "graniterapids", "znver4", "znver5"}}};
+        "tigerlake", "sapphirerapids", "emeraldrapids", "graniterapids", "znver4", "znver5"}},
+      {"aarch64",
+       {"arm64", "neon", "grace", "neoverse-n1", "neoverse-n2", "neoverse-v1", "neoverse-v2",
+        "a64fx"}}};
   return levels;
 }
 
@@ -74,8 +78,7 @@ std::string processorNamed(const std::string& name) {
     if (name == processor || std::ranges::count(aliases, name) != 0) return std::string(processor);
     choices += fmt::format(", {} ({})", processor, fmt::join(aliases, ", "));
   }
-  if (name == "native" || name == "generic")
-    return machineOf(Backend::Cpu).device->info().processor;
+  if (name == "native") return machineOf(Backend::Cpu).device->info().processor;
   throw Error(fmt::format(
       "'{}' is not a target: give a GPU from sm_{} on, such as sm_90{}, or native for this CPU",
       name, kLeastCapability, choices));

@@ -16,7 +16,7 @@ inline constexpr int kLargeExtent = 64;
 inline constexpr int kOneLaneBytes = 4;
 inline constexpr std::size_t kFallbackDimensions = 4;
 
-/// The processor that kernels are compiled for, from a name such as "sm_90", "x86-64-v3", "znver4"
+/// The processor that kernels are compiled for, from a name such as "sm_90", "x86-64-v3", "grace"
 /// or "native". Throws, with the choices, for any other.
 std::string processorNamed(const std::string& name);
 bool isGpu(const std::string& processor);

@@ -49,6 +49,8 @@ class Sleeper {
         if (holds()) return;
 #if defined(__x86_64__)
         __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __asm__ volatile("isb");  // `yield` does nothing on a core with one thread
 #endif
       }
     } while (std::chrono::steady_clock::now() < limit);

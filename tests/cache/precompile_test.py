@@ -1,11 +1,15 @@
 """CPU nodes that cannot compile."""
 
+import platform
 import unittest
 
 from cache_case import CacheTest, flip_a_bit
 
+on_x86 = unittest.skipUnless(platform.machine() == "x86_64", "this is no x86-64 machine")
+
 
 class Precompile(CacheTest):
+    @on_x86
     def test_record_small_and_run_large_without_llvm(self):
         large = ("12x8x8x16", "0.25")
         expected = self.job(*large, QDP_TEMP=str(self.folder / "other")).bits
@@ -51,6 +55,17 @@ class Precompile(CacheTest):
             self.chmod("a+rX,a-w", self.base)
         self.assertEqual(len(messages), 2)
 
+    def test_every_kind_of_kernel_compiles_for_arm(self):
+        self.finish(self.start("kernel_tour"))
+        self.latjit("cache compile --target grace --lattice 8x8x8x8 -geom 1 1 1 2 --untuned")
+        binaries = self.files("aarch64.*.bin")
+        self.assertEqual({path.parent for path in binaries},
+                         {path.parent for path in self.files("description")})
+        self.assertTrue(any(".boundary." in path.name for path in binaries))
+        returns = bytes.fromhex("c0035fd6")
+        self.assertEqual([path for path in binaries if returns not in path.read_bytes()], [])
+
+    @on_x86
     def test_a_wide_image_never_runs_on_a_narrow_processor(self):
         self.set(LATJIT_CPU="x86-64-v3")
         self.job("2x2x2x2", "0.5")

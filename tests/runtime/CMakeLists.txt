@@ -1,5 +1,6 @@
 latjit_test(kernels
   devices/patient_device.cpp kernels/kernel_lookup.cpp profile/progress.cpp tuning/tuner.cpp)
+latjit_test(soft_arithmetic devices/soft_arithmetic.cpp)
 latjit_test(operations profile/operations.cpp)
 latjit_test(variants kernels/variants.cpp)
 set_property(TEST variants APPEND PROPERTY ENVIRONMENT QUDA_RESOURCE_PATH=${CMAKE_CURRENT_BINARY_DIR}/tuning)

@@ -77,7 +77,7 @@ void addCacheCompile(CLI::App& cache) {
       *cache.add_subcommand("compile", "Compile every recorded kernel; needs no GPU");
   CacheCompileOptions& options = attachToFirst(command, cacheCompile);
   command
-      .add_option("--target", options.targets, "Such as sm_80,sm_90, x86-64-v3, znver4 or native")
+      .add_option("--target", options.targets, "Such as sm_80,sm_90, x86-64-v3, aarch64 or native")
       ->required()
       ->delimiter(',');
   command.add_option("--compiler", options.compiler, "For GPU targets")

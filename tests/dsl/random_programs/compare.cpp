@@ -1,14 +1,17 @@
 // Seeded random programs agree with plain host loops, and give the same bits on every back end.
 //
 // LATJIT_FUZZ_SEED is the first seed and LATJIT_FUZZ_COUNT the number of seeds.
+// LATJIT_FUZZ_DIGESTS names a file for a digest of each result, to compare with other processors'.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <random>
 #include <stdexcept>
 
@@ -29,6 +32,22 @@ bool sameBits(const Words& a, const Words& b) {
     return std::bit_cast<std::uint64_t>(x) == std::bit_cast<std::uint64_t>(y) ||
            (std::isnan(x) && std::isnan(y));
   });
+}
+
+/// FNV-1a, with all NaNs alike.
+std::uint64_t digestOf(const Outcome& outcome) {
+  std::uint64_t digest = 0xcbf29ce484222325;
+  const auto add = [&](const std::vector<Words>& members) {
+    for (const Words& words : members) {
+      for (const double word : words) {
+        for (const auto byte : std::bit_cast<std::array<unsigned char, sizeof word>>(word))
+          digest = (digest ^ (std::isnan(word) ? 0xff : byte)) * 0x100000001b3;
+      }
+    }
+  };
+  std::ranges::for_each(outcome.variables, add);
+  add(outcome.reductions);
+  return digest;
 }
 
 /// Throws at the first difference.
@@ -134,6 +153,8 @@ TEST_CASE("random programs agree with host loops, and bit for bit between back e
       }
     }
     CHECK_FALSE(outcomes.empty());
+    if (const char* const file = std::getenv("LATJIT_FUZZ_DIGESTS"); file && !outcomes.empty())
+      std::ofstream(file, std::ios::app) << seed << ' ' << digestOf(outcomes.front()) << '\n';
   }
   if (count >= kOperations) CHECK(judge.shareOfSharpBounds() > 0.9);
 }

@@ -12,7 +12,7 @@ namespace {
 std::string describeDevice() {
   const detail::Device& device = *detail::machineOf(defaultBackend()).device;
   std::string name = device.info().name;
-  std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c < ' '; });
+  std::erase_if(name, [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; });
   return device.info().gpu ? name : fmt::format("{}, {} thread(s)", name, device.workers());
 }
 
