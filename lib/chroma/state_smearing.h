@@ -4,17 +4,14 @@
 #include <latjit/hmc/action_term.h>
 #include <latjit/io/xml_element.h>
 
-#include <string>
-
 namespace latjit::detail::chroma {
 
 /// None as it stands.
 struct StateSmearing {
   AnyGaugeField operator()(const AnyGaugeField& u) const { return apply ? apply(u) : u; }
-  bool operator==(const StateSmearing& other) const { return description == other.description; }
+  bool operator==(const StateSmearing& other) const { return apply.name == other.apply.name; }
 
-  Smearing apply{};
-  std::string description{};  // of the kind and all its parameters
+  Smearing apply{};  // named by its kind and all its parameters
 };
 
 StateSmearing readStoutSmearing(const XmlElement& state, const GaugeBoundary& boundary);

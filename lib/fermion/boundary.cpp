@@ -59,6 +59,12 @@ std::optional<AnyExpr> QuarkLinks::boundaryTerm() const {
   return on(ends.depth) + on(geometry.extents()[ends.direction] - 1 - ends.depth);
 }
 
+AnyGaugeField QuarkLinks::fieldsForLoops() const {
+  FermionBoundary sizes;
+  for (int mu = 0; mu < Nd; ++mu) sizes.factors[mu] = std::abs(boundary_.factors[mu]);
+  return withBoundary(*fields_, sizes, scales_);
+}
+
 AnyExpr QuarkLinks::link(int mu) const { return extended_ ? lifted_[mu] : AnyExpr(fields()[mu]); }
 
 std::optional<AnyExpr> QuarkLinks::phase(int mu) const {

@@ -54,9 +54,9 @@ std::size_t Formulas::KeyHash::operator()(const Key& key) const {
 }
 
 Ref Formulas::node(Op op, SiteType type, int imm, const Ref& a, const Ref& b, const Ref& c) {
-  Term*& term = known_[{op, type, imm, {a.get(), b.get(), c.get()}}];
-  if (term == nullptr) term = nodes_.emplace_back(apply(op, type, imm, a, b, c)).get();
-  return Ref(term);
+  Ref& term = known_[{op, type, imm, {a.get(), b.get(), c.get()}}];
+  if (term.get() == nullptr) term = apply(op, type, imm, a, b, c);
+  return term;
 }
 
 Ref Formulas::normalLeaf(Term* leaf) {
@@ -213,16 +213,6 @@ Weighted Formulas::total(const WeightedSum& sum) {
 Ref Formulas::scaled(const Weighted& term) {
   if (term.weight == 1) return term.formula;
   return times(number(term.weight, typeOfNode(term.formula).word), term.formula);
-}
-
-void Formulas::sweep() {
-  for (auto entry = nodes_.rbegin(); entry != nodes_.rend(); ++entry) {
-    if (hasOtherOwners(*entry)) continue;
-    const Term* const term = entry->get();
-    known_.erase({term->op, term->type, term->imm, term->in});
-    *entry = {};
-  }
-  std::erase_if(nodes_, [](const Ref& entry) { return entry.get() == nullptr; });
 }
 
 }  // namespace latjit::detail::tape

@@ -59,9 +59,6 @@ class Formulas {
   Weighted total(const WeightedSum& sum);
   Ref scaled(const Weighted& term);
 
-  /// Lets go of the nodes that nothing else holds, and so of their fields.
-  void sweep();
-
  private:
   struct Key {
     Op op;
@@ -78,8 +75,7 @@ class Formulas {
   Ref normalLeaf(Term* leaf);
   bool isUnit(const Ref& a);
 
-  std::unordered_map<Key, Term*, KeyHash> known_;
-  std::vector<Ref> nodes_;             // operands first
+  std::unordered_map<Key, Ref, KeyHash> known_;
   std::map<std::string, Ref> values_;  // by type and words
   std::map<std::pair<const Lattice*, int>, Ref> coordinates_;
 };

@@ -3,17 +3,23 @@
 #include <latjit/detail/known_to_fit.h>
 #include <latjit/detail/relations.h>
 #include <latjit/error.h>
+#include <latjit/memory.h>
 
 #include <algorithm>
-#include <optional>
+#include <numeric>
 
-#include "runtime/graph/selections.h"
+#include "formulas.h"
 
 namespace latjit::detail::tape {
 namespace {
 
 /// A version that is only a few shifts and `adj`s of another is replaced by that formula.
 constexpr int kLargestRenaming = 5;
+
+/// A checkpoint is large if its values take more than this part of the device's memory, or those of
+/// all that are kept more than the second.
+constexpr std::size_t kPartsForOne = 32;
+constexpr std::size_t kPartsForAll = 4;
 
 bool onlyRenames(const Term* node) {
   return node->op == Op::Field || node->op == Op::Shift || node->op == Op::Adj;
@@ -80,9 +86,10 @@ void Journal::watch(const Ref& field) {
   }
   flush();
   geometryOf(field);
-  const Ref version = copyField(field);
+  const Ref value = copyField(field);
+  const Ref version = steps.numbering.nameFor(value);
   steps.append({.results = {version}, .computed = true});
-  watched.push_back({field, version});
+  watched.push_back({field, value});
   bindings_[field.get()] = {field, version};
 }
 
@@ -102,9 +109,10 @@ bool Journal::dependsOnWatched(const Ref& formula) const {
 }
 
 void Journal::bind(const Ref& field, const Ref& version) {
-  const Ref empty = newField(typeOfNode(field), geometryOf(version), heldSites(field));
-  detail::setCodec(empty, codecOf(version));
-  swapFields(field, empty);
+  const bool alreadyEmpty = follows(field.get()) && Contents(field).unwritten() &&
+                            geometryOf(field) == geometryOf(version) &&
+                            codecOf(field) == codecOf(version);
+  if (!alreadyEmpty) swapFields(field, emptyLike(version));
   bindings_[field.get()] = {field, version};
 }
 
@@ -123,12 +131,13 @@ void Journal::deliverFields(const Refs& fields) {
   steps.compute(versions, namedSteps());
   flush();
   for (std::size_t i = 0; i < fields.size(); ++i) {
+    const Ref value = steps.numbering.valueOf(versions[i]);
     // `forgetOverwritten` cannot tell unwritten contents apart.
-    if (Contents(versions[i]).unwritten()) {
-      detail::assign(versions[i], formulas.zero(typeOfNode(versions[i])), {});
+    if (Contents(value).unwritten()) {
+      detail::assign(value, apply(Op::Zero, typeOfNode(value), 0), {});
       flush();
     }
-    assignField(fields[i], versions[i]);
+    assignField(fields[i], value);
   }
 }
 
@@ -149,9 +158,9 @@ void Journal::deliverAll() {
 
 void Journal::forgetOverwritten() {
   flush();
-  std::erase_if(bindings_, [](const auto& entry) {
+  std::erase_if(bindings_, [&](const auto& entry) {
     const auto& [field, version] = entry.second;
-    return Contents(copyField(field)) != Contents(version);
+    return Contents(copyField(field)) != Contents(steps.numbering.valueOf(version));
   });
 }
 
@@ -172,10 +181,9 @@ Ref Journal::versionOf(const Ref& field) {
 
 Ref Journal::captureField(const Ref& field) {
   Ref version = versionOf(field);
-  trustParities(version);  // `capture` has checked the field itself
   if (!follows(field.get())) return version;
   const Step& step = steps[steps.numberOf(version.get())];
-  const bool whole = step.sites.partition == Partition::Whole && !isCompressed(version);
+  const bool whole = step.instruction.subset == kBothParities && !isCompressed(version);
   if (step.formula.get() == nullptr || !whole) return version;
   const Nodes nodes(step.formula, Shifts::AreEntered);
   const bool renames = nodes.size() <= kLargestRenaming && std::ranges::all_of(nodes, onlyRenames);
@@ -216,25 +224,24 @@ Ref Journal::capture(const Ref& formula, const Selection& sites) {
 
 Ref Journal::appendAssignment(const Ref& formula, const Selection& sites, Parities held,
                               Codec codec, const Ref& previous) {
-  const Ref normal = formulas.normal(formula);
-  const bool repeatable = previous.get() == nullptr && codec == Codec();
-  if (const auto known = results_.find({normal.get(), held}); repeatable && known != results_.end())
+  const bool whole = previous.get() == nullptr;
+  const Geometry geometry = geometryOfFormula(whole ? formula : previous);
+  Step step = steps.stepFor(formula, sites, geometry);
+  step.instruction.held = held;
+  step.instruction.codec = codec;
+  step.instruction.knownToFit = KnownToFit::exists();
+  Description statement;
+  statement.add(step.instruction);
+  if (const auto known = results_.find(statement.bytes()); whole && known != results_.end())
     return known->second;
-  Ref version = newField(typeOfNode(formula),
-                         geometryOfFormula(previous.get() != nullptr ? previous : formula),
-                         selectionOf(held));
-  detail::setCodec(version, codec);
-  const bool active =
+  Ref version = steps.numbering.newName(typeOfNode(formula), geometry, held, codec);
+  step.results = {version};
+  if (!whole) step.inputs = {previous};
+  step.active =
       steps.isActive(previous.get()) || steps.active(Nodes(formula, Shifts::AreEntered)).back();
-  steps.append({.results = {version},
-                .formula = formula,
-                .normal = normal,
-                .sites = sites,
-                .previous = previous,
-                .active = active,
-                .fused = fusing(),
-                .knownToFit = KnownToFit::exists()});
-  if (repeatable) results_[{normal.get(), held}] = version;
+  step.fused = fusing();
+  steps.append(std::move(step));
+  if (whole) results_[statement.bytes()] = version;
   return version;
 }
 
@@ -242,7 +249,9 @@ void Journal::addSum(const Ref& density, const Selection& sites) {
   if (!dependsOnWatched(density)) return;
   const Ref formula = capture(density, sites);
   hasSums = true;
-  steps.append({.formula = formula, .normal = formulas.normal(formula), .sites = sites});
+  Step step = steps.stepFor(formula, sites, geometryOfFormula(formula));
+  step.weight = weight;
+  steps.append(std::move(step));
 }
 
 bool Journal::assign(const Ref& target, const Ref& value, const Selection& sites) {
@@ -292,8 +301,9 @@ Ref Journal::copy(const Ref& field) {
   refuseBatchOfFollowed(field.get());
   if (!follows(field.get())) return {};
   const Unobserved unobserved;
-  Ref copy = newField(typeOfNode(field), heldSites(field));
-  bind(copy, versionOf(field));
+  const Ref version = versionOf(field);
+  Ref copy = emptyLike(version);
+  bindings_[copy.get()] = {copy, version};
   return copy;
 }
 
@@ -311,17 +321,21 @@ Refs Journal::applyRule(const Refs& inputs, WrittenRule rule) {
   if (std::ranges::none_of(inputs, [&](const Ref& input) { return follows(input.get()); })) {
     return rule.function(inputs);
   }
-  Step step{.rule = std::move(rule), .computed = true};
+  Numbering& numbering = steps.numbering;
+  Step step{.instruction = {.kind = Instruction::Kind::Function}, .computed = true};
   for (const Ref& input : inputs) step.inputs.push_back(versionOf(input));
   steps.compute(step.inputs, namedSteps());
-  const Refs values = step.rule.function(step.inputs);
-  flush();
+  Refs arguments;
+  for (const Ref& input : step.inputs) arguments.push_back(numbering.valueOf(input));
   Refs results;
-  for (const Ref& value : values) {
-    step.results.push_back(copyField(value));
-    results.push_back(copyField(value));
-    bind(results.back(), step.results.back());
+  for (const Ref& value : rule.function(arguments)) {
+    const Ref& version = step.results.emplace_back(numbering.nameFor(value));
+    const Ref& result = results.emplace_back(emptyLike(value));
+    bindings_[result.get()] = {result, version};
+    step.instruction.types.push_back(typeOfNode(value));
   }
+  step.instruction.rule = static_cast<int>(numbering.frame.rules.size());
+  numbering.frame.rules.push_back(std::move(rule));
   steps.append(std::move(step));
   return results;
 }
@@ -332,24 +346,49 @@ int Journal::openCheckpoint() {
   return steps.size();
 }
 
-void Journal::closeCheckpoint(int begin) {
+bool Journal::findsRoom(int begin, const std::unordered_set<int>& named) {
+  std::size_t bytes = 0;
+  for (int number = begin; number < steps.size(); ++number) {
+    if (!steps[number].needed || named.contains(number)) continue;
+    for (const Ref& version : steps[number].results) {
+      const Geometry geometry = geometryOf(version);
+      if (!memory_) memory_ = deviceMemory(geometry);
+      const std::vector<int>& grid = geometry.grid();
+      const int ranks = std::reduce(grid.begin(), grid.end(), 1, std::multiplies());
+      bytes += geometry.volume() / ranks * typeOfNode(version).bytes();
+    }
+  }
+  const std::size_t memory = memory_.value_or(0);
+  if (bytes > memory / kPartsForOne || keptBytes_ + bytes > memory / kPartsForAll) return false;
+  keptBytes_ += bytes;
+  return true;
+}
+
+void Journal::closeCheckpoint(int begin, Frees frees) {
   --openCheckpoints;
   results_.clear();
-  checkpointBegins.insert(begin);
+  steps.checkpointBegins.insert(begin);
   const std::unordered_set<int> named = namedSteps();
+  const bool mayKeep = frees == Frees::IfLarge && begin < steps.size();
+  if (mayKeep) {
+    // The kernels are then the same whether the values are kept or computed again.
+    steps.largeCheckpoints[steps.size()] = begin;
+    steps.computeApart(begin, steps.size());
+  }
+  const bool keeps = mayKeep && findsRoom(begin, named);
   Refs outputs;
   std::vector<int> holdingMemory;
   for (int number = begin; number < steps.size(); ++number) {
     Step& step = steps[number];
     if (named.contains(number)) {
       outputs.insert(outputs.end(), step.results.begin(), step.results.end());
-    } else if (step.scopeEnd == 0 && (step.formula.get() != nullptr || step.rule.function)) {
+    } else if (step.scopeEnd == 0 && !step.watches() && !keeps) {
       step.scopeBegin = begin;
       step.scopeEnd = steps.size();
       if (step.computed) holdingMemory.push_back(number);
     }
   }
-  if (!holdingMemory.empty()) steps.compute(outputs);
+  if (mayKeep || !holdingMemory.empty()) steps.compute(outputs);
   for (const int number : holdingMemory) steps.drop(number);
 }
 

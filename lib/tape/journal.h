@@ -3,7 +3,7 @@
 #pragma once
 
 #include <map>
-#include <set>
+#include <optional>
 
 #include "runtime/process/turn.h"
 #include "steps.h"
@@ -14,8 +14,10 @@ class Journal final : public Observer {
  public:
   struct Watched {
     Ref field;
-    Ref version;
+    Ref value;
   };
+  /// Which checkpoints free their fields.
+  enum class Frees : bool { Always, IfLarge };
 
   // These are called with no observer installed.
   void watch(const Ref& field);
@@ -29,7 +31,7 @@ class Journal final : public Observer {
   void forgetOverwritten();
   /// Returns where the checkpoint begins.
   int openCheckpoint();
-  void closeCheckpoint(int begin);
+  void closeCheckpoint(int begin, Frees frees);
   /// Delivers, and lets go of the user's fields.
   void finish();
 
@@ -39,10 +41,9 @@ class Journal final : public Observer {
   Ref copy(const Ref& field) override;
   void hostUses(const Ref& value) override;
 
-  Formulas formulas;
   Steps steps;
   std::vector<Watched> watched;
-  std::set<int> checkpointBegins;
+  double weight = 1;  // of the sums to come
   int openCheckpoints = 0;
   bool hasSums = false;  // that depend on a watched field
 
@@ -60,6 +61,8 @@ class Journal final : public Observer {
   /// The steps that fields still stand for. It forgets the fields that no longer exist.
   std::unordered_set<int> namedSteps();
   void deliverFields(const Refs& fields);
+  /// Whether the needed values of these steps may stay. If so, they count as kept.
+  bool findsRoom(int begin, const std::unordered_set<int>& named);
 
   /// The version that a field stands for, or else a copy of its present value.
   Ref versionOf(const Ref& field);
@@ -73,8 +76,10 @@ class Journal final : public Observer {
   Reservation reservation_;
   std::unordered_map<const Term*, Binding> bindings_;
   std::map<std::pair<Contents, Parities>, Ref> constants_;
-  /// Versions of whole fields by normal formula, so that a repeated statement is one step.
-  std::map<std::pair<const Term*, Parities>, Ref> results_;
+  /// Versions of whole fields by their instructions, so that a repeated statement is one step.
+  std::unordered_map<std::string, Ref> results_;
+  std::optional<std::size_t> memory_;  // the device's
+  std::size_t keptBytes_ = 0;
 };
 
 /// That of the first field or coordinate in a formula that has one.

@@ -1,13 +1,9 @@
 #include "reverse.h"
 
-#include <latjit/detail/relations.h>
-#include <latjit/error.h>
-
 #include <algorithm>
 #include <tuple>
 
 #include "rules.h"
-#include "runtime/graph/selections.h"
 
 namespace latjit::detail::tape {
 namespace {
@@ -77,27 +73,37 @@ std::vector<int> forksAmong(const Nodes& nodes, const Marks& active) {
 
 class ReversePass {
  public:
-  explicit ReversePass(Journal& journal)
-      : journal_(journal), f_(journal.formulas), steps_(journal.steps) {}
+  explicit ReversePass(Steps& steps) : steps_(steps), numbering_(steps.numbering) {
+    steps_.divertTo(&script_.instructions);
+  }
 
-  Refs run() {
+  Script run() {
     for (int number = steps_.size() - 1; number >= 0; --number) {
       steps_.reverseTo(number);
+      const auto large = steps_.largeCheckpoints.find(number + 1);
+      if (large != steps_.largeCheckpoints.end()) {
+        steps_.computeApart(large->second, large->first);
+        waiting_ = 0;
+      }
       const Step& step = steps_[number];
-      if (step.rule.function) reverseRule(step);
+      if (step.hasRule()) reverseRule(step);
       if (step.formula.get() != nullptr && step.active) reverseStatement(step);
-      if (journal_.checkpointBegins.contains(number)) settle();
-      if (std::exchange(usedMemory_, false)) release();
+      if (steps_.checkpointBegins.contains(number)) settle();
     }
     Refs gradients;
-    for (const auto& [field, version] : journal_.watched) {
-      gradients.push_back(formulaOnHeldSites(version));
+    for (int number = 0; number < steps_.size(); ++number) {
+      if (steps_[number].watches())
+        gradients.push_back(formulaOnHeldSites(steps_[number].results[0]));
     }
     steps_.compute(gradients);
-    return gradients;
+    for (const Ref& gradient : gradients) script_.gradients.push_back(numbering_.flat(gradient));
+    script_.slots = numbering_.frame.slots.size();
+    return std::move(script_);
   }
 
  private:
+  using Kind = Instruction::Kind;
+
   /// Where one statement's adjoint holds.
   struct Region {
     Geometry geometry;
@@ -105,31 +111,29 @@ class ReversePass {
     Ref guard;  // if it is masked
   };
 
-  void release() {
-    steps_.forgetUnused();
-    f_.sweep();
-    steps_.forgetUnused();
-  }
-
-  void evaluate(const Ref& field, const Ref& formula, Parities sites) {
+  /// On these of the sites that a name holds.
+  Instruction assignment(const Ref& name, const Ref& formula, Parities sites) {
     steps_.compute({formula});
-    assign(field, formula, selectionOf(sites));
-    noteStatement();
+    return {.results = {numbering_.slotOf(name)},
+            .formulas = {numbering_.flat(formula)},
+            .geometry = numbering_.numberOf(geometryOf(name)),
+            .subset = sites,
+            .held = heldParities(name)};
   }
 
-  void noteStatement() {
-    usedMemory_ = true;
-    if (++waiting_ == kMostWaiting) runWaiting();
+  void emit(Instruction instruction) {
+    script_.instructions.push_back(std::move(instruction));
+    if (++waiting_ == kMostWaiting) cut();
   }
 
-  void runWaiting() {
-    flush();
+  void cut() {
+    script_.instructions.push_back({.kind = Kind::Cut});
     waiting_ = 0;
   }
 
   WeightedSum stored(const Weighted& term, const Geometry& geometry, Parities sites) {
-    const Ref field = newField(typeOfNode(term.formula), geometry, selectionOf(sites));
-    evaluate(field, term.formula, sites);
+    const Ref field = numbering_.newName(typeOfNode(term.formula), geometry, sites);
+    emit(assignment(field, term.formula, sites));
     return {{term.weight, field}};
   }
 
@@ -139,9 +143,12 @@ class ReversePass {
 
   /// Adds up both parities in a field.
   Ref wholeField(const Adjoint& adjoint, const Ref& version) {
-    Ref field = newField(typeOfNode(version), geometryOf(version));
+    const SiteType type = typeOfNode(version);
+    Ref field = numbering_.newName(type, geometryOf(version), kBothParities);
     for (const Parities sites : {kEvenSites, kOddSites}) {
-      evaluate(field, formulaOf(termsOn(adjoint, sites), typeOfNode(version)), sites);
+      Instruction half = assignment(field, formulaOf(termsOn(adjoint, sites), type), sites);
+      if (sites == kOddSites) half.inputs = half.results;
+      emit(std::move(half));
     }
     return field;
   }
@@ -195,7 +202,7 @@ class ReversePass {
       adjoints_[{number, index}][support] =
           plain ? WeightedSum{total} : stored(total, geometryOf(version), support);
     }
-    runWaiting();
+    cut();
   }
 
   void reverseRule(const Step& step) {
@@ -206,18 +213,18 @@ class ReversePass {
     Refs operands = step.inputs;
     operands.insert(operands.end(), adjoints.begin(), adjoints.end());
     steps_.compute(operands);
-    runWaiting();
-    const Refs pulled = step.rule.pullBack(step.inputs, adjoints);
-    noteStatement();
-    if (pulled.size() != step.inputs.size()) {
-      throw Error("a written rule must return one adjoint for each input of its function");
+    if (step.inputs.size() > 1) cut();  // arrays are copied, which is free if no statement waits
+    Instruction call{
+        .kind = Kind::PullBack, .inputs = step.instruction.inputs, .rule = step.instruction.rule};
+    for (const Ref& adjoint : adjoints) call.formulas.push_back(numbering_.flat(adjoint));
+    for (const Ref& input : step.inputs) {
+      const Ref pulled =
+          numbering_.newName(typeOfNode(input), geometryOf(step.results[0]), kBothParities);
+      call.results.push_back(numbering_.slotOf(pulled));
+      call.types.push_back(typeOfNode(input));
+      if (steps_.isActive(input.get())) deposit(input.get(), storedParities(input), {{1, pulled}});
     }
-    for (std::size_t i = 0; i < pulled.size(); ++i) {
-      if (!steps_.isActive(step.inputs[i].get())) continue;
-      const Parities support = storedParities(step.inputs[i]);
-      trustParities(pulled[i]);
-      deposit(step.inputs[i].get(), support, {{1, pulled[i]}});
-    }
+    emit(std::move(call));
   }
 
   /// The adjoint of a lift is a fold, and the other way round.
@@ -225,26 +232,24 @@ class ReversePass {
     const Ref& version = step.results[0];
     if (!adjoints_.contains(keyOf(version.get()))) return;
     const Ref operand = operandOf(step.formula, 0);
-    const Geometry own = geometryOf(version);
-    const Geometry other = geometryOf(operand);
     const Ref bar = formulaOnHeldSites(version);
-    const Ref pulled =
-        lifts(opOf(step.formula)) ? folded(bar, own, other, {}) : lifted(bar, own, other);
     const auto support = static_cast<Parities>(immOf(step.formula));
-    deposit(operand.get(), support, stored({1, pulled}, other, support));
+    const Ref pulled = numbering_.newName(typeOfNode(bar), geometryOf(operand), support);
+    Instruction across = assignment(pulled, bar, support);
+    across.kind = lifts(opOf(step.formula)) ? Kind::Fold : Kind::Lift;
+    across.geometryOfOperand = step.instruction.geometry;
+    emit(std::move(across));
+    deposit(operand.get(), support, {{1, pulled}});
   }
 
   void reverseStatement(const Step& step) {
     if (joinsGeometries(opOf(step.formula))) return reverseRelation(step);
-    const bool sums = step.results.empty();
-    const Geometry geometry = sums ? geometryOfFormula(step.formula) : geometryOf(step.results[0]);
-    const Sites sites = sitesOf(step.sites, *geometry.lattice());
-    Region region{geometry, paritiesOf(sites), {}};
-    if (sites == Sites::Masked || step.sites.partition == Partition::Custom) {
-      region.guard = f_.normal(guardOf(step.sites, geometry));
-    }
-    if (sums) return propagate(step.normal, {{1, f_.unit(typeOfNode(step.normal))}}, region);
+    Region region{numbering_.frame.geometries[step.instruction.geometry], step.parities,
+                  step.guard.get() != nullptr ? f_.normal(step.guard) : Ref()};
+    if (step.results.empty())
+      return propagate(step.formula, {{step.weight, f_.unit(typeOfNode(step.formula))}}, region);
 
+    Term* const previous = step.inputs.empty() ? nullptr : step.inputs[0].get();
     const Ref& version = step.results[0];
     WeightedSum sum;
     if (region.parities == kBothParities) {
@@ -252,22 +257,22 @@ class ReversePass {
     } else {
       const Adjoint adjoint = take(version);
       const Parities others = region.parities ^ kBothParities;
-      deposit(step.previous.get(), others, termsOn(adjoint, others));
+      deposit(previous, others, termsOn(adjoint, others));
       sum = termsOn(adjoint, region.parities);
     }
     if (sum.empty()) return;
     if (region.guard.get() != nullptr) {
       const auto [weight, bar] = f_.total(sum);
       const SiteType type = typeOfNode(bar);
-      deposit(step.previous.get(), region.parities,
+      deposit(previous, region.parities,
               {{weight, f_.node(Op::Where, type, 0, region.guard, f_.zero(type), bar)}});
     }
-    propagate(step.normal, sum, region);
+    propagate(step.formula, sum, region);
   }
 
-  /// Takes an adjoint from the root of a normal formula to its leaves.
-  void propagate(const Ref& root, const WeightedSum& adjoint, const Region& region) {
-    if (adjoint.empty()) return;
+  /// Takes an adjoint from the root of a formula to the leaves of its normal form.
+  void propagate(const Ref& formula, const WeightedSum& adjoint, const Region& region) {
+    const Ref root = f_.normal(formula);
     const Nodes nodes(root, Shifts::AreLeaves);
     const Marks active = steps_.active(nodes);
     const std::vector<int> forks = forksAmong(nodes, active);
@@ -316,21 +321,17 @@ class ReversePass {
     deposit(leaf.base, flips ? region.parities ^ kBothParities : region.parities, sum);
   }
 
-  Journal& journal_;
-  Formulas& f_;
   Steps& steps_;
+  Numbering& numbering_;
+  Formulas f_;
+  Script script_;
   std::map<std::pair<int, int>, Adjoint> adjoints_;  // by step and result
   std::set<std::pair<int, int>> unsettled_;
   int waiting_ = 0;
-  bool usedMemory_ = false;  // since the last release
 };
 
 }  // namespace
 
-Refs reverse(Journal& journal) {
-  Refs gradients;
-  fuse([&] { gradients = ReversePass(journal).run(); });
-  return gradients;
-}
+Script reverse(Steps& steps) { return ReversePass(steps).run(); }
 
 }  // namespace latjit::detail::tape

@@ -1,12 +1,11 @@
-// The reverse half of a tape. Adjoints stay formulas for as long as they can, so that all the
-// contributions to a field are added in one statement.
+// The reverse pass: from the steps of a tape to the instructions that give the gradients.
 #pragma once
 
-#include "journal.h"
+#include "script.h"
 
 namespace latjit::detail::tape {
 
-/// A formula over computed fields for each watched field, in their order.
-Refs reverse(Journal& journal);
+/// Nothing runs, and no field's value is looked at.
+Script reverse(Steps& steps);
 
 }  // namespace latjit::detail::tape

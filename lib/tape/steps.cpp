@@ -1,34 +1,12 @@
 #include "steps.h"
 
-#include <latjit/detail/known_to_fit.h>
-#include <latjit/error.h>
-
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <ranges>
 
 #include "rules.h"
 
 namespace latjit::detail::tape {
-namespace {
-
-void runStep(const Step& step) {
-  if (step.rule.function) {
-    const Refs results = step.rule.function(step.inputs);
-    if (results.size() != step.results.size()) {
-      throw Error("the function of a written rule gave another number of fields when called again");
-    }
-    for (std::size_t i = 0; i < results.size(); ++i) assignField(step.results[i], results[i]);
-    return;
-  }
-  std::optional<KnownToFit> known;
-  if (step.knownToFit) known.emplace();
-  if (step.previous.get() != nullptr) assignField(step.results[0], step.previous);
-  assign(step.results[0], step.formula, step.sites);
-}
-
-}  // namespace
 
 Marks activeAmong(const Nodes& nodes, const std::function<bool(const Term* field)>& isActive) {
   Marks active(nodes.size());
@@ -44,21 +22,38 @@ Marks Steps::active(const Nodes& nodes) const {
   return activeAmong(nodes, [&](const Term* field) { return isActive(field); });
 }
 
-int Steps::append(Step step) {
+Step Steps::stepFor(const Ref& formula, const Selection& sites, const Geometry& geometry) {
+  const Sites range = sitesOf(sites, *geometry.lattice());
+  Step step{.formula = formula, .parities = paritiesOf(range)};
+  step.instruction.geometry = numbering.numberOf(geometry);
+  step.instruction.subset = numbering.numberOf(sites);
+  step.instruction.formulas.push_back(numbering.flat(formula));
+  if (range == Sites::Masked || sites.partition == Partition::Custom) {
+    step.guard = guardOf(sites, geometry);
+    step.flatGuard = numbering.flat(step.guard);
+  }
+  return step;
+}
+
+void Steps::append(Step step) {
   const auto read = [&](const Term* node) {
     if (numberOf(node) != kAbsent) step.reads.push_back(numberOf(node));
   };
-  read(step.previous.get());
-  for (const Ref& input : step.inputs) read(input.get());
-  for (const int input : step.reads) steps_[input].needed |= !step.inputs.empty();
+  for (const Ref& input : step.inputs) {
+    read(input.get());
+    step.instruction.inputs.push_back(numbering.slotOf(input));
+  }
+  for (const int input : step.reads) steps_[input].needed |= step.hasRule();
   if (step.formula.get() != nullptr) {
     const Nodes nodes(step.formula, Shifts::AreEntered);
     std::ranges::for_each(nodes, read);
     markNeededValues(nodes);
   }
-  for (const Ref& result : step.results) numbers_[result.get()] = size();
+  for (const Ref& result : step.results) {
+    numbers_[result.get()] = size();
+    step.instruction.results.push_back(numbering.slotOf(result));
+  }
   steps_.push_back(std::move(step));
-  return size() - 1;
 }
 
 void Steps::markNeededValues(const Nodes& nodes) {
@@ -117,10 +112,10 @@ void Steps::compute(const Refs& formulas, const std::unordered_set<int>& alsoKep
     const auto joins = [&](int step) { return readers.contains(step) && steps_[step].fused; };
     if (joins(number) && !joins(number - 1)) {
       fuse([&] {
-        for (int step = number; joins(step); ++step) runStep(steps_[step]);
+        for (int step = number; joins(step); ++step) perform(steps_[step].instruction);
       });
     }
-    if (!joins(number)) runStep(steps_[number]);
+    if (!joins(number)) perform(steps_[number].instruction);
     steps_[number].computed = true;
     for (const int input : steps_[number].reads) {
       const auto entry = readers.find(input);
@@ -130,26 +125,37 @@ void Steps::compute(const Refs& formulas, const std::unordered_set<int>& alsoKep
   }
 }
 
-void Steps::drop(int number) {
-  for (const Ref& version : steps_[number].results) {
-    const Ref empty = newField(typeOfNode(version), geometryOf(version), heldSites(version));
-    setCodec(empty, codecOf(version));
-    swapFields(version, empty);
+void Steps::computeApart(int begin, int end) {
+  Refs versions;
+  for (int number = begin; number < end; ++number) {
+    const Step& step = steps_[number];
+    if (step.needed) versions.insert(versions.end(), step.results.begin(), step.results.end());
   }
-  steps_[number].computed = false;
+  perform({.kind = Instruction::Kind::Cut});
+  compute(versions);
+  perform({.kind = Instruction::Kind::Cut});
 }
 
-void Steps::forgetUnused() {
-  for (int number = size() - 1; number >= cursor_; --number) {
-    Step& step = steps_[number];
-    step.normal = {};
-    if (std::ranges::none_of(step.results, hasOtherOwners)) {
-      for (const Ref& version : step.results) numbers_.erase(version.get());
-      step = {};
-    } else if (step.computed) {
-      step = {.results = step.results, .computed = true};
-    }
+void Steps::drop(int number) {
+  steps_[number].computed = false;
+  if (diverted_ != nullptr) return;  // a script frees each value after its last use
+  for (const int slot : steps_[number].instruction.results) numbering.frame.slots[slot] = {};
+}
+
+void Steps::perform(const Instruction& instruction) {
+  diverted_ != nullptr ? diverted_->push_back(instruction) : numbering.frame.run(instruction);
+}
+
+Description Steps::description() const {
+  Description all;
+  all.add(numbering.description(), steps_.size());
+  for (const Step& step : steps_) {
+    all.add(step.instruction, step.instruction.results, step.parities, step.flatGuard, step.weight,
+            step.active, step.fused, step.computed, step.needed, step.scopeBegin, step.scopeEnd);
   }
+  all.add(std::vector(checkpointBegins.begin(), checkpointBegins.end()));
+  for (const auto& [end, begin] : largeCheckpoints) all.add(begin, end);
+  return all;
 }
 
 }  // namespace latjit::detail::tape

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <exception>
 
-#include "reverse.h"
+#include "journal.h"
+#include "script.h"
 
 namespace latjit {
 
@@ -43,7 +44,8 @@ const Gradients& gradientsOf(std::unique_ptr<Journal>& journal,
   if (whileRecording(journal).openCheckpoints != 0) {
     throw Error("a gradient was asked for inside a checkpoint: ask after its block");
   }
-  const std::unique_ptr<Journal> finished = std::move(journal);
+  const detail::Reservation reservation;
+  std::unique_ptr<Journal> finished = std::move(journal);
   observer = nullptr;
   finished->finish();
   if (!finished->hasSums) {
@@ -51,7 +53,12 @@ const Gradients& gradientsOf(std::unique_ptr<Journal>& journal,
         "nothing that was added to a tape depends on a watched field: compute the action from the "
         "watched fields after the tape is made, and outside untaped");
   }
-  gradients = std::make_unique<Gradients>(Gradients{finished->watched, reverse(*finished)});
+  const auto script = scriptFor(finished->steps);
+  detail::tape::Frame frame = std::move(finished->steps.numbering.frame);
+  Gradients found{std::move(finished->watched), {}};
+  finished.reset();  // so that only the frame holds the values
+  found.formulas = runScript(*script, std::move(frame));
+  gradients = std::make_unique<Gradients>(std::move(found));
   return *gradients;
 }
 
@@ -64,6 +71,16 @@ void runThen(const std::function<void()>& block, const std::function<void()>& af
     throw;
   }
   after();
+}
+
+void runCheckpoint(const std::function<void()>& block, Journal::Frees frees) {
+  Journal* const journal = currentJournal();
+  if (journal == nullptr) return block();
+  const int begin = journal->openCheckpoint();
+  runThen(block, [&] {
+    const Unobserved unobserved;
+    journal->closeCheckpoint(begin, frees);
+  });
 }
 
 }  // namespace
@@ -104,6 +121,15 @@ Tape::~Tape() noexcept(false) {
 
 bool Tape::recording() { return currentJournal() != nullptr; }
 
+std::int64_t Tape::derivations() { return detail::tape::scriptsDerived(); }
+
+void Tape::forgetDerivations() {
+  const detail::Reservation reservation;
+  detail::tape::forgetScripts();
+}
+
+void Tape::setWeight(double weight) { whileRecording(journal_).weight = weight; }
+
 void Tape::watchNode(const Ref& field) {
   Journal& journal = whileRecording(journal_);
   const Unobserved unobserved;
@@ -123,7 +149,7 @@ Ref Tape::gradientNode(const Ref& field) {
 
 AnyExpr Tape::force(const AnyField& link) {
   const auto g = gradient(link);
-  const AnyField u(gradients_->watched[gradients_->indexOf(link.node())].version);
+  const AnyField u(gradients_->watched[gradients_->indexOf(link.node())].value);
   const auto loops = u * adj(g);
   const auto difference = loops - adj(loops);
   return 0.25 * (difference - trace(difference) * (1.0 / u.type().colour.size));
@@ -149,13 +175,11 @@ void untaped(const std::function<void()>& block) {
 }
 
 void checkpoint(const std::function<void()>& block) {
-  Journal* const journal = currentJournal();
-  if (journal == nullptr) return block();
-  const int begin = journal->openCheckpoint();
-  runThen(block, [&] {
-    const Unobserved unobserved;
-    journal->closeCheckpoint(begin);
-  });
+  runCheckpoint(block, Journal::Frees::Always);
+}
+
+void checkpointIfLarge(const std::function<void()>& block) {
+  runCheckpoint(block, Journal::Frees::IfLarge);
 }
 
 }  // namespace latjit

@@ -131,6 +131,45 @@ TEST_CASE("a force is evaluated once between two drifts, and its size is reporte
   });
 }
 
+TEST_CASE("monomials whose smearings have one name share them, and move the links alike") {
+  onEachBackend(kSmall, [] {
+    int smearings = 0;
+    const auto doubled = [&](const AnyGaugeField& u) {
+      ++smearings;
+      AnyGaugeField links = u;
+      links[0] = u[0] * shift(u[0], FORWARD, 0);
+      return links;
+    };
+    const auto end = [&](const std::string& first, const std::string& second, bool monitored) {
+      const auto monomial = [&](int nu, const std::string& name) -> std::shared_ptr<Monomial> {
+        return gaugeMonomial(
+            [nu](const GaugeField& u) -> LatticeReal { return realTrace(u[0] * adj(u[nu])); },
+            Smearing(doubled, name));
+      };
+      RNG::setrn(11);
+      GaugeField u = startingField(GaugeStart::Disordered);
+      GaugeField p = drawMomenta(u);
+      IntegratorHooks hooks;
+      if (monitored) hooks.onForce = [](const Monomial&, const ForceNorms&) {};
+      smearings = 0;
+      integrate(
+          u, p,
+          {0.5,
+           {{leapfrog(), 2, {monomial(1, first)}}, {minimumNorm2(), 1, {monomial(2, second)}}},
+           2},
+          hooks);
+      return p[0];
+    };
+    const LatticeColorMatrix apart = end("", "", false);
+    CHECK(smearings == 3 + 5);
+    CHECK(distance(end("a", "a", false), apart) < 1e-14);
+    CHECK(smearings == 5);
+    CHECK(distance(end("a", "b", false), apart) == 0);
+    CHECK(distance(end("a", "a", true), apart) < 1e-14);
+    CHECK(smearings == 3 + 5);
+  });
+}
+
 TEST_CASE("a failed trajectory leaves the links and the generator as they were") {
   onEachBackend(kSmall, [] {
     const auto probe = std::make_shared<Probe>();

@@ -1,7 +1,7 @@
 // Operators and solvers as values, on a type of field that no quark has.
 #include <latjit/dsl/recording.h>
 #include <latjit/solver/eigen.h>
-#include <latjit/solver/solve.h>
+#include <latjit/solver/spectrum_of_solve.h>
 
 #include "tests/gauge/fixtures.h"
 
@@ -217,7 +217,7 @@ TEST_CASE("an operator whose statements do not tell all is applied as it is") {
   });
 }
 
-TEST_CASE("a few Lanczos steps find the ends of a spectrum") {
+TEST_CASE("a few Lanczos steps, or a shifted solve, find the ends of a spectrum") {
   onPlane([] {
     const LatticeReal values = 1 + Layout::latticeCoordinate(0);
     const Operator n{{defaultGeometry(), all, siteTypeOf<Vector>},
@@ -225,6 +225,14 @@ TEST_CASE("a few Lanczos steps find the ends of a spectrum") {
     const auto [lowest, highest] = spectralRange(n, noiseIn(n.domain), 20);
     CHECK(lowest == doctest::Approx(1).epsilon(1e-10));
     CHECK(highest == doctest::Approx(8).epsilon(1e-10));
+
+    std::vector<double> ends;
+    std::vector<AnyField> x;
+    shiftedSolverOf(normalOperator(n, 0.5), {.tolerance = 1e-10}, {2, 0.25, 7},
+                    [&](double low, double high) { ends = {low, high}; })(x, noiseIn(n.domain));
+    REQUIRE(ends.size() == 2);
+    CHECK(ends[0] == doctest::Approx(1.5).epsilon(1e-10));
+    CHECK(ends[1] == doctest::Approx(64.5).epsilon(1e-10));
   });
 }
 

@@ -5,8 +5,8 @@
 //   S_a[B_a]
 //
 // holds all 78 paths in 12 pairs of staples. Lepage's term S_a[S_a[L]] - 2 L needs none of its own,
-// since S_a[L] is known from A_a. A tape keeps neither A nor B, and computes them again for one
-// direction at a time.
+// since S_a[L] is known from A_a. Where memory is short, a tape keeps neither A nor B, and computes
+// them again for one direction at a time.
 #include <fmt/format.h>
 #include <latjit/fermion/hisq_links.h>
 #include <latjit/gauge/observables.h>
@@ -54,7 +54,7 @@ AnyField fatLink(const AnyGaugeField& links, int mu, const LevelWeights& weights
 AnyGaugeField fatLinks(const AnyGaugeField& links, const LevelWeights& weights) {
   geometryOf(links);
   AnyGaugeField fat = links.zeros();
-  for (int mu = 0; mu < Nd; ++mu) checkpoint([&] { fat[mu] = fatLink(links, mu, weights); });
+  for (int mu = 0; mu < Nd; ++mu) checkpointIfLarge([&] { fat[mu] = fatLink(links, mu, weights); });
   return fat;
 }
 

@@ -102,7 +102,7 @@ ColorMatrixExpr solveSylvester(const ColorMatrixExpr& q, const ColorMatrixExpr& 
 
 /// From the adjoint G of W, that of Y: (G - Y H^-1 Z) H^-1, with H Z + Z H = Y^dagger G + G^dagger
 /// Y.
-LatticeColorMatrix pullBackToY(const LatticeColorMatrix& y, const LatticeColorMatrix& g,
+LatticeColorMatrix pullBackToY(const LatticeColorMatrix& y, const ColorMatrixExpr& g,
                                const ForceFilter& filter) {
   const Invariants unfiltered = invariantsOfSquare(y);
   LatticeReal shift;

@@ -108,7 +108,7 @@ ChiralBlocks ChiralBlocks::inverseOf(const BlockFunction& f, const Subset& sites
 
 CloverTerm::CloverTerm(const QuarkLinks& u, const WilsonParams& params)
     : diagonal_(diagonalOf(params)), boundaryTerm_(u.boundaryTerm()), form_(params.cloverForm) {
-  const AnyGaugeField links = u.fieldsWithPhases();
+  const AnyGaugeField links = u.fieldsForLoops();
   const int time = params.anisotropy.timeDirection;
   for (const auto& [mu, nu] : kPlanes) {
     const double k = mu == time || nu == time ? params.cloverTemporal
@@ -152,8 +152,10 @@ ChiralBlocks CloverTerm::on(const Subset& sites) const {
       emptyBlocks(blockType(), strengths_[0].geometry(), sites,
                   form_ == CloverForm::Linear ? Packing::Clover : Packing::Hermitian);
   const KnownToFit byConstruction;
-  blocks.upper = block(Chirality::Upper, sites);
-  blocks.lower = block(Chirality::Lower, sites);
+  fuse([&] {
+    blocks.upper = block(Chirality::Upper, sites);
+    blocks.lower = block(Chirality::Lower, sites);
+  });
   return blocks;
 }
 

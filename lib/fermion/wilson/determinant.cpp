@@ -52,7 +52,9 @@ LatticeReal differentiableDeterminant(const AnyField& block, const Subset& sites
 
 Expr<LatticeReal::Site> cloverLogDeterminant(const AnyGaugeField& u, const WilsonParams& params,
                                              const Subset& sites) {
-  const auto blocks = detail::CloverTerm(QuarkLinks(u, params.boundary), params).on(sites);
+  // While it lives, a tape keeps the field strengths, which both blocks need.
+  const detail::CloverTerm term(QuarkLinks(u, params.boundary), params);
+  const auto blocks = term.on(sites);
   const detail::Twist twist(params, u[0].geometry(), sites);
   const auto determinant = [&](const AnyField& a) {
     if (twist.absent()) return differentiableDeterminant(a, sites);

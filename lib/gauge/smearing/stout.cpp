@@ -5,21 +5,26 @@
 #include <latjit/tape.h>
 
 #include <cmath>
+#include <map>
 
 namespace latjit {
 namespace {
 
-/// One kernel for each direction.
+/// One kernel for each direction. A tape keeps only the staples. They come before the checkpoints,
+/// so that all their derivatives are added to a link at once.
 AnyGaugeField stoutStep(const AnyGaugeField& u, const StoutParams& params) {
   const Operation operation("stout step");
-  AnyGaugeField smeared = u;
+  std::map<int, AnyExpr> sums;
   for (int mu = 0; mu < Nd; ++mu) {
     if (!params.directions[mu]) continue;
-    fuse([&] {
-      AnyExpr sum = stapleSum(u, mu, params.directions);
-      if (Tape::recording()) sum = AnyField(sum);  // the derivative needs it again
-      smeared[mu] = exponential(params.rho * tracelessAntiHermitian(sum * adj(u[mu]))) * u[mu];
-    });
+    const AnyExpr sum = stapleSum(u, mu, params.directions);
+    sums.emplace(mu, Tape::recording() ? AnyExpr(AnyField(sum)) : sum);
+  }
+  AnyGaugeField smeared = u;
+  for (const auto& entry : sums) {
+    const int mu = entry.first;
+    const auto exponent = params.rho * tracelessAntiHermitian(entry.second * adj(u[mu]));
+    fuse([&] { checkpoint([&] { smeared[mu] = exponential(exponent) * u[mu]; }); });
     imposeBoundary(smeared[mu], mu, params.boundary);
   }
   return smeared;

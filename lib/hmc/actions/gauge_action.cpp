@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "density_term.h"
 
@@ -54,32 +55,54 @@ std::vector<WeightedLoop> loopsOf(const GaugeAction& action) {
   return loops;
 }
 
-/// Re tr of the loop, as the overlap of its two halves, which both start at x.
-Expr<LatticeReal::Site> realTraceOfLoop(const AnyGaugeField& u, const std::vector<int>& steps) {
-  const auto extend = [&](std::optional<AnyExpr>& path, int step) {
-    const int mu = std::abs(step) - 1;
-    if (step > 0) {
-      path = path ? u[mu] * shift(*path, FORWARD, mu) : AnyExpr(u[mu]);
-    } else {
-      path = shift(path ? adj(u[mu]) * *path : adj(u[mu]), BACKWARD, mu);
-    }
-  };
-  const std::size_t half = steps.size() / 2;
-  std::optional<AnyExpr> out;
-  std::optional<AnyExpr> back;
-  for (std::size_t i = 0; i < half; ++i) {
-    extend(out, steps[half - 1 - i]);
-    extend(back, -steps[half + i]);
+/// The links, and the straight paths of two. Many rectangles share each of those, and so does a
+/// tape their derivative.
+class Segments {
+ public:
+  explicit Segments(const AnyGaugeField& u) : u_(u) {}
+
+  const AnyGaugeField& links() const { return u_; }
+
+  /// From x, along one step or more.
+  AnyExpr path(std::span<const int> steps) {
+    const int mu = std::abs(steps[0]) - 1;
+    const int length = steps.size() > 1 && steps[1] == steps[0] ? 2 : 1;
+    const auto moved = [&](AnyExpr x, int sign) {
+      for (int i = 0; i < length; ++i) x = shift(x, sign, mu);
+      return x;
+    };
+    const AnyExpr first = length == 1 ? AnyExpr(u_[mu]) : doubled(mu);
+    const std::span<const int> rest = steps.subspan(length);
+    if (steps[0] > 0) return rest.empty() ? first : first * moved(path(rest), FORWARD);
+    return moved(rest.empty() ? adj(first) : adj(first) * path(rest), BACKWARD);
   }
-  return localInnerProductReal(*back, *out);
+
+ private:
+  AnyExpr doubled(int mu) {
+    if (!doubled_[mu]) doubled_[mu].emplace(u_[mu] * shift(u_[mu], FORWARD, mu));
+    return *doubled_[mu];
+  }
+
+  const AnyGaugeField& u_;
+  std::array<std::optional<AnyField>, Nd> doubled_;
+};
+
+/// Re tr of the loop, as the overlap of its two halves, which both start at x.
+Expr<LatticeReal::Site> realTraceOfLoop(Segments& segments, const std::vector<int>& steps) {
+  const std::size_t half = steps.size() / 2;
+  std::vector<int> back(half);
+  std::transform(steps.rbegin(), steps.rbegin() + std::ssize(back), back.begin(), std::negate());
+  const AnyExpr out = segments.path(std::span(steps).first(half));
+  return localInnerProductReal(segments.path(back), out);
 }
 
 /// The loop's part of the action's density.
-Expr<LatticeReal::Site> densityOfLoop(const AnyGaugeField& u, const WeightedLoop& loop,
+Expr<LatticeReal::Site> densityOfLoop(Segments& segments, const WeightedLoop& loop,
                                       const GaugeAction& action) {
+  const AnyGaugeField& u = segments.links();
   const GaugeBoundary& boundary = action.boundary;
   const Geometry geometry = geometryOf(u);
-  Expr<LatticeReal::Site> trace = realTraceOfLoop(u, loop.steps);
+  Expr<LatticeReal::Site> trace = realTraceOfLoop(segments, loop.steps);
   int extent = loop.extentAlong(boundary.direction);
   if (loop.paired) {
     const LatticeReal here = trace;
@@ -204,9 +227,10 @@ std::unique_ptr<Monomial> gaugeMonomial(const GaugeAction& action, Smearing smea
   const auto density = [loops, action](const AnyGaugeField& u) {
     checkBoundary(action.boundary, geometryOf(u).extents());
     if (action.onlyForThreeColours) u.group().requireThreeColours("the one-loop Symanzik action");
-    auto total = densityOfLoop(u, loops[0], action);
+    Segments segments(u);
+    auto total = densityOfLoop(segments, loops[0], action);
     for (std::size_t i = 1; i < loops.size(); ++i)
-      total = total + densityOfLoop(u, loops[i], action);
+      total = total + densityOfLoop(segments, loops[i], action);
     return action.constant == 0 ? total : total + action.constant;
   };
   return gaugeMonomial(density, std::move(smearing), action.boundary);

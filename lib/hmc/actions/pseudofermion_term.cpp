@@ -49,17 +49,13 @@ void PseudofermionTerm::record(Tape& tape, const AnyGaugeField& links) {
   for (const AnyField& phi : pseudofermionsOf(n->op)) recordOne(tape, links, *n, phi);
 }
 
-void PseudofermionTerm::recordSolution(Tape& tape, const AnyGaugeField& links,
-                                       const AnyDifferentiableOperator& n, const AnyField& x,
-                                       double weight) {
-  AnyField y = n.op.image.vector();
-  untaped([&] { fuse([&] { y = -2 * weight * n.op(x); }); });
-  n.record(tape, links, y, x);
-}
-
-int PseudofermionTerm::counted(const SolveResult& result) {
-  iterations_ += result.iterations;
-  return result.iterations;
+void PseudofermionTerm::recordSolutions(Tape& tape, const AnyGaugeField& links,
+                                        const AnyDifferentiableOperator& n, const AnyField& x,
+                                        const AnyExpr& factor) {
+  AnyField y = n.op.image.vectorLike(x);
+  untaped([&] { fuse([&] { y = factor * n.op(x); }); });
+  if (x.members() == 0) n.record(tape, links, y, x);
+  for (int i = 0; i < x.members(); ++i) n.record(tape, links, y[i], x[i]);
 }
 
 const std::vector<AnyField>& PseudofermionTerm::pseudofermions() const {

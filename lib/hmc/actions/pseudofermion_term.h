@@ -3,6 +3,7 @@
 #pragma once
 
 #include <latjit/hmc/quark_action.h>
+#include <latjit/solver/spectrum_of_solve.h>
 
 namespace latjit::detail {
 
@@ -24,10 +25,11 @@ class PseudofermionTerm : public AnyActionTerm {
   virtual void recordOne(Tape& tape, const AnyGaugeField& links, const AnyDifferentiableOperator& n,
                          const AnyField& phi) = 0;
 
-  /// Adds to the tape the derivative of weight b^dagger x, for a solution x.
-  static void recordSolution(Tape& tape, const AnyGaugeField& links,
-                             const AnyDifferentiableOperator& n, const AnyField& x, double weight);
-  int counted(const SolveResult& result);
+  /// Adds Re <factor N x, dN x> to the tape, for a solution x or for each of a batch.
+  static void recordSolutions(Tape& tape, const AnyGaugeField& links,
+                              const AnyDifferentiableOperator& n, const AnyField& x,
+                              const AnyExpr& factor);
+  void noteIterations(const SolveResult& result) { iterations_ += result.iterations; }
 
  private:
   const std::vector<AnyField>& pseudofermions() const;
@@ -41,12 +43,9 @@ class PseudofermionTerm : public AnyActionTerm {
   std::int64_t iterations_ = 0;
 };
 
-/// Throws if the spectrum of P leaves the approximation's range. It is given a vector to start from
-/// and the iterations of a solve.
-using RangeCheck = std::function<void(const Operator& p, const AnyField& phi, int iterations)>;
-
-/// `rationalFlavours`, with P = N^dagger N + shift in place of N^dagger N. `check` may be empty.
+/// `rationalFlavours`, with P = N^dagger N + shift in place of N^dagger N. Unless it is empty,
+/// `check` hears what the solve of each action finds of the spectrum of P.
 std::shared_ptr<ActionTerm> rationalTerm(AnyQuarkAction n, double shift,
-                                         const RationalParams& params, RangeCheck check);
+                                         const RationalParams& params, SpectrumListener check);
 
 }  // namespace latjit::detail

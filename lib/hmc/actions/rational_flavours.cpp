@@ -1,7 +1,5 @@
 // Pseudofermions with a rational function of N^dagger N.
 #include <fmt/format.h>
-#include <latjit/solver/eigen.h>
-#include <latjit/solver/solve.h>
 #include <latjit/tape.h>
 
 #include <algorithm>
@@ -35,8 +33,7 @@ void checkRational(const RationalParams& params) {
   checkFractions("force", params.force.function);
 }
 
-void checkRationalRange(const RationalParams& params, std::pair<double, double> eigenvalues) {
-  const auto [lowest, highest] = eigenvalues;
+void checkRationalRange(const RationalParams& params, double lowest, double highest) {
   if (lowest >= params.action.lower && highest <= params.action.upper) return;
   const std::string message = fmt::format(
       "the spectrum of a rational monomial reaches at least from {:.4g} to {:.4g}, but its "
@@ -48,7 +45,7 @@ void checkRationalRange(const RationalParams& params, std::pair<double, double> 
 
 class RationalTerm final : public PseudofermionTerm {
  public:
-  RationalTerm(AnyQuarkAction n, double shift, const RationalParams& params, RangeCheck check)
+  RationalTerm(AnyQuarkAction n, double shift, const RationalParams& params, SpectrumListener check)
       : PseudofermionTerm(std::move(n), params.pseudofermions, params.subtractMean),
         shift_(shift),
         params_(params),
@@ -64,21 +61,26 @@ class RationalTerm final : public PseudofermionTerm {
 
   double actionOf(const AnyGaugeField& /*links*/, const Operator& op,
                   const AnyField& phi) override {
-    const AnyField image = applied(params_.action.function, op, phi);
-    if (check_) check_(normalOperator(op, shift_), phi, lastIterations_);
-    return toDouble(norm2(image, op.domain.sites));
+    return toDouble(norm2(applied(params_.action.function, op, phi, check_), op.domain.sites));
   }
 
   void recordOne(Tape& tape, const AnyGaugeField& links, const AnyDifferentiableOperator& n,
                  const AnyField& phi) override {
     const PartialFractions& r = params_.force.function;
-    std::vector<AnyField> x;
-    untaped([&] { x = solutions(r, params_.forceSolver, n.op, phi); });
-    for (std::size_t i = 0; i < x.size(); ++i) recordSolution(tape, links, n, x[i], r.residues[i]);
+    const int poles = static_cast<int>(r.poles.size());
+    const Space& space = n.op.domain;
+    AnyField x(poles, space.type, space.geometry, space.sites);
+    untaped([&] {
+      const std::vector<AnyField> each = solutions(r, params_.forceSolver, n.op, phi);
+      for (int i = 0; i < poles; ++i) x[i] = each[i];
+    });
+    const multi1d<Double> residues(std::vector<Double>(r.residues.begin(), r.residues.end()));
+    recordSolutions(tape, links, n, x, -2 * perMember(residues));
   }
 
-  AnyField applied(const PartialFractions& r, const Operator& op, const AnyField& b) {
-    const std::vector<AnyField> x = solutions(r, params_.actionSolver, op, b);
+  AnyField applied(const PartialFractions& r, const Operator& op, const AnyField& b,
+                   const SpectrumListener& listener = {}) {
+    const std::vector<AnyField> x = solutions(r, params_.actionSolver, op, b, listener);
     AnyField total = op.domain.vector();
     total = r.norm * b;
     for (std::size_t i = 0; i < x.size(); ++i) total += r.residues[i] * x[i];
@@ -86,34 +88,33 @@ class RationalTerm final : public PseudofermionTerm {
   }
 
   std::vector<AnyField> solutions(const PartialFractions& r, const SolverParams& solver,
-                                  const Operator& op, const AnyField& b) {
+                                  const Operator& op, const AnyField& b,
+                                  const SpectrumListener& listener = {}) {
     std::vector<AnyField> x;
-    lastIterations_ = counted(shiftedSolverOf(normalOperator(op, shift_), solver, r.poles)(x, b));
+    noteIterations(shiftedSolverOf(normalOperator(op, shift_), solver, r.poles, listener)(x, b));
     return x;
   }
 
   double shift_;
   RationalParams params_;
-  RangeCheck check_;
-  int lastIterations_ = 0;
+  SpectrumListener check_;
 };
 
 }  // namespace
 
 std::shared_ptr<ActionTerm> rationalTerm(AnyQuarkAction n, double shift,
-                                         const RationalParams& params, RangeCheck check) {
+                                         const RationalParams& params, SpectrumListener check) {
   return std::make_shared<RationalTerm>(std::move(n), shift, params, std::move(check));
 }
 
 }  // namespace detail
 
 std::shared_ptr<ActionTerm> rationalFlavours(AnyQuarkAction n, const RationalParams& params) {
-  const auto check = [params](const Operator& p, const AnyField& phi, int iterations) {
-    constexpr int kFewestSteps = 20;
-    detail::checkRationalRange(params, spectralRange(p, phi, std::max(kFewestSteps, iterations)));
+  const auto check = [params](double lowest, double highest) {
+    detail::checkRationalRange(params, lowest, highest);
   };
   return detail::rationalTerm(std::move(n), 0, params,
-                              params.action.upper > 0 ? check : detail::RangeCheck());
+                              params.action.upper > 0 ? check : SpectrumListener());
 }
 
 }  // namespace latjit

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "joint_force.h"
+
 namespace latjit {
 namespace {
 
@@ -47,14 +49,7 @@ class TapedMonomial final : public AnyMonomial {
 
   void addForce(AnyGaugeField& p, const AnyGaugeField& u,
                 const std::vector<double>& steps) override {
-    const Operation operation(pseudofermionTerms().empty() ? "gauge force" : "quark force");
-    if (p.size() != u.size() || std::ssize(steps) != u.size()) {
-      throw Error(fmt::format("a force on {} links was to be added to {} momenta with {} steps",
-                              u.size(), p.size(), steps.size()));
-    }
-    Tape tape(u);
-    record(tape, smeared(u));
-    for (int mu = 0; mu < u.size(); ++mu) p[mu] += steps[mu] * tape.force(u[mu]);
+    detail::addJointForce(p, u, std::array{detail::Kick{this, 1}}, steps);
   }
 
   GaugeBoundary boundary() const override {
@@ -70,7 +65,7 @@ class TapedMonomial final : public AnyMonomial {
     return total;
   }
 
- private:
+  const std::string& nameOfSmearing() const { return smearing_.name; }
   AnyGaugeField smeared(const AnyGaugeField& u) const { return smearing_ ? smearing_(u) : u; }
 
   void record(Tape& tape, const AnyGaugeField& links) {
@@ -85,11 +80,45 @@ class TapedMonomial final : public AnyMonomial {
     return found;
   }
 
+ private:
   std::vector<std::shared_ptr<ActionTerm>> terms_;
   Smearing smearing_;
 };
 
+TapedMonomial& monomialOf(const detail::Kick& kick) {
+  return dynamic_cast<TapedMonomial&>(*kick.monomial);
+}
+
+void recordKicks(Tape& tape, const AnyGaugeField& u, std::span<const detail::Kick> kicks) {
+  const AnyGaugeField links = monomialOf(kicks[0]).smeared(u);
+  for (const detail::Kick& kick : kicks) {
+    tape.setWeight(kick.length / kicks[0].length);
+    monomialOf(kick).record(tape, links);
+  }
+}
+
 }  // namespace
+
+bool detail::shareSmearing(const Monomial& a, const Monomial& b) {
+  const auto* const first = dynamic_cast<const TapedMonomial*>(&a);
+  const auto* const second = dynamic_cast<const TapedMonomial*>(&b);
+  return first != nullptr && second != nullptr && !first->nameOfSmearing().empty() &&
+         first->nameOfSmearing() == second->nameOfSmearing();
+}
+
+void detail::addJointForce(AnyGaugeField& p, const AnyGaugeField& u, std::span<const Kick> kicks,
+                           const std::vector<double>& steps) {
+  const bool gauge = std::ranges::all_of(
+      kicks, [](const Kick& kick) { return monomialOf(kick).pseudofermionTerms().empty(); });
+  const Operation operation(gauge ? "gauge force" : "quark force");
+  if (p.size() != u.size() || std::ssize(steps) != u.size()) {
+    throw Error(fmt::format("a force on {} links was to be added to {} momenta with {} steps",
+                            u.size(), p.size(), steps.size()));
+  }
+  Tape tape(u);
+  recordKicks(tape, u, kicks);
+  for (int mu = 0; mu < u.size(); ++mu) p[mu] += steps[mu] * tape.force(u[mu]);
+}
 
 std::unique_ptr<Monomial> makeMonomial(std::vector<std::shared_ptr<ActionTerm>> terms,
                                        Smearing smearing) {

@@ -70,7 +70,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
       x = solutionOfN(n.op, w ? w->op(phi, Dagger::Yes) : phi, &guesses_);
       guesses_.remember(x);
     });
-    recordSolution(tape, links, n, x, 1);
+    recordSolutions(tape, links, n, x, formulaOf<LatticeReal>(-2));
     if (!w) return;
     AnyField twice = n.op.domain.vector();
     twice = 2 * phi;
@@ -105,7 +105,7 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
       throw Error("a monomial's solver was given a fixed number of steps: give it a tolerance");
     AnyField x = op.domain.vector();
     params.useGuess = guesses != nullptr && guesses->guess(x, op, b);
-    counted(krylov(params)(normalOperator(op))(x, b)[0]);
+    noteIterations(krylov(params)(normalOperator(op))(x, b)[0]);
     return x;
   }
 

@@ -8,9 +8,12 @@
 #include <cmath>
 #include <utility>
 
+#include "../actions/joint_force.h"
+
 namespace latjit {
 namespace {
 
+using detail::Kick;
 using Move = StepScheme::Move;
 using RealFormula = Expr<LatticeReal::Site>;
 
@@ -91,6 +94,24 @@ ForceNorms kickAndMeasure(AnyGaugeField& p, const AnyGaugeField& force,
   return {toDouble(real(mean)), toDouble(imag(mean)), std::sqrt(maxSquare)};
 }
 
+std::vector<Kick> kicksOf(const Monomials& monomials, double length) {
+  std::vector<Kick> kicks;
+  for (const auto& monomial : monomials) kicks.push_back({monomial.get(), length});
+  return kicks;
+}
+
+/// The kicks of a group share their smearing.
+std::vector<std::vector<Kick>> inGroups(const std::vector<Kick>& kicks) {
+  std::vector<std::vector<Kick>> groups;
+  for (const Kick& kick : kicks) {
+    const auto group = std::ranges::find_if(groups, [&](const std::vector<Kick>& known) {
+      return known[0].length != 0 && detail::shareSmearing(*known[0].monomial, *kick.monomial);
+    });
+    (group != groups.end() ? *group : groups.emplace_back()).push_back(kick);
+  }
+  return groups;
+}
+
 class Evolution {
  public:
   Evolution(AnyGaugeField& u, AnyGaugeField& p, const Integrator& integrator,
@@ -113,11 +134,6 @@ class Evolution {
   }
 
  private:
-  struct Kick {
-    Monomial* monomial;
-    double length;
-  };
-
   std::vector<double> perDirection(double length) const {
     std::vector<double> steps(u_.size(), length);
     if (integrator_.xi != 1) steps[integrator_.timeDirection] /= integrator_.xi;
@@ -162,27 +178,32 @@ class Evolution {
     AnyGaugeField displaced = u_;
     {
       AnyGaugeField push = u_.zeros();
-      for (const auto& monomial : monomials) {
-        if (hooks_.beforeForce) hooks_.beforeForce();
-        monomial->addForce(push, u_, perDirection(h));
-      }
+      for (const std::vector<Kick>& group : inGroups(kicksOf(monomials, h)))
+        addForces(push, u_, group);
       moveLinks(displaced, push, perDirection(h / 24), integrator_.boundary);
     }
-    for (const auto& monomial : monomials) kick(*monomial, displaced, length);
+    kick(kicksOf(monomials, length), displaced);
   }
 
-  void kick(Monomial& monomial, const AnyGaugeField& links, double length) {
-    if (hooks_.beforeForce) hooks_.beforeForce();
-    if (hooks_.onForce) {
-      hooks_.onForce(monomial, kickAndMeasure(p_, monomial.force(links), perDirection(length)));
-    } else {
-      monomial.addForce(p_, links, perDirection(length));
+  void addForces(AnyGaugeField& p, const AnyGaugeField& links, const std::vector<Kick>& group) {
+    for (std::size_t i = 0; hooks_.beforeForce && i < group.size(); ++i) hooks_.beforeForce();
+    const std::vector<double> steps = perDirection(group[0].length);
+    if (group.size() == 1) return group[0].monomial->addForce(p, links, steps);
+    detail::addJointForce(p, links, group, steps);
+  }
+
+  void kick(const std::vector<Kick>& kicks, const AnyGaugeField& links) {
+    if (!hooks_.onForce) {
+      for (const std::vector<Kick>& group : inGroups(kicks)) addForces(p_, links, group);
+      return;
+    }
+    for (const auto& [monomial, length] : kicks) {
+      if (hooks_.beforeForce) hooks_.beforeForce();
+      hooks_.onForce(*monomial, kickAndMeasure(p_, monomial->force(links), perDirection(length)));
     }
   }
 
-  void applyKicks() {
-    for (const Kick& due : std::exchange(kicks_, {})) kick(*due.monomial, u_, due.length);
-  }
+  void applyKicks() { kick(std::exchange(kicks_, {}), u_); }
 
   void applyDrift() {
     if (drift_ != 0)

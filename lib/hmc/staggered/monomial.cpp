@@ -2,8 +2,8 @@
 // K = D_oe^dagger D_oe + m^2. The tape adds up the derivatives of all poles, and goes back through
 // the smearing once.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <latjit/hmc/staggered_action.h>
-#include <latjit/solver/eigen.h>
 #include <latjit/tape.h>
 
 #include <cmath>
@@ -32,16 +32,23 @@ AnyQuarkAction hopOntoOddSites(const FermionAction& action) {
 }
 
 /// No eigenvalue of K is below m^2, so only the top of the spectrum can leave the range.
-detail::RangeCheck checkOfTop(double largest) {
-  return [largest](const Operator& k, const AnyField& phi, int /*iterations*/) {
-    constexpr int kLanczosSteps = 60;
-    const double top = spectralRange(k, phi, kLanczosSteps).second - k.shift;
+SpectrumListener checkOfTop(double largest, double mass) {
+  return [largest, mass](double /*lowest*/, double highest) {
+    const double top = highest - mass * mass;
     if (top <= largest) return;
     throw Error(fmt::format(
         "-D^2 of the staggered quarks has an eigenvalue of {:.4g} or more, but the rational "
         "approximations hold only up to {}: raise the largest eigenvalue",
         top, largest));
   };
+}
+
+/// Of everything that the links and their derivative depend on. A boundary with ends is refused.
+std::string nameOfSmearing(const StaggeredMonomialParams& params) {
+  const auto& [action, naikEpsilon, boundary, tadpole] = params.quarks;
+  return fmt::format("staggered {} {} {} {} {} {} {} {} {}", static_cast<int>(action), naikEpsilon,
+                     tadpole, boundary.factors, boundary.twistsByPi, boundary.ends.periodic(),
+                     boundary.cF, params.filter.threshold, params.filter.count != nullptr);
 }
 
 }  // namespace
@@ -51,14 +58,14 @@ std::unique_ptr<Monomial> staggeredMonomial(const StaggeredMonomialParams& param
     throw Error("a staggered monomial needs one determinant or more");
   const double largest = params.largestEigenvalue.value_or(usualLargestEigenvalue(params.quarks));
   FermionAction action = staggeredFermions(0, params.quarks, params.filter);
-  const Smearing shared = std::exchange(action.smearing, nullptr);
+  const Smearing shared(std::exchange(action.smearing, nullptr), nameOfSmearing(params));
   std::vector<std::shared_ptr<ActionTerm>> terms;
   for (const StaggeredDeterminant& one : params.determinants) {
     const RationalParams rational{
         detail::approximateInversePower(one, 8, largest, params.action.error), params.action.solver,
         detail::approximateInversePower(one, 4, largest, params.force.error), params.force.solver};
     terms.push_back(detail::rationalTerm(hopOntoOddSites(action), one.mass * one.mass, rational,
-                                         terms.empty() ? checkOfTop(largest) : nullptr));
+                                         checkOfTop(largest, one.mass)));
   }
   return makeMonomial(std::move(terms), shared);
 }

@@ -2,7 +2,7 @@
 // residual of shift i is zeta_i times that of the smallest. Its results are only first guesses: the
 // ordinary solver checks them, and refines those that rounding has left short.
 #include <latjit/operation.h>
-#include <latjit/solver/solve.h>
+#include <latjit/solver/spectrum_of_solve.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +11,7 @@
 #include "convergence.h"
 #include "correction.h"
 #include "recurrence.h"
+#include "ritz_values.h"
 
 namespace latjit {
 namespace detail {
@@ -27,11 +28,12 @@ class MultiShiftCg {
         p_(shifted_.plainVector()),
         zeta_(shifted_.realScalar()),
         ratio_(shifted_.realScalar()),
-        squared_(shifted_.realScalar()),
-        memory_(shifted_.realScalar()) {}
+        memory_(shifted_.realScalar()),
+        news_(shifted_.complexScalar()),
+        smallest_(static_cast<int>(std::ranges::min_element(extra) - extra.begin())) {}
 
   /// Returns the iterations.
-  int run(const AnyField& source, double aim, int mostIterations) {
+  int run(const AnyField& source, double norm, double aim, int mostIterations) {
     base_.r = source;
     base_.start({});
     p_ = 1 * base_.r[0];
@@ -39,16 +41,20 @@ class MultiShiftCg {
     Repeater iteration([&] { iterate(); }, space_.n.onlyAssigns);
     std::vector<int> running = shifted_.active();
     const std::vector<int> everyShift = running;
-    std::optional<Pending<multi1d<Double>>> previous;
+    std::optional<Pending<multi1d<DComplex>>> previous;
+    double before = norm * norm;
     int iterations = 0;
     while (!running.empty() && iterations < mostIterations) {
       iteration.run();
       ++iterations;
-      const auto reading = std::exchange(previous, squared_.read());
+      const auto reading = std::exchange(previous, news_.read());
       if (!reading) continue;
-      const multi1d<Double> squared = reading->get();
-      if (std::erase_if(running, [&](int i) { return !(toDouble(squared[i]) > aim * aim); }) == 0)
-        continue;
+      const multi1d<DComplex> news = reading->get();
+      const auto squared = [&](int i) { return toDouble(real(news[i])); };
+      const double alpha = toDouble(imag(news[smallest_]));
+      if (alpha > 0)
+        ritz.add(alpha, squared(smallest_) / std::exchange(before, squared(smallest_)));
+      if (std::erase_if(running, [&](int i) { return !(squared(i) > aim * aim); }) == 0) continue;
       shifted_.activate(running);
       iteration.forget();
     }
@@ -58,6 +64,8 @@ class MultiShiftCg {
 
   const AnyField& solutions() const { return x_; }
 
+  RitzValues ritz;  // of the operator with the smallest shift
+
  private:
   void iterate() {
     base_.iterate();
@@ -65,7 +73,7 @@ class MultiShiftCg {
     ratio_ = 1 / (1 + base_.alpha * (*shifted_.shiftTable + memory_));
     memory_ = (1 - ratio_) * quotientOrZero(base_.beta, base_.alpha);
     zeta_ = zeta_ * ratio_;
-    squared_ = zeta_ * zeta_ * base_.squared;
+    news_ = cmplx(zeta_ * zeta_ * base_.squared, base_.alpha);
     x_ += space_.coefficient(base_.alpha * ratio_) * p_;
     p_ = space_.coefficient(zeta_) * base_.r[0] +
          space_.coefficient(base_.beta * ratio_ * ratio_) * p_;
@@ -75,13 +83,19 @@ class MultiShiftCg {
   Cg base_;
   Workspace shifted_;
   AnyField x_, p_;
-  RealScalar zeta_, ratio_, squared_, memory_;
+  RealScalar zeta_, ratio_, memory_;
+  ComplexScalar news_;  // for the host: each shift's |r|^2, and alpha
+  int smallest_;
 };
 
 class ShiftedKrylovSolver {
  public:
-  ShiftedKrylovSolver(const Operator& op, const SolverParams& params, std::vector<double> shifts)
-      : solver_(op, params), shifts_(std::move(shifts)), space_(op.domain) {}
+  ShiftedKrylovSolver(const Operator& op, const SolverParams& params, std::vector<double> shifts,
+                      SpectrumListener listener)
+      : solver_(op, params),
+        shifts_(std::move(shifts)),
+        space_(op.domain),
+        listener_(std::move(listener)) {}
 
   SolveResult solve(std::vector<AnyField>& x, const AnyField& b) {
     const Operation operation("solver", Operation::Counting::ByKernel);
@@ -91,23 +105,33 @@ class ShiftedKrylovSolver {
     sources[0] = b;
     for (int i = 1; i < count; ++i) sources[i] = sources[0];
 
-    const auto [iterations, start] = guess(solutions, sources[0]);
+    const auto [iterations, start, ritz] = guess(solutions, sources[0]);
     SolveResult worst;
     for (const SolveResult& result : solver_.solve(solutions, sources, start, shifts_))
       keepWorst(worst, result);
     worst.iterations += iterations;
+    if (listener_ && ritz.size() != 0) {
+      const double smallest = std::ranges::min(shifts_);
+      listener_(ritz.value(0) - smallest, ritz.value(ritz.size() - 1) - smallest);
+    }
     x.clear();
     for (int i = 0; i < count; ++i) x.emplace_back(copyField(solutions[i].node()));
     return worst;
   }
 
  private:
-  std::pair<int, Start> guess(AnyField& solutions, const AnyField& b) {
+  struct Guess {
+    int iterations = 0;
+    Start start = Start::Zero;
+    RitzValues ritz{};
+  };
+
+  Guess guess(AnyField& solutions, const AnyField& b) {
     OperatorForms& forms = solver_.forms;
     const SolverParams& params = forms.params();
     const double norm = std::sqrt(toDouble(norm2(b, space_.sites)));
     const double scale = unitScale(norm);
-    if (scale == 0) return {0, Start::Zero};
+    if (scale == 0) return {};
     const double smallest = std::ranges::min(shifts_);
     std::vector<double> extra = shifts_;
     for (double& shift : extra) shift -= smallest;
@@ -124,16 +148,19 @@ class ShiftedKrylovSolver {
     const bool exact = reliableDelta(params, error, forms.epsilon()) == 0;
     const double aim =
         std::max(params.tolerance / 2, exact ? leastResidual(forms.epsilon()) : 4 * error);
-    const int iterations = method.run(source, aim * scale * norm, params.maxIterations);
+    const int iterations =
+        method.run(source, scale * norm, aim * scale * norm, params.maxIterations);
     solutions = 1 / scale * inPrecisionOf(space_.type, method.solutions());
     forms.leave(solutions);
     return {iterations,
-            exact && iterations < params.maxIterations ? Start::Converged : Start::Guess};
+            exact && iterations < params.maxIterations ? Start::Converged : Start::Guess,
+            method.ritz};
   }
 
   KrylovSolver solver_;
   std::vector<double> shifts_;
   Space space_;
+  SpectrumListener listener_;
 };
 
 SolverParams checkedForShifts(SolverParams params, bool positive,
@@ -166,10 +193,16 @@ AnyShiftedSolver shiftedSolverOfTyped(const Untyped& op, bool positive, const So
 
 AnyShiftedSolver shiftedSolverOf(const Operator& p, const SolverParams& params,
                                  const std::vector<double>& shifts) {
+  return shiftedSolverOf(p, params, shifts, nullptr);
+}
+
+AnyShiftedSolver shiftedSolverOf(const Operator& p, const SolverParams& params,
+                                 const std::vector<double>& shifts, SpectrumListener listener) {
   using detail::ShiftedKrylovSolver;
-  return std::bind_front(&ShiftedKrylovSolver::solve,
-                         std::make_shared<ShiftedKrylovSolver>(
-                             p, detail::checkedForShifts(params, p.positive, shifts), shifts));
+  return std::bind_front(
+      &ShiftedKrylovSolver::solve,
+      std::make_shared<ShiftedKrylovSolver>(p, detail::checkedForShifts(params, p.positive, shifts),
+                                            shifts, std::move(listener)));
 }
 
 }  // namespace latjit

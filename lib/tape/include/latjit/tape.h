@@ -51,7 +51,8 @@ Fields fieldsOf(const Refs& nodes) {
 /// Records, from its construction to the first `gradient` or `force`, every statement that depends
 /// on a watched field. Such a statement runs only when its value is needed. Reducing one of these
 /// values or reading it on the host throws, since the number would have no derivative. One tape
-/// records at a time.
+/// records at a time. A tape that has recorded the same statements and host values as an earlier
+/// one, on any fields, replays that one's reverse pass instead of deriving it.
 class Tape {
  public:
   Tape();
@@ -74,6 +75,9 @@ class Tape {
 
   /// S += sum(density, sites)
   void add(const Expr<LatticeReal::Site>& density, const Subset& sites = Subset());
+
+  /// Multiplies all that is added or seeded from now on. It starts as 1.
+  void setWeight(double weight);
 
   /// Gives y this adjoint: S += Re <adjoint, y>, with the adjoint held fixed.
   template <class T>
@@ -98,6 +102,10 @@ class Tape {
 
   /// Whether some tape is recording, here and now.
   static bool recording();
+  /// How many reverse passes this process has derived.
+  static std::int64_t derivations();
+  /// The next tapes derive theirs anew.
+  static void forgetDerivations();
   /// No other tape of this process has it.
   std::uint64_t serialNumber() const { return serialNumber_; }
 
@@ -118,6 +126,9 @@ void untaped(const std::function<void()>& block);
 
 /// Fields that end with the block hold no memory afterwards: the reverse pass computes them again.
 void checkpoint(const std::function<void()>& block);
+/// The same only if they take more than 1/32 of the device's memory, or with those kept so far more
+/// than 1/4. The kernels and the results are the same either way.
+void checkpointIfLarge(const std::function<void()>& block);
 
 /// Returns y = function(x), a field, with a derivative that is written instead of derived.
 /// `pullBack(x, adjointOfY)` gets an `Expr` and returns the adjoint of x, as a field like x. Both

@@ -61,7 +61,8 @@ class QuarkLinks {
   std::optional<AnyExpr> boundaryTerm() const;
 
   const AnyGaugeField& fields() const { return *fields_; }
-  AnyGaugeField fieldsWithPhases() const { return withBoundary(*fields_, boundary_, scales_); }
+  /// With the factors and scales that do not cancel in a loop that does not wind round the lattice.
+  AnyGaugeField fieldsForLoops() const;
 
  private:
   AnyExpr link(int mu) const;

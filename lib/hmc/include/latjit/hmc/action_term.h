@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 
 namespace latjit {
 
@@ -52,9 +53,14 @@ class AnyActionTerm : public ActionTerm {
 struct Smearing : std::function<AnyGaugeField(const AnyGaugeField&)> {
   using function::function;
   Smearing() = default;
-  Smearing(function any) : function(std::move(any)) {}
+  Smearing(function any, std::string itsName = {})
+      : function(std::move(any)), name(std::move(itsName)) {}
   /// Picks among overloads, such as those of `fat7Links`.
   Smearing(AnyGaugeField (*named)(const AnyGaugeField&)) : function(named) {}
+
+  /// A promise that all smearings of this name, unless it is empty, are the same function. Where
+  /// their monomials kick at the same links, the integrator runs one of them for all.
+  std::string name{};
 };
 
 /// The terms draw their pseudofermions in this order. They share the smearing and its derivative.

@@ -79,13 +79,15 @@ struct ForceNorms {
 };
 
 struct IntegratorHooks {
-  /// Is given the size of each force that enters a kick. Measuring it takes time.
+  /// Is given the size of each force that enters a kick. Measuring it takes time, and monomials
+  /// then cannot share their smearing.
   std::function<void(const Monomial&, const ForceNorms&)> onForce{};
   /// Is called before each force. It may throw, to abandon the integration.
   std::function<void()> beforeForce{};
 };
 
-/// A monomial's force is evaluated once between two drifts, however many scales end there.
+/// A monomial's force is evaluated once between two drifts, however many scales end there. Those
+/// whose smearings have one name share it and its derivative.
 void integrate(AnyGaugeField& u, AnyGaugeField& p, const Integrator& integrator,
                const IntegratorHooks& hooks = {});
 
