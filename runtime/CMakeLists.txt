@@ -1,15 +1,16 @@
 latjit_inner_room(process EXPORTS cores.h settings.h shared_library.h turn.h)
 latjit_inner_room(compilers EXPORTS compile.h)
-latjit_inner_room(ranks EXPORTS communicator.h grid.h placement.h)
+latjit_inner_room(ranks EXPORTS communicator.h grid.h placement.h
+  REACHES_UP graph/waiting.h)  # statements run before a rank waits for another
 latjit_inner_room(devices EXPORTS device.h pages.h patient_device.h
   REACHES_UP profile/profile.h)
 latjit_inner_room(kernels EXPORTS background.h cache_sharing.h kernel.h
   # Variants are compiled ahead for every layout and tuning that a machine may want.
   REACHES_UP lattice/site_map.h machine.h profile/profile.h tuning/tuner.h tuning/tuning_space.h)
-latjit_inner_room(profile EXPORTS operations.h profile.h
-  REACHES_UP machine.h memory/pool.h)  # it reports on them
+latjit_inner_room(profile EXPORTS call_site.h operations.h profile.h
+  REACHES_UP graph/waiting.h machine.h memory/pool.h)  # it reports on them
 latjit_inner_room(lattice EXPORTS lattice.h site_map.h
-  REACHES_UP launch/executor.h machine.h)  # a lattice keeps its plans
+  REACHES_UP graph/waiting.h launch/executor.h machine.h)  # a lattice keeps its plans
 latjit_inner_room(memory EXPORTS field_memory.h host_mirror.h pool.h
   # A field is a node, and the host sees it only after its pending statements.
   REACHES_UP graph/observer.h graph/recorder.h graph/terms.h)

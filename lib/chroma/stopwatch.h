@@ -1,5 +1,7 @@
-// Wall time since construction.
+// Wall time since construction, between finished work.
 #pragma once
+
+#include <latjit/backend.h>
 
 #include <chrono>
 
@@ -7,12 +9,15 @@ namespace latjit::detail::chroma {
 
 class Stopwatch {
  public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  double seconds() const { return std::chrono::duration<double>(nowWhenIdle() - start_).count(); }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  static std::chrono::steady_clock::time_point nowWhenIdle() {
+    synchronize();
+    return std::chrono::steady_clock::now();
+  }
+
+  std::chrono::steady_clock::time_point start_ = nowWhenIdle();
 };
 
 }  // namespace latjit::detail::chroma

@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "codegen/rules/codec_rules.h"
 #include "runtime/graph/observer.h"
 #include "runtime/graph/packing.h"
 #include "runtime/graph/recorder.h"
+#include "runtime/graph/statement_block.h"
 #include "runtime/graph/terms.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/memory/host_mirror.h"
@@ -27,18 +29,6 @@ Parities paritiesToHold(const Selection& held) {
   throw Error("a field was asked to hold a general subset: it can hold all, rb[0] or rb[1]");
 }
 
-/// Of zeros, on the same sites and stored in the same way.
-Ref fieldLike(const FieldTerm& field) {
-  Ref like(new FieldTerm(field.type, field.held));
-  asField(like).lattice = field.lattice;
-  asField(like).codec = field.codec;
-  asField(like).stored = field.stored;
-  asField(like).codecIsCopied = true;
-  asField(like).blank = field.blank;
-  asField(like).madeInRecording = recording();
-  return like;
-}
-
 /// Its codec can then change without waiting for collected statements.
 bool isUnused(const FieldTerm& field) {
   return !field.buffer && field.block == 0 && field.mirror == nullptr && !inPendingBatch(field);
@@ -50,6 +40,12 @@ void adoptCodec(FieldTerm& field, Codec codec) {
   field.codec = codec;
   field.codecIsCopied = false;
   field.blank = codec.packing == Packing::EightReals;
+}
+
+/// Whether a copy that cannot be a renaming should join the collected statements, rather than wait
+/// for them and share memory. Encoding a value again would round it again.
+bool copiesByStatement(const FieldTerm& field) {
+  return recording() || (fusing() && !field.encoded());
 }
 
 Ref batchOf(SiteType type, std::vector<Ref> members) {
@@ -68,7 +64,8 @@ Ref copyBatch(const Ref& source) {
   // A new batch is copied on its way out of a function, which must not end a kernel or a recording.
   const bool unused = std::ranges::all_of(
       batch.members, [](const Ref& member) { return isUnused(asField(member)); });
-  if (!unused) flush();
+  const auto behind = [](const Ref& member) { return isBehind(asField(member)); };
+  if (!unused && std::ranges::any_of(batch.members, behind)) flush();
   std::vector<Ref> members;
   members.reserve(batch.members.size());
   for (const Ref& member : batch.members) members.push_back(snapshot(asField(member)));
@@ -81,7 +78,7 @@ Ref copyBatch(const Ref& source) {
 
 Ref newField(SiteType type, const Selection& held) {
   Ref field(new FieldTerm(type, paritiesToHold(held)));
-  asField(field).madeInRecording = recording();
+  asField(field).trace = traceSerial();
   return field;
 }
 
@@ -91,10 +88,22 @@ Ref newField(SiteType type, const Geometry& geometry, const Selection& held) {
   return field;
 }
 
+Ref fieldLike(const FieldTerm& field) {
+  Ref like(new FieldTerm(field.type, field.held));
+  asField(like).lattice = field.lattice;
+  asField(like).codec = field.codec;
+  asField(like).stored = field.stored;
+  asField(like).codecIsCopied = true;
+  asField(like).blank = field.blank;
+  asField(like).trace = traceSerial();
+  return like;
+}
+
 Ref snapshot(FieldTerm& field) {
   beforeReading(field);
   Ref copy = fieldLike(field);
   asField(copy).buffer = field.buffer;
+  asField(copy).contents = field.contents;
   return copy;
 }
 
@@ -105,14 +114,19 @@ Ref copyField(const Ref& field) {
   const Turn turn;
   if (isBatch(field)) return copyBatch(field);
   FieldTerm& source = asField(field);
-  if (!isPending(source)) return snapshot(source);
-  if (source.encoded() && !recording()) {
-    flush();  // encoding it again would round it again
-    return snapshot(source);
-  }
+  if (!isBehind(source)) return snapshot(source);
   Ref copy = fieldLike(source);
-  assign(copy, field, {});
-  return copy;
+  beforeReading(source);
+  if (copyByRenaming(copy, field)) {
+    asField(copy).contents = source.contents;
+    return copy;
+  }
+  if (copiesByStatement(source)) {
+    assign(copy, field, {});
+    return copy;
+  }
+  flush();
+  return snapshot(source);
 }
 
 void assignField(const Ref& target, const Ref& source) {
@@ -121,31 +135,53 @@ void assignField(const Ref& target, const Ref& source) {
   FieldTerm& to = asField(target);
   FieldTerm& from = asField(source);
   beforeReading(from);
-  beforeWriting(to);
   const bool alike = to.held == from.held && to.codec == from.codec;
-  const bool moves = to.lattice && from.lattice && to.lattice != from.lattice;
-  if (moves || (alike && to.encoded() && !recording())) flush();
-  if (!alike || isPending(to) || isPending(from)) return assign(target, source, {});
-  if (from.lattice) to.lattice = from.lattice;
-  to.buffer = from.buffer;
+  if (to.lattice && from.lattice && to.lattice != from.lattice) flush();  // it moves there
+  if (!alike) return assign(target, source, {});
+  const std::uint64_t contents = from.contents;
+  beforeWriting(to);
+  const bool waits = isPending(to) || isBehind(from);
+  if (waits && !to.lattice) to.lattice = from.lattice;
+  if (!waits || !copyByRenaming(target, source)) {
+    if (waits && copiesByStatement(to)) return assign(target, source, {});
+    if (waits) flush();
+    if (from.lattice) to.lattice = from.lattice;
+    to.buffer = from.buffer;
+  }
   to.blank = from.blank;
+  to.lost = false;
+  to.contents = contents;
 }
 
-bool hasOtherOwners(const Ref& field) { return field.get()->owners_ > 1; }
+bool hasOtherOwners(const Ref& field) {
+  return field.get()->owners() > (isHeldByWindow(*field.get()) ? 2 : 1);
+}
 
 void swapFields(const Ref& a, const Ref& b) {
   if (observer != nullptr && observer->swap(a, b)) return;
   const Turn turn;
-  flush();
-  beforeWriting(asField(a));
-  beforeWriting(asField(b));
-  std::swap(asField(a).lattice, asField(b).lattice);
-  std::swap(asField(a).held, asField(b).held);
-  std::swap(asField(a).codec, asField(b).codec);
-  std::swap(asField(a).stored, asField(b).stored);
-  std::swap(asField(a).codecIsCopied, asField(b).codecIsCopied);
-  std::swap(asField(a).blank, asField(b).blank);
-  std::swap(asField(a).buffer, asField(b).buffer);
+  FieldTerm& first = asField(a);
+  FieldTerm& second = asField(b);
+  takeInMirror(first);
+  takeInMirror(second);
+  if (recording() && !first.lattice) first.lattice = second.lattice;
+  if (recording() && !second.lattice) second.lattice = first.lattice;
+  const bool waits = isPending(first) || isPending(second);
+  if (!waits || !swapByRenaming(a, b)) {
+    if (waits) flush();
+    std::swap(first.lattice, second.lattice);
+    std::swap(first.held, second.held);
+    std::swap(first.codec, second.codec);
+    std::swap(first.stored, second.stored);
+    std::swap(first.buffer, second.buffer);
+  }
+  const std::pair contents{first.contents, second.contents};
+  beforeWriting(first);
+  beforeWriting(second);
+  std::tie(second.contents, first.contents) = contents;
+  std::swap(first.codecIsCopied, second.codecIsCopied);
+  std::swap(first.blank, second.blank);
+  std::swap(first.lost, second.lost);
 }
 
 Geometry geometryOf(const Ref& field) {

@@ -1,12 +1,14 @@
 #include "runtime/graph/leaves.h"
 
-#include "runtime/graph/terms.h"
+#include "runtime/graph/survey.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/memory/field_memory.h"
 
 namespace latjit::detail {
 
 const char* hostWordsOf(const Term& value) { return static_cast<const ValueTerm&>(value).data(); }
+
+bool isFormal(const Term& value) { return static_cast<const ValueTerm&>(value).formal; }
 
 std::optional<Geometry> placeOf(const Term& leaf) {
   const std::shared_ptr<Lattice>& lattice = static_cast<const PlacedTerm&>(leaf).lattice;
@@ -26,13 +28,16 @@ void requireReadable(const Ref& field, Parities parities) {
 }
 
 void requireReadable(const Ref& formula, const Selection& sites, const Geometry& geometry) {
-  const Lattice& lattice = *geometry.lattice();
-  if (!lattice.map.order().evenOdd) requireHeldOperands(formula, sites, lattice);
+  if (geometry.lattice()->map.order().evenOdd) return;
+  Survey survey;
+  survey.start();
+  const int root = survey.add(formula.get());
+  survey.lattice = &geometry.lattice();
+  survey.requireHeldOperands({root}, paritiesOf(sites));
 }
 
 void trustParities(const Ref& field) { asField(field).checksParity = false; }
 
-Contents::Contents(const Ref& field)
-    : memory_(reinterpret_cast<std::uintptr_t>(asField(field).buffer.get())) {}
+Contents::Contents(const Ref& field) : serial_(asField(field).contents) {}
 
 }  // namespace latjit::detail

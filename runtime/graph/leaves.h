@@ -14,6 +14,9 @@ namespace latjit::detail {
 /// The words of a host value, as kernels read them.
 const char* hostWordsOf(const Term& value);
 
+/// Whether it is a parameter of a traced function, whose words mean nothing yet.
+bool isFormal(const Term& value);
+
 /// The geometry of a field or coordinate. A field has none until it is first used.
 std::optional<Geometry> placeOf(const Term& leaf);
 void setPlace(const Ref& field, const Geometry& geometry);
@@ -31,19 +34,19 @@ void requireReadable(const Ref& formula, const Selection& sites, const Geometry&
 /// Exempts a field from that check: it is read under a mask, or was checked under another name.
 void trustParities(const Ref& field);
 
-/// Names the values that a field has now. A copy has equal contents until either is written. It
-/// means nothing once no field has these values.
+/// Names the values that a field has after the statements so far, whether or not they have run. A
+/// copy that shares memory has equal contents until either is written.
 class Contents {
  public:
   explicit Contents(const Ref& field);
 
   /// Whether the field was never written, and so is zero. All such contents are equal.
-  bool unwritten() const { return memory_ == 0; }
+  bool unwritten() const { return serial_ == 0; }
   bool operator==(const Contents&) const = default;
   std::strong_ordering operator<=>(const Contents&) const = default;
 
  private:
-  std::uintptr_t memory_;
+  std::uint64_t serial_;
 };
 
 }  // namespace latjit::detail

@@ -32,6 +32,9 @@ void separateMovedFields();
 /// recording.
 void flush();
 
+/// Ends the program that is being collected. In a recording, the next one begins.
+void cutWindow();
+
 /// Whether a `fuse` block is open.
 bool fusing();
 

@@ -1,41 +1,56 @@
 #include "runtime/graph/recorder.h"
 
+#include <fmt/format.h>
+#include <latjit/backend.h>
 #include <latjit/detail/device_graph.h>
 #include <latjit/detail/field_name.h>
 #include <latjit/error.h>
+#include <latjit/ranks.h>
+#include <unistd.h>
 
 #include <algorithm>
 
-#include "codegen/rules/codec_rules.h"
-#include "runtime/graph/observer.h"
+#include "codegen/lowering/arguments.h"
 #include "runtime/graph/packing.h"
+#include "runtime/graph/ranks_in_step.h"
 #include "runtime/graph/relations.h"
 #include "runtime/graph/selections.h"
-#include "runtime/graph/survey.h"
+#include "runtime/graph/statement_block.h"
+#include "runtime/graph/traced_blocks.h"
+#include "runtime/graph/waiting.h"
+#include "runtime/graph/window_length.h"
+#include "runtime/kernels/background.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/launch/executor.h"
 #include "runtime/memory/field_memory.h"
 #include "runtime/memory/host_mirror.h"
 #include "runtime/process/settings.h"
 #include "runtime/process/turn.h"
+#include "runtime/profile/call_site.h"
+#include "runtime/profile/profile.h"
+#include "runtime/ranks/communicator.h"
 
 namespace latjit::detail {
 namespace {
 
-const FieldTerm& firstMember(const Term& field) {
-  if (field.batched) return asField(static_cast<const BatchTerm&>(field).members[0]);
-  return static_cast<const FieldTerm&>(field);
+/// Whether anything but the window knows the field or batch.
+bool outlivesWindow(const Ref& field) {
+  const auto isKnown = [](const Ref& term) { return term.get()->owners() > 1; };
+  return isKnown(field) || (isBatch(field) && std::ranges::any_of(membersOf(field), isKnown));
 }
 
-/// Whether only the block still knows the field or batch.
-bool diesWithBlock(const Ref& field) {
-  const auto alone = [](const Ref& term) { return !hasOtherOwners(term); };
-  return alone(field) && (!isBatch(field) || std::ranges::all_of(membersOf(field), alone));
-}
-
-bool meet(const std::vector<std::uint64_t>& a, const std::vector<std::uint64_t>& b) {
-  return std::ranges::find_first_of(a, b) != a.end();
-}
+/// The main thread's own objects are destroyed before any static one, and before MPI is left.
+struct FinishAtExit {
+  FinishAtExit() = default;
+  FinishAtExit(const FinishAtExit&) = delete;
+  ~FinishAtExit() try {
+    if (::gettid() != ::getpid()) return;
+    beginUndeferred();
+    awaitBackground();
+  } catch (const Error& error) {
+    Ranks::fail(fmt::format("latjit: error: {}", error.what()));
+  }
+};
 
 /// What is asked of the recorder. `result` is the target field, or a ReductionTerm.
 struct Order {
@@ -68,199 +83,192 @@ class Recorder {
 
   /// Drops the collected statements instead of running them.
   std::pair<Program, Geometry> take() {
-    std::pair taken{block_.program, Geometry(lattice_)};
+    std::pair taken{block.bound.program, Geometry(block.lattice)};
     reset();
     return taken;
   }
 
-  void flushUnlessFusing() {
-    if (fusionDepth == 0) flush();
+  /// Whether the statements that come now wait for a need of the host.
+  bool defers() const {
+    static const bool enabled = mayDefer();
+    return enabled && fusionDepth == 0 && undeferredDepth == 0 && trace == nullptr && !rehearses;
+  }
+
+  /// Comes after each statement.
+  void runUnlessWaiting() {
+    if (fusionDepth != 0 || trace != nullptr) return;
+    if (!defers() || urgent_) return flush();
+    thread_local const FinishAtExit finishAtExit;
+    block.bound.waited = true;
+  }
+
+  void finishWaiting() {
+    if (deferred_ && !running_) flush();
   }
 
   void flush() {
-    while (lattice_) endBlock();
+    while (!block.empty()) endBlock();
   }
 
   void reset() {
     for (const auto& [table, total] : awaited_) asField(table).awaited = false;
     awaited_.clear();
-    block_.clear();
-    lattice_.reset();
-    batches_.clear();
-    batchesOfMembers_.clear();
-    ++blockNumber_;
-  }
-
-  bool isPending(const FieldTerm& field) const {
-    return recorded != nullptr || field.block == blockNumber_ || inPendingBatch(field);
+    block.clear();
+    length_.clear();
+    deferred_ = urgent_ = running_ = false;
   }
 
   bool inPendingBatch(const FieldTerm& field) const {
-    const auto holds = [&](const RecordedBlock& block) {
-      return std::ranges::any_of(block.bound.fields, [&](const Ref& operand) {
-        return isBatch(operand) && asBatch(operand).serial == field.batch;
-      });
-    };
-    return std::ranges::count(batches_, field.batch) != 0 ||
-           (recorded != nullptr && std::ranges::any_of(*recorded, holds));
+    const auto uses = [&](const StatementBlock& one) { return one.usesBatch(field.batch); };
+    return field.batch != 0 &&
+           (uses(block) || (trace != nullptr && std::ranges::any_of(trace->blocks, uses)));
   }
 
+  bool mayRename(const FieldTerm& a, const FieldTerm& b) const {
+    const auto isPlain = [](const FieldTerm& field) {
+      return field.batch == 0 && field.entries == 0;
+    };
+    return isPlain(a) && isPlain(b) && a.lattice && a.lattice == b.lattice && a.held == b.held &&
+           a.codec == b.codec &&
+           (trace == nullptr || trace->memory != TracedFunction::Memory::Kept);
+  }
+
+  StatementBlock block;
   int fusionDepth = 0;
-  std::vector<RecordedBlock>* recorded = nullptr;  // takes the blocks, instead of the executor
+  int undeferredDepth = 0;
+  TracedBlocks* trace = nullptr;  // takes the blocks, instead of the executor
   bool rehearses = false;
 
  private:
   void admit(const Order& order) {
-    Statement statement = survey(order);
-    if (!canJoin()) {
-      const bool surveyIsLost = !awaited_.empty();
+    Statement statement = survey(order, survey_);
+    const bool waits = defers();
+    const bool bounded = waits || (trace != nullptr && fusionDepth == 0 &&
+                                   trace->memory == TracedFunction::Memory::Returned);
+    const bool tooLarge = waits && (exceedsPool(order) || exceedsArguments());
+    if (tooLarge || (bounded && length_.endsHere(block)) || !block.canJoin(survey_)) {
       endBlock();
-      if (surveyIsLost) statement = survey(order);
-      if (!canJoin()) endBlock();
+      survey_.awaitsSums = false;
+      if (tooLarge || !block.canJoin(survey_)) flush();
     }
-    if (!lattice_) lattice_ = *survey_.lattice;
-    batches_.insert(batches_.end(), survey_.batches.begin(), survey_.batches.end());
-    batchesOfMembers_.insert(batchesOfMembers_.end(), survey_.batchesOfMembers.begin(),
-                             survey_.batchesOfMembers.end());
-    if (statement.batched) {
-      block_.batchSize = survey_.batchSize;
-      block_.active = survey_.active;
-    }
-    append(statement, order.result);
+    urgent_ |= tooLarge || (waits && programUsesMpi() && isCollective(order));
+    append(statement, survey_, order.result);
   }
 
-  Statement survey(const Order& order) {
-    Statement statement{.action = order.action};
-    survey_.start();
-    statement.root = survey_.add(order.value.get());
-    if (order.groups != nullptr) statement.groups = survey_.add(order.groups);
-    if (order.action == Action::Assign) survey_.note(*order.result.get());
-    const Selection& sites = order.sites;
-    if (sites.colours.get() != nullptr) survey_.note(*sites.colours.get());
-    survey_.finish();
-    if (order.value.get()->relates) survey_.checkDirections();
+  void append(const Statement& statement, const Survey& survey, const Ref& result) {
+    block.append(statement, survey, result);
+    if (!defers()) return;
+    deferred_ = true;
+    if (profiling())
+      block.bound.callSites.resize(block.bound.program.statements.size(), &callSite());
+  }
 
-    const Geometry geometry(*survey_.lattice);
-    if (survey_.hasHalves && !geometry.lattice()->map.order().evenOdd) {
-      const Selection visited = order.eachSubset ? Selection() : sites;
-      requireHeldOperands(order.value, visited, *geometry.lattice());
-      if (order.groups != nullptr)
-        requireHeldOperands(Ref(order.groups), visited, *geometry.lattice());
+  // A statement that may be refused for its size runs at once, so that it is the one to throw.
+  bool exceedsArguments() const {
+    int bytes = 0;
+    for (const Term* term : survey_.terms) {
+      if (term->op == Op::Scalar) bytes += term->type.bytes() * (term->batched ? kMaxMembers : 1);
+    }
+    return bytes > kMaxArgumentBytes * 3 / 4;
+  }
+
+  bool exceedsPool(const Order& order) const {
+    const std::size_t capacity = (*survey_.lattice)->pool().capacity();
+    if (capacity == SIZE_MAX) return false;
+    std::size_t bytes = 0;
+    for (Term* term : survey_.terms) {
+      if (term->op == Op::Field && term != order.result.get())
+        bytes += storedBytes(firstMember(*term));
+    }
+    if (order.action == Action::Assign) bytes += storedBytes(memberOf(order.result, 0));
+    return bytes > capacity;
+  }
+
+  /// It cannot wait in a program that may next block in its own call of MPI.
+  bool isCollective(const Order& order) const {
+    const auto shifts = [](const Term* term) { return term->op == Op::Shift; };
+    return order.action != Action::Assign || std::ranges::any_of(survey_.terms, shifts);
+  }
+
+  static Statement survey(const Order& order, Survey& survey) {
+    Statement statement{.action = order.action};
+    const Selection& sites = order.sites;
+    survey.start();
+    statement.root = survey.add(order.value.get());
+    if (order.groups != nullptr) statement.groups = survey.add(order.groups);
+    if (order.action == Action::Assign) survey.noteTarget(*order.result.get());
+    if (sites.colours.get() != nullptr) survey.note(*sites.colours.get());
+    survey.finish();
+    if (order.value.get()->relates) survey.checkDirections();
+
+    const Geometry geometry(*survey.lattice);
+    if (survey.hasHalves) {
+      const Parities visited = order.eachSubset ? kBothParities : paritiesOf(sites);
+      survey.requireHeldOperands({statement.root, statement.groups}, visited);
       if (order.action == Action::Assign)
-        requireHeld(memberOf(order.result, 0), paritiesOf(visited), "written");
+        requireHeld(memberOf(order.result, 0), visited, "written");
     }
     statement.sites = order.eachSubset ? Sites::All : sitesOf(sites, *geometry.lattice());
-    statement.batched = survey_.batchSize != 0;
+    statement.batched = survey.batchSize != 0;
     if (order.eachSubset) {
-      statement.groups = survey_.add(coloursOf(sites, geometry).get());
+      statement.groups = survey.add(coloursOf(sites, geometry).get());
     } else if (statement.sites == Sites::Masked || sites.partition == Partition::Custom) {
-      statement.guard = survey_.add(guardOf(sites, geometry).get());
+      statement.guard = survey.add(guardOf(sites, geometry).get());
     }
     return statement;
   }
 
   /// Hands the block on. The totals of its sums into tables start the next.
   void endBlock() {
-    if (!lattice_) return;
+    if (block.empty()) return;
     const auto awaited = awaited_;
     {
       // Whether it runs or throws, the block is gone.
       const std::unique_ptr<Recorder, void (*)(Recorder*)> done(this,
                                                                 [](Recorder* r) { r->reset(); });
-      for (Statement& statement : block_.program.statements) {
-        statement.transient =
-            statement.action == Action::Assign && diesWithBlock(block_.fields[statement.target]);
-      }
-      if (rehearses) {
-        lattice_->executor().declare(block_);
-      } else if (recorded != nullptr) {
-        recorded->push_back({lattice_, block_});
-        recorded->back().bound.recorded = true;
+      if (trace != nullptr) {
+        trace->blocks.push_back(std::move(block));
       } else {
-        lattice_->executor().run(block_);
+        run();
       }
     }
-    for (const auto& [table, total] : awaited) record({Action::Assign, table, total, {}});
+    for (const auto& [table, total] : awaited) {
+      Survey own;  // another statement may be half surveyed
+      const Statement statement = survey({Action::Assign, table, total, {}}, own);
+      if (!block.canJoin(own)) endBlock();
+      append(statement, own, table);
+    }
   }
 
-  /// Slots tell fields apart, so a batch and its members as plain fields cannot share a block.
-  bool canJoin() const {
-    if (!lattice_) return true;
-    if (lattice_ != *survey_.lattice || survey_.awaitsSums ||
-        meet(batches_, survey_.batchesOfMembers) || meet(batchesOfMembers_, survey_.batches)) {
-      return false;
+  void run() try {
+    running_ = true;
+    block.markLive(outlivesWindow);
+    block.settle();
+    if (block.lattice && rehearses) {
+      block.lattice->executor().declare(block.bound);
+    } else if (block.lattice && deferred_ && block.lattice->distributed()) {
+      runInStep(*block.lattice, block.bound);
+    } else if (block.lattice) {
+      block.lattice->executor().run(block.bound);
     }
-    return survey_.batchSize == 0 || block_.batchSize == 0 ||
-           (block_.batchSize == survey_.batchSize && block_.active == survey_.active);
-  }
-
-  int slotOf(Term& term, std::vector<Ref>& slots) const {
-    if (term.block != blockNumber_) {
-      term.block = blockNumber_;
-      term.slot = static_cast<int>(slots.size());
-      slots.emplace_back(&term);
+    block.handOver();
+  } catch (...) {
+    // The program has gone on from these statements, and may go on from this error.
+    if (!block.bound.waited) throw;
+    const auto lose = [](FieldTerm& field) { field.lost = true; };
+    for (const StatementBlock::Name& name : block.names()) {
+      if (name.changed) forEachMember(name.field, lose);
     }
-    return term.slot;
-  }
-
-  void append(Statement statement, const Ref& result) {
-    std::vector<Node>& nodes = block_.program.nodes;
-    const auto add = [&](const Node& node) {
-      nodes.push_back(node);
-      return static_cast<int>(nodes.size()) - 1;
-    };
-    const auto addCodec = [&](Op op, SiteType type, Codec codec, int operand) {
-      return add({op, type, nodes[operand].batched, codecCode(codec), {operand, kAbsent, kAbsent}});
-    };
-    // From here on a term's index is that of its node.
-    for (Term* term : survey_.terms) {
-      Node node{term->op, term->type, term->batched, term->imm};
-      for (int k = 0; k < 3 && term->in[k] != nullptr; ++k) node.in[k] = term->in[k]->index;
-      if (term->op == Op::Shift) node.imm = shiftCodeOn(*lattice_, term->imm);
-      if (term->op == Op::Scalar) node.imm = slotOf(*term, block_.scalars);
-      if (term->op == Op::Lookup || term->op == Op::Total) {
-        node.imm = slotOf(*static_cast<TableTerm*>(term)->table.get(), block_.fields);
-      }
-      const FieldTerm* const field = term->op == Op::Field ? &firstMember(*term) : nullptr;
-      if (field != nullptr) node.imm = fieldSlot(*term, result);
-      if (field != nullptr) node.type = field->stored;
-      term->index = add(node);
-      if (node.type != term->type)
-        term->index = addCodec(Op::Decode, term->type, field->codec, term->index);
-    }
-    for (int* id : {&statement.root, &statement.guard, &statement.groups}) {
-      if (*id != kAbsent) *id = survey_.terms[*id]->index;
-    }
-    const bool assigns = statement.action == Action::Assign;
-    if (assigns && memberOf(result, 0).encoded()) {
-      const FieldTerm& target = memberOf(result, 0);
-      statement.root = addCodec(Op::Encode, target.stored, target.codec, statement.root);
-    }
-    statement.target = slotOf(*result.get(), assigns ? block_.fields : block_.reductions);
-    block_.program.statements.push_back(statement);
-  }
-
-  /// In `batch = batch[0] * x`, the operand is the member as it was before the statement.
-  int fieldSlot(Term& term, const Ref& result) {
-    const bool toBatch = result.get()->op == Op::Field && isBatch(result);
-    if (term.batched || !toBatch || static_cast<FieldTerm&>(term).batch != asBatch(result).serial) {
-      return slotOf(term, block_.fields);
-    }
-    if (recorded != nullptr) {
-      throw Error(
-          "a recording assigns to a batch from one of its own members: copy the member to a field "
-          "first");
-    }
-    return slotOf(*snapshot(static_cast<FieldTerm&>(term)).get(), block_.fields);
+    for (const auto& [table, total] : awaited_) lose(asField(table));
+    throw;
   }
 
   Survey survey_;
-  BoundProgram block_;
-  std::shared_ptr<Lattice> lattice_;  // null if the block is empty
-  std::vector<std::uint64_t> batches_;
-  std::vector<std::uint64_t> batchesOfMembers_;
+  WindowLength length_;
   std::vector<std::pair<Ref, Ref>> awaited_;  // tables, and their totals
-  std::uint64_t blockNumber_ = 1;
+  bool deferred_ = false;                     // other ranks' windows may differ from this one
+  bool urgent_ = false;                       // the last statement must not wait
+  bool running_ = false;
 };
 
 Recorder& recorder() {
@@ -283,34 +291,82 @@ void flush() {
   recorder().flush();
 }
 
-bool isPending(const FieldTerm& field) { return recorder().isPending(field); }
+void cutWindow() {
+  const Turn turn;
+  recorder().flush();
+}
+
+void finishWaiting() {
+  const Turn turn(Waiting{});
+  recorder().finishWaiting();
+}
+
+void dropWaiting() {
+  const Turn turn(Waiting{});
+  if (!recording() && !fusing()) recorder().reset();
+}
+
+void beginUndeferred() {
+  const Turn turn(Waiting{});
+  recorder().finishWaiting();
+  ++recorder().undeferredDepth;
+}
+
+void endUndeferred() noexcept {
+  const Turn turn(Waiting{});
+  --recorder().undeferredDepth;
+}
+
+Undeferred::Undeferred() { beginUndeferred(); }
+Undeferred::~Undeferred() { endUndeferred(); }
+
+bool isPending(const FieldTerm& field) {
+  return recording() || recorder().block.knows(field) || inPendingBatch(field);
+}
+
+bool isBehind(const FieldTerm& field) {
+  return recording() || recorder().block.changes(field) || inPendingBatch(field);
+}
+
 bool inPendingBatch(const FieldTerm& field) { return recorder().inPendingBatch(field); }
-bool recording() { return recorder().recorded != nullptr; }
+bool isHeldByWindow(const Term& field) { return !recording() && recorder().block.knows(field); }
+bool recording() { return recorder().trace != nullptr; }
+std::uint64_t traceSerial() { return recording() ? recorder().trace->serial : 0; }
 bool rehearsing() { return recorder().rehearses; }
 
-std::vector<RecordedBlock> collectBlocks(const std::function<void()>& statements) {
+bool copyByRenaming(const Ref& target, const Ref& source) {
+  if (!recorder().mayRename(asField(target), asField(source))) return false;
+  recorder().block.copy(target, source);
+  return true;
+}
+
+bool swapByRenaming(const Ref& a, const Ref& b) {
+  if (!recorder().mayRename(asField(a), asField(b))) return false;
+  recorder().block.swap(a, b);
+  return true;
+}
+
+void collect(TracedBlocks& trace, const std::function<void()>& statements) {
   if (observer != nullptr) throw Error("a recording was made on a tape: make it before or after");
   const Reservation reservation;
   separateMovedFields();
   flush();
-  std::vector<RecordedBlock> blocks;
-  const std::unique_ptr<Recorder, void (*)(Recorder*)> collecting(&recorder(), [](Recorder* r) {
+  const int fusionDepth = std::exchange(recorder().fusionDepth, 0);
+  const auto leave = [fusionDepth](Recorder* r) {
     r->reset();
-    r->recorded = nullptr;
-    --r->fusionDepth;
-  });
-  collecting->recorded = &blocks;
-  ++collecting->fusionDepth;
+    r->trace = nullptr;
+    r->fusionDepth = fusionDepth;
+  };
+  const std::unique_ptr<Recorder, decltype(leave)> collecting(&recorder(), leave);
+  collecting->trace = &trace;
   statements();
   separateMovedFields();
-  const Turn turn;
-  collecting->flush();
-  return blocks;
+  cutWindow();
 }
 
 void rehearse(const std::function<void()>& block) {
   const Reservation reservation;
-  if (!mayCompile() || rehearsing()) return;
+  if (!mayCompile() || rehearsing()) return finishWaiting();
   separateMovedFields();
   flush();
   const std::unique_ptr<Recorder, void (*)(Recorder*)> rehearsal(&recorder(), [](Recorder* r) {
@@ -319,8 +375,7 @@ void rehearse(const std::function<void()>& block) {
   });
   rehearsal->rehearses = true;
   block();
-  const Turn turn;
-  rehearsal->flush();
+  cutWindow();
 }
 
 void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const Selection& sites,
@@ -329,7 +384,8 @@ void recordSum(const Ref& reduction, const Ref& value, const Ref& index, const S
   const Turn turn;
   recorder().record({Action::Sum, reduction, value, sites, false, index.get()});
   recorder().assignAfterBlock(table, total);
-  recorder().flushUnlessFusing();
+  noteWriting(asField(table));
+  recorder().runUnlessWaiting();
 }
 
 void separateMovedFields() {
@@ -341,6 +397,7 @@ bool fusing() { return recorder().fusionDepth > 0; }
 
 void beginFusion() {
   const Turn turn;
+  recorder().finishWaiting();
   reserveTurns();
   ++recorder().fusionDepth;
 }
@@ -348,8 +405,7 @@ void beginFusion() {
 void endFusion() {
   const Turn turn(Waiting{});
   releaseTurns();
-  --recorder().fusionDepth;
-  recorder().flushUnlessFusing();
+  if (--recorder().fusionDepth == 0 && !recording()) recorder().flush();
 }
 
 std::pair<Program, Geometry> rehearseAssignment(const Ref& value) {
@@ -370,13 +426,11 @@ void assign(const Ref& target, const Ref& value, const Selection& sites) {
   const Selection& written = whole ? heldSites(target) : sites;
   if (memberOf(target, 0).codec.packing != Packing::Full)
     admitToPacking(target, value, written, whole);
+  if (!whole || isBatch(target)) forEachMember(target, requireValues);
   recorder().record({Action::Assign, target, value, written});
-  if (isBatch(target)) {
-    for (const Ref& member : membersOf(target)) beforeWriting(asField(member));
-  } else {
-    beforeWriting(asField(target));
-  }
-  recorder().flushUnlessFusing();
+  forEachMember(target, beforeWriting);
+  if (!isBatch(target)) asField(target).lost = false;
+  recorder().runUnlessWaiting();
 }
 
 Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batched) {
@@ -395,7 +449,7 @@ Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batche
   term->groups = grouped ? sites.count : 1;
   if (recording()) flush();  // which refuses
   recorder().record({term->action, reduction, value, sites, grouped});
-  recorder().flushUnlessFusing();
+  recorder().runUnlessWaiting();
   return reduction;
 }
 

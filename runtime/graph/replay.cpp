@@ -1,12 +1,16 @@
-// Replays recorded blocks. The plain way hands each to its executor, and serves under any pool,
+// Calls traced functions. The plain way hands each to its executor, and serves under any pool,
 // tuner or grid of ranks. Once a pass has only launched kernels, its launches are bundled, which on
 // a GPU is a CUDA graph. The bundle serves for as long as every operand stays where it was.
 #include <latjit/detail/device_graph.h>
 #include <latjit/detail/field_name.h>
 #include <latjit/error.h>
 
+#include <algorithm>
+
 #include "runtime/graph/packing.h"
+#include "runtime/graph/parameters.h"
 #include "runtime/graph/recorder.h"
+#include "runtime/graph/traced_blocks.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/launch/executor.h"
 #include "runtime/memory/host_mirror.h"
@@ -15,18 +19,37 @@
 
 namespace latjit::detail {
 
-class RecordedBlocks {
+class Replay {
  public:
-  explicit RecordedBlocks(std::vector<RecordedBlock> blocks)
-      : blocks_(std::move(blocks)), fitTests_(takeRecordedFitTests()) {
+  Replay(const Refs& fields, const Refs& scalars, const TracedFunction::Body& body,
+         TracedFunction::Memory memory)
+      : parameters_(fields, scalars), trace_{memory, newVisit()} {
+    if (!recording()) takeRecordedFitTests();  // those of a body that threw
+    collect(trace_, [&] { body(parameters_.fields(), parameters_.scalars()); });
+    fitTests_ = takeRecordedFitTests();
+    trace_.settle();
     findOperands();
+    for (const Operand& operand : operands_) {
+      if (operand.written) noteWriting(*operand.field);  // it has not had what it was told
+      parameters_.noteUse(*operand.field, operand.written);
+    }
   }
 
-  void replay() {
-    const Turn turn;
+  const FormalParameters& parameters() const { return parameters_; }
+
+  void declare() {
+    for (const StatementBlock& block : trace_.blocks) {
+      if (block.lattice) block.lattice->executor().declare(block.bound);
+    }
+  }
+
+  void call(const Refs& fields, const Refs& scalars) {
+    if (observer != nullptr) {
+      for (const Ref& field : fields) observer->hostUses(field);
+    }
     FieldName::separateAll();
     flush();
-    if (blocks_.empty() || rehearsing()) return;
+    if (rehearsing()) return declare();
     for (const Operand& operand : operands_) {
       FieldTerm& field = *operand.field;
       if (field.codec != operand.codec || field.held != operand.held ||
@@ -35,14 +58,18 @@ class RecordedBlocks {
             "a field has changed its codec, sites or geometry since a recording used it: record "
             "the statements again");
       }
+      requireValues(field);
       operand.written ? beforeWriting(field) : beforeReading(field);
     }
-    bundleHolds() ? runBundle() : runPlainly();
+    const FormalParameters::Call call(parameters_, fields, scalars);
+    if (!call.repeats()) bundle_ = nullptr;
+    bundleHolds() ? runBundle() : runPlainly(call.repeats());
     for (const RecordedFitTest& test : fitTests_) test.require();
   }
 
  private:
   struct Operand {
+    Ref owner;  // a temporary may leave its block with the plan
     FieldTerm* field;
     bool written;
     Codec codec;
@@ -55,26 +82,29 @@ class RecordedBlocks {
     return field.buffer ? field.buffer->address() : nullptr;
   }
 
-  Pool& pool() const { return blocks_[0].lattice->pool(); }
+  /// Of a trace that keeps its memory, each of whose blocks has statements.
+  Lattice& firstLattice() const { return *trace_.blocks[0].lattice; }
+  Pool& pool() const { return firstLattice().pool(); }
 
   /// The planner's temporaries come last in a block, once it has run.
   void findOperands() {
     std::map<FieldTerm*, bool> written;
-    for (const auto& [lattice, bound] : blocks_) {
-      const Signature signature(bound.program);
-      for (std::size_t slot = 0; slot < bound.fields.size(); ++slot) {
-        for (const int member : bound.membersFor(isBatch(bound.fields[slot]))) {
-          written[&memberOf(bound.fields[slot], member)] |=
-              slot >= signature.fields.size() || signature.fields[slot].written;
-        }
-      }
+    for (const StatementBlock& block : trace_.blocks) {
+      const BoundProgram& bound = block.bound;
+      const auto note = [&](const Ref& field, bool isWritten) {
+        for (const int member : bound.membersFor(isBatch(field)))
+          written[&memberOf(field, member)] |= isWritten;
+      };
+      for (const StatementBlock::Name& name : block.names()) note(name.field, name.changed);
+      for (const Ref& temporary : std::span(bound.fields).subspan(bound.dead.size()))
+        note(temporary, true);
       for (const Ref& sum : bound.reductions)
         written[&asField(static_cast<ReductionTerm*>(sum.get())->accumulators)] = true;
     }
     operands_.clear();
     for (const auto& [field, isWritten] : written) {
-      operands_.push_back(
-          {field, isWritten, field->codec, field->held, field->lattice.get(), addressOf(*field)});
+      operands_.push_back({Ref(field), field, isWritten, field->codec, field->held,
+                           field->lattice.get(), addressOf(*field)});
     }
   }
 
@@ -103,38 +133,46 @@ class RecordedBlocks {
       launch.launcher->countRepeat(launch.members);
   }
 
+  bool keeps() const { return trace_.memory == TracedFunction::Memory::Kept; }
+
   /// A field that the statements made is new, and so zero, each time.
   void forgetLastPass() {
     for (const Operand& operand : operands_) {
-      if (operand.field->madeInRecording && operand.field->startedAsZero)
-        operand.field->buffer.reset();
+      FieldTerm& field = *operand.field;
+      if (field.trace == trace_.serial && (field.startedAsZero || !keeps())) field.buffer.reset();
     }
     if (!interrupted_) return;
-    for (const RecordedBlock& block : blocks_) {
+    for (const StatementBlock& block : trace_.blocks) {
       for (const Ref& sum : block.bound.reductions)
         asField(static_cast<ReductionTerm*>(sum.get())->accumulators).buffer.reset();
     }
   }
 
-  void runPlainly() {
+  void runPlainly(bool mayBundle) {
+    if (trace_.blocks.empty()) return;
     bundle_ = nullptr;
     log_ = {};
+    log_.complete = mayBundle && keeps();
     forgetLastPass();
-    const std::uint64_t arrivals = pool().arrivals();
+    const std::uint64_t arrivals = log_.complete ? pool().arrivals() : 0;
     interrupted_ = true;
-    for (auto& [lattice, bound] : blocks_) {
-      log_.complete &= !lattice->distributed() && &lattice->pool() == &pool();
-      lattice->executor().run(bound, log_.complete ? &log_ : nullptr);
+    for (StatementBlock& block : trace_.blocks) {
+      if (Lattice* const lattice = block.lattice.get()) {
+        log_.complete = log_.complete && !lattice->distributed() && &lattice->pool() == &pool();
+        lattice->executor().run(block.bound, log_.complete ? &log_ : nullptr);
+      }
+      block.handOver();
     }
     interrupted_ = false;
     if (!log_.complete || pool().arrivals() != arrivals || profiling()) return;
     findOperands();
-    bundle_ = blocks_[0].lattice->device().bundle([this] {
+    bundle_ = firstLattice().device().bundle([this] {
       for (const KernelStart& start : log_.starts) start.issue();
     });
   }
 
-  std::vector<RecordedBlock> blocks_;
+  FormalParameters parameters_;
+  TracedBlocks trace_;
   std::vector<RecordedFitTest> fitTests_;
   std::vector<Operand> operands_;
   LaunchLog log_;
@@ -142,12 +180,24 @@ class RecordedBlocks {
   bool interrupted_ = false;
 };
 
-std::shared_ptr<RecordedBlocks> record(const std::function<void()>& block) {
+TracedFunction::TracedFunction(const Refs& fields, const Refs& scalars, const Body& body,
+                               Memory memory) {
   const Reservation reservation;
-  if (!recording()) takeRecordedFitTests();  // those of a block that threw
-  return std::make_shared<RecordedBlocks>(collectBlocks(block));
+  replay_ = std::make_shared<Replay>(fields, scalars, body, memory);
 }
 
-void replay(RecordedBlocks& blocks) { blocks.replay(); }
+bool TracedFunction::accepts(const Refs& fields) const {
+  return replay_->parameters().accept(fields);
+}
+
+void TracedFunction::operator()(const Refs& fields, const Refs& scalars) const {
+  const Turn turn;
+  replay_->call(fields, scalars);
+}
+
+void TracedFunction::declare() const {
+  const Turn turn;
+  replay_->declare();
+}
 
 }  // namespace latjit::detail

@@ -36,11 +36,23 @@ Home homeOfLeaf(const Term& term) {
   return home;
 }
 
+/// Where sites are not ordered by parity, a fold on one has a guard in place of its imm.
+Parities paritiesRelated(const Term& term) {
+  const Term& operand = *term.in[0];
+  if (term.op != Op::Fold || operand.op != Op::Where) return term.imm;
+  for (const auto& [subset, guard] : relationIn(term).other->guards) {
+    if (subset.first == Partition::Parity && guard.get() == operand.in[0])
+      return 1 << subset.second;
+  }
+  return term.imm;
+}
+
 }  // namespace
 
 void Survey::start() {
   second_ = nullptr;
   relates_ = false;
+  readsOperand_ = true;
   outermost_.clear();
   terms.clear();
   lattice = nullptr;
@@ -84,6 +96,12 @@ void Survey::note(Term& term) {
   noteOperand(term);
 }
 
+void Survey::noteTarget(Term& field) {
+  readsOperand_ = false;
+  note(field);
+  readsOperand_ = true;
+}
+
 void Survey::noteOperand(Term& term) {
   if (term.op == Op::Shift && directionOfShiftCode(term.imm) != kLayerDirection)
     lastShift_ = std::max(lastShift_, directionOfShiftCode(term.imm));
@@ -92,6 +110,7 @@ void Survey::noteOperand(Term& term) {
   if (term.op == Op::Scalar && term.batched) noteBatch(static_cast<ValueTerm&>(term).members);
   if (term.op == Op::Lookup) {
     tables_.push_back(&asField(static_cast<TableTerm&>(term).table));
+    requireValues(*tables_.back());
     awaitsSums |= tables_.back()->awaited;
   }
   if (term.op != Op::Field) return;
@@ -156,6 +175,30 @@ void Survey::checkDirections() const {
   }
 }
 
+void Survey::requireHeldOperands(std::initializer_list<int> roots, Parities parities) {
+  const Lattice& home = **lattice;
+  needed_.assign(terms.size(), 0);
+  for (const int root : roots) {
+    if (root != kAbsent) needed_[root] = parities;
+  }
+  for (auto place = std::ssize(terms) - 1; place >= 0; --place) {
+    const Term& term = *terms[place];
+    Parities needed = needed_[place];
+    if (term.op == Op::Field && firstMember(term).checksParity)
+      requireHeld(firstMember(term), needed, "read");
+    if (joinsGeometries(term.op) && term.op != Op::LiftLayers) needed = paritiesRelated(term);
+    const int direction = directionOfShiftCode(term.imm);
+    if (term.op == Op::Shift && needed != kBothParities &&
+        direction < home.map.order().dimensions) {
+      // The step across the boundary of an odd extent keeps the parity.
+      needed = home.extents[direction] % 2 != 0 ? kBothParities : needed ^ kBothParities;
+    }
+    for (const Term* operand : term.in) {
+      if (operand != nullptr) needed_[operand->index] |= needed;
+    }
+  }
+}
+
 void Survey::noteField(FieldTerm& field) {
   if (field.blank) {
     throw Error(
@@ -163,7 +206,7 @@ void Survey::noteField(FieldTerm& field) {
         "cannot hold the zero of a new field: first assign to all of it, as in u = 1");
   }
   hasHalves |= field.held != kBothParities;
-  beforeReading(field);
+  readsOperand_ ? beforeReading(field) : takeInMirror(field);
   place(field);
 }
 

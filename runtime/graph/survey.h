@@ -15,11 +15,16 @@ class Survey {
   int add(Term* root);
   /// For a term that is used, but is no operand.
   void note(Term& term);
+  /// The same for one whose values need not be there.
+  void noteTarget(Term& field);
   /// Settles the geometry, and gives it to the fields that have none.
   void finish();
   /// Throws unless that geometry has what the shifts and bands need. Lifts and folds must hold
   /// none.
   void checkDirections() const;
+  /// Throws unless the fields hold all that is read of them, when the terms at these places are
+  /// evaluated on these parities. A place may be absent.
+  void requireHeldOperands(std::initializer_list<int> roots, Parities parities);
 
   std::vector<Term*> terms;
   const std::shared_ptr<Lattice>* lattice = nullptr;
@@ -49,6 +54,8 @@ class Survey {
   std::vector<PlacedTerm*> unplaced_;
   std::vector<const FieldTerm*> tables_;
   std::vector<Term*> pending_;
+  std::vector<Parities> needed_;
+  bool readsOperand_ = true;
 };
 
 }  // namespace latjit::detail

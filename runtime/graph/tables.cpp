@@ -152,7 +152,7 @@ Ref sumIntoTable(const Ref& value, const Ref& index, int entries, const Selectio
                        {Rank::Vector, static_cast<std::uint8_t>(term->copies)},
                        {Rank::Vector, kAccumulatorWords}};
   term->accumulators = newField(roomy, geometry);
-  asField(term->accumulators).madeInRecording = false;  // taking a total leaves them clear
+  asField(term->accumulators).trace = 0;  // taking a total leaves them clear
 
   const Ref total = tableTerm(Op::Total, type, term->accumulators, integerValue(term->groups),
                               integerValue(term->copies));
@@ -167,6 +167,7 @@ Ref startReading(const Ref& table) {
   const Turn turn;
   flush();
   FieldTerm& field = asField(table);
+  requireValues(field);
   auto* const term = new ReductionTerm(field.type);
   Ref reading(term);
   const std::size_t count = static_cast<std::size_t>(field.entries) * field.type.words();

@@ -25,6 +25,8 @@ struct Term {
   /// Whether that was the last owner.
   bool letGo() { return owners_.load(std::memory_order_acquire) == 1 || owners_.fetch_sub(1) == 1; }
 
+  int owners() const { return owners_.load(std::memory_order_acquire); }
+
   Op op;
   SiteType type;
   bool batched = false;
@@ -40,8 +42,6 @@ struct Term {
   int slot = 0;
 
  private:
-  friend bool hasOtherOwners(const Ref& field);
-
   std::atomic<int> owners_ = 0;  // formulas are built without a turn
 };
 

@@ -22,6 +22,7 @@ struct ValueTerm : Term {
   const char* data() const { return large.empty() ? small.data() : large.data(); }
 
   int members;
+  bool formal = false;  // each call of a traced function gives it other words
   std::array<char, 16> small{};
   std::vector<char> large;
 };
@@ -60,8 +61,10 @@ struct FieldTerm : PlacedTerm {
   bool codecIsCopied = false;  // and was not asked for by storeAs
   bool blank = false;          // never written, under a codec that cannot hold zero
   bool checksParity = true;    // where it stores both; a tape reads its versions under masks
-  bool madeInRecording = false;
-  bool startedAsZero = false;                 // a kernel needed its value when it had no buffer
+  bool lost = false;           // a statement that had waited failed to give it its values
+  std::uint64_t trace = 0;     // the serial number of the traced function whose body made it
+  std::uint64_t contents = 0;  // a serial number of its values, which copies share; 0 if unwritten
+  bool startedAsZero = false;  // a kernel needed its value when it had no buffer
   std::shared_ptr<Buffer> buffer;             // shared by copies; null means zero
   std::atomic<HostMirror*> mirror = nullptr;  // owned; made by the first `elem`
   std::shared_ptr<void> siteTables;           // if it holds the subset numbers of a set
@@ -102,6 +105,18 @@ struct ReductionTerm : Term {
 
 inline FieldTerm& asField(const Ref& field) { return static_cast<FieldTerm&>(*field.get()); }
 inline BatchTerm& asBatch(const Ref& batch) { return static_cast<BatchTerm&>(*batch.get()); }
+
+inline const FieldTerm& firstMember(const Term& field) {
+  if (field.batched) return asField(static_cast<const BatchTerm&>(field).members[0]);
+  return static_cast<const FieldTerm&>(field);
+}
+
+/// Calls `use` for the field, or for each member of the batch.
+template <class Use>
+void forEachMember(const Ref& field, const Use& use) {
+  if (!field.get()->batched) return use(asField(field));
+  for (const Ref& member : asBatch(field).members) use(asField(member));
+}
 
 /// The field itself, or that member if it is a batch.
 inline FieldTerm& memberOf(const Ref& field, int member) {

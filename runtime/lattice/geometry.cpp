@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "runtime/graph/waiting.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/process/turn.h"
 #include "runtime/profile/profile.h"
@@ -30,6 +31,7 @@ Geometry::Geometry(const std::vector<int>& extents) : Geometry(extents, defaultB
 Geometry::Geometry(const std::vector<int>& extents, Backend backend,
                    const Decomposition& decomposition) {
   const detail::Turn turn;
+  if (!decomposition.replicated) detail::finishWaiting();
   lattice_ = {new detail::Lattice(extents, backend, decomposition), deleteInTurn};
   detail::reportProfileAtExit();
 }
@@ -98,6 +100,7 @@ Geometry Geometry::extended(int layers) const {
   const detail::Turn turn;
   std::shared_ptr<detail::Lattice> known = lattice_->extensions[layers].lock();
   if (!known) {
+    detail::finishWaiting();
     known = {new detail::Lattice(lattice_, layers), deleteInTurn};
     lattice_->extensions[layers] = known;
   }

@@ -3,11 +3,14 @@
 #include <latjit/detail/graph.h>
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "codegen/plan/program.h"
 
 namespace latjit::detail {
+
+struct Plan;
 
 /// A program with what stands in each of its slots.
 struct BoundProgram {
@@ -24,6 +27,10 @@ struct BoundProgram {
     fields.clear();
     scalars.clear();
     reductions.clear();
+    dead.clear();
+    callSites.clear();
+    waited = false;
+    plan = nullptr;
     batchSize = 0;
   }
 
@@ -31,6 +38,13 @@ struct BoundProgram {
   std::vector<Ref> fields;
   std::vector<Ref> scalars;
   std::vector<Ref> reductions;
+  /// For each of the program's own fields, whether nothing reads it afterwards.
+  std::vector<bool> dead;
+  /// The plan whose temporaries follow those fields.
+  const Plan* plan = nullptr;
+  bool waited = false;  // its statements have returned to their callers
+  /// If it has waited and is profiled, where each statement stands.
+  std::vector<const std::string*> callSites;
   bool recorded = false;  // it runs again and again, so its fields keep their memory
   int batchSize = 0;      // 0 if nothing is batched
   std::vector<int> active;

@@ -1,13 +1,19 @@
 #include "runtime/launch/executor.h"
 
+#include <fmt/format.h>
+#include <latjit/error.h>
 #include <latjit/options.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
+#include "codegen/plan/describe.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/launch/step_listener.h"
 #include "runtime/memory/field_memory.h"
+#include "runtime/profile/profile.h"
 
 namespace latjit::detail {
 namespace {
@@ -53,10 +59,46 @@ bool shareInsteadOfCopying(const Step& step, const BoundProgram& bound) {
   return true;
 }
 
+/// Runs `work`. An error says which statements it comes from, if the program has gone on from them.
+template <class Work>
+decltype(auto) onBehalfOf(const Program& statements, const BoundProgram& bound, const Work& work) {
+  constexpr std::size_t kMostCharacters = 300;
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (!bound.waited) throw;
+    throw Error(
+        fmt::format("{}. This comes from {}, which had waited until its result was needed: with "
+                    "LATJIT_DEFER=off the statement itself throws",
+                    error.what(), formula(statements, kMostCharacters)));
+  }
+}
+
+/// That of the last statement whose result the step stores, or else the next step that has one.
+const std::string* callSiteOf(std::span<const Step> steps, const BoundProgram& bound) {
+  for (const Step& step : steps) {
+    for (auto i = std::ssize(bound.callSites) - 1; i >= 0; --i) {
+      const Statement& statement = bound.program.statements[i];
+      const auto stores = [&](const FieldUse& use) {
+        return use.slot == statement.target && use.written != 0;
+      };
+      if (statement.action == Action::Assign
+              ? std::ranges::any_of(step.fields, stores)
+              : std::ranges::count(step.reductions, statement.target) != 0)
+        return bound.callSites[i];
+    }
+  }
+  return bound.callSites.back();
+}
+
 }  // namespace
 
+std::uint64_t keyOf(const Program& program) {
+  return hashOf(program.nodes) ^ hashOf(program.statements);
+}
+
 const Executor::Prepared& Executor::prepare(const Program& program, bool fused) {
-  const std::uint64_t key = hashOf(program.nodes) ^ hashOf(program.statements);
+  const std::uint64_t key = keyOf(program);
   for (auto [entry, end] = prepared_.equal_range(key); entry != end; ++entry) {
     const Program& known = entry->second.program;
     if (entry->second.fused == fused && sameBytes(known.nodes, program.nodes) &&
@@ -64,8 +106,12 @@ const Executor::Prepared& Executor::prepare(const Program& program, bool fused) 
       return entry->second;
     }
   }
-  Prepared prepared{program, fused, makePlan(program, fused), {}};
+  Prepared prepared{program, fused, makePlan(program, fused), {}, {}};
+  prepared.lastSteps.resize(prepared.plan.firstTemporary + prepared.plan.temporaries.size(),
+                            kAbsent);
   for (const Step& step : prepared.plan.steps) {
+    for (const FieldUse& use : step.fields)
+      prepared.lastSteps[use.slot] = static_cast<int>(prepared.launchers.size());
     Kernel& kernel = kernelFor(step.kernel);
     std::unique_ptr<Launcher>& launcher = launchers_[{&kernel, step.sites}];
     if (!launcher) launcher = std::make_unique<Launcher>(lattice_, kernel, step.sites);
@@ -75,7 +121,8 @@ const Executor::Prepared& Executor::prepare(const Program& program, bool fused) 
 }
 
 void Executor::addTemporaries(const Plan& plan, BoundProgram& bound) const {
-  if (std::ssize(bound.fields) > plan.firstTemporary) return;  // from an earlier run
+  if (std::exchange(bound.plan, &plan) == &plan) return;  // from an earlier run
+  bound.fields.resize(plan.firstTemporary);
   for (const Temporary& temporary : plan.temporaries) {
     const Selection held = selectionOf(temporary.sites);
     const Ref& field = bound.fields.emplace_back(
@@ -92,12 +139,18 @@ bool Executor::fusionFits(const Plan& plan, const BoundProgram& bound) const {
   // for sums and messages.
   const std::size_t room =
       lattice_.distributed() ? options().poolBytes : lattice_.pool().capacity();
-  if (room == 0) return true;
+  if (room == 0 || room == SIZE_MAX || bound.program.statements.size() == 1) return true;
   for (const Step& step : plan.steps) {
-    if (step.kernel.statements.size() == 1) continue;
     std::size_t bytes = 0;
     for (const FieldUse& use : step.fields) {
-      if (use.inMemory()) bytes += storedBytes(memberOf(bound.fields[use.slot], 0));
+      if (!use.inMemory()) continue;
+      if (use.slot < plan.firstTemporary) {
+        bytes += storedBytes(memberOf(bound.fields[use.slot], 0));
+        continue;
+      }
+      const Temporary& temporary = plan.temporaries[use.slot - plan.firstTemporary];
+      const bool twice = lattice_.map.order().evenOdd && temporary.sites == Sites::All;
+      bytes += lattice_.map.parityBytes(temporary.type) * (twice ? 2 : 1);
     }
     if (bytes > room - room / 8) return false;
   }
@@ -116,20 +169,34 @@ void Executor::declare(const BoundProgram& bound) {
 }
 
 void Executor::run(BoundProgram& bound, LaunchLog* log) {
-  const Prepared& fused = prepare(bound.program, true);
-  addTemporaries(fused.plan, bound);
-  for (const Step& step : fused.plan.steps) checkParities(step, bound);
+  const Prepared& prepared = onBehalfOf(bound.program, bound, [&]() -> const Prepared& {
+    const Prepared& fused = prepare(bound.program, true);
+    return fusionFits(fused.plan, bound) ? fused : prepare(bound.program, false);
+  });
+  addTemporaries(prepared.plan, bound);
+  for (const Step& step : prepared.plan.steps) checkParities(step, bound);
+  for (std::size_t slot = 0; slot < bound.dead.size() && !bound.recorded; ++slot) {
+    if (bound.dead[slot] && prepared.lastSteps[slot] == kAbsent) releaseMemory(bound.fields[slot]);
+  }
+  runSteps(prepared, bound, log);
+}
 
+void Executor::runSteps(const Prepared& prepared, BoundProgram& bound, LaunchLog* log) {
   Accumulators accumulators(lattice_, bound);
-  const Prepared& prepared = fusionFits(fused.plan, bound) ? fused : prepare(bound.program, false);
-  const std::vector<Step>& steps = prepared.plan.steps;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
+  const std::span steps(prepared.plan.steps);
+  for (int i = 0; i < std::ssize(steps); ++i) {
     if (!shareInsteadOfCopying(steps[i], bound)) {
-      prepared.launchers[i]->run(steps[i], bound, accumulators, log);
+      const LaunchesFrom site(bound.callSites.empty() ? nullptr
+                                                      : callSiteOf(steps.subspan(i), bound));
+      onBehalfOf(steps[i].kernel, bound,
+                 [&] { prepared.launchers[i]->run(steps[i], bound, accumulators, log); });
       if (stepListener) stepListener(lattice_, steps[i], bound);
     }
+    if (bound.recorded) continue;
     for (const FieldUse& use : steps[i].fields) {
-      if (use.lastUse && !bound.recorded) bound.fields[use.slot] = {};
+      const bool dead = use.slot >= std::ssize(bound.dead) || bound.dead[use.slot];
+      if (dead && (use.lastUse || prepared.lastSteps[use.slot] == i))
+        releaseMemory(bound.fields[use.slot]);
     }
   }
   accumulators.deliver();

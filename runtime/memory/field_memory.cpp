@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <latjit/error.h>
 
-#include <unordered_map>
-
 #include "runtime/lattice/lattice.h"
 
 namespace latjit::detail {
@@ -12,20 +10,6 @@ namespace latjit::detail {
 Parities storedParities(const FieldTerm& field) {
   return field.lattice->map.order().evenOdd ? field.held : kBothParities;
 }
-namespace {
-
-/// Where sites are not ordered by parity, a fold on one has a guard in place of its imm.
-Parities paritiesRelated(const Term& term) {
-  const Term& operand = *term.in[0];
-  if (term.op != Op::Fold || operand.op != Op::Where) return term.imm;
-  for (const auto& [subset, guard] : relationIn(term).other->guards) {
-    if (subset.first == Partition::Parity && guard.get() == operand.in[0])
-      return 1 << subset.second;
-  }
-  return term.imm;
-}
-
-}  // namespace
 
 void requireParities(const FieldTerm& field, Parities parities, const char* verb) {
   if ((parities & ~storedParities(field)) != 0) requireHeld(field, parities, verb);
@@ -39,32 +23,6 @@ void requireHeld(const FieldTerm& field, Parities parities, const char* verb) {
                   "statement to one parity with rb[0] or rb[1], or use a whole field, as a shift "
                   "along an odd extent needs",
                   even ? "even" : "odd", verb, even ? "odd" : "even"));
-}
-
-void requireHeldOperands(const Ref& formula, const Selection& sites, const Lattice& lattice) {
-  std::unordered_map<const Term*, Parities> seen;
-  std::vector<std::pair<const Term*, Parities>> open{{formula.get(), paritiesOf(sites)}};
-  while (!open.empty()) {
-    auto [term, needed] = open.back();
-    open.pop_back();
-    if ((needed & ~seen[term]) == 0) continue;
-    seen[term] |= needed;
-    if (term->op == Op::Field) {
-      const auto& field = term->batched ? asField(static_cast<const BatchTerm*>(term)->members[0])
-                                        : *static_cast<const FieldTerm*>(term);
-      if (field.checksParity) requireHeld(field, needed, "read");
-    }
-    if (joinsGeometries(term->op) && term->op != Op::LiftLayers) needed = paritiesRelated(*term);
-    if (term->op == Op::Shift && needed != kBothParities &&
-        directionOfShiftCode(term->imm) < lattice.map.order().dimensions) {
-      // The step across the boundary of an odd extent keeps the parity.
-      const bool oddExtent = lattice.extents.at(directionOfShiftCode(term->imm)) % 2 != 0;
-      needed = oddExtent ? kBothParities : needed ^ kBothParities;
-    }
-    for (const Term* operand : term->in) {
-      if (operand != nullptr) open.emplace_back(operand, needed);
-    }
-  }
 }
 
 Parities paritiesOf(const Selection& sites) {
@@ -82,6 +40,16 @@ std::size_t storedBytes(const FieldTerm& field) {
   const SiteMap& map = field.lattice->map;
   return map.parityBytes(field.stored) *
          (map.order().evenOdd && field.held == kBothParities ? 2 : 1);
+}
+
+void releaseMemory(const Ref& field) {
+  forEachMember(field, [](FieldTerm& member) { member.buffer.reset(); });
+}
+
+void refuseLost() {
+  throw Error(
+      "a field was used whose statement had waited and then failed, with an error that was "
+      "caught: first assign to all of it again");
 }
 
 void makeWritable(FieldTerm& field, bool keepValues) {

@@ -16,10 +16,6 @@ void requireParities(const FieldTerm& field, Parities parities, const char* verb
 /// The same for the parities that the field holds, whichever it stores.
 void requireHeld(const FieldTerm& field, Parities parities, const char* verb);
 
-/// Where the order is lexicographic, kernels know nothing of parities. There this throws unless the
-/// fields of a formula hold all that it reads of them, when it is evaluated on these sites.
-void requireHeldOperands(const Ref& formula, const Selection& sites, const Lattice& lattice);
-
 /// Those that a subset is known to lie within.
 Parities paritiesOf(const Selection& sites);
 
@@ -27,6 +23,22 @@ Parities paritiesOf(const Selection& sites);
 void requireNoCodec(const FieldTerm& field, const char* access);
 
 std::size_t storedBytes(const FieldTerm& field);
+
+/// Of a field or batch whose values nothing will read.
+void releaseMemory(const Ref& field);
+
+[[noreturn]] void refuseLost();
+/// Throws if the field lacks the values that the program has given it.
+inline void requireValues(const FieldTerm& field) {
+  if (field.lost) [[unlikely]]
+    refuseLost();
+}
+
+/// Gives the field other contents than any has had.
+inline void noteWriting(FieldTerm& field) {
+  static std::uint64_t last = 0;
+  field.contents = ++last;
+}
 
 /// Gives the field memory that no copy shares, with its values if `keepValues`. This may be an
 /// operation of the pool, so it comes before `Pool::begin`.

@@ -174,11 +174,16 @@ class Mirror {
   std::vector<std::int64_t> memory_;  // if there are no pages
 };
 
-FieldTerm& settledField(const Ref& field) {
+FieldTerm& flushedField(const Ref& field) {
   if (observer != nullptr) observer->hostUses(field);
   flush();
   geometryOf(field);
-  beforeReading(asField(field));
+  takeInMirror(asField(field));
+  return asField(field);
+}
+
+FieldTerm& settledField(const Ref& field) {
+  requireValues(flushedField(field));
   return asField(field);
 }
 
@@ -229,7 +234,7 @@ int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* ve
 
 void importSites(const Ref& field, const void* words, Word hostWord, std::size_t wordCount) {
   const Turn turn;
-  FieldTerm& target = settledField(field);
+  FieldTerm& target = flushedField(field);
   openMirrorAt(words, HostMirror::State::Equal);
   if (target.encoded()) {
     const Ref plain = decoded(field);
@@ -247,6 +252,7 @@ void importSites(const Ref& field, const void* words, Word hostWord, std::size_t
     });
   });
   mirror.upload();
+  target.lost = false;
 }
 
 void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordCount) {

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "runtime/graph/recorder.h"
+#include "runtime/memory/field_memory.h"
 
 namespace latjit::detail {
 
@@ -32,10 +33,15 @@ void openMirrorAt(const void* address, HostMirror::State wanted);
 
 void uploadMirror(FieldTerm& field);
 
-inline void beforeReading(FieldTerm& field) {
+inline void takeInMirror(FieldTerm& field) {
   if (field.mirror != nullptr && !recording()) [[unlikely]] {
     uploadMirror(field);
   }
+}
+
+inline void beforeReading(FieldTerm& field) {
+  requireValues(field);
+  takeInMirror(field);
 }
 
 inline void beforeWriting(FieldTerm& field) {
@@ -43,6 +49,7 @@ inline void beforeWriting(FieldTerm& field) {
     uploadMirror(field);
     field.mirror.load()->become(HostMirror::State::Stale);
   }
+  noteWriting(field);
 }
 
 }  // namespace latjit::detail

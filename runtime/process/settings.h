@@ -16,6 +16,8 @@ std::string environmentChoice(const char* variable, std::initializer_list<const 
 std::string askedCompiler();
 /// False with LATJIT_JIT=off.
 bool mayCompile();
+/// False with LATJIT_DEFER=off.
+bool mayDefer();
 /// False with LATJIT_TUNING=off.
 bool mayTune();
 /// False with LATJIT_TUNING=quick, which tries only settings that need no other binary.

@@ -3,8 +3,10 @@
 #include <latjit/operation.h>
 
 #include <algorithm>
+#include <exception>
 #include <vector>
 
+#include "runtime/graph/waiting.h"
 #include "runtime/profile/profile.h"
 
 namespace latjit::detail {
@@ -34,6 +36,17 @@ void settle(OpenOperation& open, double ownBytes) {
   call.leastSeconds = std::max(call.byteSeconds, open.flopSeconds);
   operationTotals()[open.name] += call;
   open = {open.name, open.byKernel};
+}
+
+void closeOperation() {
+  OpenOperation& open = openOperations().back();
+  double bytes = 0;
+  for (const auto& [buffer, traffic] : open.fields) {
+    bytes += traffic.read[0] + traffic.read[1];
+    if (!buffer.expired()) bytes += traffic.written[0] + traffic.written[1];
+  }
+  if (open.copyRate != 0) settle(open, bytes);
+  openOperations().pop_back();
 }
 
 }  // namespace
@@ -83,24 +96,27 @@ void countInOperation(const LaunchCost& launch) {
 
 namespace latjit {
 
-Operation::Operation(const char* name, Counting counting) : opened_(detail::profiling()) {
+Operation::Operation(const char* name, Counting counting)
+    : byKernel_(counting == Counting::ByKernel),
+      opened_(detail::profiling()),
+      exceptions_(std::uncaught_exceptions()) {
+  byKernel_ ? detail::beginUndeferred() : detail::finishWaiting();
   if (!opened_) return;
   std::vector<detail::OpenOperation>& open = detail::openOperations();
-  const bool byKernel = counting == Counting::ByKernel;
-  opened_ = byKernel || open.back().byKernel;
-  if (opened_) open.push_back({name, byKernel});
+  opened_ = byKernel_ || open.back().byKernel;
+  if (opened_) open.push_back({name, byKernel_});
 }
 
-Operation::~Operation() {
-  if (!opened_) return;
-  detail::OpenOperation& open = detail::openOperations().back();
-  double bytes = 0;
-  for (const auto& [buffer, traffic] : open.fields) {
-    bytes += traffic.read[0] + traffic.read[1];
-    if (!buffer.expired()) bytes += traffic.written[0] + traffic.written[1];
+Operation::~Operation() noexcept(false) {
+  std::exception_ptr failure;
+  try {
+    byKernel_ ? detail::endUndeferred() : detail::finishWaiting();
+  } catch (...) {
+    failure = std::current_exception();
   }
-  if (open.copyRate != 0) settle(open, bytes);
-  detail::openOperations().pop_back();
+  if (opened_) detail::closeOperation();
+  // Otherwise the first error is the one to report.
+  if (failure && std::uncaught_exceptions() == exceptions_) std::rethrow_exception(failure);
 }
 
 }  // namespace latjit

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <utility>
 
+#include "runtime/graph/waiting.h"
 #include "runtime/kernels/background.h"
 #include "runtime/machine.h"
 #include "runtime/process/settings.h"
@@ -178,7 +179,7 @@ void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double b
       peakFlops(backend, kernel.wideWords);
   kernel.roofSeconds += bytes / rate;
   countInOperation({seconds, bytes, flops, rate, peak});
-  ++kernel.callSites[callSite()];
+  ++kernel.callSites[LaunchesFrom::current != nullptr ? *LaunchesFrom::current : callSite()];
 }
 
 }  // namespace latjit::detail
@@ -186,6 +187,7 @@ void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double b
 double latjit::compileWaitSeconds() { return detail::counters().compileWaitSeconds; }
 
 const latjit::Statistics& latjit::statistics() {
+  detail::finishWaiting();
   if (detail::backgroundBusy()) detail::waitForCompiler(detail::awaitBackground);
   Statistics& totals = detail::counters();
   Statistics& counts = detail::compilers.counts;

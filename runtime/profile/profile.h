@@ -65,6 +65,18 @@ double profiled(Device& device, const Issue& issue) {
 /// Adds one launch to the kernel's row and to the totals.
 void countLaunch(KernelTotals& kernel, Backend backend, double seconds, double bytes, double flops);
 
+/// While one exists, launches count for that call site, unless it is null, and not for their
+/// caller.
+class LaunchesFrom {
+ public:
+  explicit LaunchesFrom(const std::string* site) { current = site; }
+  LaunchesFrom(const LaunchesFrom&) = delete;
+  LaunchesFrom& operator=(const LaunchesFrom&) = delete;
+  ~LaunchesFrom() { current = nullptr; }
+
+  static inline const std::string* current = nullptr;
+};
+
 /// Gives the roofs a copy rate that was measured with more care than the profile's own.
 void noteCopyRate(Backend backend, double rate);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "runtime/graph/waiting.h"
 #include "runtime/ranks/communicator.h"
 
 namespace latjit {
@@ -12,6 +13,12 @@ namespace latjit {
 using detail::communicator;
 
 namespace {
+
+/// The job's communicator, once this rank owes the others no statement.
+detail::Communicator& readyRanks() {
+  detail::finishWaiting();
+  return communicator();
+}
 
 void broadcastText(detail::Communicator& ranks, std::string& text, int root) {
   std::uint64_t size = text.size();
@@ -29,6 +36,7 @@ int checkedRoot(int root) {
 }  // namespace
 
 int detail::leastOnAll(Communicator& ranks, int number) {
+  finishWaiting();
   ranks.mergeOnAll(&number, 1, sizeof number, [](void* into, const void* from) {
     *static_cast<int*>(into) = std::min(*static_cast<int*>(into), *static_cast<const int*>(from));
   });
@@ -36,11 +44,16 @@ int detail::leastOnAll(Communicator& ranks, int number) {
 }
 
 void detail::together(Communicator& ranks, const std::function<void()>& work) {
-  if (ranks.size == 1) return work();
+  finishWaiting();
+  const auto wholeWork = [&] {
+    work();
+    finishWaiting();
+  };
+  if (ranks.size == 1) return wholeWork();
   std::string complaint;
   int first = ranks.size;
   try {
-    work();
+    wholeWork();
   } catch (const std::exception& error) {
     complaint = error.what();
     first = ranks.rank;
@@ -65,26 +78,27 @@ std::string detail::fromFirst(Communicator& ranks, const std::function<std::stri
 }
 
 detail::Communicator& detail::ranksSharing(const Geometry& geometry) {
+  finishWaiting();
   static Communicator* const lone = makeLoneCommunicator().release();
   return geometry.localVolume() == geometry.volume() ? *lone : communicator();
 }
 
 int Ranks::self() { return communicator().rank; }
 int Ranks::count() { return communicator().size; }
-void Ranks::barrier() { communicator().barrier(); }
+void Ranks::barrier() { readyRanks().barrier(); }
 
 void Ranks::broadcast(void* data, std::size_t bytes, int root) {
-  communicator().broadcast(data, bytes, checkedRoot(root));
+  readyRanks().broadcast(data, bytes, checkedRoot(root));
 }
 
 void Ranks::broadcast(std::string& text, int root) {
-  broadcastText(communicator(), text, checkedRoot(root));
+  broadcastText(readyRanks(), text, checkedRoot(root));
 }
 
 std::vector<std::string> Ranks::gather(const std::string& bytes) {
   const std::uint64_t size = bytes.size();
   std::vector<std::uint64_t> sizes(count());
-  communicator().gather(&size, sizeof size, sizes.data());
+  readyRanks().gather(&size, sizeof size, sizes.data());
   const std::size_t longest = std::ranges::max(sizes);
   std::string padded = bytes;
   padded.resize(longest);
@@ -107,7 +121,7 @@ std::vector<std::string> Ranks::exchange(const std::vector<std::string>& outgoin
       sends.push_back(sendTo(peer));
       receives.push_back(receiveFrom(peer));
     }
-    const auto messages = communicator().prepare(sends, receives);
+    const auto messages = readyRanks().prepare(sends, receives);
     messages->start();
     messages->wait();
   };

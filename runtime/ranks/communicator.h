@@ -80,6 +80,9 @@ Communicator& ranksSharing(const Geometry& geometry);
 /// That of the job, set up at first use.
 Communicator& communicator();
 
+/// Whether the program is linked with MPI, and so may call it itself.
+bool programUsesMpi();
+
 /// Sets it up with MPI even without mpirun, if there is any MPI.
 void preferMpi();
 

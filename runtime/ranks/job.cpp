@@ -13,6 +13,7 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/graph/waiting.h"
 #include "runtime/process/cores.h"
 #include "runtime/process/settings.h"
 #include "runtime/process/shared_library.h"
@@ -36,6 +37,7 @@ NodePeers& peers() {
 }
 
 bool programHasMpi() { return ::dlsym(RTLD_DEFAULT, "MPI_Initialized") != nullptr; }
+bool hadMpiBeforeJoining = false;  // latjit's own MPI may make its symbols global
 
 /// The program's own MPI if it has one, else the launcher's, else any.
 std::vector<std::string> flavours(const std::string& asked, const std::optional<Launch>& launch) {
@@ -115,6 +117,7 @@ void takeOverProcess(int cores) {
 }
 
 void join(const int* fortranHandle, bool wanted) {
+  hadMpiBeforeJoining = programHasMpi();
   const std::string asked = environmentChoice("LATJIT_MPI", {"openmpi", "mpich", "off"});
   const bool heedsLauncher = asked != "off" && fortranHandle == nullptr;
   const std::optional<Launch> launch = heedsLauncher ? findLaunch() : std::nullopt;
@@ -146,6 +149,11 @@ void join(const int* fortranHandle, bool wanted) {
 Communicator& communicator() {
   if (joined == nullptr) join(nullptr, false);
   return *joined;
+}
+
+bool programUsesMpi() {
+  communicator();
+  return hadMpiBeforeJoining;
 }
 
 void preferMpi() {
@@ -181,6 +189,7 @@ void Ranks::useCommunicator(int fortranHandle) {
 }
 
 void Ranks::fail(const std::string& message, int status) {
+  detail::dropWaiting();
   std::fflush(nullptr);
   detail::Communicator* const job = detail::joined;
   detail::leavingTogether = job == nullptr || job->allArriveWithin(detail::kFailureWaitSeconds);

@@ -71,6 +71,7 @@ TEST_CASE("gamma matrices anticommute, and gamma_5 gives the chiral halves") {
 TEST_CASE("all Gamma(n) on a propagator share a kernel, and equal their matrices") {
   onEachBackend([] {
     const auto p = gaussianOf<LatticePropagator>();
+    synchronize();
     std::int64_t kernels = 0;
     for (int n = 0; n < 16; ++n) {
       const SpinMatrix left = Gamma(n) * SpinMatrix(1);

@@ -107,7 +107,7 @@ TEST_CASE("a draw in a recording") {
   });
 }
 
-TEST_CASE("a missing parity inside fuse is found before any of its statements runs") {
+TEST_CASE("a missing parity inside fuse is refused where it stands") {
   onEachBackend([] {
     const LatticeReal half(even);
     LatticeReal x = 1;
@@ -117,7 +117,7 @@ TEST_CASE("a missing parity inside fuse is found before any of its statements ru
                     x += 10;
                   }),
                   "holds only the even sites");
-    CHECK(toDouble(sum(x)) == 512);
+    CHECK(toDouble(sum(x)) == 1024);
   });
 }
 

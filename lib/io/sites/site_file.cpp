@@ -209,7 +209,7 @@ SiteFileWriter::~SiteFileWriter() = default;
 
 void SiteFileWriter::append(std::string_view bytes) {
   std::uint64_t count = bytes.size();
-  state_->ranks.broadcast(&count, sizeof count, 0);
+  detail::ranksSharing(state_->geometry).broadcast(&count, sizeof count, 0);
   state_->extend(count, [&](OpenFile& file, std::uint64_t at) { file.writeOnFirst(at, bytes); });
 }
 

@@ -5,6 +5,7 @@
 // have converged, the search starts afresh from a random vector orthogonal to them. It ends when
 // such a search has settled on a value that would not displace any.
 #include <fmt/format.h>
+#include <latjit/detail/device_graph.h>
 #include <latjit/detail/threads.h>
 
 #include <Eigen/Eigenvalues>
@@ -295,6 +296,7 @@ void verifyEigenvectors(SliceSpace& space, const ChebyshevFilter& filter,
 latjit::Eigenpairs<latjit::AnyField> latjit::lowestEigenpairs(const Operator& op,
                                                               const EigenParams& params) {
   using namespace detail;
+  const Undeferred undeferred;
   SliceSpace space(op, params);
   checkEigenParams(params, space.dimension());
   const ChebyshevFilter filter(space, params.count + 1, params.tolerance);

@@ -120,6 +120,7 @@ class MultigridCycle {
   /// The set-up changes only if all goes well.
   void build(MultigridSetup& setup, const MultigridParams& params, const AnySolver& smoother,
              std::uint64_t seed) {
+    const detail::Undeferred undeferred;
     const bool fresh = setup.empty() || seed != 0;
     detail::Bases bases = fresh ? detail::Bases{params.levels} : *setup.bases_;
     const std::optional<Space> own = fresh ? std::nullopt : std::optional(setup.space());

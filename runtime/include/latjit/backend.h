@@ -48,7 +48,7 @@ struct Statistics {
   double compileWaitSeconds = 0;    // that the program stood still for; compilers run side by side
 };
 
-/// Waits for the compilations that are under way.
+/// Starts the statements that wait, and waits for the compilations that are under way.
 const Statistics& statistics();
 /// That one entry, without waiting.
 double compileWaitSeconds();

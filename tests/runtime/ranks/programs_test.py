@@ -40,6 +40,10 @@ class Programs(unittest.TestCase):
     def test_a_program_with_its_own_communicators(self):
         self.assertEqual(sorted(self.succeeds(4, "ranks_halves").stdout.split()), ["2:40", "2:8"])
 
+    @unittest.skipUnless((PROGRAMS / "ranks_own_messages").exists(), "needs Open MPI's headers")
+    def test_no_rank_waits_for_a_statement_of_one_that_is_in_its_own_call_of_mpi(self):
+        self.assertEqual(self.succeeds(2, "ranks_own_messages", timeout=60).stdout, "6 56\n")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "../json_text.h"
+#include "runtime/graph/observer.h"
 #include "runtime/kernels/background.h"
 #include "runtime/profile/profile.h"
 
@@ -25,7 +26,10 @@ double secondsPerCall(const std::function<void()>& call, int calls) {
   synchronize();
   Ranks::barrier();
   const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < calls; ++i) call();
+  for (int i = 0; i < calls; ++i) {
+    call();
+    detail::cutWindow();  // or the next call would make this one's stores dead
+  }
   synchronize();
   Ranks::barrier();
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

@@ -1,10 +1,9 @@
-// Tables on the device, and recordings: the untyped side of <latjit/dsl/table.h> and recording.h.
+// Tables on the device, which are the untyped side of <latjit/dsl/table.h>, and rehearsals.
 #pragma once
 
 #include <latjit/detail/graph.h>
 
 #include <functional>
-#include <memory>
 
 namespace latjit::detail {
 
@@ -31,14 +30,19 @@ Ref sumIntoTable(const Ref& value, const Ref& index, int entries, const Selectio
 /// Starts a copy to the host, for which `resultOf` waits.
 Ref startReading(const Ref& table);
 
-class RecordedBlocks;
-
-std::shared_ptr<RecordedBlocks> record(const std::function<void()>& block);
-void replay(RecordedBlocks& blocks);
-
 /// Tells the cache of the kernels that `block` needs, and runs none. Every result that it reads
 /// is 1.
 void rehearse(const std::function<void()>& block);
 bool rehearsing();
+
+/// While one exists, statements run as in a rehearsal: at once, or with their `fuse` block. It is
+/// for code whose course depends on its numbers, and whose windows no toy run could foresee.
+class Undeferred {
+ public:
+  Undeferred();
+  Undeferred(const Undeferred&) = delete;
+  Undeferred& operator=(const Undeferred&) = delete;
+  ~Undeferred();
+};
 
 }  // namespace latjit::detail

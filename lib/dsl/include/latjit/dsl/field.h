@@ -129,7 +129,7 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
   void storeAs(Codec codec) { setCodec(node(), codec); }
   Codec codec() const { return codecOf(node()); }
 
-  // NOLINTNEXTLINE(performance-noexcept-swap): it first runs the pending statements of `fuse`
+  // NOLINTNEXTLINE(performance-noexcept-swap): it may first run the statements that wait
   friend void swap(OLattice& a, OLattice& b) { swapFields(a.node(), b.node()); }
 
   const detail::Ref& node() const { return field_.get(); }

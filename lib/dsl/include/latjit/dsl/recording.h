@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latjit/detail/device_graph.h>
+#include <latjit/detail/traced_function.h>
 
 namespace latjit {
 
@@ -12,12 +13,15 @@ namespace latjit {
 class Recording {
  public:
   /// Runs nothing.
-  explicit Recording(const std::function<void()>& block) : blocks_(detail::record(block)) {}
+  explicit Recording(const std::function<void()>& block)
+      : function_(
+            {}, {}, [&](const detail::Refs&, const detail::Refs&) { block(); },
+            detail::TracedFunction::Memory::Kept) {}
 
-  void replay() const { detail::replay(*blocks_); }
+  void replay() const { function_({}, {}); }
 
  private:
-  std::shared_ptr<detail::RecordedBlocks> blocks_;
+  detail::TracedFunction function_;
 };
 
 }  // namespace latjit

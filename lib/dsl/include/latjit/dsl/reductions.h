@@ -54,7 +54,7 @@ class Pending {
   Pending() = default;
   explicit Pending(detail::Ref reduction) : reduction_(std::move(reduction)) {}
 
-  /// Inside `fuse`, this first runs the statements so far.
+  /// This first runs the statements that wait.
   Result get() const {
     const std::vector<double>& words = resultOf(reduction_);
     Result result;
@@ -70,7 +70,7 @@ class Pending {
   detail::Ref reduction_;
 };
 
-/// Reductions that do not wait, so that those of one `fuse` block share a kernel.
+/// Reductions whose results are not read yet, so that several can share a kernel.
 namespace later {
 
 template <LatticeValue X>
