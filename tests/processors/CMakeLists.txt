@@ -2,5 +2,3 @@
 add_custom_target(core_tests DEPENDS latjit_command test_random_programs test_dsl test_threads)
 
 latjit_command_test(processors processors_test.py)
-set_property(TEST processors APPEND PROPERTY ENVIRONMENT_MODIFICATION
-  PYTHONPATH=path_list_append:${PROJECT_SOURCE_DIR}/tests/chroma/hmc)
