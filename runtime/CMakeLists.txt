@@ -28,6 +28,7 @@ latjit_room(runtime NO_CALL_SITES USES codegen cache INTERNALS codegen_kernels c
 # It defines functions that the other sources declare.
 set_source_files_properties(process/host_math.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+latjit_interface(runtime_grids HEADERS ranks/grid.h)
 latjit_interface(runtime_modules HEADERS process/shared_library.h)
 latjit_interface(runtime_ranks HEADERS ranks/communicator.h ranks/shared_file.h)
 # Formulas and statements, with nothing of memory or devices.

@@ -106,7 +106,7 @@ function(latjit_long_test name)
 endfunction()
 
 # latjit_command_test(NAME script [WORDS arguments...]): Python tests of the `latjit` command. They
-# may import tools/command.py, chroma/inputs.py and runtime/ranks/launch.py.
+# may import tools/command.py, chroma/inputs.py, chroma/hmc/chains.py and runtime/ranks/launch.py.
 function(latjit_command_test name script)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "WORDS")
   set(tests ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
@@ -114,6 +114,6 @@ function(latjit_command_test name script)
     ${tests}/run_script.py ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${test_WORDS})
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
     LATJIT_COMMAND=$<TARGET_FILE:latjit_command>
-    PYTHONPATH=${tests}/tools:${tests}/chroma:${tests}/runtime/ranks
+    PYTHONPATH=${tests}/tools:${tests}/chroma:${tests}/chroma/hmc:${tests}/runtime/ranks
     OPENMPI_RUN=${LATJIT_RUN_openmpi} MPICH_RUN=${LATJIT_RUN_mpich})
 endfunction()

@@ -82,15 +82,6 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
 
 }  // namespace
 
-PerDirection createLattice(const XmlElement& nrow) {
-  constexpr int kMaxExtent = 16384;
-  checkColours(nrow);
-  const PerDirection extents = readFour(nrow, 1, {kMaxExtent, kMaxExtent, kMaxExtent, kMaxExtent});
-  Layout::setLattSize(std::vector(extents.begin(), extents.end()));
-  blaming(nrow, Layout::create);
-  return extents;
-}
-
 Seed readSeed(const XmlElement& rng) {
   const XmlElement element = rng.child("Seed");
   const Seed seed = Seed::fromLimbs(readFour(element, 0, {4095, 4095, 4095, 2047}));

@@ -11,9 +11,6 @@
 
 namespace latjit::detail::chroma {
 
-/// Makes the default geometry, and returns its extents. Also checks the <Nc> beside it.
-PerDirection createLattice(const XmlElement& nrow);
-
 /// An <RNG>. With the <Generator> PHILOX its <Seed> is the key, and <Draws> have been made.
 Seed readSeed(const XmlElement& rng);
 

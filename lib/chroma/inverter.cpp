@@ -1,11 +1,14 @@
 #include "inverter.h"
-#include "colours.h"
 
 #include <fmt/format.h>
+#include <latjit/solver/multigrid.h>
 
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+
+#include "colours.h"
+#include "job_lattice.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -319,6 +322,11 @@ SolverParams readInvertParam(const XmlElement& inverter, const ActionInput& acti
                               action.walls ? "domain-wall quarks" : "quarks without spin"));
   }
   blaming(inverter, [&] { checkParams(params); });
+  const JobLattice lattice = jobLattice();
+  if (lattice.planned && params.method == Multigrid && !params.backup) {
+    const SiteType type = groupOf(inverter).fundamental(action.fermions.type);
+    blaming(inverter, [&] { plannedLevels(params.multigrid, type, lattice.box, lattice.grid); });
+  }
   return params;
 }
 

@@ -36,12 +36,6 @@ Measurement readMeasurement(const XmlElement& input, Job& job) {
       input, kind.name, kind.group, xmlFile, frequency, action, job.objects.finishMeasurement()};
 }
 
-std::string sizeText(double bytes) {
-  constexpr double kMebibyte = 1 << 20, kGibibyte = 1 << 30;
-  return bytes < kGibibyte ? fmt::format("{:.1f} MiB", bytes / kMebibyte)
-                           : fmt::format("{:.1f} GiB", bytes / kGibibyte);
-}
-
 }  // namespace
 
 void addKind(const Kind& kind) {
@@ -69,26 +63,11 @@ InlineMeasurements::InlineMeasurements(const XmlElement& list, const GaugeRecord
   }
 }
 
-std::string InlineMeasurements::memoryTable(const GaugeGroup& group,
-                                            std::int64_t otherBytesPerSite) const {
-  const Geometry& geometry = defaultGeometry();
-  const double scale = static_cast<double>(group.linkType().bytes()) / kColourMatrixBytes;
-  const auto onSites = [&](std::int64_t bytesPerSite, std::int64_t sites) {
-    return sizeText(static_cast<double>(bytesPerSite + otherBytesPerSite) * sites * scale);
-  };
-  std::string table;
-  std::int64_t peak = kGaugeBytes;
-  for (const Measurement& measurement : measurements_) {
-    table += fmt::format("  line {:<6}{:<32}{:>12}\n", measurement.input.line(), measurement.name,
-                         onSites(measurement.bytesPerSite, geometry.volume()));
-    peak = std::max(peak, measurement.bytesPerSite);
-  }
-  table += "Estimated memory for fields at the peak: " + onSites(peak, geometry.volume());
-  if (Ranks::count() > 1) {
-    table += fmt::format(", or {} on each of {} ranks", onSites(peak, geometry.localVolume()),
-                         Ranks::count());
-  }
-  return table + '\n';
+MemorySteps InlineMeasurements::memoryUses() const {
+  MemorySteps steps;
+  for (const Measurement& one : measurements_)
+    steps.emplace_back(fmt::format("line {:<6}{}", one.input.line(), one.name), one.memory);
+  return steps;
 }
 
 void InlineMeasurements::run(AnyGaugeField u, std::int64_t update, XmlWriter& xml,

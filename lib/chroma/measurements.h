@@ -44,7 +44,7 @@ struct Measurement {
   std::string xmlFile;  // where that goes instead of the main output, unless empty
   int frequency;
   Action action;
-  std::int64_t bytesPerSite;  // of all fields while it runs, as an estimate
+  MemoryUse memory;  // while it runs
 };
 
 /// A list that has been read and checked, and can be run on one gauge field after another.
@@ -64,9 +64,7 @@ class InlineMeasurements {
   InlineMeasurements(const InlineMeasurements&) = delete;  // the actions refer to its parts
 
   const std::vector<Measurement>& all() const { return measurements_; }
-  /// For `--check`: each measurement with an estimate of the memory of all fields while it runs,
-  /// and the peak. The program itself holds `otherBytesPerSite`.
-  std::string memoryTable(const GaugeGroup& group, std::int64_t otherBytesPerSite = 0) const;
+  MemorySteps memoryUses() const;
   /// From now on `results` gets a copy of each measurement's output. It must outlive this.
   void copyTo(Hdf5Results& results) { copies_ = &results; }
 

@@ -144,13 +144,22 @@ std::vector<std::string> NamedObjects::ids() const {
 }
 
 void NamedObjects::reserveWork(std::int64_t bytesPerSite) {
-  workBytes_ = std::max(workBytes_, bytesPerSite);
+  reserved_.work = std::max(reserved_.work, bytesPerSite);
 }
 
-std::int64_t NamedObjects::finishMeasurement() {
-  std::int64_t bytes = std::exchange(workBytes_, 0);
-  for (const auto& [id, entry] : entries_) bytes += entry.bytesPerSite;
-  return bytes;
+void NamedObjects::reserveShifts(std::int64_t bytesPerSite) {
+  reserved_.face = std::max(reserved_.face, 2 * bytesPerSite);
+}
+
+void NamedObjects::reserveColumns(int columns, int vectors, std::int64_t vectorBytes) {
+  reserved_.optional = vectorBytes * vectors * (columns - 1);
+  reserveShifts(columns * vectorBytes / 2);  // a hop sends half spinors
+}
+
+MemoryUse NamedObjects::finishMeasurement() {
+  MemoryUse use = std::exchange(reserved_, {});
+  for (const auto& [id, entry] : entries_) use.objects += entry.bytesPerSite;
+  return use;
 }
 
 void NamedObjects::add(const XmlElement& id, const Entry& entry) {

@@ -15,14 +15,10 @@
 #include <string>
 #include <vector>
 
+#include "memory_estimate.h"
 #include "quark_record.h"
 
 namespace latjit::detail::chroma {
-
-/// Sizes in double precision and for three colours, for the memory estimate.
-inline constexpr std::int64_t kColourMatrixBytes = sizeof(ColorMatrix);
-inline constexpr std::int64_t kGaugeBytes = 4 * kColourMatrixBytes;
-inline constexpr std::int64_t kPropagatorBytes = sizeof(Propagator);
 
 struct GaugeObject {
   GaugeRecord record;
@@ -131,9 +127,12 @@ class NamedObjects {
 
   /// The measurement that is being read needs this much beside the objects, while it runs.
   void reserveWork(std::int64_t bytesPerSite);
-  /// Ends the reading of a measurement. Returns the bytes for each site that are in use at its
-  /// peak.
-  std::int64_t finishMeasurement();
+  /// Its kernels shift so much forwards and backwards, for a site.
+  void reserveShifts(std::int64_t bytesPerSite);
+  /// It solves for so many columns at once if there is room. Each has `vectors` of this size.
+  void reserveColumns(int columns, int vectors, std::int64_t vectorBytes);
+  /// Ends the reading of a measurement, and returns what is in use at its peak.
+  MemoryUse finishMeasurement();
 
  private:
   using Descriptions = std::vector<std::string_view>;
@@ -165,7 +164,7 @@ class NamedObjects {
   std::map<std::string, Entry> entries_;
   std::map<std::string, int> erasedOnLine_;
   int frequency_ = 1;
-  std::int64_t workBytes_ = 0;
+  MemoryUse reserved_;
 };
 
 }  // namespace latjit::detail::chroma

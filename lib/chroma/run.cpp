@@ -9,6 +9,7 @@
 #include "colours.h"
 #include "common_groups.h"
 #include "configuration.h"
+#include "job_lattice.h"
 #include "measurements.h"
 #include "result_files.h"
 #include "stopwatch.h"
@@ -61,7 +62,7 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   Hdf5Results arrays(paths.hdf5, files);
 
   Warnings warnings;
-  const PerDirection extents = createLattice(root.child("Param/nrow"));
+  const PerDirection extents = createLattice(root.child("Param/nrow"), paths);
   std::optional<Seed> seed;
   if (root.has("RNG")) seed = readSeed(root.child("RNG"));
   const Configuration configuration =
@@ -74,7 +75,8 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
   warnings.flush(warningsOut);
   if (paths.checkOnly) {
     if (Ranks::primary())
-      out << paths.input << " is valid\n" << measurements.memoryTable(groupOf(root));
+      out << paths.input << " is valid\n"
+          << memoryReport(measurements.memoryUses(), {}, groupOf(root));
     return;
   }
   measurements.copyTo(arrays);

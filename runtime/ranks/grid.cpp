@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <tuple>
 
 namespace latjit::detail {
@@ -80,6 +82,17 @@ std::vector<int> chooseGrid(const std::vector<int>& extents, int ranks,
   throw Error(fmt::format("{} does not fit a {} lattice on {} rank{}: {}", subject,
                           fmt::join(extents, "x"), ranks, ranks == 1 ? "" : "s",
                           remedy(extents, ranks)));
+}
+
+std::vector<int> boxOnGrid(const std::vector<int>& extents, const std::vector<int>& grid) {
+  constexpr double kMostRanks = 1 << 24;
+  const double ranks = std::accumulate(grid.begin(), grid.end(), 1.0, std::multiplies());
+  if (ranks > kMostRanks) {
+    throw Error(fmt::format("-geom {} has more than 2^24 ranks: give fewer", fmt::join(grid, " ")));
+  }
+  std::vector<int> box = chooseGrid(extents, static_cast<int>(ranks), grid);
+  std::ranges::transform(extents, box, box.begin(), std::divides());
+  return box;
 }
 
 std::vector<int> gridCoordinates(const std::vector<int>& grid, int rank) {

@@ -13,6 +13,10 @@ std::vector<std::vector<int>> fittingGrids(const std::vector<int>& extents, int 
 std::vector<int> chooseGrid(const std::vector<int>& extents, int ranks,
                             const std::vector<int>& asked);
 
+/// Each rank's extents in a job that has as many ranks as `grid` asks for. Throws like
+/// `chooseGrid`.
+std::vector<int> boxOnGrid(const std::vector<int>& extents, const std::vector<int>& grid);
+
 std::vector<int> gridCoordinates(const std::vector<int>& grid, int rank);
 /// Coordinates are periodic.
 int gridRank(const std::vector<int>& grid, const std::vector<int>& coordinates);

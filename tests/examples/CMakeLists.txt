@@ -5,6 +5,7 @@ target_compile_options(rescaling_chroma PRIVATE -O0)
 
 latjit_command_test(tutorial tutorial_test.py)
 latjit_command_test(own_measurement own_measurement_test.py)
+latjit_command_test(slurm_scripts slurm_test.py)
 
 get_property(includes GLOBAL PROPERTY LATJIT_INCLUDES)
 list(TRANSFORM includes PREPEND -I)

@@ -65,6 +65,7 @@ Action readLaplaceEigenvectors(const XmlElement& input, Job& job) {
       job.objects.declare(ids.child("colorvec_id"), BasisObject{params.count, params.direction},
                           params.count * vectorBytes + kGaugeBytes);
   job.objects.reserveWork(2 * (params.count + 32) * vectorBytes);
+  job.objects.reserveShifts(16 * vectorBytes);
 
   return [=](XmlWriter& xml) {
     made->links = smear(gauge->links);
@@ -104,6 +105,7 @@ Action readPerambulators(const XmlElement& input, Job& job) {
       job.objects.declare(ids.child("perambulator_id"), PerambulatorObject{vectors, times}, 0);
   provideForSolver(solverParams, inverter, job,
                    std::int64_t{kFieldsForEachSolve} * batch * sizeof(Fermion), batch);
+  job.objects.reserveShifts(batch * std::int64_t{sizeof(Fermion)} / 2);
 
   return [=, &job](XmlWriter& xml) {
     made->prefix = job.atUpdate(prefix);

@@ -15,6 +15,7 @@
 #include "hmc/growing_hdf5.h"
 #include "hmc/growing_xml.h"
 #include "hmc/stop_request.h"
+#include "job_lattice.h"
 #include "measurements.h"
 
 namespace latjit::detail::chroma {
@@ -45,12 +46,13 @@ struct Schedule {
     };
     start = count("StartUpdateNum");
     (style == ChainStyle::Hmc ? lastWarmUp : extraWarmUps) = count("NWarmUpUpdates");
-    const std::int64_t end = lastWarmUp + count("NProductionUpdates");
+    end = lastWarmUp + count("NProductionUpdates");
     last = std::max(start, std::min(start + count("NUpdatesThisRun"), end));
   }
 
   std::int64_t start = 0;  // the update before its first
   std::int64_t last = 0;
+  std::int64_t end = 0;  // the last of the whole chain
   std::int64_t lastWarmUp = 0;
   std::int64_t extraWarmUps = 0;  // that have their own numbers
 };
@@ -61,7 +63,7 @@ struct ChainInput {
       : root(readRoot(paths.input, program.inputRoot)),
         files(paths),
         holder(program.style == ChainStyle::Hmc ? root.child("MCControl") : root),
-        extents(createLattice(root.child(program.algorithm).child("nrow"))),
+        extents(createLattice(root.child(program.algorithm).child("nrow"), paths)),
         schedule(root.child("MCControl"), program.style),
         state{{}, readSeed(root.child("MCControl/RNG")), schedule.start, schedule.extraWarmUps},
         configuration(readConfiguration(holder.child("Cfg"), extents, files, warnings)),
@@ -157,13 +159,17 @@ class Chain {
                     fmt::join(input_.extents, "x"), nameOf(defaultGeometry().backend())));
   }
 
+  /// Job scripts read its last line.
   void runUntilStopped() {
+    std::string outcome;
     try {
       runUpdates();
+      outcome = state_.update < input_.schedule.end ? "the job is done" : "the chain is complete";
     } catch (const StopRequest::Stop& stop) {
       saveIfNew();
-      say(fmt::format("stopped by {} after update {}; {}", stop.reason, state_.update, advice()));
+      outcome = "stopped by " + stop.reason;
     }
+    say(fmt::format("{} after update {}; {}", outcome, state_.update, advice()));
   }
 
   void runUpdates() {
@@ -315,7 +321,8 @@ void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostrea
   if (paths.checkOnly) {
     if (!Ranks::primary()) return;
     progress << paths.input << " is valid\n"
-             << input.measurements.memoryTable(groupOf(input.root), input.updater.bytesPerSite);
+             << memoryReport(input.measurements.memoryUses(), input.updater.memory,
+                             groupOf(input.root));
     return;
   }
   input.measurements.copyTo(arrays);

@@ -8,6 +8,7 @@
 
 #include "configuration.h"
 #include "hmc/checkpoints.h"
+#include "memory_estimate.h"
 
 namespace latjit::detail::chroma {
 
@@ -25,7 +26,7 @@ struct UpdateContext {
 struct Updater {
   /// Returns a few words for the terminal, or none.
   std::function<std::string(const UpdateContext&)> update;
-  std::int64_t bytesPerSite;  // of its own fields, as an estimate
+  MemoryUse memory;  // of its own fields
   GaugeBoundary boundary;
 };
 

@@ -103,7 +103,7 @@ void Checkpoints::begin(const XmlElement& cfg, const Configuration& links, const
   own_ = stampOf([&](XmlWriter& xml) { writeRecord(xml, state); });
   const bool continues = found.update == own_.update && found.generator == own_.generator;
   const bool isFile = links.name != cfg.get<std::string>("cfg_type");
-  const std::vector<int>& nrow = defaultGeometry().extents();
+  const std::vector<int> nrow = Layout::lattSize().toVector();
   const std::string checksum =
       isFile ? checksumText(shareGaugeHeader(links.name, {{nrow[0], nrow[1], nrow[2], nrow[3]}},
                                              groupOf(cfg).colours()))

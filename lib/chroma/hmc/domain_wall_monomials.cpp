@@ -45,23 +45,21 @@ std::unique_ptr<Monomial> readRationalWalls(const XmlElement& input,
 
 std::vector<MonomialKind> domainWallMonomialKinds() {
   using enum Preconditioning;
-  constexpr std::int64_t kSolve = kGaugeBytes + 10 * sizeof(Fermion);
-  constexpr std::int64_t kShifted = kSolve + 24 * sizeof(Fermion);
+  constexpr std::int64_t kForce = kGaugeBytes;
   return {
       {"TWO_FLAVOR_UNPREC_FERM_MONOMIAL5D", "TwoFlavorExactUnprecWilsonTypeFermMonomial5D",
-       readTwoWallFlavours<None>, kSolve},
+       readTwoWallFlavours<None>, kForce},
       {"TWO_FLAVOR_EOPREC_CONSTDET_FERM_MONOMIAL5D",
-       "TwoFlavorExactEvenOddPrecWilsonTypeFermMonomial5D", readTwoWallFlavours<EvenOdd>, kSolve},
+       "TwoFlavorExactEvenOddPrecWilsonTypeFermMonomial5D", readTwoWallFlavours<EvenOdd>, kForce},
       {"TWO_FLAVOR_UNPREC_RATIO_CONV_CONV_FERM_MONOMIAL5D",
-       "TwoFlavorExactUnprecRatioConvConvWilsonTypeFermMonomial5D", readWallRatio<None>, kSolve},
+       "TwoFlavorExactUnprecRatioConvConvWilsonTypeFermMonomial5D", readWallRatio<None>, kForce},
       {"TWO_FLAVOR_EOPREC_CONSTDET_RATIO_CONV_CONV_FERM_MONOMIAL5D",
        "TwoFlavorExactEvenOddPrecRatioConvConvWilsonTypeFermMonomial5D", readWallRatio<EvenOdd>,
-       kSolve},
+       kForce},
       {"ONE_FLAVOR_UNPREC_FERM_RAT_MONOMIAL5D", "OneFlavorRatExactUnprecWilsonTypeFermMonomial5D",
-       readRationalWalls<None>, kShifted},
+       readRationalWalls<None>, kForce},
       {"ONE_FLAVOR_EOPREC_CONSTDET_FERM_RAT_MONOMIAL5D",
-       "OneFlavorRatExactEvenOddPrecWilsonTypeFermMonomial5D", readRationalWalls<EvenOdd>,
-       kShifted},
+       "OneFlavorRatExactEvenOddPrecWilsonTypeFermMonomial5D", readRationalWalls<EvenOdd>, kForce},
   };
 }
 

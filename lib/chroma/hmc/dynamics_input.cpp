@@ -13,11 +13,14 @@ namespace latjit::detail::chroma {
 namespace {
 
 MonomialKind monomialKind(const XmlElement& name) {
-  std::vector<MonomialKind> kinds{{"GAUGE_MONOMIAL", "GaugeMonomial",
+  std::vector<MonomialKind> kinds{{"GAUGE_MONOMIAL",
+                                   "GaugeMonomial",
                                    [](const XmlElement& input, const MonomialContext&) {
                                      return readGaugeMonomial(input.child("GaugeAction"));
                                    },
-                                   kGaugeBytes}};
+                                   kGaugeBytes,
+                                   {},
+                                   0}};
   for (const auto& family :
        {wilsonMonomialKinds(), staggeredMonomialKinds(), domainWallMonomialKinds()}) {
     kinds.insert(kinds.end(), family.begin(), family.end());
@@ -69,6 +72,16 @@ LevelKind levelKind(const XmlElement& name) {
   });
 }
 
+/// Of a monomial's rational approximations, or 0.
+std::int64_t mostPoles(const XmlElement& monomial) {
+  std::int64_t most = 0;
+  for (const XmlElement& degree : monomial.select(".//*[contains(ratApproxType, 'REMEZ')]/degree"))
+    most = std::max(most, degree.as<std::int64_t>());
+  for (const XmlElement& poles : monomial.select(".//*[contains(ratApproxType, 'READ')]/*/pole"))
+    most = std::max<std::int64_t>(most, std::ssize(poles.list<double>()));
+  return most;
+}
+
 class DynamicsReader {
  public:
   DynamicsReader(const XmlElement& group, const MonomialContext& context)
@@ -80,7 +93,7 @@ class DynamicsReader {
     result.hmc.hamiltonian = readList(terms);
     if (result.hmc.hamiltonian.empty()) terms.fail("expected at least one monomial, found none");
     readIntegrator(group.child("MDIntegrator"));
-    result.bytesPerSite += 3 * kGaugeBytes;  // the links before and after, and the momenta
+    result.memory.objects = 3 * kGaugeBytes;  // the links before and after, and the momenta
   }
 
   Dynamics result;
@@ -95,12 +108,24 @@ class DynamicsReader {
     result.groups[entry->second.get()] = kind.group;
     if (kind.readEvenPart)
       result.evenParts[entry->second.get()] = kind.readEvenPart(input, context);
-    const std::vector<XmlElement> layers = input.select(".//FermionAction/N5");
-    const std::int64_t work = kind.workBytesPerSite * (layers.empty() ? 1 : layers[0].as<int>());
+    countMemory(kind, input);
+  }
+
+  void countMemory(const MonomialKind& kind, const XmlElement& input) {
+    constexpr std::int64_t kForceFaceBytes = 20 * kColourMatrixBytes;
+    const std::vector<XmlElement> walls = input.select(".//FermionAction/N5");
+    const std::int64_t layers = walls.empty() ? 1 : walls[0].as<int>();
+    // A doublet has two flavours, and temporaries where they mix.
+    const bool doublet = !input.select(".//FermAct[contains(., 'DOUBLET')]").empty();
+    const std::int64_t vector = layers * (doublet ? 3 : 1) * kind.vectorBytes;
+    const std::int64_t poles = mostPoles(input);
     const bool multigrid = namesMultigrid(input);
-    workBytes_ = std::max(workBytes_, work + (multigrid ? kBuildingBytes : 0));
+    workBytes_ = std::max(workBytes_, layers * kind.workBytesPerSite + (10 + 3 * poles) * vector +
+                                          (multigrid ? kBuildingBytes : 0));
     keptBytes_ += multigrid ? kSetupBytes : 0;
-    result.bytesPerSite = workBytes_ + keptBytes_;
+    result.memory.work = workBytes_ + keptBytes_;
+    if (vector != 0)
+      result.memory.face = std::max({result.memory.face, kForceFaceBytes, (1 + poles) * vector});
   }
 
   std::shared_ptr<Monomial> named(const XmlElement& id) const {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "hmc/monomial_kinds.h"
+#include "memory_estimate.h"
 
 namespace latjit::detail::chroma {
 
@@ -14,7 +15,7 @@ struct Dynamics {
   std::map<const Monomial*, std::string> ids;
   std::map<const Monomial*, std::string> groups;                   // in the log
   std::map<const Monomial*, std::shared_ptr<Monomial>> evenParts;  // of those that have one
-  std::int64_t bytesPerSite = 0;  // of the fields of a trajectory, as an estimate
+  MemoryUse memory;                                                // of a trajectory
 };
 
 /// `group` holds all three.

@@ -9,6 +9,7 @@
 #include "hmc/chain.h"
 #include "hmc/dynamics_input.h"
 #include "hmc/stop_request.h"
+#include "job_lattice.h"
 
 namespace latjit::detail::chroma {
 namespace {
@@ -162,7 +163,7 @@ class HybridUpdate {
 
 Updater readHybridUpdate(const XmlElement& root, const PerDirection& extents, Warnings& warnings) {
   const Dynamics dynamics = readDynamics(root.child("HMCTrj"), {extents, warnings});
-  return {HybridUpdate(root.child("MCControl"), dynamics), dynamics.bytesPerSite,
+  return {HybridUpdate(root.child("MCControl"), dynamics), dynamics.memory,
           dynamics.hmc.integrator.boundary};
 }
 
@@ -183,7 +184,7 @@ void runOneTrajectory(const ChromaFiles& paths, std::ostream& progress, std::ost
   if (!paths.hdf5.empty()) throw Error("t_leapfrog has no measurements for --hdf5; leave that out");
   JobFiles files(paths);
   Warnings warnings;
-  const PerDirection extents = createLattice(root.child("nrow"));
+  const PerDirection extents = createLattice(root.child("nrow"), paths);
   const Configuration configuration =
       readConfiguration(root.child("GaugeStartup"), extents, files, warnings);
   const Dynamics dynamics = readDynamics(root, {extents, warnings, true});

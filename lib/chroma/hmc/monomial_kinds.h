@@ -29,9 +29,10 @@ struct MonomialKind {
   std::string group;  // of its <S> in the log: the name of Chroma's class
   /// Checks one <elem> of <Monomials>, and computes no field.
   MonomialReader read;
-  std::int64_t workBytesPerSite;  // while it finds a force, as an estimate; in each layer
+  std::int64_t workBytesPerSite;  // while it finds a force, beside its solver; in each layer
   /// Of the part of its action that `t_leapfrog` reports as that of the even sites, if any.
   MonomialReader readEvenPart{};
+  std::int64_t vectorBytes = sizeof(Fermion);  // of a site, in its solver
 };
 
 std::vector<MonomialKind> wilsonMonomialKinds();

@@ -20,7 +20,8 @@ Updater readHeatBathUpdate(const XmlElement& root, const PerDirection& extents, 
             heatBathUpdate(update.links, params);
             return std::string();
           },
-          kGaugeBytes / 2, params.boundary};
+          {.work = kGaugeBytes / 2},
+          params.boundary};
 }
 
 }  // namespace

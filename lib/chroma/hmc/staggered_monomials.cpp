@@ -74,8 +74,12 @@ std::unique_ptr<Monomial> readStaggeredMonomial(const XmlElement& input,
 }  // namespace
 
 std::vector<MonomialKind> staggeredMonomialKinds() {
-  return {{"STAGGERED_FERM_RAT_MONOMIAL", "StaggeredFermRatMonomial", readStaggeredMonomial,
-           12 * kGaugeBytes}};
+  return {{"STAGGERED_FERM_RAT_MONOMIAL",
+           "StaggeredFermRatMonomial",
+           readStaggeredMonomial,
+           12 * kGaugeBytes,
+           {},
+           sizeof(ColorVector)}};
 }
 
 }  // namespace latjit::detail::chroma

@@ -88,8 +88,7 @@ std::unique_ptr<Monomial> readShiftedFlavours(const XmlElement& input,
 
 std::vector<MonomialKind> wilsonMonomialKinds() {
   using enum Preconditioning;
-  constexpr std::int64_t kSolve = 8 * kGaugeBytes + 8 * sizeof(Fermion);
-  constexpr std::int64_t kShifted = kSolve + 24 * sizeof(Fermion);
+  constexpr std::int64_t kForce = 6 * kGaugeBytes;
   constexpr const char* kTwo = "TwoFlavorExactEvenOddPrecWilsonTypeFermMonomial";
   constexpr const char* kTwoWithDiagonal = "TwoFlavorExactEvenOddPrecLogDetWilsonTypeFermMonomial";
   constexpr const char* kRatio = "TwoFlavorExactEOPrecRatioConvConvWilsonTypeFermMonomialT";
@@ -97,40 +96,40 @@ std::vector<MonomialKind> wilsonMonomialKinds() {
   constexpr const char* kOne = "OneFlavorRatExactEvenOddPrecWilsonTypeFermMonomial";
   return {
       {"TWO_FLAVOR_UNPREC_FERM_MONOMIAL", "TwoFlavorExactUnprecWilsonTypeFermMonomial",
-       readTwoFlavours<None, Diagonal::LeftOut, SubtractMean::No>, kSolve},
+       readTwoFlavours<None, Diagonal::LeftOut, SubtractMean::No>, kForce},
       {"TWO_FLAVOR_UNPREC_RATIO_CONV_CONV_FERM_MONOMIAL",
-       "TwoFlavorExactUnprecRatioConvConvWilsonTypeFermMonomial", readRatio<None>, kSolve},
+       "TwoFlavorExactUnprecRatioConvConvWilsonTypeFermMonomial", readRatio<None>, kForce},
       {"ONE_FLAVOR_UNPREC_FERM_RAT_MONOMIAL", "OneFlavorRatExactUnprecWilsonTypeFermMonomial",
-       readRational<None>, kShifted},
+       readRational<None>, kForce},
 
       {"TWO_FLAVOR_EOPREC_CONSTDET_FERM_MONOMIAL", kTwo,
-       readTwoFlavours<EvenOdd, Diagonal::LeftOut, SubtractMean::Yes>, kSolve},
+       readTwoFlavours<EvenOdd, Diagonal::LeftOut, SubtractMean::Yes>, kForce},
       {"TWO_FLAVOR_EOPREC_LOGDET_FERM_MONOMIAL", kTwoWithDiagonal,
-       readTwoFlavours<EvenOdd, Diagonal::Included, SubtractMean::No>, kSolve, readEvenPartOfTwo},
+       readTwoFlavours<EvenOdd, Diagonal::Included, SubtractMean::No>, kForce, readEvenPartOfTwo},
       {"N_FLAVOR_LOGDET_EVEN_EVEN_FERM_MONOMIAL", "EvenOddPrecLogDetEvenEvenMonomial",
-       readLogDeterminant<EvenOdd>, kSolve},
+       readLogDeterminant<EvenOdd>, kForce},
       {"TWO_FLAVOR_EOPREC_CONSTDET_RATIO_CONV_CONV_FERM_MONOMIAL", kRatio, readRatio<EvenOdd>,
-       kSolve},
+       kForce},
       {"TWO_FLAVOR_EOPREC_CONSTDET_RATIO_CONV_CONV_MULTIHASEN_FERM_MONOMIAL", kRatios,
-       readShiftedRatios<EvenOdd>, kSolve},
+       readShiftedRatios<EvenOdd>, kForce},
       {"TWO_FLAVOR_EOPREC_CONSTDET_MULTIHASEN_CANCEL_FERM_MONOMIAL", "S",
-       readShiftedFlavours<EvenOdd>, kSolve},
-      {"ONE_FLAVOR_EOPREC_CONSTDET_FERM_RAT_MONOMIAL", kOne, readRational<EvenOdd>, kShifted},
+       readShiftedFlavours<EvenOdd>, kForce},
+      {"ONE_FLAVOR_EOPREC_CONSTDET_FERM_RAT_MONOMIAL", kOne, readRational<EvenOdd>, kForce},
 
       {"TWO_FLAVOR_SEOPREC_CONSTDET_FERM_MONOMIAL", kTwo,
-       readTwoFlavours<SymmetricEvenOdd, Diagonal::LeftOut, SubtractMean::Yes>, kSolve},
+       readTwoFlavours<SymmetricEvenOdd, Diagonal::LeftOut, SubtractMean::Yes>, kForce},
       {"TWO_FLAVOR_SEOPREC_LOGDET_FERM_MONOMIAL", kTwoWithDiagonal,
-       readTwoFlavours<SymmetricEvenOdd, Diagonal::Included, SubtractMean::No>, kSolve},
+       readTwoFlavours<SymmetricEvenOdd, Diagonal::Included, SubtractMean::No>, kForce},
       {"N_FLAVOR_LOGDET_DIAG_FERM_MONOMIAL", "SymEvenOddPrecLogDetDiagMonomial",
-       readLogDeterminant<SymmetricEvenOdd>, kSolve},
+       readLogDeterminant<SymmetricEvenOdd>, kForce},
       {"TWO_FLAVOR_SEOPREC_CONSTDET_RATIO_CONV_CONV_FERM_MONOMIAL", kRatio,
-       readRatio<SymmetricEvenOdd>, kSolve},
+       readRatio<SymmetricEvenOdd>, kForce},
       {"TWO_FLAVOR_SEOPREC_CONSTDET_RATIO_CONV_CONV_MULTIHASEN_FERM_MONOMIAL", kRatios,
-       readShiftedRatios<SymmetricEvenOdd>, kSolve},
+       readShiftedRatios<SymmetricEvenOdd>, kForce},
       {"TWO_FLAVOR_SEOPREC_CONSTDET_MULTIHASEN_CANCEL_FERM_MONOMIAL", "S",
-       readShiftedFlavours<SymmetricEvenOdd>, kSolve},
+       readShiftedFlavours<SymmetricEvenOdd>, kForce},
       {"ONE_FLAVOR_SEOPREC_CONSTDET_FERM_RAT_MONOMIAL", kOne, readRational<SymmetricEvenOdd>,
-       kShifted},
+       kForce},
   };
 }
 

@@ -246,6 +246,7 @@ Action readBlocks(bool noisy, const XmlElement& input, Job& job) {
     job.files.addLog(logName, fmt::format("the OutFileName of line {}", log.line()));
   });
   reserveContractions(job, {params.maxSquared}, 3 + params.paths.maxLinks);
+  job.objects.reserveShifts(kPropagatorBytes);
 
   return [=, &job](XmlWriter& xml) {
     const GaugeField links = params.paths.linksOn(gauge->links);

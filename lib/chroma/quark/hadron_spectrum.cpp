@@ -118,6 +118,7 @@ Action readHadronSpectrum(const XmlElement& input, Job& job) {
     pairs.push_back(readSpectrumPair(element, params, job));
   }
   reserveContractions(job, params.momenta, params.baryons || params.currents ? 2 : 0);
+  if (params.currents) job.objects.reserveShifts(kPropagatorBytes);
 
   return [=](XmlWriter& xml) {
     writeOpening(xml, *gauge, 15, input);

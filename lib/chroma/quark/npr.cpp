@@ -142,6 +142,7 @@ Action readNprVertex(const XmlElement& input, Job& job) {
   const PathInput paths = readPaths(param, param.optionalChild("FermState"), *quark, job);
   const std::string name = job.readOutputName(param.child("file_name"));
   job.objects.reserveWork((3 + paths.maxLinks) * kPropagatorBytes + kGaugeBytes);
+  job.objects.reserveShifts(kPropagatorBytes);
 
   const auto writeHeaders = [=](XmlWriter& xml) {
     xml.embed(param);

@@ -95,6 +95,12 @@ struct Inversion {
     return {solved.field, solved.columns};
   }
   std::int64_t bytesOnLayers() const { return action.fermions.layers * kWallSolveBytes; }
+  void reserveColumns(NamedObjects& objects) const {
+    const int layers = action.fermions.layers;
+    const int parities = action.preconditioning == Preconditioning::None ? 2 : 1;
+    objects.reserveColumns((spins == QuarkSpins::Full ? Ns : Ns / 2) * Nc, layers == 0 ? 11 : 13,
+                           std::int64_t{sizeof(Fermion)} / 2 * parities * std::max(layers, 1));
+  }
   SolverParams paramsAlong(int decayDirection) const {
     return withSetup(withSlicesAlong(decayDirection, solver));
   }
@@ -194,6 +200,7 @@ Action readPropagator(bool staggered, const XmlElement& input, Job& job) {
   provideForSolver(inversion.solver, inversion.header.inverter, job,
                    staggered ? 5 * kGaugeBytes : 2 * kPropagatorBytes + inversion.bytesOnLayers(),
                    1);
+  if (!staggered) inversion.reserveColumns(job.objects);
 
   return [=, &job](XmlWriter& xml) {
     const SolverParams params = inversion.paramsAlong(source->record.source.decayDirection);

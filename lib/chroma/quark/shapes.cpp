@@ -85,6 +85,7 @@ Shape withLinks(const QuarkShape& quark, const XmlElement& group, SiteType type,
   if (quark.smearing.steps == 0 && displacement.movesNothing()) return {quark};
   const std::int64_t work = displacement.derivative.empty() && displacement.taste.empty() ? 2 : 6;
   job.objects.reserveWork(work * type.bytes() + kGaugeBytes);
+  job.objects.reserveShifts(type.bytes());
   if (!group.has("LinkSmearing")) return {quark};
   return {quark, readLinkSmearing(group.child("LinkSmearing"))};
 }

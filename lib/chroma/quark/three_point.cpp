@@ -120,6 +120,7 @@ Action readBar3ptfn(const XmlElement& input, Job& job) {
   }
   const std::string path = job.readOutputName(ids.child("bar3ptfn_file"));
   reserveContractions(job, momenta, 2);
+  job.objects.reserveShifts(kPropagatorBytes);
 
   return [=, &job](XmlWriter& xml) {
     writeOpening(xml, *gauge, kBar3ptfnFileVersion, input);

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include <fmt/format.h>
+#include <latjit/solver/multigrid.h>
 
 #include <algorithm>
 #include <numeric>
@@ -57,10 +58,13 @@ void checkMultigrid(const MultigridParams& params) {
 }
 
 std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, const Space& fine) {
+  return plannedLevels(params, fine.type, fine.geometry.localExtents(), fine.geometry.grid());
+}
+
+std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, SiteType type,
+                                          std::vector<int> local, const std::vector<int>& grid) {
   std::vector<MultigridLevel> levels;
-  std::vector<int> local = fine.geometry.localExtents();
-  const std::vector<int>& grid = fine.geometry.grid();
-  int numbers = fine.type.spin.count() * fine.type.colour.count();  // at a site
+  int numbers = type.spin.count() * type.colour.count();  // at a site
   const auto wantsMore = [&] {
     if (!params.levels.empty()) return levels.size() < params.levels.size();
     return levels.empty() ||

@@ -182,7 +182,9 @@ class InputTest(ChainTest):
         result = self.run_chain("hmc", chain("hmc", NUpdatesThisRun=100))
         self.assertEqual(result.stderr, "")
         lines = result.stdout.splitlines()
-        self.assertEqual(len(lines), 5)
+        self.assertEqual(len(lines), 6)
+        self.assertEqual(lines[5], "the chain is complete after update 4; "
+                         "the last checkpoint is run_restart_4.xml")
         self.assertRegex(lines[2], r"update 2: dH \S+ \w+ \(\d of 1\), reversible to \S+, "
                          r"0 iterations, plaquette 0\.\d+ \(\S+ s\)")
         self.assertIn(("ReproCheck", "true"), results(self.folder / "out.xml")[3])

@@ -3,9 +3,7 @@
 #include <latjit/options.h>
 
 #include <algorithm>
-#include <functional>
 #include <iostream>
-#include <numeric>
 
 #include "../lattice_option.h"
 #include "cache.h"
@@ -24,17 +22,9 @@ namespace {
 constexpr int kMostDefaultJobs = 8;
 
 std::vector<int> localBox(const std::string& lattice, const std::vector<int>& grid) {
-  constexpr double kMostRanks = 1 << 24;
-  const auto extents = parseLattice(lattice);
-  std::vector<int> box(extents.begin(), extents.end());
-  if (grid.empty()) return box;
-  const double ranks = std::accumulate(grid.begin(), grid.end(), 1.0, std::multiplies());
-  if (ranks > kMostRanks) {
-    throw Error(fmt::format("-geom {} has more than 2^24 ranks: give fewer", fmt::join(grid, " ")));
-  }
-  std::ranges::transform(box, detail::chooseGrid(box, static_cast<int>(ranks), grid), box.begin(),
-                         std::divides());
-  return box;
+  const auto parsed = parseLattice(lattice);
+  const std::vector<int> extents(parsed.begin(), parsed.end());
+  return grid.empty() ? extents : detail::boxOnGrid(extents, grid);
 }
 
 detail::Precompilation orderOf(const CacheCompileOptions& options) {

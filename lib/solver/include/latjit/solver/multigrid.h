@@ -9,7 +9,12 @@ namespace latjit {
 
 namespace detail {
 struct Bases;
-}
+
+/// The levels for fields of this type, if each rank of the grid holds `local` extents. Throws if
+/// those cannot be blocked.
+std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, SiteType type,
+                                          std::vector<int> local, const std::vector<int>& grid);
+}  // namespace detail
 
 /// The bases of all levels, which are what takes time to find. They serve other masses, the adjoint
 /// and nearby gauge fields too. Copies are independent.
