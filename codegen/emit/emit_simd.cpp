@@ -104,8 +104,8 @@ class SimdPrinter : public LlvmPrinter {
       case ir::Op::Accumulate:
       case ir::Op::RaiseTo: printUpdate(id); break;
       case ir::Op::Prefetch: {
-        // Into the second cache, which can wait for more lines at once than the first.
-        line("{}", call("void", "prefetch.p0", {address(id), "i32 0", "i32 2", "i32 1"}));
+        // Into the first cache: on a Zen 5, stencils are 5 % slower if it stops at the second.
+        line("{}", call("void", "prefetch.p0", {address(id), "i32 0", "i32 3", "i32 1"}));
         break;
       }
       default: throw InternalError("an IR instruction has no SIMD form");

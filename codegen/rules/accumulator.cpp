@@ -53,6 +53,41 @@ State forEachCopy(SiteWalk& walk, const AccumulatorCopies& copies, State state,
   return state;
 }
 
+/// Adds the slices from the bin `top` downwards. None waits for another.
+void addSlices(SiteWalk& walk, Value accumulator, Value term, Value top) {
+  const Value scaleExponent = 2 * kBias - kSliceBits * select(top > kLastBin, top - 1, top);
+  const Value scaled = term * bitcast(convert(scaleExponent, Type::I64) << 52, Type::F64);
+  std::array<Value, kSlices> sums;
+  Value above = ir::f64(0);
+  for (int k = 0; k < kSlices; ++k) {
+    const Value shifted = scaled * ir::f64(std::ldexp(1.0, k * kSliceBits));
+    const Value slice = fma(above, ir::f64(-(1 << kSliceBits)), shifted);
+    // A sign costs less on the sum than on its terms.
+    const auto inOwnSign = [&](Value x) { return slice.negated ? -x : x; };
+    sums[kSlices - 1 - k] =
+        inOwnSign(walk.acrossLanes(ir::Op::LaneSum, convert(inOwnSign(slice), Type::I32)));
+    above = trunc(shifted);
+  }
+  walk.update(ir::Op::Accumulate, walk.builder().advance(accumulator, (top + 1) * 8), sums);
+}
+
+/// The highest bin so far nearly always serves. A CPU that predicts this cuts the slices without
+/// waiting for `own`, the terms' highest bin. If it does not serve, the loop goes round again.
+void addToOwnCopy(SiteWalk& walk, Value accumulator, Value term, Value own) {
+  ir::Builder& builder = walk.builder();
+  // Always true, but no load moves out of a conditional.
+  builder.when(own >= 0, [&] {
+    const Value known = convert(builder.gather(Type::I64, {accumulator}, ir::i32(0)), Type::I32);
+    builder.loop({known}, 1, 1, [&](State& top) {
+      const Value higher = own > top[0];
+      builder.when(higher, [&] { walk.update(ir::Op::RaiseTo, accumulator, {&own, 1}); });
+      builder.when(!higher, [&] { addSlices(walk, accumulator, term, top[0]); });
+      top[0] = own;
+      return higher;
+    });
+  });
+}
+
 }  // namespace
 
 void emitSum(SiteWalk& walk, Value accumulator, Value term, Value active) {
@@ -62,19 +97,12 @@ void emitSum(SiteWalk& walk, Value accumulator, Value term, Value active) {
     const Value exponent = convert(bitcast(term, Type::I64) >> 52, Type::I32) & kNotFiniteExponent;
     const Value finite = exponent != kNotFiniteExponent;
     const Value bin = (exponent * 2521) >> 16;  // exponent / 26
-    const Value top =
+    const Value own =
         walk.acrossLanes(ir::Op::LaneMax, select(finite, bin, ir::i32(kNotFiniteBin)));
-
-    const Value scaleExponent = 2 * kBias - kSliceBits * select(top > kLastBin, top - 1, top);
-    const Value scale = bitcast(convert(scaleExponent, Type::I64) << 52, Type::F64);
-    Value rest = select(finite, term, ir::f64(0)) * scale;
-    std::array<Value, kSlices> sums;
-    for (int k = kSlices - 1; k >= 0; --k) {
-      sums[k] = walk.acrossLanes(ir::Op::LaneSum, convert(rest, Type::I32));
-      rest = (rest - trunc(rest)) * (1 << kSliceBits);
-    }
-    walk.update(ir::Op::RaiseTo, accumulator, {&top, 1});
-    walk.update(ir::Op::Accumulate, builder.advance(accumulator, (top + 1) * 8), sums);
+    term = select(finite, term, ir::f64(0));
+    if (walk.manyCopies()) return addToOwnCopy(walk, accumulator, term, own);
+    walk.update(ir::Op::RaiseTo, accumulator, {&own, 1});
+    addSlices(walk, accumulator, term, own);
   });
 }
 
