@@ -34,6 +34,7 @@ class MultiShiftCg {
 
   /// Returns the iterations.
   int run(const AnyField& source, double norm, double aim, int mostIterations) {
+    base_.wantsSolution = false;
     base_.r = source;
     base_.start({});
     p_ = 1 * base_.r[0];

@@ -54,6 +54,7 @@ class Cg : public Recurrence {
 
   RealScalar alpha;
   RealScalar beta;
+  bool wantsSolution = true;  // or only the residuals and coefficients
 
  private:
   AnyField p_;

@@ -192,6 +192,11 @@ void Cg::start(const std::vector<int>& /*breakdowns*/) {
 void Cg::iterate() {
   using Scalar = Expr<Double::Site>;
   const bool normal = space_.equation == Equation::Normal;
+  // A shift has p at hand in the second stencil, behind whose arithmetic x can pass.
+  const bool early = normal && space_.shiftTable;
+  const auto advanceSolution = [&] {
+    if (wantsSolution) x += times(alpha, p_);
+  };
   const RealScalar curvature = [&] {
     const AnyExpr image = space_.image(p_);
     q_ = image;
@@ -206,6 +211,7 @@ void Cg::iterate() {
     AnyField step = space_.scratch();
     AnyField next = space_.scratch();
     step = times(alpha, space_.shifted(normal ? space_.image(q_, Dagger::Yes) : AnyExpr(q_), p_));
+    if (early) advanceSolution();
     next = r - step;
     r = next;
     if (r.codec().sixteenBits) overlap.emplace(space_.realDot(next, step));
@@ -213,10 +219,10 @@ void Cg::iterate() {
   }();
   beta = quotientOrZero(overlap ? where(*overlap < 0, -*overlap, fresh) : Scalar(fresh), squared);
   squared = fresh;
+  if (space_.shiftTable) length_ = fresh + beta * beta * length_;  // r is orthogonal to the old p
 
-  x += times(alpha, p_);
+  if (!early) advanceSolution();
   p_ = r + times(beta, p_);
-  if (space_.shiftTable) length_ = space_.squared(p_);
 }
 
 /// The direction is kept, and made to fit the new residual: <r, p> = <r, r>.
