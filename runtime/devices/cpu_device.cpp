@@ -38,11 +38,21 @@ class CpuCode : public Code {
   ~CpuCode() override { releasePages(pages_, bytes_); }
 
   void launch(const void* arguments, const LaunchShape& shape) const override {
-    shareOut(shape.groups, shape.workers, shape.chunks, [&](int begin, int end, int worker) {
+    const Teams& teams = shape.teams;
+    const int chunks = shape.workers * shape.chunks;
+    const int teamChunks = chunks / teams.count;
+    shareOut(chunks, shape.workers, shape.chunks, [&](int first, int last, int worker) {
 #if defined(__aarch64__)
       __asm__ volatile("isb" ::: "memory");  // another core may have just written this code
 #endif
-      entry_(arguments, begin, end, worker, &kSoftArithmetic);
+      for (int chunk = first; chunk < last; ++chunk) {
+        const std::size_t team = chunk / teamChunks;
+        const std::int64_t groups = teams.count == 1 ? shape.groups : teams.groups[team];
+        const auto begin = static_cast<int>(groups * (chunk % teamChunks) / teamChunks);
+        const auto end = static_cast<int>(groups * (chunk % teamChunks + 1) / teamChunks);
+        const char* const own = static_cast<const char*>(arguments) + team * teams.argumentBytes;
+        if (begin < end) entry_(own, begin, end, worker, &kSoftArithmetic);
+      }
 #if defined(__x86_64__)
       __builtin_ia32_sfence();  // orders streaming stores before the threads meet
 #endif

@@ -5,6 +5,7 @@
 #include <latjit/error.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -22,11 +23,21 @@ struct DeviceInfo {
   std::string identity{};     // tells one GPU from all others
 };
 
+/// CPU: the workers may form equal teams, each with its own groups and its own block of arguments.
+struct Teams {
+  static constexpr int kMost = 4;
+
+  int count = 1;
+  int argumentBytes = 0;
+  std::array<int, kMost> groups{};  // if there are several
+};
+
 struct LaunchShape {
   int groups = 0;
   int blockSize = 0;  // GPU
   int workers = 1;    // CPU
   int chunks = 1;     // of each worker's share; one that is free takes others' chunks
+  Teams teams{};
 };
 
 /// On the GPU, where a group is a warp of 32 threads.

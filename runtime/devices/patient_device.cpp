@@ -23,7 +23,8 @@ class PatientDevice::OrderedCode final : public Code {
   void launch(const void* arguments, const LaunchShape& shape) const override {
     if (device_.flows() && (loaded || arrived(binary))) return code().launch(arguments, shape);
     const char* const first = static_cast<const char*>(arguments);
-    device_.held_.push_back({[this, shape, kept = std::vector(first, first + bytes_)] {
+    const int size = bytes_ * shape.teams.count;
+    device_.held_.push_back({[this, shape, kept = std::vector(first, first + size)] {
                                code().launch(kept.data(), shape);
                              },
                              binary});

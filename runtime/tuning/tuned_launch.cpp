@@ -27,6 +27,17 @@ bool nextRunsBackwards() {
   return backwards = !backwards;
 }
 
+/// On a small lattice most of a thread's sites border on another's, whose results come slowly from
+/// its cache. Teams take different members, and so exchange nothing, but each loads all the links.
+int teamsFor(const Lattice& lattice, int members, int workers) {
+  constexpr std::int64_t kMostWorkerSites = 4096;  // whose links about fill the second cache
+  int teams = std::clamp(members / kManyMembers, 1, Teams::kMost);
+  while (teams > 1 &&
+         (workers % teams != 0 || lattice.localVolume * teams > kMostWorkerSites * workers))
+    --teams;
+  return teams;
+}
+
 Tuner::Subject tunerSubject(const Lattice& lattice, const Kernel& kernel,
                             const TunedLaunch::Subject& subject) {
   const Device& device = lattice.device();
@@ -87,22 +98,32 @@ void TunedLaunch::start(const Code& variant, const Target& target, const char* a
   if (count == 0) return;
   const int pieces = target.spinsApart ? kernel_.needs.spinBlocks : count / target.membersPerThread;
   Frame frame = frame_;
-  if (pieces != 1) frame.members = Divisor(pieces);
-  frame.firstMember = first;
   const int stretch = 1 << frame.stretchShift;
+  const auto groupsFor = [&](int some) {
+    return (subject_.groups + stretch - 1) / stretch * stretch * (target.membersInTurn ? 1 : some);
+  };
   LaunchShape shape = shape_;
-  shape.groups =
-      (subject_.groups + stretch - 1) / stretch * stretch * (target.membersInTurn ? 1 : pieces);
+  shape.groups = groupsFor(pieces);
   shape.workers = workers;
   const double work = bytes(count) + count * subject_.memberFlops;
   shape.chunks = static_cast<int>(std::clamp(work / workers / kChunkWork, 1.0, kMostChunks));
   if (target.gpu() && bytes(count) >= kLeastMirroredBytes && nextRunsBackwards())
     frame.mirror = threadBlocks(shape) - 1;
 
-  const int size = kernel_.argumentBytes(target.part);
-  alignas(8) char own[kMaxArgumentBytes];
-  std::memcpy(own, &frame, sizeof frame);
-  std::memcpy(own + sizeof frame, arguments + sizeof frame, size - sizeof frame);
+  const int bytesOfTeam = kernel_.argumentBytes(target.part);
+  const int teams = target.gpu() ? 1 : teamsFor(lattice_, pieces, workers);
+  shape.teams = {teams, bytesOfTeam};
+  alignas(8) char own[Teams::kMost * kMaxArgumentBytes];
+  int size = 0;
+  for (int team = 0; team < teams; ++team, size += bytesOfTeam) {
+    const int before = pieces * team / teams;
+    const int some = pieces * (team + 1) / teams - before;
+    if (some != 1) frame.members = Divisor(some);
+    frame.firstMember = first + before * target.membersPerThread;
+    shape.teams.groups[team] = groupsFor(some);
+    std::memcpy(own + size, &frame, sizeof frame);
+    std::memcpy(own + size + sizeof frame, arguments + sizeof frame, bytesOfTeam - sizeof frame);
+  }
   variant.launch(own, shape);
   if (log != nullptr) log->push_back({&variant, {own, own + size}, shape});
 }

@@ -69,6 +69,27 @@ TEST_CASE("an open block refuses other threads' statements, but serves their hos
   });
 }
 
+TEST_CASE("teams of threads share out a batch, also unevenly") {
+  onEachBackend([] {
+    const auto u = gaussianOf<LatticeColorMatrix>();
+    const auto hops = [&](const auto& x) {
+      return u * shift(x, FORWARD, 3) + shift(adj(u) * x, BACKWARD, 3);
+    };
+    for (const int count : {8, 11, 16}) {
+      Batch<LatticeColorVector> x(count), y(count);
+      for (int i = 0; i < count; ++i) gaussian(x[i]);
+      y = hops(x);
+      y += x;
+      const multi1d<Double> sums = later::sumEach(localNorm2(y)).get();
+      for (int i = 0; i < count; ++i) {
+        const LatticeColorVector alone = hops(x[i]) + x[i];
+        CHECK(toDouble(norm2(y[i] - alone)) == 0);
+        CHECK(toDouble(sums[i]) == toDouble(norm2(alone)));
+      }
+    }
+  });
+}
+
 TEST_CASE("the child of a fork has the work that was in the background, and threads of its own") {
   if (std::ranges::count(availableBackends(), Backend::Cpu) == 0) {
     MESSAGE("skipped: there is no compiler for the CPU");
