@@ -39,7 +39,9 @@ Tuner::Tuner(const cache::Folder& folder, Subject subject, std::vector<TuningAxi
     const bool settled = contains(stored.settled, axis.name) && contains(axis.values, value);
     record_.best[axis.name] = settled ? value : axis.values[0];
     if (settled) record_.settled.push_back(axis.name);
-    if (!settled && measuring && hasChoice(axis)) axes_.push_back(std::move(axis));
+    if (!measuring || !hasChoice(axis)) continue;
+    if (axis.hotBytes == 0) cheap_.push_back(axis);
+    if (!settled) axes_.push_back(std::move(axis));
   }
   startAxis();
 }
@@ -64,7 +66,10 @@ void Tuner::report(double bytes, double seconds) {
   const TuningAxis& axis = axes_[axis_];
   double& fastest = fastest_[trial_ % axis.values.size()];
   fastest = std::min(fastest, seconds);
-  if (++trial_ < subject_.rounds * axis.values.size()) {
+  const std::size_t trials = subject_.rounds * axis.values.size();
+  ++trial_;
+  while (trial_ < trials && hopeless(trial_)) ++trial_;
+  if (trial_ < trials) {
     current_[axis.name] = axis.values[trial_ % axis.values.size()];
   } else {
     settleAxis();
@@ -73,11 +78,28 @@ void Tuner::report(double bytes, double seconds) {
   }
 }
 
+bool Tuner::hopeless(std::size_t trial) const {
+  constexpr std::size_t kRoundsForAll = 2;
+  constexpr double kMostBehind = 1.2;
+  return trial >= kRoundsForAll * fastest_.size() &&
+         fastest_[trial % fastest_.size()] > kMostBehind * std::ranges::min(fastest_);
+}
+
+/// Another binary has its own best settings. The present ones are their defaults.
+void Tuner::reopenCheapAxes() {
+  for (TuningAxis axis : cheap_) {
+    if (std::erase(record_.settled, axis.name) == 0) continue;
+    std::iter_swap(axis.values.begin(), std::ranges::find(axis.values, record_.best[axis.name]));
+    axes_.push_back(std::move(axis));
+  }
+}
+
 void Tuner::settleAxis() {
-  const TuningAxis& axis = axes_[axis_];
+  const TuningAxis axis = axes_[axis_];
   const auto winner = std::ranges::min_element(fastest_);
   if (*winner < (1 - subject_.margin) * fastest_[0]) {
     record_.best[axis.name] = axis.values[winner - fastest_.begin()];
+    if (axis.hotBytes != 0) reopenCheapAxes();
   }
   // Values that could not be tried, for want of a compiler, leave the question open for a later
   // run.

@@ -52,10 +52,14 @@ class Tuner {
  private:
   void startAxis();
   void settleAxis();
+  void reopenCheapAxes();
+  /// Whether the value at this trial has already proved much slower than another.
+  bool hopeless(std::size_t trial) const;
 
   const cache::Folder& folder_;
   Subject subject_;
-  std::vector<TuningAxis> axes_;  // those still to settle, from `axis_` on
+  std::vector<TuningAxis> cheap_;  // those that need no other binary, if it is measuring
+  std::vector<TuningAxis> axes_;   // those still to settle, from `axis_` on
   cache::TuningRecord record_;
   cache::Parameters current_;
   std::size_t axis_ = 0;

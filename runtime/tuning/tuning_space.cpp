@@ -16,7 +16,8 @@ constexpr double kHotBytes = 3e11;
 constexpr std::int64_t kLeastCappedFlops = 500;
 /// Below this the next kernel may find the result in a cache, which this one's timing cannot show.
 constexpr double kLeastStreamingBytes = 48 << 20;
-constexpr int kMostTiles = 16;
+/// A launch of many members has about so many times the bytes of the smallest.
+constexpr int kUsualBatches = 3;
 
 /// Sharing the work out differently can gain much more than a register cap, so it is tried sooner.
 constexpr double kWarmBytes = 3e10;
@@ -25,9 +26,16 @@ constexpr int kMostMemberWords = 8;
 /// Longer code compiles too slowly.
 constexpr std::int64_t kMostThreadFlops = 6000;
 
+/// Whether neighbouring warps are a stencil's members or spins, which load the same links. Such a
+/// kernel gains 10 to 30 % from a cap, but not from a low one.
+bool warpsShareLinks(const KernelTraits& kernel) {
+  return kernel.needs.shifts && (kernel.manyMembers || kernel.needs.spinBlocks != 0);
+}
+
 /// The first, 0, is no cap.
 std::vector<int> registerCaps(const KernelTraits& kernel) {
   if (kernel.flopsPerSite < kLeastCappedFlops) return {0};
+  if (warpsShareLinks(kernel)) return {0, 128, 168, 255};
   return {0, 64, 96, 128, 168, 255};
 }
 
@@ -70,6 +78,19 @@ bool mayPutSpinsApart(const KernelTraits& kernel, bool gpu) {
   return gpu && kernel.needs.spinBlocks != 0;
 }
 
+/// A tile is a run of whole planes and, on a GPU, of whole warps. Each count is at least twice the
+/// last.
+std::vector<int> tileCounts(const SiteMap& map, bool gpu) {
+  const int dimensions = map.order().dimensions;
+  const int planes = dimensions > 2 ? map.frame().extent[dimensions - 2] : 1;
+  std::vector<int> counts{1};
+  for (int count = 2; count <= planes && planes > 2; ++count) {
+    const bool wholeWarps = !gpu || map.frame().sliceSites % (count * kWarpSites) == 0;
+    if (planes % count == 0 && wholeWarps && count >= 2 * counts.back()) counts.push_back(count);
+  }
+  return counts;
+}
+
 }  // namespace
 
 std::vector<Target> tuningVariants(const Target& plain, const KernelTraits& kernel) {
@@ -95,24 +116,17 @@ std::vector<TuningAxis> tuningAxes(const SiteMap& map, bool gpu, const KernelTra
   TuningAxis blockSize{kBlockSizeAxis, {128}};
   TuningAxis tiles{kTilesAxis, {1}};
   TuningAxis streaming{kStreamingAxis, {0}};
-  if (!gpu && launchBytes >= kLeastStreamingBytes) streaming.values = {1, 0};
-  TuningAxis registerCap{kRegisterCapAxis, {0}, kHotBytes};
+  if (!gpu && launchBytes * (kernel.manyMembers ? kUsualBatches : 1) >= kLeastStreamingBytes)
+    streaming.values = {1, 0};
+  TuningAxis registerCap{kRegisterCapAxis, {0}, warpsShareLinks(kernel) ? kWarmBytes : kHotBytes};
   if (launchBytes >= kLeastTunedBytes) {
     if (mayTakeTurns(kernel, gpu)) turns.values = {1, 0};
     if (gpu) blockSize.values = {128, 64, 256};
     if (gpu) registerCap.values = registerCaps(kernel);
     members.values = membersPerThread(kernel, gpu);
     if (mayPutSpinsApart(kernel, gpu)) spins.values = {0, 1};
-    if (gpu && kernel.needs.shifts && (kernel.manyMembers || kernel.needs.spinBlocks != 0))
-      stretch.values = {0, 1, 2, 3};
-    // A tile is a run of whole planes, and of whole warps.
-    const int dimensions = map.order().dimensions;
-    const int planes =
-        kernel.needs.shifts && dimensions > 2 ? map.frame().extent[dimensions - 2] : 1;
-    for (int count = 2; count <= kMostTiles && 2 * count <= planes; ++count) {
-      const bool wholeWarps = !gpu || map.frame().sliceSites % (count * kWarpSites) == 0;
-      if (planes % count == 0 && wholeWarps) tiles.values.push_back(count);
-    }
+    if (gpu && warpsShareLinks(kernel)) stretch.values = {0, 1, 2, 3};
+    if (kernel.needs.shifts) tiles.values = tileCounts(map, gpu);
   }
   if (gpu && kernel.needs.team.layers != 0) {
     blockSize.values = {kernel.needs.team.warps() * kWarpSites};
