@@ -1,6 +1,6 @@
 latjit_inner_room(process EXPORTS cores.h settings.h shared_library.h turn.h)
 latjit_inner_room(compilers EXPORTS compile.h)
-latjit_inner_room(ranks EXPORTS communicator.h grid.h placement.h
+latjit_inner_room(ranks EXPORTS communicator.h grid.h placement.h watchdog.h
   REACHES_UP graph/waiting.h)  # statements run before a rank waits for another
 latjit_inner_room(devices EXPORTS device.h pages.h patient_device.h
   REACHES_UP profile/profile.h)
@@ -14,8 +14,9 @@ latjit_inner_room(lattice EXPORTS lattice.h site_map.h
 latjit_inner_room(memory EXPORTS field_memory.h host_mirror.h pool.h
   # A field is a node, and the host sees it only after its pending statements.
   REACHES_UP graph/observer.h graph/recorder.h graph/terms.h)
+latjit_inner_room(transports EXPORTS transports.h)
 latjit_inner_room(tuning EXPORTS tuned_launch.h)
-latjit_inner_room(launch EXPORTS bound_program.h executor.h
+latjit_inner_room(launch EXPORTS bound_program.h executor.h step_listener.h
   REACHES_UP graph/terms.h)  # operands are nodes
 latjit_inner_room(graph EXPORTS recorder.h)
 latjit_inner_room(.)
@@ -43,7 +44,7 @@ latjit_interface(runtime_workings INTERNALS runtime_fields runtime_ranks codegen
   HEADERS compilers/compile.h kernels/background.h kernels/kernel.h kernels/precompile.h
           kernels/variants.h launch/step_listener.h process/cores.h process/settings.h
           profile/operations.h profile/probes.h profile/profile.h ranks/grid.h ranks/modules.h
-          tuning/tuner.h)
+          transports/choices.h tuning/tuner.h)
 
 # GCC's libbacktrace names the call sites in a profile.
 file(GLOB gcc_folders /usr/lib/gcc/${CMAKE_SYSTEM_PROCESSOR}-*/*)

@@ -38,11 +38,21 @@ struct SoftArithmetic {
 /// const SoftArithmetic*), which runs the groups from `begin` up to `end`, at least one.
 std::string emitSimd(const ir::Function& function, const Target& target);
 
-/// Threads share the rows of a large tensor because there are too few to hide the wait for memory.
-/// The GPU's compiler should then spend registers on loading ahead.
-inline bool hasFewThreads(const ir::Function& function, const Target& target) {
-  return target.membersPerThread == 1 &&
-         std::ranges::count(function.instructions, ir::Op::LaneSwap, &ir::Instruction::op) != 0;
+/// How many of the largest blocks the GPU's compiler must leave registers for, or 0 if it may
+/// choose.
+inline int leastBlocks(const ir::Function& function, const Target& target) {
+  if (target.membersPerThread != 1) return 0;
+  // Threads share the rows of a large tensor because there are too few to hide the wait for memory.
+  // Registers should then be spent on loading ahead.
+  if (std::ranges::count(function.instructions, ir::Op::LaneSwap, &ir::Instruction::op) != 0)
+    return 1;
+  // A stencil of about the Wilson term's size would load its messages far ahead, which gains less
+  // than the threads that it costs.
+  constexpr int kLeastFlops = 1200;
+  constexpr int kMostFlops = 2500;
+  const bool nearLimit = !function.wideFields && function.stackBytes == 0 &&
+                         function.flops >= kLeastFlops && function.flops <= kMostFlops;
+  return target.part == Part::Boundary && nearLimit ? 2 : 0;
 }
 
 }  // namespace latjit::detail

@@ -49,10 +49,11 @@ class CudaPrinter {
            function_.argumentBytes / bytesOf(type));
     }
     line("}};");
+    const int blocks = leastBlocks(function_, target_);
     const std::string bound = target_.registerCap != 0
                                   ? fmt::format("__maxnreg__({})", target_.registerCap)
                                   : fmt::format("__launch_bounds__({}{})", kMaxBlockSize,
-                                                hasFewThreads(function_, target_) ? ", 1" : "");
+                                                blocks != 0 ? fmt::format(", {}", blocks) : "");
     line("extern \"C\" __global__ void {} {}(const __grid_constant__ Arguments a) {{", bound,
          kKernelName);
     if (function_.stackBytes != 0)

@@ -26,12 +26,13 @@ class NvptxPrinter : public LlvmPrinter {
 
   std::string closing() const override {
     const bool capped = target_.registerCap != 0;
+    const int blocks = capped ? 0 : leastBlocks(function_, target_);
     return fmt::format(
         "!nvvm.annotations = !{{!0, !1}}\n"
         "!0 = !{{ptr @{0}, !\"kernel\", i32 1}}\n"
         "!1 = !{{ptr @{0}, !\"{1}\", i32 {2}{3}}}\n",
         kKernelName, capped ? "maxnreg" : "maxntidx", capped ? target_.registerCap : kMaxBlockSize,
-        !capped && hasFewThreads(function_, target_) ? R"(, !"minctasm", i32 1)" : "");
+        blocks != 0 ? fmt::format(R"(, !"minctasm", i32 {})", blocks) : "");
   }
 
   void printOwn(int id) override {

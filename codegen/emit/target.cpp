@@ -46,7 +46,7 @@ std::string Target::name() const {
     text += fmt::format(".lanes{}", fmt::join(first, first + order.dimensions, "x"));
     if (order.halvedDirection != kAbsent) text += "-halves";
   }
-  if (part == Part::Face) text += fmt::format(".face{}", face);
+  if (part == Part::Faces) text += fmt::format(".faces{}", phase);
   if (part == Part::Interior) text += ".interior";
   if (part == Part::Boundary) text += ".boundary";
   if (membersPerThread != 1) text += fmt::format(".members{}", membersPerThread);

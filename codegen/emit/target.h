@@ -64,9 +64,9 @@ enum class Compiler : std::uint8_t { HostLlvm, Nvrtc, GpuLlvm };
 /// A kernel that shifts across ranks runs in parts (halo.h), whichever directions are split.
 enum class Part : std::uint8_t {
   Whole,
-  Face,      // fills one message
+  Faces,     // fills the messages of one phase
   Interior,  // the sites that need no message
-  Boundary,  // the others
+  Boundary,  // the others, or all
 };
 
 struct VectorRegisters {
@@ -83,7 +83,7 @@ struct Target {
   SiteOrder order;
   int registerCap = 0;  // GPU only; 0 leaves it to the compiler
   Part part = Part::Whole;
-  int face = 0;  // which halo
+  int phase = 0;  // of the faces
   /// So many members of a batch are computed side by side, and load what they share once.
   int membersPerThread = 1;
   /// CPU: all members pass in a loop at each site, outside which what they share is made once.

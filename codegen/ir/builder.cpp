@@ -204,8 +204,9 @@ int Builder::store(const Address& address, std::span<const Value> words, bool st
   return append(instruction, open_.back());
 }
 
-void Builder::storeLanes(const Address& address, Value word, const std::vector<int>& lanes) {
-  const int id = store(address, {&word, 1});
+void Builder::storeLanes(const Address& address, std::span<const Value> words,
+                         const std::vector<int>& lanes) {
+  const int id = store(address, words);
   if (std::ssize(lanes) != function_.lanes) function_.instructions[id].table = table(lanes);
 }
 

@@ -53,8 +53,9 @@ class Builder {
   Value gather(Type type, const Address& address, Value bytes);
   /// Returns the store's id.
   int store(const Address& address, std::span<const Value> words, bool streams = false);
-  /// Writes the given lanes to consecutive words.
-  void storeLanes(const Address& address, Value word, const std::vector<int>& lanes);
+  /// As `store`, but packs the given lanes into consecutive words.
+  void storeLanes(const Address& address, std::span<const Value> words,
+                  const std::vector<int>& lanes);
   void prefetch(Value pointer);
   /// The address of so many new bytes of the function's own memory.
   Value reserveStack(std::int64_t bytes);

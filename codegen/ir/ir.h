@@ -135,6 +135,7 @@ struct Function {
   std::int64_t flops = 0;       // for each site
   std::int64_t codecFlops = 0;  // beside those, to unpack and pack fields
   std::int64_t stackBytes = 0;
+  bool wideFields = false;  // some have 8-byte words
 
   /// Defines it, in no region yet.
   int add(const Instruction& instruction) {

@@ -59,22 +59,35 @@ struct ReductionArgument {
   std::int32_t memberGroups;  // 0 if the members share their groups
 };
 
+/// A neighbour may write its next message while this rank still reads the last, so such messages
+/// alternate between two places. The device keeps the present turns itself: 0, or kSecondTurn.
+struct MessageTurns {
+  static constexpr int kSecondTurn = 1024;
+
+  std::int32_t send;
+  std::int32_t receive;
+};
+
 /// In the coordinates of the lanes that run together: a halved direction has twice the extent.
 struct alignas(8) HaloFrame {
   Extents split{};
   Extents interiorBegin{};
   Extents interiorEnd{};
   std::array<Divisor, kMaxDimensions> extents;
+  std::uint64_t turns = 0;  // the address of the MessageTurns
 };
 
-/// A message is [member][layer][site of the face][slot][lane]; on the GPU, 32 sites stand for the
-/// lanes.
+/// A message is [member][layer][site of the face][slot][lane]. On the GPU 32 sites stand for the
+/// lanes, and each has a chunk of slots.
 struct HaloArgument {
   std::uint64_t send;
   std::uint64_t receive;
-  std::int64_t layerBytes;
+  std::int32_t sendStep;  // times the turn, it is added to the address
+  std::int32_t receiveStep;
+  std::int32_t layerChunks;
   std::int32_t parities;  // of the sites that are sent: bit 0 for even, bit 1 for odd
   std::int32_t halved;    // 1 if only one parity is, so that a site's place is half its rank
+  std::int32_t endGroup;  // of its face, whose groups follow those of the phase's last halo
 };
 
 /// Byte offsets. A batched field or host value has an array of kMaxMembers entries.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "codegen/lowering/lower.h"
 
@@ -20,6 +21,8 @@ void assignSlots(Halo& halo, const Trace& trace, const TracedWords& words, int w
     if (isNew) ++halo.slots;
     halo.words[word] = {entry->second.first, entry->second.second != value.negated};
   }
+  if (words.looped) return;
+  halo.chunkWords = std::gcd(halo.slots, kChunkBytes / halo.wordBytes);
 }
 
 }  // namespace
@@ -50,6 +53,7 @@ HaloPlan planHalos(const Program& kernel) {
       plan.backwardReach[mu] = std::max(plan.backwardReach[mu], -from[mu]);
     }
     assignSlots(halo, trace, words, node.type.words());
+    if (node.type.looped()) halo.chunkWords = 1;
     plan.halos.push_back(std::move(halo));
   }
   return plan;

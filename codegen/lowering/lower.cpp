@@ -18,15 +18,14 @@ class Lowering {
         walk_(walk),
         builder_(walk.builder()),
         part_(target.part),
-        face_(target.face),
+        phase_(target.phase),
         messages_(kernel, walk, part_),
         values_(kernel, walk, target, messages_),
         arguments_(values_.arguments) {}
 
   ir::Function run() {
-    if (part_ == Part::Face) {
-      walk_.forEachFaceSite(messages_.halo(face_), arguments_.bytes, arguments_.halo(face_),
-                            [&] { send(); });
+    if (part_ == Part::Faces) {
+      walk_.forEachFaceSite(messages_.halos(), phase_, arguments_, [&](int halo) { send(halo); });
     } else if (walkNeeds(kernel_).runs) {
       walk_.forEachRun([&](Value first, Value end) { sumRun(first, end); });
     } else {
@@ -45,12 +44,12 @@ class Lowering {
   Trace& trace() { return values_.trace; }
 
  private:
-  void send() {
+  void send(int halo) {
     values_.bindFields();
     values_.enterSite();
-    values_.forEachPiece(kernel_.nodes[messages_.halo(face_).node].in[0],
+    values_.forEachPiece(kernel_.nodes[messages_.halos()[halo].node].in[0],
                          [&](Value firstBlock, const std::vector<Value>& words) {
-                           messages_.send(face_, firstBlock, words);
+                           messages_.send(halo, values_.member(), firstBlock, words);
                          });
   }
 
@@ -181,7 +180,7 @@ class Lowering {
   SiteWalk& walk_;
   ir::Builder& builder_;
   Part part_;
-  int face_;
+  int phase_;
   Messages messages_;
   SiteValues values_;
   const ArgumentLayout& arguments_;
@@ -207,12 +206,13 @@ Trace traceLowering(const Program& kernel) {
 ir::Function lower(const Program& kernel, const Target& target) {
   WalkNeeds needs = walkNeeds(kernel);
   needs.batched = (needs.batched && !target.membersInTurn) || target.spinsApart;
-  if (target.part == Part::Face) needs.stretches = 1;
-  if (target.part == Part::Face) needs.team = {};
-  needs.layersTogether = target.part != Part::Face && takesLayersTogether(needs, target.gpu());
+  if (target.part == Part::Faces) needs.stretches = 1;
+  if (target.part == Part::Faces) needs.team = {};
+  needs.layersTogether = target.part != Part::Faces && takesLayersTogether(needs, target.gpu());
   needs.membersShareThreads = target.membersPerThread != 1;
   const auto walk = (target.gpu() ? makeGpuWalk : makeCpuWalk)(target.order, needs);
   ir::Function function = Lowering(kernel, *walk, target).run();
+  function.wideFields = needs.wideWords;
   if (target.gpu()) {
     arrangeForGpu(function, offsetof(Frame, zero));
   } else {

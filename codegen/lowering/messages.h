@@ -11,18 +11,22 @@ inline ir::Type storedType(Word word) { return word == Word::Bool ? ir::Type::I3
 
 class Messages {
  public:
-  /// There are none unless the part is a face or the boundary.
+  /// There are none unless the part is the faces or the boundary.
   Messages(const Program& kernel, SiteWalk& walk, Part part);
 
-  const Halo& halo(int index) const { return halos_[index]; }
+  const std::vector<Halo>& halos() const { return halos_; }
 
   /// Stores these words of the halo's operand.
-  void send(int index, ir::Value firstBlock, const std::vector<ir::Value>& words) const;
+  void send(int index, ir::Value member, ir::Value firstBlock,
+            const std::vector<ir::Value>& words) const;
   /// Replaces the words of a shift node where it leaves the rank.
-  void receive(int node, const Offset& at, ir::Value firstWord,
+  void receive(int node, ir::Value member, const Offset& at, ir::Value firstWord,
                std::vector<ir::Value>& words) const;
 
  private:
+  /// Where a halo's outgoing or incoming message starts in this turn.
+  ir::Value start(int index, bool incoming) const;
+
   const Program& kernel_;
   SiteWalk& walk_;
   ArgumentLayout arguments_;

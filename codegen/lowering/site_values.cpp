@@ -449,7 +449,7 @@ Block SiteValues::shifted(int id, const Offset& at, const Spin& spin, const Bloc
   const Value firstWord = spin.index(node.type.spin) * node.type.blockWords();
   trace.shifts[id].add(statementsBegun_, at, node.type, firstWord, words);
 
-  messages_.receive(id, at, firstWord, words);
+  messages_.receive(id, node.batched ? member() : ir::i32(0), at, firstWord, words);
   return blockOf(words, node.type);
 }
 

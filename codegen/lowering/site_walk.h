@@ -102,10 +102,10 @@ class SiteWalk {
   void forEachRun(const std::function<void(ir::Value, ir::Value)>& body);
   /// Goes to the sites of a group in the present run. Returns whether a lane has one.
   ir::Value enterGroup(ir::Value group);
-  /// The same as forEachSite for the sites that a halo sends. `argument` is the offset of its
-  /// HaloArgument.
-  void forEachFaceSite(const Halo& halo, int haloFrame, int argument,
-                       const std::function<void()>& body);
+  /// The same as forEachSite for the sites that the halos of a phase send. `body` gets the halo's
+  /// index.
+  void forEachFaceSite(std::span<const Halo> halos, int phase, const ArgumentLayout& arguments,
+                       const std::function<void(int)>& body);
   /// Emits `body` for the present sites where `guard` holds.
   virtual void where(ir::Value guard, const std::function<void()>& body);
   /// Whether a lane's results count.
@@ -132,9 +132,14 @@ class SiteWalk {
   ir::Value leavesRank(const Halo& halo, int haloFrame, const Offset& at);
   /// The lanes at the far edge of the rank in a direction.
   std::vector<int> edgeLanes(int direction, int sign) const;
-  /// The address of a slot for the site at `at`, in the message that starts at `base`.
-  ir::Address messageAddress(const Halo& halo, int argument, ir::Value base, const Offset& at,
-                             ir::Value slot);
+  /// The bytes from the start of a message to the first slot of the site at `at`, or 0 where that
+  /// is not `wanted`. `argument` is the offset of its HaloArgument.
+  ir::Value placeInMessage(const Halo& halo, int argument, ir::Value member, const Offset& at,
+                           ir::Value wanted);
+  /// The address of a slot that starts a chunk, given that of the site's first.
+  ir::Address slotAddress(const Halo& halo, ir::Value first, ir::Value slot);
+  /// How many slots of a site lie side by side.
+  int chunkWords(const Halo& halo) const { return messageBlock() == 1 ? 1 : halo.chunkWords; }
 
   /// What `read` gives on the route that a relation needs. `zeros` have the types of its words.
   virtual Words onRoute(int relation, const Words& /*zeros*/,
@@ -225,7 +230,10 @@ class SiteWalk {
   ir::Value enterParity(ir::Value group);
   ir::Value positionCount();
   void enterPosition(ir::Value position);
-  void enterFacePosition(const Halo& halo, int haloFrame, ir::Value position);
+  void onFace(const Halo& halo, int haloFrame, int argument, ir::Value group,
+              const std::function<void()>& body);
+  void enterCoordinates();
+  int slotBytes(const Halo& halo) const;
   ir::Value extent(int direction);
   ir::Value localCoordinate(int direction, int steps);
   ir::Value wraps(ir::Value coordinate, int direction, int sign);

@@ -1,9 +1,9 @@
 // What a kernel's shifts need from neighbouring ranks.
 //
-// Each shift has a message of its own. A face kernel evaluates the shift's operand on the slice
-// that the neighbour reads, and stores only the distinct words that the result depends on: for the
-// Wilson term, a half spinor. A shift inside that operand needs its own message first, so messages
-// travel in phases, the innermost first, and nested shifts reach corners.
+// Each shift has a message of its own: the shift's operand on the slice that the neighbour reads,
+// but only the distinct words that the result depends on. For the Wilson term that is a half
+// spinor. A shift inside that operand needs its own message first, so messages travel in phases,
+// the innermost first, and nested shifts reach corners. One kernel packs all faces of a phase.
 #pragma once
 
 #include <vector>
@@ -27,6 +27,7 @@ struct Halo {
   bool fromSameParity = false;  // as the statement's sites
   bool fromOtherParity = false;
   int slots = 0;
+  int chunkWords = 1;  // GPU: so many of a site's slots lie side by side
   std::vector<Word> words{};
 };
 

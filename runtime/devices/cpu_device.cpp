@@ -11,6 +11,7 @@
 #include "runtime/devices/device.h"
 #include "runtime/devices/host_processor.h"
 #include "runtime/devices/pages.h"
+#include "runtime/devices/shared_pages.h"
 #include "runtime/devices/soft_arithmetic.h"
 
 namespace latjit::detail {
@@ -88,6 +89,13 @@ class CpuDevice : public Device {
   }
   void* allocateHost(std::size_t bytes) override { return allocatePages(bytes); }
   void releaseHost(void* memory, std::size_t bytes) override { releasePages(memory, bytes); }
+
+  void* allocateShared(std::size_t bytes, SharedHandle& handle) override {
+    return allocateSharedPages(bytes, handle);
+  }
+  void* openShared(const SharedHandle& handle, std::size_t bytes) override {
+    return openSharedPages(handle, bytes);
+  }
 
   void clear(void* memory, std::size_t bytes) override {
     shareOut(bytes, copyWorkers(bytes), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {

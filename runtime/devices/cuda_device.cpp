@@ -12,6 +12,7 @@
 #include "runtime/process/settings.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/placement.h"
+#include "runtime/ranks/watchdog.h"
 
 namespace latjit::detail {
 namespace {
@@ -27,6 +28,7 @@ CudaDriver openDriver() {
 }
 
 /// The driver, with a context current while this lives. One that was current before comes back.
+/// Any call may wait for queued work, and so for another rank.
 class InContext {
  public:
   InContext(const CudaDriver& cuda, Handle context) : cuda_(cuda) {
@@ -48,6 +50,7 @@ class InContext {
  private:
   const CudaDriver& cuda_;
   Handle foreign_ = nullptr;
+  Watched watched_;
 };
 
 class CudaDevice : public Device {
@@ -71,8 +74,8 @@ class CudaDevice : public Device {
     open(cuda_.deviceGetAttribute(&major, CudaDriver::kCapabilityMajor, device));
     open(cuda_.deviceGetAttribute(&minor, CudaDriver::kCapabilityMinor, device));
     open(cuda_.primaryContextRetain(&context_, device));
-    open(driver()->streamCreate(&stream_, CudaDriver::kNonBlockingStream));
-    open(driver()->streamCreate(&side_, CudaDriver::kNonBlockingStream));
+    open(driver()->streamCreate(&stream_, CudaDriver::kNonBlockingStream, 0));
+    open(driver()->streamCreate(&side_, CudaDriver::kNonBlockingStream, CudaDriver::kUrgent));
     open(driver()->eventCreate(&handover_, CudaDriver::kUntimedEvent));
     open(driver()->eventCreate(&start_, 0));
     open(driver()->eventCreate(&stop_, 0));
@@ -110,6 +113,22 @@ class CudaDevice : public Device {
     return pages;
   }
 
+  /// If the driver gives no handle, the others fail to open it and take another way.
+  void* allocateShared(std::size_t bytes, SharedHandle& handle) override {
+    void* const memory = allocate(bytes);
+    if (memory == nullptr) return nullptr;
+    clear(memory, bytes);
+    if (driver()->ipcGetMemHandle(&handle, memory) != 0) handle = {};
+    return memory;
+  }
+  void* openShared(const SharedHandle& handle, std::size_t /*bytes*/) override {
+    if (handle == SharedHandle{}) throw Error("its driver shares no memory");
+    void* memory = nullptr;
+    const int status = driver()->ipcOpenMemHandle(&memory, handle, CudaDriver::kEnablePeerAccess);
+    if (status == 0) return memory;
+    throw Error(fmt::format("its GPU is hidden, or not a peer ({})", cuda_.explain(status)));
+  }
+
   void clear(void* memory, std::size_t bytes) override {
     check(driver()->memsetAsync(memory, 0, bytes, stream_), "clearing memory");
   }
@@ -117,7 +136,7 @@ class CudaDevice : public Device {
     check(driver()->memcpyAsync(to, from, bytes, stream_), "copying memory");
   }
   void synchronize() override {
-    check(driver()->streamSynchronize(stream_), "waiting for results");
+    check(await(cuda_.streamQuery, cuda_.streamSynchronize, stream_), "waiting for results");
   }
 
   void forkSideQueue() override { order(stream_, side_); }
@@ -125,16 +144,22 @@ class CudaDevice : public Device {
     check(driver()->memcpyAsync(to, from, bytes, side_), "copying a message");
   }
   void waitForSideQueue() override {
-    check(driver()->streamSynchronize(side_), "waiting for a message");
+    check(await(cuda_.streamQuery, cuda_.streamSynchronize, side_), "waiting for a message");
   }
   void joinSideQueue() override { order(side_, stream_); }
+  void onQueue(bool beside, const std::function<void(void*)>& work) override {
+    const InContext context = driver();
+    work(beside ? side_ : stream_);
+  }
 
   std::function<void()> mark() override {
     Handle made = nullptr;
     check(driver()->eventCreate(&made, CudaDriver::kUntimedEvent), "marking its queue");
     const std::shared_ptr<void> event(made, cuda_.eventDestroy);
     check(driver()->eventRecord(made, stream_), "marking its queue");
-    return [this, event] { check(driver()->eventSynchronize(event.get()), "waiting for results"); };
+    return [this, event] {
+      check(await(cuda_.eventQuery, cuda_.eventSynchronize, event.get()), "waiting for results");
+    };
   }
 
   std::function<void()> bundle(std::function<void()> launches) override {
@@ -149,7 +174,7 @@ class CudaDevice : public Device {
     }
     check(driver()->streamEndCapture(stream_, &graph), "making a graph");
     Handle made = nullptr;
-    const int status = driver()->graphInstantiate(&made, graph, 0);
+    const int status = driver()->graphInstantiate(&made, graph, CudaDriver::kKeepPriorities);
     driver()->graphDestroy(graph);
     check(status, "making a graph");
     return [this, runnable = std::shared_ptr<void>(made, cuda_.graphExecDestroy)] {
@@ -190,10 +215,11 @@ class CudaDevice : public Device {
     void launch(const void* arguments, const LaunchShape& shape) const override {
       const unsigned blocks = threadBlocks(shape);
       device_.lastKernel_ = &label_;
-      device_.check(device_.driver()->launchKernel(function_, blocks, 1, 1, shape.blockSize, 1, 1,
-                                                   0, device_.stream_, &arguments, nullptr),
+      device_.check(device_.driver()->launchKernel(
+                        function_, blocks, 1, 1, shape.blockSize, 1, 1, 0,
+                        shape.beside ? device_.side_ : device_.stream_, &arguments, nullptr),
                     "launching a kernel");
-      if (device_.synchronous_) device_.synchronize();
+      if (device_.synchronous_) shape.beside ? device_.waitForSideQueue() : device_.synchronize();
     }
 
    private:
@@ -214,6 +240,13 @@ class CudaDevice : public Device {
       gpuNodes.push_back(memoryNodeOfDevice(busId.data()));
     }
     return assignGpus(nodePeers().memoryNodes, gpuNodes)[nodePeers().self];
+  }
+
+  /// The GPU may be waiting for a rank that is waiting for our MPI to move.
+  int await(int (*query)(Handle), int (*wait)(Handle), Handle subject) const {
+    const InContext context = driver();
+    if (watchesRanks()) waitUntil([&] { return query(subject) != CudaDriver::kNotReady; });
+    return wait(subject);
   }
 
   void order(Handle first, Handle second) {

@@ -30,7 +30,11 @@ CudaDriver::CudaDriver() {
   library.bind(memHostUnregister, "cuMemHostUnregister");
   library.bind(memsetAsync, "cuMemsetD8Async");
   library.bind(memcpyAsync, "cuMemcpyAsync");
-  library.bind(streamCreate, "cuStreamCreate");
+  library.bind(ipcGetMemHandle, "cuIpcGetMemHandle");
+  library.bind(ipcOpenMemHandle, "cuIpcOpenMemHandle_v2");
+  library.bind(streamCreate, "cuStreamCreateWithPriority");
+  library.bind(streamQuery, "cuStreamQuery");
+  library.bind(eventQuery, "cuEventQuery");
   library.bind(streamSynchronize, "cuStreamSynchronize");
   library.bind(eventCreate, "cuEventCreate");
   library.bind(eventRecord, "cuEventRecord");

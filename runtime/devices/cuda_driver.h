@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string>
 
+#include "runtime/devices/device.h"
+
 namespace latjit::detail {
 
 struct CudaDriver {
@@ -12,11 +14,15 @@ struct CudaDriver {
   static constexpr int kOutOfMemory = 2;
   static constexpr int kStubLibrary = 34;
   static constexpr int kNoDevice = 100;
+  static constexpr int kNotReady = 600;
   static constexpr int kCapabilityMajor = 75;
   static constexpr int kCapabilityMinor = 76;
   static constexpr unsigned kNonBlockingStream = 1;
   static constexpr unsigned kUntimedEvent = 2;
   static constexpr int kCaptureThisThread = 1;
+  static constexpr int kUrgent = -1;
+  static constexpr unsigned kEnablePeerAccess = 1;
+  static constexpr unsigned long long kKeepPriorities = 8;
 
   CudaDriver();
 
@@ -44,7 +50,11 @@ struct CudaDriver {
   int (*memHostUnregister)(void*) = nullptr;
   int (*memsetAsync)(void*, unsigned char, std::size_t, Handle) = nullptr;
   int (*memcpyAsync)(void*, const void*, std::size_t, Handle) = nullptr;
-  int (*streamCreate)(Handle*, unsigned) = nullptr;
+  int (*ipcGetMemHandle)(SharedHandle*, void*) = nullptr;
+  int (*ipcOpenMemHandle)(void**, SharedHandle, unsigned) = nullptr;
+  int (*streamCreate)(Handle*, unsigned, int) = nullptr;
+  int (*streamQuery)(Handle) = nullptr;
+  int (*eventQuery)(Handle) = nullptr;
   int (*streamSynchronize)(Handle) = nullptr;
   int (*eventCreate)(Handle*, unsigned) = nullptr;
   int (*eventRecord)(Handle, Handle) = nullptr;

@@ -34,9 +34,10 @@ struct Teams {
 
 struct LaunchShape {
   int groups = 0;
-  int blockSize = 0;  // GPU
-  int workers = 1;    // CPU
-  int chunks = 1;     // of each worker's share; one that is free takes others' chunks
+  int blockSize = 0;    // GPU
+  int workers = 1;      // CPU
+  int chunks = 1;       // of each worker's share; one that is free takes others' chunks
+  bool beside = false;  // GPU: in the side queue
   Teams teams{};
 };
 
@@ -59,6 +60,9 @@ class Code {
   virtual void launch(const void* arguments, const LaunchShape& shape) const = 0;
 };
 
+/// What another process needs to open a block of memory.
+using SharedHandle = std::array<char, 64>;
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -74,23 +78,30 @@ class Device {
   virtual void* allocateHost(std::size_t bytes) = 0;
   virtual void releaseHost(void* memory, std::size_t bytes) = 0;
 
+  /// Zeroed memory that the node's other processes may be able to open. It is never released.
+  virtual void* allocateShared(std::size_t bytes, SharedHandle& handle) = 0;
+  /// Throws, with the reason, if it cannot.
+  virtual void* openShared(const SharedHandle& handle, std::size_t bytes) = 0;
+
   virtual void clear(void* memory, std::size_t bytes) = 0;
   /// Either side may be host memory, which must stay untouched until `synchronize`.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
 
-  /// A second queue, whose copies run beside the launches. Forking makes it wait for all that has
+  /// A second queue, whose work runs beside the first's. Forking makes it wait for all that has
   /// been issued, and joining makes all later work wait for it.
   virtual void forkSideQueue() {}
   virtual void copyBeside(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
   virtual void waitForSideQueue() {}
   virtual void joinSideQueue() {}
+  /// Lets another library add work to one of the queues, given its native handle.
+  virtual void onQueue(bool /*beside*/, const std::function<void(void*)>& work) { work(nullptr); }
 
   /// A function that waits for what has been issued by now, but not for later work.
   virtual std::function<void()> mark() {
     return [] {};
   }
-  /// A function that does what `launches` does, at less cost. That must only launch kernels.
+  /// A function that does what `launches` does, at less cost. That must only queue work.
   virtual std::function<void()> bundle(std::function<void()> launches) { return launches; }
 
   /// Waits for the work that `issue` starts, and returns the seconds that the device spent on it.

@@ -29,6 +29,16 @@ class PatientDevice final : public Device {
   void release(void* memory, std::size_t bytes) override;
   void releaseHost(void* memory, std::size_t bytes) override;
 
+  void* allocateShared(std::size_t bytes, SharedHandle& handle) override {
+    return inner_->allocateShared(bytes, handle);
+  }
+  void* openShared(const SharedHandle& handle, std::size_t bytes) override {
+    return inner_->openShared(handle, bytes);
+  }
+
+  /// Waits for the compiler, but not for the device.
+  void issueHeldWork() { caughtUp(); }
+
   void clear(void* memory, std::size_t bytes) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   void synchronize() override { caughtUp().synchronize(); }
@@ -39,6 +49,9 @@ class PatientDevice final : public Device {
   }
   void waitForSideQueue() override { inner_->waitForSideQueue(); }
   void joinSideQueue() override { caughtUp().joinSideQueue(); }
+  void onQueue(bool beside, const std::function<void(void*)>& work) override {
+    caughtUp().onQueue(beside, work);
+  }
 
   std::function<void()> mark() override;
   std::function<void()> bundle(std::function<void()> launches) override;

@@ -37,7 +37,7 @@ struct WindowStatement {
 std::vector<WindowStatement> statementsOf(const Program& program, const Lattice& lattice) {
   const auto crossesRanks = [&](const Node& node) {
     return node.op == Op::Shift && shiftDirection(node) < std::ssize(lattice.grid) &&
-           lattice.grid[shiftDirection(node)] > 1;
+           lattice.split[shiftDirection(node)] != 0;
   };
   std::vector<WindowStatement> statements;
   int first = 0;

@@ -1,5 +1,5 @@
 // Calls traced functions. The plain way hands each to its executor, and serves under any pool,
-// tuner or grid of ranks. Once a pass has only launched kernels, its launches are bundled, which on
+// tuner or grid of ranks. Once a pass has only queued work, that is bundled, which on
 // a GPU is a CUDA graph. The bundle serves for as long as every operand stays where it was.
 #include <latjit/detail/device_graph.h>
 #include <latjit/detail/field_name.h>
@@ -13,9 +13,11 @@
 #include "runtime/graph/traced_blocks.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/launch/executor.h"
+#include "runtime/launch/step_listener.h"
 #include "runtime/memory/host_mirror.h"
 #include "runtime/process/turn.h"
 #include "runtime/profile/profile.h"
+#include "runtime/transports/transports.h"
 
 namespace latjit::detail {
 
@@ -63,7 +65,7 @@ class Replay {
     }
     const FormalParameters::Call call(parameters_, fields, scalars);
     if (!call.repeats()) bundle_ = nullptr;
-    bundleHolds() ? runBundle() : runPlainly(call.repeats());
+    allRanksCan(bundleHolds()) ? runBundle() : runPlainly(call.repeats());
     for (const RecordedFitTest& test : fitTests_) test.require();
   }
 
@@ -85,6 +87,15 @@ class Replay {
   /// Of a trace that keeps its memory, each of whose blocks has statements.
   Lattice& firstLattice() const { return *trace_.blocks[0].lattice; }
   Pool& pool() const { return firstLattice().pool(); }
+
+  /// Make a bundle, or run it.
+  bool allRanksCan(bool can) const {
+    for (const StatementBlock& block : trace_.blocks) {
+      if (keeps() && block.lattice->distributed())
+        return Transports::of(*block.lattice).agreeOnGraph(can);
+    }
+    return can;
+  }
 
   /// The planner's temporaries come last in a block, once it has run.
   void findOperands() {
@@ -117,7 +128,7 @@ class Replay {
     const auto mayRepeat = [](const LaunchLog::Launch& launch) {
       return launch.launcher->mayRepeat(launch.members);
     };
-    return bundle_ && std::ranges::all_of(operands_, stayed) &&
+    return bundle_ && !stepListener && std::ranges::all_of(operands_, stayed) &&
            std::ranges::all_of(log_.launches, mayRepeat);
   }
 
@@ -158,16 +169,16 @@ class Replay {
     interrupted_ = true;
     for (StatementBlock& block : trace_.blocks) {
       if (Lattice* const lattice = block.lattice.get()) {
-        log_.complete = log_.complete && !lattice->distributed() && &lattice->pool() == &pool();
+        log_.complete = log_.complete && &lattice->pool() == &pool();
         lattice->executor().run(block.bound, log_.complete ? &log_ : nullptr);
       }
       block.handOver();
     }
     interrupted_ = false;
-    if (!log_.complete || pool().arrivals() != arrivals || profiling()) return;
+    if (!allRanksCan(log_.complete && pool().arrivals() == arrivals && !profiling())) return;
     findOperands();
     bundle_ = firstLattice().device().bundle([this] {
-      for (const KernelStart& start : log_.starts) start.issue();
+      for (const auto& work : log_.work) work();
     });
   }
 

@@ -53,15 +53,17 @@ std::vector<Target> wantedParts(const Precompilation& order, const Target& whole
                                 const std::vector<Halo>& halos) {
   const bool gridKnown = std::ssize(order.grid) == whole.order.dimensions;
   std::vector<Target> parts;
-  const auto add = [&](Part part, int face) {
+  const auto add = [&](Part part, int phase) {
     parts.push_back(whole);
     parts.back().part = part;
-    parts.back().face = face;
+    parts.back().phase = phase;
   };
-  for (int face = 0; face < std::ssize(halos); ++face) {
-    const Halo& halo = halos[face];
-    if (halo.slots != 0 && (!gridKnown || order.grid.at(halo.direction) > 1)) add(Part::Face, face);
+  std::set<int> phases;
+  for (const Halo& halo : halos) {
+    if (halo.slots != 0 && (!gridKnown || order.grid.at(halo.direction) > 1))
+      phases.insert(halo.phase);
   }
+  for (const int phase : phases) add(Part::Faces, phase);
   const bool crosses = !parts.empty();
   if (crosses) add(Part::Interior, 0);
   if (crosses) add(Part::Boundary, 0);
@@ -82,8 +84,7 @@ std::vector<Target> wantedTargets(const Precompilation& order, const std::string
       if (!names.insert(whole.name()).second) continue;
       for (const Target& target : wantedParts(order, whole, halos)) {
         targets.push_back(target);
-        if (!order.tuningVariants || (target.part != Part::Whole && target.part != Part::Interior))
-          continue;
+        if (!order.tuningVariants || target.part == Part::Faces) continue;
         const WalkNeeds needs = walkNeeds(program);
         const KernelTraits traits{needs, Signature(program).fields,
                                   target.gpu() ? generate(program, target).flops : 0,

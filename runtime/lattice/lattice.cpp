@@ -139,21 +139,6 @@ int Lattice::neighbour(int direction, int sign) const {
   return gridRank(grid, place);
 }
 
-char* Lattice::staging(std::size_t bytes) {
-  if (bytes <= stagingBytes_) return staging_.get();
-  staging_.reset();
-  stagingBytes_ = 0;
-  Device* const owner = &device();
-  auto* const block = static_cast<char*>(owner->allocateHost(bytes));
-  if (block == nullptr) {
-    throw Error(
-        fmt::format("out of host memory: messages need {}; use more nodes", formatBytes(bytes)));
-  }
-  staging_.reset(block, [owner, bytes](char* memory) { owner->releaseHost(memory, bytes); });
-  stagingBytes_ = bytes;
-  return block;
-}
-
 Target Lattice::target() const {
   return {compilerOf(backend), device().info().processor, map.order()};
 }

@@ -44,8 +44,6 @@ class Lattice {
   /// Of a site of the whole lattice. Its layer does not count.
   int parityOf(std::span<const int> site) const;
   int neighbour(int direction, int sign) const;
-  /// Pinned host memory for messages. Earlier contents are lost if it has to grow.
-  char* staging(std::size_t bytes);
 
   Target target() const;
   /// Such as "4x4x4x8".
@@ -79,8 +77,6 @@ class Lattice {
   void shareDevice() const;
 
   std::unique_ptr<Communicator> lone_;  // if each of several ranks has the whole lattice
-  std::shared_ptr<char> staging_;
-  std::size_t stagingBytes_ = 0;
   std::unique_ptr<Executor> executor_;
 };
 

@@ -6,8 +6,9 @@
 #include "codegen/plan/tiles.h"
 #include "runtime/graph/terms.h"
 #include "runtime/lattice/lattice.h"
+#include "runtime/launch/launcher.h"
 #include "runtime/memory/field_memory.h"
-#include "runtime/ranks/communicator.h"
+#include "runtime/transports/transports.h"
 
 namespace latjit::detail {
 namespace {
@@ -22,17 +23,6 @@ ReductionTerm& termOf(const Ref& reduction) {
 
 std::size_t perMember(const ReductionTerm& term) {
   return static_cast<std::size_t>(term.groups) * term.type.words();
-}
-
-/// Appends what each of `count` accumulators holds over its copies, which are `stride` bytes apart.
-void mergeCopies(Action action, const void* first, std::size_t count, int copies,
-                 std::size_t stride, std::vector<PartialResult>& partials) {
-  const auto* next = static_cast<const std::int64_t*>(first);
-  for (std::size_t i = 0; i < count; ++i, next += kAccumulatorWords) {
-    PartialResult& partial = partials.emplace_back(action, next);
-    for (int copy = 1; copy < copies; ++copy)
-      partial.merge(PartialResult(action, next + copy * stride / sizeof *next));
-  }
 }
 
 }  // namespace
@@ -94,54 +84,42 @@ std::vector<PartialResult> Accumulators::collect() {
     mergeCopies(termOf(bound_.reductions[slot]).action, first + partials.size() * kAccumulatorBytes,
                 startOf(slot + 1) - partials.size(), copies_, copyBytes_, partials);
   }
-  mergeOverRanks(partials);
+  if (lattice_.distributed()) mergeOverRanks(lattice_.communicator(), partials);
   return partials;
 }
 
-void Accumulators::mergeOverRanks(std::vector<PartialResult>& partials) const {
-  if (!lattice_.distributed() || partials.empty()) return;
-  lattice_.communicator().mergeOnAll(
-      partials.data(), partials.size(), sizeof(PartialResult), [](void* into, const void* from) {
-        static_cast<PartialResult*>(into)->merge(*static_cast<const PartialResult*>(from));
-      });
-}
-
-void Accumulators::mergeTablesOverRanks() {
-  Pool& pool = lattice_.pool();
-  std::vector<std::pair<const ReductionTerm*, std::shared_ptr<const void>>> sums;
-  std::size_t allBytes = 0;
+void Accumulators::addTablesOverRanks(LaunchLog* log) {
+  if (lattice_.split == Extents{}) return;
+  std::vector<const ReductionTerm*> terms;
+  std::size_t bytes = 0;
   for (const Ref& reduction : bound_.reductions) {
     const ReductionTerm& term = termOf(reduction);
     if (!term.onDevice() || !term.overRanks || !asField(term.accumulators).buffer) continue;
-    const std::size_t bytes = term.copies * perMember(term) * kAccumulatorBytes;
-    sums.emplace_back(&term, pool.startCopyToHost(*asField(term.accumulators).buffer, bytes));
-    allBytes += bytes;
+    terms.push_back(&term);
+    bytes += storedBytes(asField(term.accumulators));
   }
-  if (sums.empty()) return;
-  lattice_.device().synchronize();
-  std::vector<PartialResult> partials;
-  for (const auto& [term, copy] : sums) {
-    mergeCopies(Action::Sum, copy.get(), perMember(*term), term->copies,
-                perMember(*term) * kAccumulatorBytes, partials);
+  if (terms.empty()) return;
+  RankSums& sums = Transports::of(lattice_).sums();
+  Pool& pool = lattice_.pool();
+  pool.begin(bytes);
+  std::vector<AccumulatorTable> tables;
+  tables.reserve(terms.size());
+  for (const ReductionTerm* term : terms) {
+    tables.push_back({pool.use(*asField(term->accumulators).buffer, Use::Modify), perMember(*term),
+                      term->copies});
   }
-  mergeOverRanks(partials);
-
-  char* merged = lattice_.staging(allBytes);
-  std::fill_n(merged, allBytes, 0);
-  auto next = partials.begin();
-  for (const auto& [term, copy] : sums) {
-    const std::size_t bytes = term->copies * perMember(*term) * kAccumulatorBytes;
-    for (std::size_t i = 0; i < perMember(*term); ++i)
-      next++->store(reinterpret_cast<std::int64_t*>(merged) + i * kAccumulatorWords);
-    Buffer& buffer = *asField(term->accumulators).buffer;
-    pool.begin(buffer.bytes());
-    lattice_.device().copy(pool.use(buffer, Use::Modify), merged, bytes);
-    merged += bytes;
-  }
+  const auto add = [&device = lattice_.device(), &sums, tables] {
+    device.issueHeldWork();
+    sums.add(tables);
+  };
+  add();
+  if (log == nullptr) return;
+  log->work.emplace_back(add);
+  log->complete &= sums.queues();
 }
 
-void Accumulators::deliver() {
-  if (lattice_.distributed()) mergeTablesOverRanks();
+void Accumulators::deliver(LaunchLog* log) {
+  addTablesOverRanks(log);
   const std::vector<PartialResult> partials = collect();
   auto next = partials.begin();
   for (const Ref& reduction : bound_.reductions) {

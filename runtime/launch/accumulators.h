@@ -11,6 +11,8 @@
 
 namespace latjit::detail {
 
+struct LaunchLog;
+
 class Accumulators {
  public:
   Accumulators(Lattice& lattice, const BoundProgram& bound);
@@ -23,15 +25,14 @@ class Accumulators {
   /// For a launch that starts with the `first` of the active members. Part of a pool operation.
   ReductionArgument argument(int slot, int first);
 
-  /// Waits for the kernels, and gives each reduction its result.
-  void deliver();
+  /// Waits for the kernels, and gives each reduction its result. Sums into tables do not wait.
+  void deliver(LaunchLog* log);
 
  private:
   /// Over all copies and all ranks.
   std::vector<PartialResult> collect();
   /// Leaves each sum into a table with the total over all ranks.
-  void mergeTablesOverRanks();
-  void mergeOverRanks(std::vector<PartialResult>& partials) const;
+  void addTablesOverRanks(LaunchLog* log);
   /// The number of accumulators before those of this reduction.
   std::size_t startOf(std::size_t slot) const;
 

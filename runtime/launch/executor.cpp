@@ -199,7 +199,7 @@ void Executor::runSteps(const Prepared& prepared, BoundProgram& bound, LaunchLog
         releaseMemory(bound.fields[use.slot]);
     }
   }
-  accumulators.deliver();
+  accumulators.deliver(log);
 }
 
 }  // namespace latjit::detail

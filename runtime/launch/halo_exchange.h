@@ -1,18 +1,17 @@
-// Runs the messages of one kernel (codegen/plan/halo.h): fills them with face kernels, moves them
-// while the interior runs, and leaves them where the boundary part reads them.
-//
-// On a GPU they pass through pinned host memory on a queue beside the kernels, unless MPI takes
-// device pointers.
+// Runs the messages of one kernel (codegen/plan/halo.h): packs each phase's faces in one launch,
+// lets the transports move them, and leaves them where the boundary part reads them.
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "codegen/plan/halo.h"
 #include "runtime/kernels/kernel.h"
 #include "runtime/lattice/lattice.h"
-#include "runtime/ranks/communicator.h"
+#include "runtime/transports/transports.h"
+#include "runtime/tuning/tuned_launch.h"
 
 namespace latjit::detail {
 
@@ -21,42 +20,68 @@ class HaloExchange {
   /// Null if the kernel needs nothing from another rank.
   static std::unique_ptr<HaloExchange> make(Lattice& lattice, Kernel& kernel, Sites sites);
 
-  /// Of device memory, for all messages in both directions.
+  /// Of all messages that a launch sends.
   std::size_t bytes(int members) const;
-  bool hasInterior() const;
+  /// Whether the interior runs by itself while the messages travel. If not, the boundary part takes
+  /// all sites.
+  bool overlaps() const { return overlaps_; }
+  /// Whether a bundle can hold what `run` does.
+  bool queues() const;
 
-  /// Completes the arguments and exchanges the messages in `memory`, which has `bytes(members)`.
-  /// Calls `interior` once, at the moment when it best hides them. Returns the face kernels'
-  /// seconds, when profiling.
-  double run(char* arguments, char* memory, int members, const std::function<void()>& interior);
+  /// Finds the memory for so many members' messages. It may spill fields.
+  void reserve(int members);
+  /// Completes the arguments and exchanges the messages. Calls `interior` once, at the moment when
+  /// it best hides them. Returns the seconds of packing, when profiling.
+  double run(char* arguments, int members, const std::function<void()>& interior, WorkLog* log);
+  /// Adds one run to the statistics.
+  void count(int members) const;
 
  private:
   struct Face {
     const Halo* halo;
-    int index;  // among the kernel's halos
-    const Code* code;
+    int index;   // among the kernel's halos
     int groups;  // for one member
+    int layerChunks;
     Parities parities;
     std::size_t memberBytes;  // of all its layers
     double sitesSent;
+
+    int copies(int members) const { return halo->batched ? members : 1; }
+    std::size_t bytes(int members) const;
+    int sendingSide() const { return sideOf(halo->direction, -halo->sign); }
+    int receivingSide() const { return sideOf(halo->direction, halo->sign); }
   };
   struct Phase {
     std::vector<Face> faces;
-    std::vector<Message> sends;
-    std::vector<Message> receives;
-    std::unique_ptr<Exchange> requests;  // for those messages
+    const Code* packing = nullptr;
+  };
+  /// Where the messages of some number of members lie.
+  struct Placement {
+    struct Round {
+      int groups;
+      std::size_t bytes;
+      std::unique_ptr<Exchange> carried;  // null if all are written directly
+    };
+
+    const Inbox* inbox;
+    std::uint64_t turns;
+    std::vector<HaloArgument> halos;
+    std::vector<Round> rounds;  // for each phase
   };
 
   HaloExchange(Lattice& lattice, Kernel& kernel, Sites sites);
   void addFace(int index, Sites sites);
-  void prepareRequests(Phase& phase, char* send, char* receive, int members) const;
-  static std::size_t bytesOf(const Face& face, int members);
+  std::size_t carriedBytes(int members) const;
+  bool overlapPays() const;
 
   Lattice& lattice_;
   Kernel& kernel_;
+  Neighbourhood& neighbours_;
   SiteOrder order_;  // of the lanes that run together
   HaloFrame frame_;
   std::vector<Phase> phases_;
+  bool overlaps_ = false;
+  std::map<int, Placement> placements_;
 };
 
 }  // namespace latjit::detail

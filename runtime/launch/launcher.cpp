@@ -15,6 +15,8 @@ namespace {
 
 constexpr int kBoundaryBlockSize = 128;
 constexpr int kBoundaryChunks = 8;  // boundary sites bunch at the ends of the range
+/// The memory for messages is kept, so a batch that needs more goes in several launches.
+constexpr std::size_t kMostBatchMessageBytes = 256 << 20;
 
 bool keepsValues(const FieldUse& use, const FieldTerm& field) {
   return use.read != 0 || use.written != storedParities(field);
@@ -50,7 +52,7 @@ Launcher::~Launcher() = default;
 
 Target Launcher::mainTarget() const {
   Target target = lattice_.target();
-  if (halos_) target.part = halos_->hasInterior() ? Part::Interior : Part::Boundary;
+  if (halos_) target.part = halos_->overlaps() ? Part::Interior : Part::Boundary;
   return target;
 }
 
@@ -131,6 +133,7 @@ int Launcher::membersPerLaunch(int total, const std::function<std::size_t(int)>&
   int most = std::min({total, kMaxMembers, std::numeric_limits<int>::max() / groups_});
   while (most > 1 && bytesFor(most) > lattice_.pool().capacity()) --most;
   if (!halos_) return most;
+  while (most > 1 && halos_->bytes(most) > kMostBatchMessageBytes) --most;
   const auto [entry, isNew] = agreedMembers_.try_emplace({total, options().poolBytes}, most);
   if (isNew) entry->second = leastOnAll(lattice_.communicator(), most);
   return entry->second;
@@ -143,8 +146,7 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
   if (!prepared_) prepare(step, bound);
   Pool& pool = lattice_.pool();
   const auto bytesFor = [&](int members) {
-    return residentBytes(step, bound, members) + accumulators.bytes(step.reductions) +
-           (halos_ ? halos_->bytes(members) : 0);
+    return residentBytes(step, bound, members) + accumulators.bytes(step.reductions);
   };
   const int total = static_cast<int>(all.size());
   const int most = total == 1 ? 1 : membersPerLaunch(total, bytesFor);
@@ -153,6 +155,7 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
     const std::span<const int> members = all.subspan(first, std::min(most, total - first));
     const int count = static_cast<int>(members.size());
     const std::size_t bytes = bytesFor(count);
+    if (halos_) halos_->reserve(count);
     pool.begin(bytes);  // so that a refusal loses nothing
     for (const FieldUse& use : step.fields) {
       for (const int member : members.first(use.written != 0 ? count : 0)) {
@@ -213,40 +216,42 @@ void Launcher::countRepeat(int members) {
   const double bytes = sharedBytes_ + members * memberBytes_;
   countLaunch(kernel_.totals, lattice_.backend, 0, bytes, flops(members));
   tunedFor(members).countRepeat(members);
+  if (halos_) halos_->count(members);
 }
 
 void Launcher::launch(char* arguments, int members, int mostWorkers, LaunchLog* log) {
   TunedLaunch& main = tunedFor(members);
   const double bytes = main.bytes(members);
   const int workers = workersFor(bytes + flops(members), mostWorkers);
-  const auto launchMain = [&] {
-    return main.run(arguments, members, workers, log != nullptr ? &log->starts : nullptr);
-  };
+  WorkLog* const work = log != nullptr ? &log->work : nullptr;
   if (log != nullptr) {
-    log->complete &= !halos_ && main.mayRepeat();
+    log->complete &= main.mayRepeat() && (!halos_ || halos_->queues());
     log->launches.push_back({this, members});
   }
   double seconds = 0;
+  const auto launchMain = [&](bool wanted) {
+    if (wanted) seconds += main.run(arguments, members, workers, work);
+  };
   if (!halos_) {
-    if (lattice_.stages.interior) seconds = launchMain();
+    launchMain(lattice_.stages.interior);
   } else {
     Frame frame = frame_;
     frame.members = Divisor(members);
     std::memcpy(arguments, &frame, sizeof frame);
-    Buffer messages(lattice_.pool(), halos_->bytes(members));
-    char* const memory = lattice_.pool().use(messages, Use::Overwrite);
-    const bool thick = halos_->hasInterior();
-    const double faceSeconds = halos_->run(arguments, memory, members, [&] {
-      if (thick && lattice_.stages.interior) seconds = launchMain();
-    });
-    seconds += faceSeconds;
-    if (!thick) {
-      seconds += launchMain();
+    const double packing = halos_->run(
+        arguments, members, [&] { launchMain(halos_->overlaps() && lattice_.stages.interior); },
+        work);
+    seconds += packing;
+    halos_->count(members);
+    if (!halos_->overlaps()) {
+      launchMain(lattice_.stages.boundary);
     } else if (lattice_.stages.boundary) {
       const LayerTeam& team = kernel_.needs.team;
       const int blockSize = team.layers != 0 ? team.warps() * kWarpSites : kBoundaryBlockSize;
-      const LaunchShape shape{groups_ * members, blockSize, workers, kBoundaryChunks};
-      seconds += profiled(lattice_.device(), [&] { boundary_->launch(arguments, shape); });
+      seconds += profiled(lattice_.device(), [&] {
+        startKernel(*boundary_, {arguments, arguments + kernel_.argumentBytes(Part::Boundary)},
+                    {groups_ * members, blockSize, workers, kBoundaryChunks}, work);
+      });
     }
   }
   countLaunch(kernel_.totals, lattice_.backend, seconds, bytes, flops(members));

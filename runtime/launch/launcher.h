@@ -24,8 +24,8 @@ struct LaunchLog {
   };
 
   std::vector<Launch> launches;
-  std::vector<KernelStart> starts;
-  bool complete = true;  // there were no messages and no timings
+  WorkLog work;
+  bool complete = true;  // nothing was timed, and the host waited for no message
 };
 
 class Launcher {

@@ -14,9 +14,9 @@ namespace latjit::detail {
 namespace {
 
 /// The driver needs room for kernels and their stacks.
-std::size_t defaultCapacity(const DeviceInfo& device, int sharers) {
+std::size_t defaultCapacity(const DeviceInfo& device, int sharers, std::size_t aside) {
   if (device.freeBytes == 0) return SIZE_MAX;
-  const std::size_t share = device.freeBytes / sharers;
+  const std::size_t share = std::max(device.freeBytes / sharers, aside) - aside;
   return share - std::min(share / 8, std::size_t{1} << 30);
 }
 
@@ -96,7 +96,8 @@ void Pool::releaseFreeHostBlock() {
 
 void Pool::applyLimits() {
   const auto orNoLimit = [](std::size_t bytes) { return bytes != 0 ? bytes : SIZE_MAX; };
-  capacity_ = std::min(orNoLimit(options().poolBytes), defaultCapacity(device_.info(), sharers_));
+  capacity_ = std::min(orNoLimit(options().poolBytes),
+                       defaultCapacity(device_.info(), sharers_, asideBytes_));
   largestKept_ = orNoLimit(options().maxPoolElementBytes);
   begin(0);
   while (residentBytes_ + freeOnDevice_.bytes() > capacity_) makeRoom();
@@ -105,6 +106,17 @@ void Pool::applyLimits() {
 void Pool::shareWith(int ranks) {
   sharers_ = ranks;
   applyLimits();
+}
+
+char* Pool::setAside(std::size_t bytes, const std::function<void*()>& allocate) {
+  begin(0);
+  void* block = nullptr;
+  while ((block = allocate()) == nullptr) {
+    if (!makeRoom()) failForRoom("memory for messages", bytes);
+  }
+  asideBytes_ += bytes;
+  applyLimits();
+  return static_cast<char*>(block);
 }
 
 void Pool::begin(std::size_t bytes) {

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -75,6 +76,9 @@ class Pool {
   /// Takes only its part of a device that this many ranks use.
   void shareWith(int ranks);
 
+  /// Memory beside the pool, for good, from `allocate`. While that gives null, the pool makes room.
+  char* setAside(std::size_t bytes, const std::function<void*()>& allocate);
+
   /// Starts an operation on buffers of this many bytes in all, and throws if they cannot fit.
   void begin(std::size_t bytes);
   /// The device address, which holds until the next `begin`.
@@ -102,6 +106,7 @@ class Pool {
   std::size_t capacity_ = 0;
   std::size_t largestKept_ = SIZE_MAX;
   int sharers_ = 1;
+  std::size_t asideBytes_ = 0;
   std::size_t liveBytes_ = 0;
   std::size_t residentBytes_ = 0;
   std::size_t mostResidentBytes_ = 0;

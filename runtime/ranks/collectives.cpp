@@ -43,25 +43,30 @@ int detail::leastOnAll(Communicator& ranks, int number) {
   return number;
 }
 
-void detail::together(Communicator& ranks, const std::function<void()>& work) {
+std::string detail::firstComplaint(Communicator& ranks, const std::function<void()>& work) {
   finishWaiting();
-  const auto wholeWork = [&] {
-    work();
-    finishWaiting();
-  };
-  if (ranks.size == 1) return wholeWork();
   std::string complaint;
   int first = ranks.size;
   try {
-    wholeWork();
+    work();
+    finishWaiting();
   } catch (const std::exception& error) {
-    complaint = error.what();
+    complaint = *error.what() != '\0' ? error.what() : "an exception with no message was thrown";
     first = ranks.rank;
   }
   first = leastOnAll(ranks, first);
-  if (first == ranks.size) return;
-  broadcastText(ranks, complaint, first);
-  throw Error(complaint);
+  if (first != ranks.size) broadcastText(ranks, complaint, first);
+  return complaint;
+}
+
+void detail::together(Communicator& ranks, const std::function<void()>& work) {
+  if (ranks.size == 1) {
+    finishWaiting();
+    work();
+    return finishWaiting();
+  }
+  const std::string complaint = firstComplaint(ranks, work);
+  if (!complaint.empty()) throw Error(complaint);
 }
 
 void detail::onFirst(Communicator& ranks, const std::function<void()>& work) {

@@ -19,6 +19,8 @@ namespace latjit::detail {
 /// The most that one call to MPI moves.
 constexpr std::size_t kPieceBytes = 1 << 30;
 
+struct Waits;
+
 struct Message {
   char* data;
   std::size_t bytes;
@@ -51,6 +53,8 @@ class Communicator {
   virtual std::unique_ptr<Exchange> prepare(const std::vector<Message>& sends,
                                             const std::vector<Message>& receives) = 0;
   virtual std::unique_ptr<SharedFile> makeFile() = 0;
+  /// Lets the library go on with messages that are under way.
+  virtual void progress() {}
 
   /// Whether every other rank calls this too within that time.
   virtual bool allArriveWithin(double seconds) = 0;
@@ -61,6 +65,7 @@ class Communicator {
 
   int rank = 0;
   int size = 1;
+  int node = 0;  // the first rank on this one's node
   std::string library = "none";
   bool ownsMpi = false;  // it initialised MPI, and so must finish it
   bool takesDevicePointers = false;
@@ -68,6 +73,9 @@ class Communicator {
 
 /// The smallest of the ranks' numbers.
 int leastOnAll(Communicator& ranks, int number);
+
+/// What `work` throws on the first rank on which it does, or "".
+std::string firstComplaint(Communicator& ranks, const std::function<void()>& work);
 
 // As their namesakes in <latjit/ranks.h>.
 void together(Communicator& ranks, const std::function<void()>& work);
@@ -101,5 +109,5 @@ std::unique_ptr<Communicator> makeLoneCommunicator();
 
 extern "C" {
 /// Initialises MPI if need be. `fortranHandle` names a communicator, or is null for the world.
-latjit::detail::Communicator* latjitMpiOpen(const int* fortranHandle);
+latjit::detail::Communicator* latjitMpiOpen(const int* fortranHandle, latjit::detail::Waits* waits);
 }

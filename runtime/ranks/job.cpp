@@ -21,6 +21,7 @@
 #include "runtime/ranks/launch.h"
 #include "runtime/ranks/modules.h"
 #include "runtime/ranks/placement.h"
+#include "runtime/ranks/watchdog.h"
 
 namespace latjit::detail {
 namespace {
@@ -92,9 +93,11 @@ std::vector<cpu_set_t> meetNodePeers() {
     int memoryNode;
     cpu_set_t cores;
   } mine{{}, memoryNodeOfProcess(), allowedCores()};
-  ::gethostname(mine.host.data(), mine.host.size() - 1);
+  if (environmentText("LATJIT_NODE").copy(mine.host.data(), mine.host.size() - 1) == 0)
+    ::gethostname(mine.host.data(), mine.host.size() - 1);
   std::vector<Peer> all(joined->size);
   joined->gather(&mine, sizeof mine, all.data());
+  joined->node = static_cast<int>(std::ranges::find(all, mine.host, &Peer::host) - all.begin());
   peers().memoryNodes.clear();
   std::vector<cpu_set_t> cores;
   for (int rank = 0; rank < joined->size; ++rank) {
@@ -137,11 +140,12 @@ void join(const int* fortranHandle, bool wanted) {
   }
   decltype(latjitMpiOpen)* open = nullptr;
   module->second.bind(open, "latjitMpiOpen");
-  std::unique_ptr<Communicator> job(open(fortranHandle));
+  std::unique_ptr<Communicator> job(open(fortranHandle, &processWaits));
   if (launched) launch->check(job->size, module->first, job->library);
   joined = job.release();
   const std::vector<cpu_set_t> cores = meetNodePeers();
   if (joined->ownsMpi) takeOverProcess(shareOfCores(cores, peers().self));
+  if (joined->size > 1) startWatchdog(*joined);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/mpi_file.h"
+#include "runtime/ranks/watchdog.h"
 
 namespace latjit::detail {
 namespace {
@@ -23,6 +24,17 @@ void inPieces(std::size_t total, std::size_t most, const Use& use) {
   for (std::size_t offset = 0; offset < total; offset += most) {
     use(offset, static_cast<int>(std::min(most, total - offset)));
   }
+}
+
+Waits* watchedWaits = nullptr;
+
+/// Some libraries have no query, but take a GPU's addresses when a variable tells them to.
+bool isToldOfGpus() {
+  return std::ranges::any_of(std::array{"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"},
+                             [](auto name) {
+                               const char* const value = std::getenv(name);
+                               return value != nullptr && std::strcmp(value, "1") == 0;
+                             });
 }
 
 bool finalized() {
@@ -58,6 +70,7 @@ class PersistentRequests : public Exchange {
     for (MPI_Request& request : requests_) MPI_Start(&request);
   }
   void wait() override {
+    const Watched watched(*watchedWaits);
     for (MPI_Request& request : requests_) MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
 
@@ -86,7 +99,7 @@ class MpiCommunicator : public Communicator {
     int provided = 0;
     // These parts of Open MPI, which we do not use, leave files beside each file that is opened.
     if (ownsMpi) ::setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
-    if (ownsMpi) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    if (ownsMpi) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_dup(fortranHandle != nullptr ? MPI_Comm_f2c(*fortranHandle) : MPI_COMM_WORLD, &comm_);
     MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_dup(comm_, &failures_);
@@ -99,21 +112,32 @@ class MpiCommunicator : public Communicator {
     MPI_Get_library_version(version.data(), &length);
     library.assign(version.data(), std::strcspn(version.data(), ",\n"));
     std::ranges::replace(library, '\t', ' ');
+    takesDevicePointers = isToldOfGpus();
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT || \
     defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40000000
-    takesDevicePointers = MPIX_Query_cuda_support() != 0;
+    takesDevicePointers |= MPIX_Query_cuda_support() != 0;
 #endif
   }
 
-  void barrier() override { MPI_Barrier(comm_); }
+  void progress() override {
+    int waiting = 0;
+    if (!finalized()) MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_, &waiting, MPI_STATUS_IGNORE);
+  }
+
+  void barrier() override {
+    const Watched watched(*watchedWaits);
+    MPI_Barrier(comm_);
+  }
 
   void broadcast(void* data, std::size_t bytes, int root) override {
+    const Watched watched(*watchedWaits);
     inPieces(bytes, kPieceBytes, [&](std::size_t offset, int count) {
       MPI_Bcast(static_cast<char*>(data) + offset, count, MPI_BYTE, root, comm_);
     });
   }
 
   void gather(const void* mine, std::size_t bytes, void* all) override {
+    const Watched watched(*watchedWaits);
     if (bytes * size <= kPieceBytes) {
       const auto count = static_cast<int>(bytes);
       MPI_Allgather(mine, count, MPI_BYTE, all, count, MPI_BYTE, comm_);
@@ -125,6 +149,7 @@ class MpiCommunicator : public Communicator {
   }
 
   void mergeOnAll(void* items, std::size_t count, std::size_t itemBytes, Merge merge) override {
+    const Watched watched(*watchedWaits);
     MPI_Datatype item{};
     MPI_Type_contiguous(static_cast<int>(itemBytes), MPI_BYTE, &item);
     MPI_Type_commit(&item);
@@ -171,6 +196,8 @@ class MpiCommunicator : public Communicator {
 }  // namespace
 }  // namespace latjit::detail
 
-latjit::detail::Communicator* latjitMpiOpen(const int* fortranHandle) {
+latjit::detail::Communicator* latjitMpiOpen(const int* fortranHandle,
+                                            latjit::detail::Waits* waits) {
+  latjit::detail::watchedWaits = waits;
   return new latjit::detail::MpiCommunicator(fortranHandle);
 }

@@ -52,16 +52,25 @@ Tuner::Subject tunerSubject(const Lattice& lattice, const Kernel& kernel,
 
 }  // namespace
 
+void startKernel(const Code& code, std::span<const char> arguments, const LaunchShape& shape,
+                 WorkLog* log) {
+  code.launch(arguments.data(), shape);
+  if (log == nullptr) return;
+  log->emplace_back([&code, kept = std::vector(arguments.begin(), arguments.end()), shape] {
+    code.launch(kept.data(), shape);
+  });
+}
+
 TunedLaunch::TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subject)
     : lattice_(lattice),
       kernel_(kernel),
       subject_(subject),
       plain_(kernel.variant(subject.target, lattice.device())),
       tuner_(tuningFolder(), tunerSubject(lattice, kernel, subject),
-             tuningAxes(lattice.map, subject.target.gpu(),
-                        {kernel.needs, kernel.signature.fields, kernel.work().flops,
-                         subject.manyMembers && subject.target.part != Part::Boundary},
-                        subject.groups, bytes(subject.manyMembers ? kManyMembers : 1)),
+             tuningAxes(
+                 lattice.map, subject.target.gpu(),
+                 {kernel.needs, kernel.signature.fields, kernel.work().flops, subject.manyMembers},
+                 subject.groups, bytes(subject.manyMembers ? kManyMembers : 1)),
              mayTune()),
       frame_(subject.frame) {
   adopt(tuner_.best());
@@ -72,7 +81,7 @@ Target TunedLaunch::targetFor(const cache::Parameters& parameters) const {
   target.registerCap = parameters.at(kRegisterCapAxis);
   target.membersPerThread = parameters.at(kMembersAxis);
   target.membersInTurn = parameters.at(kTurnsAxis) != 0;
-  target.spinsApart = parameters.at(kSpinsAxis) != 0 && target.part != Part::Boundary;
+  target.spinsApart = parameters.at(kSpinsAxis) != 0;
   return target;
 }
 
@@ -94,7 +103,7 @@ void TunedLaunch::adopt(const cache::Parameters& parameters) {
 }
 
 void TunedLaunch::start(const Code& variant, const Target& target, const char* arguments, int first,
-                        int count, int workers, std::vector<KernelStart>* log) const {
+                        int count, int workers, WorkLog* log) const {
   if (count == 0) return;
   const int pieces = target.spinsApart ? kernel_.needs.spinBlocks : count / target.membersPerThread;
   Frame frame = frame_;
@@ -124,12 +133,10 @@ void TunedLaunch::start(const Code& variant, const Target& target, const char* a
     std::memcpy(own + size, &frame, sizeof frame);
     std::memcpy(own + size + sizeof frame, arguments + sizeof frame, bytesOfTeam - sizeof frame);
   }
-  variant.launch(own, shape);
-  if (log != nullptr) log->push_back({&variant, {own, own + size}, shape});
+  startKernel(variant, {own, own + size}, shape, log);
 }
 
-double TunedLaunch::run(const char* arguments, int members, int workers,
-                        std::vector<KernelStart>* log) {
+double TunedLaunch::run(const char* arguments, int members, int workers, WorkLog* log) {
   const auto issue = [&] {
     const int served = tuned_ != nullptr ? members - members % tunedTarget_.membersPerThread : 0;
     if (tuned_ != nullptr) start(*tuned_, tunedTarget_, arguments, 0, served, workers, log);

@@ -2,7 +2,9 @@
 // work is shared out.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "runtime/kernels/background.h"
@@ -13,14 +15,12 @@ namespace latjit::detail {
 
 class Lattice;
 
-/// One start of one variant.
-struct KernelStart {
-  void issue() const { code->launch(arguments.data(), shape); }
+/// Work that was given to a device, in a form that gives it again.
+using WorkLog = std::vector<std::function<void()>>;
 
-  const Code* code;
-  std::vector<char> arguments;
-  LaunchShape shape;
-};
+/// Launches it, and appends that to `log` if there is one.
+void startKernel(const Code& code, std::span<const char> arguments, const LaunchShape& shape,
+                 WorkLog* log);
 
 class TunedLaunch {
  public:
@@ -37,7 +37,7 @@ class TunedLaunch {
   TunedLaunch(Lattice& lattice, Kernel& kernel, const Subject& subject);
 
   /// Returns the seconds if it was timed. Appends what it does to `log`, if there is one.
-  double run(const char* arguments, int members, int workers, std::vector<KernelStart>* log);
+  double run(const char* arguments, int members, int workers, WorkLog* log);
 
   /// Whether what was logged may be repeated, which it may not if the next launch is to be timed or
   /// may have a better variant.
@@ -55,7 +55,7 @@ class TunedLaunch {
   bool readyForTrial();
   /// For `count` members from `first` on.
   void start(const Code& variant, const Target& target, const char* arguments, int first, int count,
-             int workers, std::vector<KernelStart>* log) const;
+             int workers, WorkLog* log) const;
 
   Lattice& lattice_;
   Kernel& kernel_;

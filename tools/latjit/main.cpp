@@ -129,8 +129,8 @@ void addCache(CLI::App& app) {
 
 void addInfo(CLI::App& app) {
   CLI::App& command =
-      *app.add_subcommand("info", "Show this machine's devices, compilers and cache");
-  command.add_flag("--json", attachToFirst(command, info).json, "Print one JSON object");
+      *app.add_subcommand("info", "Show this machine's devices, compilers, transports and cache");
+  command.add_flag("--json", attach(command, info).json, "Print one JSON object");
   command.footer("Example: latjit info --json");
 }
 

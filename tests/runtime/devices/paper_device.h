@@ -16,6 +16,10 @@ class PaperDevice : public Device {
   void release(void* /*memory*/, std::size_t /*bytes*/) override { notes_.emplace_back("release"); }
   void* allocateHost(std::size_t /*bytes*/) override { return nullptr; }
   void releaseHost(void* /*memory*/, std::size_t /*bytes*/) override {}
+  void* allocateShared(std::size_t /*bytes*/, SharedHandle& /*handle*/) override { return nullptr; }
+  void* openShared(const SharedHandle& /*handle*/, std::size_t /*bytes*/) override {
+    return nullptr;
+  }
   void clear(void* /*memory*/, std::size_t /*bytes*/) override { notes_.emplace_back("clear"); }
   void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
   void synchronize() override {}

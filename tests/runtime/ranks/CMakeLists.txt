@@ -1,5 +1,5 @@
 latjit_test(ranks_layout layout_test.cpp)
-latjit_test(ranks_split split_test.cpp files_test.cpp ../../io/gauge_builder.cpp)
+latjit_test(ranks_split split_test.cpp queued_test.cpp files_test.cpp ../../io/gauge_builder.cpp)
 
 add_executable(ranks_lone_rank lone_rank.cpp)
 target_link_libraries(ranks_lone_rank PRIVATE latjit)
@@ -17,4 +17,5 @@ endif()
 
 latjit_command_test(ranks_programs programs_test.py CORES 4)
 latjit_command_test(ranks_commands commands_test.py CORES 4)
+latjit_command_test(ranks_transports transports_test.py CORES 4 COST 150)
 latjit_command_test(ranks_launchers launchers_test.py CORES 2 LEAKS)

@@ -18,6 +18,8 @@ class Programs(unittest.TestCase):
     def test_splits_and_files(self):
         for ranks in (2, 3, 4):
             self.succeeds(ranks, "test_ranks_split")
+        self.succeeds(3, "test_ranks_split", "-tce=*file*,*records*,*format*",
+                      LATJIT_TRANSPORT="staging")
 
     def test_files_under_mpich(self):
         self.succeeds(2, "test_ranks_split", "-tc=site records*", mpi="mpich")
@@ -35,6 +37,17 @@ class Programs(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertIn("the last rank gave up (on rank 2 of 3)", result.stderr)
         self.assertEqual(mpirun(3, PROGRAMS / "ranks_lone_rank", "exit", timeout=60).returncode, 3)
+
+    def test_a_rank_that_stalls_ends_the_job(self):
+        for transport in ("ipc", "mpi"):
+            result = mpirun(2, PROGRAMS / "ranks_lone_rank", "stall", timeout=120,
+                            LATJIT_TIMEOUT="4", LATJIT_TRANSPORT=transport)
+            self.assertEqual(result.returncode, 1)
+            self.assertIn("have not answered for 4 s", result.stderr)
+
+    def test_a_death_that_the_launcher_ignores_ends_the_job(self):
+        result = mpirun(2, "--enable-recovery", PROGRAMS / "ranks_lone_rank", "die", timeout=120)
+        self.assertIn("rank 1 has died", result.stderr)
 
     @unittest.skipUnless((PROGRAMS / "ranks_halves").exists(), "needs Open MPI's headers")
     def test_a_program_with_its_own_communicators(self):

@@ -34,7 +34,7 @@ class Counts(ModelTest):
         result = self.predict("cg --lattice 32x32x32x32 --geom 1 1 1 2")
         self.assertEqual((result["messages"], result["halo_bytes"]), (8, 8 * FACE))
         self.assertEqual(sum(kernel["sums"] for kernel in result["kernels"]), 2)
-        waiting = self.predict("cg --lattice 32x32x32x32 --geom 1 1 1 2", sum_to_host_us=20)
+        waiting = self.predict("cg --lattice 32x32x32x32 --geom 1 1 1 2", sum_over_ranks_us=20)
         self.assertClose(waiting["predicted_seconds"] - result["predicted_seconds"], 40e-6)
 
     @only_in_full
@@ -85,13 +85,32 @@ class Formulas(ModelTest):
 
     def test_self_exchange_is_staged_and_hides_behind_the_interior(self):
         halo, work = "halo --lattice 32x32x32x32", BYTES / 1e12
-        packing = 2 * (work / 32 / 8 + FACE / 1e12)
+        packing = 2 * (work + SITES * 7 * 192 / 1e12) / 32 / 8
         staged = {"messages_staged": True, "pcie_latency_us": 5, "pcie_to_host_gbs": 1,
                   "pcie_to_device_gbs": 2, "node_gbs": 10, "node_latency_us": 1}
         wire = 11e-6 + 2 * FACE * (1 / 1e9 + 1 / 2e9 + 1 / 10e9)
         self.check(halo, "pcie", packing + wire + work, **staged)
         self.check(halo, "pcie", packing + wire + work / 16, **staged, messages_hidden=True)
         self.check(halo, "memory", packing + work, node_gbs=100, messages_hidden=True)
+
+    def test_direct_messages_take_one_launch_and_hide_only_if_large_and_not_along_x(self):
+        direct = {"messages_direct": True, "messages_hidden": True, "devices_per_node": 2,
+                  "launch_us": 1}
+        for lattice, grid, launches in [("32x32x32x64", "1 1 1 2", 3), ("8x8x8x16", "1 1 1 2", 2),
+                                        ("64x32x32x32", "2 1 1 1", 2)]:
+            result = self.predict(f"dslash --lattice {lattice} --geom {grid}", **direct)
+            self.assertEqual(result["launches"], launches)
+
+    @only_in_full
+    def test_bench_scaling_leaves_a_machine_file_and_the_same_solution(self):
+        words = "bench scaling --lattice 8x4x4x8 -o here.json --json -poolsize 32m"
+        report = json.loads(self.succeeds(*words.split()).stdout)
+        self.assertLess(report["error"], 1e-9)
+        self.assertTrue(report["messages_direct"])
+        self.assertGreater(report["split_predicted_seconds"], report["unsplit_predicted_seconds"])
+        (self.folder / "report.json").write_text(json.dumps(report))
+        self.assertEqual(*(self.succeeds("model", *DSLASH.split(), "--machine", name).stdout
+                           for name in ("here.json", "report.json")))
 
     def test_only_faces_that_leave_the_node_use_the_network(self):
         words = "dslash --lattice 64x32x32x64 --geom 2 1 1 2"

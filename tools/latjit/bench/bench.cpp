@@ -62,7 +62,7 @@ const Benchmark& checkedBenchmark(const BenchOptions& options) {
   const bool lightQuarks = options.name.starts_with("multigrid");
   if (options.kappa && !lightQuarks) refuse("--kappa", *options.kappa, "none");
   if (!options.gaugeFile.empty() && !lightQuarks) refuse("--gauge", options.gaugeFile, "none");
-  if (!options.output.empty() && options.name != "machine")
+  if (!options.output.empty() && options.name != "machine" && options.name != "scaling")
     refuse("--output", options.output, "none");
   return *found;
 }

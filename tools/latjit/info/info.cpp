@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <latjit/backend.h>
 #include <latjit/error.h>
+#include <latjit/geometry.h>
+#include <latjit/ranks.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -16,6 +18,7 @@
 #include "runtime/process/settings.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/modules.h"
+#include "runtime/transports/choices.h"
 #include "runtime/tuning/tuner.h"
 
 namespace latjit::cli {
@@ -52,6 +55,21 @@ Json mpi() {
           {"modules", detail::installedMpiModules()}};
 }
 
+/// Round a ring of all ranks. They all take part.
+Json transports() {
+  const Geometry ring({2 * Ranks::count()}, defaultBackend(),
+                      {.grid = {Ranks::count()}, .selfExchange = {0}});
+  const detail::TransportChoices choices = detail::transportsFor(*ring.lattice());
+  const auto described = [](const detail::TransportChoice& choice) {
+    return Json{{"name", choice.name}, {"why", choice.why}};
+  };
+  Json json;
+  if (choices.direct) json["direct"] = described(*choices.direct);
+  if (choices.carried) json["carried"] = described(*choices.carried);
+  json["sums"] = described(choices.sums);
+  return json;
+}
+
 const char* stateOf(const fs::path& root) {
   std::error_code error;
   fs::path nearest = root;
@@ -81,15 +99,14 @@ std::string asText(const Json& value) {
   return text;
 }
 
-}  // namespace
-
-void info(const InfoOptions& options) {
+void print(const InfoOptions& options, const Json& chosenTransports) {
   const Json found{{"backend", nameOf(defaultBackend())},
                    {"cpu", orWhyNot([] { return device(Backend::Cpu); })},
                    {"gpu", orWhyNot([] { return device(Backend::CudaNvrtc); })},
                    {"llvm", orWhyNot([] { return compiler(detail::Compiler::HostLlvm); })},
                    {"nvrtc", orWhyNot([] { return compiler(detail::Compiler::Nvrtc); })},
                    {"mpi", mpi()},
+                   {"transport", chosenTransports},
                    {"jit", detail::mayCompile() ? "on" : "off"},
                    {"tuner", detail::mayTune() ? "on" : "off"},
                    {"generator", detail::generatorFingerprint()},
@@ -100,8 +117,23 @@ void info(const InfoOptions& options) {
     return;
   }
   for (const auto& [key, value] : found.items()) {
-    std::cout << fmt::format("{:<11}{}\n", key, asText(value));
+    if (key != "transport" || value.contains("unavailable")) {
+      std::cout << fmt::format("{:<11}{}\n", key, asText(value));
+      continue;
+    }
+    for (const auto& [purpose, choice] : value.items()) {
+      std::cout << fmt::format("{:<11}{}: {}; {}\n", key, purpose, asText(choice["name"]),
+                               asText(choice["why"]));
+    }
   }
+}
+
+}  // namespace
+
+void info(const InfoOptions& options) {
+  Ranks::together([] { defaultBackend(); });
+  const Json chosenTransports = orWhyNot(transports);
+  Ranks::onFirst([&] { print(options, chosenTransports); });
 }
 
 }  // namespace latjit::cli

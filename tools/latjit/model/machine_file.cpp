@@ -54,6 +54,7 @@ std::vector<NumberKey> numberKeys(MachineFile& m) {
           latency("pcie_latency_us", m.pcieLatency, Need::WhenStaged),
           rate("pcie_to_host_gbs", m.toHostRate, Need::WhenStaged),
           rate("pcie_to_device_gbs", m.toDeviceRate, Need::WhenStaged),
+          latency("sum_over_ranks_us", m.rankSumLatency, Need::Never),
           latency("node_latency_us", m.node.latency),
           rate("node_gbs", m.node.rate),
           latency("network_latency_us", m.network.latency),
@@ -62,7 +63,9 @@ std::vector<NumberKey> numberKeys(MachineFile& m) {
 }
 
 std::vector<std::pair<const char*, bool*>> flagKeys(MachineFile& m) {
-  return {{"messages_staged", &m.staged}, {"messages_hidden", &m.hidesMessages}};
+  return {{"messages_direct", &m.direct},
+          {"messages_staged", &m.staged},
+          {"messages_hidden", &m.hidesMessages}};
 }
 
 std::vector<std::pair<const char*, std::string*>> textKeys(MachineFile& m) {
@@ -70,15 +73,16 @@ std::vector<std::pair<const char*, std::string*>> textKeys(MachineFile& m) {
 }
 
 void refuseUnknownKeys(const Json& json) {
-  // What every benchmark prints, so that the output of --json serves as a file too.
+  // What the benchmarks print besides, so that the output of --json serves as a file too.
   std::vector<std::string_view> known{"name",  "backend", "lattice", "precision",
-                                      "ranks", "seconds", "error"};
+                                      "ranks", "seconds", "error",   "efficiency"};
   MachineFile any;
   for (const NumberKey& key : numberKeys(any)) known.emplace_back(key.name);
   for (const auto& key : flagKeys(any)) known.emplace_back(key.first);
   for (const auto& key : textKeys(any)) known.emplace_back(key.first);
   for (const auto& member : json.items()) {
-    if (std::ranges::count(known, member.key()) != 0) continue;
+    const std::string& name = member.key();
+    if (std::ranges::count(known, name) != 0 || name.ends_with("_seconds")) continue;
     throw Error(fmt::format("{} is no key of a machine file{}; `latjit bench machine` lists them",
                             excerpt(member.key()), suggestion(member.key(), known)));
   }
@@ -136,12 +140,19 @@ std::vector<std::pair<std::string, double>> machineNumbers(const MachineFile& ma
   return numbers;
 }
 
+std::vector<std::pair<std::string, bool>> machineFlags(const MachineFile& machine) {
+  MachineFile copy = machine;
+  std::vector<std::pair<std::string, bool>> flags;
+  for (const auto& [name, flag] : flagKeys(copy)) flags.emplace_back(name, *flag);
+  return flags;
+}
+
 std::string machineFileText(const MachineFile& machine) {
   MachineFile copy = machine;
   Json json;
   for (const auto& [name, text] : textKeys(copy)) json[name] = *text;
   for (const auto& [name, number] : machineNumbers(machine)) json[name] = countOrNumber(number);
-  for (const auto& [name, flag] : flagKeys(copy)) json[name] = *flag;
+  for (const auto& [name, flag] : machineFlags(machine)) json[name] = flag;
   return jsonText(json);
 }
 

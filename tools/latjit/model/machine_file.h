@@ -21,6 +21,11 @@ struct Arithmetic {
 };
 
 struct MachineFile {
+  /// For a message to go to the host, and as much to come back.
+  double stagingSeconds(double bytes) const {
+    return 2 * pcieLatency + bytes / toHostRate + bytes / toDeviceRate;
+  }
+
   std::string device;
   std::string notes;
   double launchLatency = 0;
@@ -34,8 +39,10 @@ struct MachineFile {
   double reloadRate = 0;                   // of words that a launch reads again; 0 if that is free
   double conversionRate = 0;               // of 16-bit numbers; likewise
   std::array<Arithmetic, 2> arithmetic{};  // single, double
-  bool staged = false;                     // messages pass through host memory
+  bool direct = false;                     // the ranks of a node write to each other's memory
+  bool staged = false;                     // other messages pass through host memory
   bool hidesMessages = false;              // they travel while kernels run
+  double rankSumLatency = 0;               // what the way over ranks adds to a sum, even on one
   double pcieLatency = 0;
   double toHostRate = 0;
   double toDeviceRate = 0;
@@ -50,5 +57,6 @@ MachineFile readMachineFile(const std::string& path);
 std::string machineFileText(const MachineFile& machine);
 /// The numbers of that text, by key.
 std::vector<std::pair<std::string, double>> machineNumbers(const MachineFile& machine);
+std::vector<std::pair<std::string, bool>> machineFlags(const MachineFile& machine);
 
 }  // namespace latjit::cli

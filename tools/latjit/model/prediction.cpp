@@ -5,8 +5,10 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "runtime/ranks/grid.h"
+#include "runtime/transports/choices.h"
 
 namespace latjit::cli {
 namespace {
@@ -83,32 +85,39 @@ class RankModel {
     return face.bytes * share * sitesOf(local_) / local_[face.direction];
   }
 
-  /// A face kernel does one shift's share of the work on one slice, and writes the message.
+  /// A face has one shift's share of the kernel's work on one slice, but finds nothing in a cache
+  /// that a neighbour has loaded.
   Cost packing(const KernelCount& kernel, const FaceCount& face) const {
-    Cost cost = work(kernel) * (1.0 / local_[face.direction] / std::ssize(kernel.faces));
+    KernelCount uncached = kernel;
+    uncached.bytes += std::exchange(uncached.reloads, 0);
+    Cost cost = work(uncached) * (1.0 / local_[face.direction] / std::ssize(kernel.faces));
     cost.bytes = cost.flops = 0;
-    cost += busy(kMemory, bytesOf(face) / machine_.memoryRate);
-    cost += costOfLaunches(kernel.launches, machine_);
     return cost;
   }
 
-  Cost pcie(double bytes) const {
-    if (!machine_.staged) return {};
-    return busy(kPcie, 2 * machine_.pcieLatency + bytes / machine_.toHostRate +
-                           bytes / machine_.toDeviceRate);
+  bool isRemote(const FaceCount& face) const {
+    return (remoteFaces_ & faceBit(face.direction, -face.sign)) != 0;
   }
+  bool isCarried(const FaceCount& face) const { return !machine_.direct || isRemote(face); }
 
-  /// Messages within the node and those that leave it travel side by side.
-  Cost exchange(const std::vector<FaceCount>& faces) const {
+  /// Messages within the node and those that leave it travel side by side. A link's rate includes
+  /// the plainest packing.
+  Cost exchange(const KernelCount& kernel, const std::vector<FaceCount>& faces) const {
     double near = 0;
     double far = 0;
-    for (const FaceCount& face : faces)
-      ((remoteFaces_ & faceBit(face.direction, -face.sign)) != 0 ? far : near) += bytesOf(face);
-    const auto over = [](const Link& link, double bytes) {
-      return bytes > 0 ? link.latency + bytes / link.rate : 0;
+    double carried = 0;
+    Cost packed = costOfLaunches(kernel.launches, machine_);
+    for (const FaceCount& face : faces) {
+      (isRemote(face) ? far : near) += bytesOf(face);
+      carried += isCarried(face) ? bytesOf(face) : 0;
+      packed += packing(kernel, face);
+    }
+    const auto over = [&](const Link& link, double bytes) {
+      return bytes > 0 ? kernel.launches * link.latency + bytes / link.rate : 0;
     };
     Cost cost = busy(kNetwork, std::max(over(machine_.node, near), over(machine_.network, far)));
-    cost += pcie(near + far);
+    if (machine_.staged && carried > 0) cost += busy(kPcie, machine_.stagingSeconds(carried));
+    cost += packed;
     cost.messages = static_cast<double>(faces.size());
     cost.haloBytes = near + far;
     return cost;
@@ -122,38 +131,50 @@ class RankModel {
     return share;
   }
 
-  /// Only the last phase of messages travels beside the interior.
+  /// Only the last phase of messages travels beside the interior, and only where the runtime lets
+  /// it.
   Cost withMessages(const KernelCount& kernel) const {
     const Cost whole = work(kernel);
     const Cost launch = costOfLaunches(kernel.launches, machine_);
     Cost cost = whole;
     cost += launch;
     std::map<int, std::vector<FaceCount>> phases;
+    bool carries = false;
     for (const FaceCount& face : kernel.faces) {
       if (!split(face.direction)) continue;
       phases[face.phase].push_back(face);
-      cost += packing(kernel, face);
+      carries |= isCarried(face);
     }
     Cost last;
-    for (const auto& [phase, faces] : phases) cost += last = exchange(faces);
+    for (const auto& [phase, faces] : phases) cost += last = exchange(kernel, faces);
+    if (phases.empty()) return cost;
     const double interior = interiorShare(kernel);
-    if (phases.empty() || interior == 0) return cost;
+    const bool overlaps =
+        interior > 0 && (carries || (machine_.hidesMessages && !split(0) &&
+                                     cost.haloBytes >= detail::kLeastOverlappedBytes));
+    if (!overlaps) return cost;
     cost += launch;
-    if (machine_.hidesMessages)
-      cost.seconds -= std::min(last.seconds, launch.seconds + interior * whole.seconds);
+    if (machine_.hidesMessages) {
+      cost.seconds -= std::min(last.paths[kNetwork] + last.paths[kPcie],
+                               launch.seconds + interior * whole.seconds);
+    }
     return cost;
   }
 
-  /// Over several ranks a sum visits the host, and climbs a binary tree.
+  /// Over several ranks a sum climbs a binary tree.
   Cost sums(const KernelCount& kernel) const {
+    if (kernel.sums == 0) return {};
     const int ranks = ranksOf(grid_);
-    if (kernel.sums == 0 || (ranks == 1 && !kernel.sumsToHost)) return {};
-    Cost cost = busy(kLatency, std::max(0.0, machine_.sumLatency - machine_.launchLatency));
+    Cost cost;
+    if (kernel.sumsToHost) {
+      cost += busy(kLatency, std::max(0.0, machine_.sumLatency - machine_.launchLatency));
+    } else if (ranks > 1 || workload_.selfExchange != Box{}) {
+      cost += busy(kLatency, machine_.rankSumLatency);
+    }
     const double steps = std::ceil(std::log2(ranks));
     const double near = std::min(steps, std::ceil(std::log2(machine_.devicesPerNode)));
     cost +=
         busy(kNetwork, near * machine_.node.latency + (steps - near) * machine_.network.latency);
-    if (!kernel.sumsToHost) cost += busy(kPcie, machine_.pcieLatency);
     return cost;
   }
 

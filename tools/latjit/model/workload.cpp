@@ -92,9 +92,8 @@ class StepCounter {
   /// The first iteration ends with a step that is not recorded, or that has been before.
   bool wants(const Step& step, const BoundProgram& bound) {
     if (extent_ == Extent::WholeCall) return true;
-    const bool bundled = statistics().bundledReplays != before_.bundledReplays;
     const bool begun = !seen_.empty();
-    ended_ |= begun && (bundled || !bound.recorded || seen_.contains({&step, &bound}));
+    ended_ |= begun && (!bound.recorded || seen_.contains({&step, &bound}));
     if (ended_ || !bound.recorded) return false;
     seen_.insert({&step, &bound});
     return true;

@@ -30,25 +30,6 @@ Geometry ownLattice(const std::vector<int>& extents) {
 
 double probeSites(const Geometry& geometry) { return static_cast<double>(geometry.volume()); }
 
-/// The fastest of a few short batches, after the tuner's first trials; the mean over ranks.
-double probeSeconds(const std::function<void()>& call) {
-  constexpr int kBatches = 4;
-  constexpr double kBatchSeconds = 0.005;
-  const auto mean = [](double number) { return sumOverRanks(number) / Ranks::count(); };
-  const auto batch = [&](int calls) {
-    return mean(secondsOf([&] {
-             for (int i = 0; i < calls; ++i) call();
-           })) /
-           calls;
-  };
-  secondsOf(call);  // waits for the compiler
-  warmUp(call, {.idleCalls = 1});
-  const int calls = static_cast<int>(std::ceil(kBatchSeconds / batch(2)));
-  double best = std::numeric_limits<double>::infinity();
-  for (int i = 0; i < kBatches; ++i) best = std::min(best, batch(calls));
-  return best;
-}
-
 Sample sampleOf(const Geometry& geometry, const std::function<void()>& statement) {
   const double seconds = probeSeconds(statement);
   const Workload workload = countWorkload(statement);
@@ -187,6 +168,24 @@ double meanPeak(detail::Word word) {
 }
 
 }  // namespace
+
+double probeSeconds(const std::function<void()>& call) {
+  constexpr int kBatches = 4;
+  constexpr double kBatchSeconds = 0.005;
+  const auto mean = [](double number) { return sumOverRanks(number) / Ranks::count(); };
+  const auto batch = [&](int calls) {
+    return mean(secondsOf([&] {
+             for (int i = 0; i < calls; ++i) call();
+           })) /
+           calls;
+  };
+  secondsOf(call);  // waits for the compiler
+  warmUp(call, {.idleCalls = 1});
+  const int calls = static_cast<int>(std::ceil(kBatchSeconds / batch(2)));
+  double best = std::numeric_limits<double>::infinity();
+  for (int i = 0; i < kBatches; ++i) best = std::min(best, batch(calls));
+  return best;
+}
 
 void measureDevice(MachineFile& machine) {
   const detail::DeviceInfo& info = detail::machineOf(defaultBackend()).device->info();

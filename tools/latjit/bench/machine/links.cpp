@@ -1,75 +1,97 @@
-// Probes of the ways off a device: PCIe, and messages between ranks or from a rank to itself.
+// Probes of the ways off a device: PCIe, and the transports between ranks or from a rank to itself.
+#include <latjit/dsl.h>
+#include <latjit/dsl/recording.h>
+#include <latjit/dsl/table.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
-#include <array>
 
 #include "../benchmarks.h"
 #include "probes.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/profile/probes.h"
 #include "runtime/ranks/communicator.h"
+#include "runtime/transports/choices.h"
 
 namespace latjit::cli {
 namespace {
 
-constexpr std::size_t kSmallMessage = 64;
-constexpr std::size_t kLargeMessage = 2 << 20;
 constexpr std::size_t kMostPcieBytes = 64 << 20;
-constexpr int kExchangeTries = 50;
+constexpr int kWithinNode = 2;
+constexpr int kAcrossNodes = 3;
+constexpr int kThickness = 4;
 
-/// Two messages, to and from the ranks that are `distance` away on a ring of `size`.
-class Ring {
+/// As in a solver, which replays its statements.
+double replayedSeconds(const std::function<void()>& statement) {
+  constexpr int kRepeats = 8;
+  const Recording recording([&] {
+    for (int i = 0; i < kRepeats; ++i) statement();
+  });
+  return probeSeconds([&] { recording.replay(); }) / kRepeats;
+}
+
+/// The ranks of a node lie along one direction, and the nodes along another.
+class Torus {
  public:
-  Ring(int size, int distance) {
-    const int first = Ranks::self() - Ranks::self() % size;
-    for (const int side : {0, 1})
-      peers_[side] = first + (Ranks::self() + (side == 0 ? distance : size - distance)) % size;
+  Torus(int node, int width)
+      : geometry_({width, width, kThickness * node, kThickness * Ranks::count() / node},
+                  defaultBackend(),
+                  {.grid = {1, 1, node, Ranks::count() / node},
+                   .selfExchange = {kWithinNode, kAcrossNodes}}) {}
+
+  detail::TransportChoices transports() const { return transportsFor(*geometry_.lattice()); }
+
+  /// Of both faces of a fermion, in double precision.
+  double bytes() const {
+    return 2.0 * sizeof(FermionD) * static_cast<double>(geometry_.localVolume()) / kThickness;
   }
 
-  Link measure() {
-    const double latency = seconds(kSmallMessage);
-    const double large = seconds(kLargeMessage);
-    return {latency, 2 * kLargeMessage / (large > 2 * latency ? large - latency : large)};
+  /// From the launch that packs them until they have arrived.
+  double exchangeSeconds(int mu) const {
+    LatticeFermionD there(geometry_);
+    LatticeFermionD back(geometry_);
+    there = zero;
+    geometry_.lattice()->stages = {.exchange = true, .interior = false, .boundary = false};
+    const double seconds = replayedSeconds([&] {
+      back = shift(there, FORWARD, mu) + shift(there, BACKWARD, mu);
+      there = shift(back, FORWARD, mu) + shift(back, BACKWARD, mu);
+    });
+    geometry_.lattice()->stages = {};
+    return seconds / 2;
   }
 
-  double alteredBytes = 0;
+  double alteredSites(int mu) const {
+    const LatticeInteger here = latticeCoordinate(geometry_, mu);
+    const int extent = geometry_.extents()[mu];
+    return toDouble(sum(where(shift(here, FORWARD, mu) == (here + 1) % extent, 0.0, 1.0)));
+  }
 
  private:
-  /// Each try sends what the device has just written, as a kernel's exchange does.
-  double seconds(std::size_t bytes) {
-    const Geometry geometry({2, 2, 2, 2}, defaultBackend(), {.replicated = true});
-    detail::Device& device = geometry.lattice()->device();
-    char* const send = geometry.lattice()->staging(4 * bytes);
-    char* const receive = send + 2 * bytes;
-    std::fill_n(send, 2 * bytes, 'x');
-    const std::shared_ptr<void> faces(device.allocate(2 * bytes), [&](void* memory) {
-      if (memory != nullptr) device.release(memory, 2 * bytes);
-    });
-    if (!faces) throw Error("timing messages needs 4 MiB of free memory on the device");
-    device.copy(faces.get(), send, 2 * bytes);
-    const auto exchange = detail::communicator().prepare(
-        {{send, bytes, peers_[0], 0}, {send + bytes, bytes, peers_[1], 1}},
-        {{receive, bytes, peers_[1], 0}, {receive + bytes, bytes, peers_[0], 1}});
-    std::vector<double> times(kExchangeTries);
-    for (double& time : times) {
-      device.copy(send, faces.get(), 2 * bytes);
-      device.synchronize();
-      Ranks::barrier();
-      time = sumOverRanks(secondsOf([&] {
-               exchange->start();
-               exchange->wait();
-             })) /
-             Ranks::count();
-      device.copy(faces.get(), receive, 2 * bytes);
-    }
-    device.synchronize();
-    alteredBytes += static_cast<double>(2 * bytes - std::count(receive, receive + 2 * bytes, 'x'));
-    return std::ranges::min(times);
-  }
-
-  std::array<int, 2> peers_{};
+  Geometry geometry_;
 };
+
+double deviceSumSeconds(const Geometry& geometry) {
+  LatticeRealD field(geometry);
+  field = 1;
+  DeviceScalar<RealD> total(1, geometry);
+  return replayedSeconds([&] {
+    total = onDevice::sum(field);
+    field = total / static_cast<double>(geometry.volume());
+  });
+}
+
+Link measureLink(const MachineFile& machine, const Torus& small, const Torus& large, int mu,
+                 bool staged) {
+  const auto seconds = [&](const Torus& torus) {
+    const double whole = torus.exchangeSeconds(mu);
+    const double rest =
+        machine.launchLatency + (staged ? machine.stagingSeconds(torus.bytes()) : 0);
+    return std::max(whole - rest, whole / 10);
+  };
+  const double latency = seconds(small);
+  const double longer = seconds(large);
+  return {latency, large.bytes() / std::max(longer - latency, longer / 2)};
+}
 
 void measurePcie(MachineFile& machine) {
   const detail::TransferRates rates =
@@ -79,32 +101,46 @@ void measurePcie(MachineFile& machine) {
   machine.toDeviceRate = sumOverRanks(rates.toDevice) / Ranks::count();
 }
 
+/// The ranks of a node, if all nodes have as many and they are numbered one after another; else 1.
+int ranksOnNode() {
+  detail::Communicator& job = detail::communicator();
+  const auto mine = static_cast<int>(
+      std::ranges::count(Ranks::gather(std::to_string(job.node)), std::to_string(job.node)));
+  const int least = leastOnAll(job, mine);
+  return leastOnAll(job, mine == least && job.node == job.rank - job.rank % least ? least : 1);
+}
+
 }  // namespace
 
 double measureLinks(MachineFile& machine) {
-  detail::preferMpi();
   const bool gpu = defaultBackend() != Backend::Cpu;
-  machine.staged = gpu && !detail::communicator().takesDevicePointers;
-  machine.hidesMessages = gpu;  // on the CPU, the cores that compute also copy the messages
   if (gpu) measurePcie(machine);
-
   const int ranks = Ranks::count();
-  int node = detail::leastOnAll(detail::communicator(),
-                                static_cast<int>(detail::nodePeers().memoryNodes.size()));
-  machine.devicesPerNode = node = std::max(node, 1);
-  Ring near(ranks % node == 0 ? node : ranks, 1);
-  machine.network = machine.node = near.measure();
-  if (ranks == node) {
-    machine.notes = fmt::format(
-        "Measured with {} rank(s) on one node, so the network has the node's figures. For a "
-        "cluster, edit network_gbs, network_latency_us and devices_per_node.",
-        ranks);
-    return sumOverRanks(near.alteredBytes);
-  }
-  Ring far(ranks, node);
-  machine.network = far.measure();
-  machine.notes = fmt::format("Measured with {} ranks, {} on a node.", ranks, node);
-  return sumOverRanks(near.alteredBytes + far.alteredBytes);
+  const int node = ranksOnNode();
+  const Torus small(node, 2);
+  const Torus large(node, gpu ? 96 : 32);
+  const detail::TransportChoices transports = small.transports();
+  machine.devicesPerNode = node;
+  machine.direct = transports.direct.has_value();
+  machine.staged = transports.carried && transports.carried->name == "staging";
+  machine.hidesMessages = gpu;  // on the CPU, the cores that compute also copy the messages
+
+  machine.node = measureLink(machine, small, large, kWithinNode, machine.staged && !machine.direct);
+  machine.network = ranks == node
+                        ? machine.node
+                        : measureLink(machine, small, large, kAcrossNodes, machine.staged);
+  const Geometry alone({2, 2, kThickness, kThickness}, defaultBackend(), {.replicated = true});
+  const Geometry mirrored(alone.extents(), defaultBackend(),
+                          {.replicated = true, .selfExchange = {kAcrossNodes}});
+  machine.rankSumLatency = std::max(0.0, deviceSumSeconds(mirrored) - deviceSumSeconds(alone));
+  machine.notes = ranks == node
+                      ? fmt::format(
+                            "Measured with {} rank(s) on one node, so the network has the node's "
+                            "figures. For a cluster, edit network_gbs, network_latency_us and "
+                            "devices_per_node.",
+                            ranks)
+                      : fmt::format("Measured with {} ranks, {} on a node.", ranks, node);
+  return large.alteredSites(kWithinNode) + large.alteredSites(kAcrossNodes);
 }
 
 }  // namespace latjit::cli

@@ -16,7 +16,7 @@ std::string describeDevice() {
   return device.info().gpu ? name : fmt::format("{}, {} thread(s)", name, device.workers());
 }
 
-/// Returns the bytes of messages that arrived altered.
+/// Returns the sites that arrived altered.
 double measureAll(MachineFile& machine) {
   machine.device = describeDevice();
   measureDevice(machine);
@@ -24,24 +24,28 @@ double measureAll(MachineFile& machine) {
 }
 
 void benchMachine(const BenchOptions& options, Report& report) {
-  if (!options.output.empty()) Ranks::onFirst([&] { checkWritable(options.output); });
-  MachineFile machine;
   double error = 0;
-  report.add("seconds", secondsOf([&] { error = measureAll(machine); }));
-  report.addText("device", machine.device);
-  for (const auto& [key, number] : machineNumbers(machine)) report.add(key, number);
-  report.addFlag("messages_staged", machine.staged);
-  report.addFlag("messages_hidden", machine.hidesMessages);
-  report.addText("notes", machine.notes);
+  report.add("seconds", secondsOf([&] { reportMachine(options, report, error); }));
   report.add("error", error);
-  if (!options.output.empty())
-    Ranks::onFirst([&] { writeWholeFile(options.output, machineFileText(machine)); });
 }
 
 const Benchmark kMachineBenchmark("machine", benchMachine, Benchmark::kDoubleOnly,
                                   "the machine file for `latjit model`; -o FILE writes it");
 
 }  // namespace
+
+MachineFile reportMachine(const BenchOptions& options, Report& report, double& alteredSites) {
+  if (!options.output.empty()) Ranks::onFirst([&] { checkWritable(options.output); });
+  MachineFile machine;
+  alteredSites = measureAll(machine);
+  report.addText("device", machine.device);
+  for (const auto& [key, number] : machineNumbers(machine)) report.add(key, number);
+  for (const auto& [key, flag] : machineFlags(machine)) report.addFlag(key, flag);
+  report.addText("notes", machine.notes);
+  if (!options.output.empty())
+    Ranks::onFirst([&] { writeWholeFile(options.output, machineFileText(machine)); });
+  return machine;
+}
 
 MachineFile measureMachine() {
   MachineFile machine;
