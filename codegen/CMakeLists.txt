@@ -1,4 +1,4 @@
-latjit_inner_room(plan EXPORTS halo.h program.h tiles.h
+latjit_inner_room(plan EXPORTS constants.h halo.h program.h tiles.h
   REACHES_UP lowering/arguments.h)  # a kernel's arguments must fit
 latjit_inner_room(ir EXPORTS builder.h ir.h passes.h value.h word_type.h
   REACHES_UP emit/target.h)
@@ -14,7 +14,7 @@ latjit_room(codegen NO_CALL_SITES LIBRARIES fmt::fmt)
 latjit_interface(codegen_program HEADERS plan/program.h)
 # What a program becomes, and at what cost.
 latjit_interface(codegen_plans INTERNALS codegen_program
-  HEADERS plan/describe.h plan/planner.h plan/temporaries.h plan/tiles.h ir/ir.h ir/value.h
+  HEADERS plan/accesses.h plan/describe.h plan/planner.h plan/tiles.h ir/ir.h ir/value.h
           lowering/arguments.h lowering/trace.h emit/generate.h emit/target.h)
 # What it takes to compile and launch a kernel.
 latjit_interface(codegen_kernels INTERNALS codegen_plans

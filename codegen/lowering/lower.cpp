@@ -4,6 +4,7 @@
 #include "codegen/ir/passes.h"
 #include "codegen/lowering/site_values.h"
 #include "codegen/rules/accumulator.h"
+#include "codegen/rules/scalar_rules.h"
 
 namespace latjit::detail {
 namespace {
@@ -123,23 +124,14 @@ class Lowering {
     });
   }
 
-  /// A message may change the sign of a zero, and so may the unrolling of a loop over tiles. Such
-  /// kernels store every zero as +0.
-  Value asStored(Value word, Type type, bool tiled) {
-    word = convert(word, type);
-    if (word.negated || word.isConstant() || !isFloat(type) ||
-        (values_.signature.shifts == 0 && !tiled)) {
-      return builder_.settle(word);
-    }
-    builder_.uncounted(
-        [&] { word = builder_.compute(ir::Op::Add, type, {word, ir::constant(type, 0)}); });
-    return word;
-  }
-
+  /// Every zero that is computed is stored as +0. A copy keeps its bits, as when it shares memory.
   void assign(const Statement& statement, Value firstBlock, std::vector<Value> words) {
     FieldAccess& target = values_.field(statement.target);
-    for (Value& word : words)
-      word = asStored(word, storedType(target.type.word), target.type.tiled());
+    const bool copies = kernel_.nodes[statement.root].op == Op::Field;
+    for (Value& word : words) {
+      word = convert(word, storedType(target.type.word));
+      if (!copies) word = word.isConstant() ? word + 0 : withPositiveZero(word);
+    }
     if (!statement.transient) walk_.store(target, firstBlock, words);
     if (!target.type.looped()) values_.noteStored(statement.target, words);
   }

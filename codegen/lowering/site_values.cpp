@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/plan/constants.h"
 #include "codegen/rules/accumulator.h"
 #include "codegen/rules/codec_rules.h"
 #include "codegen/rules/random_rules.h"
@@ -347,6 +348,18 @@ bool SiteValues::onlyLoads(int id) const {
          node.op == Op::Band || (node.op == Op::Adj && onlyLoads(node.in[0]));
 }
 
+std::vector<Value> SiteValues::asLoaded(std::vector<Value> words) {
+  for (Value& word : words) {
+    if (!word.isConstant()) continue;
+    const Type type = word.type;
+    const Type integer = type == Type::F64 || type == Type::I64 ? Type::I64 : Type::I32;
+    const Value zero = walk_.frame(offsetof(Frame, zero), integer);
+    word = isFloat(type) ? bitcast(zero | bitcast(word + 0, integer), type)
+                         : convert(zero | convert(word, integer), type);
+  }
+  return words;
+}
+
 const std::vector<Block>& SiteValues::whole(int id, const Offset& at) {
   const Node& node = kernel_.nodes[id];
   std::vector<Block>& blocks = wholes_[{id, at, shareOf(node)}];
@@ -391,6 +404,9 @@ Block SiteValues::compute(int id, const Offset& at, const Spin& spin) {
     case Op::Coordinate:
       return {{visited_ != nullptr ? visited_->global[node.imm] : walk_.coordinate(at, node.imm),
                ir::i32(0)}};
+    case Op::Convert:
+      if (node.imm != kAsLoaded) break;
+      return blockOf(asLoaded(wordsOf(operands.block(0, spin), node.type.complex)), node.type);
     case Op::Band: return banded(id, at, spin);
     case Op::Shift: return shifted(id, at, spin, operands.block(0, spin));
     case Op::Uniform:

@@ -53,7 +53,7 @@ class SiteValues {
   FieldAccess& field(int slot) { return shares_[share_].fields[slot]; }
   /// Later statements take these for the field, instead of loading it.
   void noteStored(int slot, std::vector<Value> words) {
-    shares_[share_].stored[slot] = std::move(words);
+    shares_[share_].stored[slot] = asLoaded(std::move(words));
   }
 
   const Signature signature;
@@ -73,6 +73,8 @@ class SiteValues {
   /// The offset of this member's entry in an argument.
   Value entry(int offset, bool batched, int entryBytes);
   bool onlyLoads(int id) const;
+  /// The same words, none of which is known any more: see plan/constants.h.
+  std::vector<Value> asLoaded(std::vector<Value> words);
 
   /// All blocks of a type that is not looped, computed once, ahead of any spin loop.
   const std::vector<Block>& whole(int id, const Offset& at);

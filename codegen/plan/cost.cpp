@@ -9,12 +9,14 @@
 namespace latjit::detail {
 namespace {
 
-constexpr int kMaxOperations = 4000;
+constexpr int kMaxOperations = 4800;
 constexpr int kMaxDepth = 400;
 constexpr int kMaxOperandBytes = kMaxArgumentBytes - 512;  // the rest is for frame and targets
 constexpr int kFunctionOperations = 120;
 constexpr int kSingleLogOperations = 30;
 constexpr int kSumOperations = 40;
+/// For each byte of its word: two operations in double precision take as long as moving a byte.
+constexpr double kOperationPrice = 1.0 / 16;
 
 int emittedWords(SiteType type) { return type.looped() ? type.blockWords() : type.words(); }
 
@@ -65,6 +67,20 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
   }
 }
 
+/// How often the spin loops run a node's code.
+int passesOf(const std::vector<Node>& nodes, const Node& node) {
+  SiteType widest = node.type;
+  int withSpin = 0;
+  for (const int operand : node.in) {
+    if (operand == kAbsent) continue;
+    if (nodes[operand].type.looped() && !widest.looped()) widest = nodes[operand].type;
+    withSpin += nodes[operand].type.spin.scalar() ? 0 : 1;
+  }
+  if (!widest.looped()) return 1;
+  const bool contracts = (node.op == Op::Mul || node.op == Op::QuarkContract) && withSpin == 2;
+  return widest.spin.count() * (contracts && node.type.spin.matrix() ? widest.spin.size : 1);
+}
+
 class Estimate {
  public:
   Estimate(const std::vector<Node>& nodes, const std::vector<bool>& stored, KnownOperands* known)
@@ -80,17 +96,25 @@ class Estimate {
     }
     cost.depth = std::max(cost.depth, depth);
     if (depth > kMaxDepth) return;  // it cannot fit, and the stack is finite
-    const bool field = node.op == Op::Field || (depth > 0 && stored_[id]);
+    const bool stored = depth > 0 && !stored_.empty() && stored_[id];
+    const bool field = node.op == Op::Field || stored;
     if (field || node.op == Op::Scalar) {
-      const bool shared = known_ != nullptr && !node.type.looped() && !stored_[id];
+      const bool shared = known_ != nullptr && !node.type.looped() && !stored;
       if (shared && !known_->emplace(node.op, node.imm, at).second) return;
       cost.operations += copies * (emittedWords(node.type) / 2 + 1);
+      if (field) cost.loadedBytes += node.type.bytes();
       if (!passed_.insert(id).second) return;
       cost.argumentBytes +=
           field ? fieldArgumentBytes(node.batched) : scalarArgumentBytes(node.type, node.batched);
       return;
     }
-    cost.operations += copies * ownOperations(nodes_, node);
+    if (known_ != nullptr && !node.type.looped() && !known_->emplace(node.op, id, at).second)
+      return;
+    const int own = ownOperations(nodes_, node);
+    cost.operations += copies * own;
+    if (!onlyMoves(node.op))
+      cost.workPrice +=
+          kOperationPrice * storedBytes(node.type.word) * own * passesOf(nodes_, node);
     if (hasFieldSlot(node.op) && passed_.insert(id).second)
       cost.argumentBytes += fieldArgumentBytes(false);
     if (node.op == Op::Shift && passed_.insert(id).second)
@@ -119,6 +143,8 @@ Cost& Cost::operator+=(const Cost& other) {
   operations += other.operations;
   argumentBytes += other.argumentBytes;
   depth = std::max(depth, other.depth);
+  loadedBytes += other.loadedBytes;
+  workPrice += other.workPrice;
   return *this;
 }
 
@@ -128,6 +154,20 @@ double Cost::load() const {
 }
 
 bool Cost::fitsKernel() const { return load() <= 1; }
+
+double priceOfJoining(const Cost& a, const Cost& b) {
+  return 0.5 * a.operations * b.operations / kMaxOperations;
+}
+
+bool onlyMoves(Op op) {
+  constexpr std::array kMoves{Op::Field,     Op::Scalar,      Op::Zero,
+                              Op::Shift,     Op::Convert,     Op::Neg,
+                              Op::Adj,       Op::Conj,        Op::TransposeSpin,
+                              Op::TimesI,    Op::TimesMinusI, Op::TransposeColour,
+                              Op::GammaLeft, Op::GammaRight,  Op::RealPart,
+                              Op::ImagPart,  Op::Coordinate,  Op::Lookup};
+  return op == Op::LiftLayers || std::ranges::find(kMoves, op) != kMoves.end();
+}
 
 Cost costOf(const std::vector<Node>& nodes, int root, const std::vector<bool>& stored,
             KnownOperands* known) {

@@ -1,13 +1,12 @@
-// Cuts a program into kernels, from its structure alone. After temporaries.h has split its
-// statements, neighbours on the same sites share a kernel for as long as the code stays short and
-// no field is both written and read at another site.
+// Turns a program into kernels, from its structure alone, with the bits that its statements would
+// give one by one. The passes are, in order: lives.h, forwarding.h, sharing.h, temporaries.h,
+// grouping.h and storage.h.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "codegen/plan/program.h"
-#include "codegen/plan/temporaries.h"
 
 namespace latjit::detail {
 
@@ -15,7 +14,7 @@ struct FieldUse {
   int slot;
   Parities read = 0;  // only where the value from before the kernel is needed
   Parities written = 0;
-  bool lastUse = false;  // of a temporary
+  bool lastUse = false;  // of a temporary, or of a field that has died
 
   bool inMemory() const { return (read | written) != 0; }
 };
@@ -32,13 +31,22 @@ struct Step {
   std::vector<int> reductions;
 };
 
+struct Temporary {
+  SiteType type;
+  bool batched;
+  Sites sites;  // never Masked
+
+  bool operator==(const Temporary&) const = default;
+};
+
 struct Plan {
-  std::vector<Step> steps;
-  int firstTemporary = 0;
+  std::vector<Step> steps;  // none, if nothing reads what the program writes
+  int firstTemporary = 0;   // they take the field slots after those of the program
   std::vector<Temporary> temporaries;
 };
 
-/// Without `fused` each statement has a kernel of its own. The temporaries are the same.
-Plan makePlan(const Program& program, bool fused = true);
+/// Without `fused` each statement runs as it is, in kernels of its own, which need the least memory
+/// at once.
+Plan makePlan(const Program& given, bool fused = true);
 
 }  // namespace latjit::detail

@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "codegen/plan/accesses.h"
+#include "codegen/plan/constants.h"
 #include "codegen/plan/cost.h"
 
 namespace latjit::detail {
@@ -30,31 +32,10 @@ int needOneStepAway(const Node& shift, int need) {
   return shiftDirection(shift) == kLayerDirection ? need : need ^ kEverywhere;
 }
 
-/// A table is read as if at some other site.
-constexpr Offset kAnyEntry{2};
-
-/// Stands for either neighbour along the layers.
-Offset inOtherLayer(Offset at) {
-  at[kLayerDirection] = 2 * at[kLayerDirection] + 1;
-  return at;
-}
-
-/// Operations that move words about and compute nothing.
-bool onlyMoves(Op op) {
-  constexpr std::array kMoves{Op::Field,     Op::Scalar,      Op::Zero,
-                              Op::Shift,     Op::Convert,     Op::Neg,
-                              Op::Adj,       Op::Conj,        Op::TransposeSpin,
-                              Op::TimesI,    Op::TimesMinusI, Op::TransposeColour,
-                              Op::GammaLeft, Op::GammaRight,  Op::RealPart,
-                              Op::ImagPart,  Op::Coordinate,  Op::Lookup};
-  return op == Op::LiftLayers || std::ranges::find(kMoves, op) != kMoves.end();
-}
-
 /// Splits one statement, whose nodes it holds without repeats and numbered from 0.
 class Splitter {
  public:
-  Splitter(const Program& program, int firstNode, Statement statement, SplitProgram& output)
-      : statement_(statement), output_(output) {
+  Splitter(const Program& program, int firstNode, Statement statement) : statement_(statement) {
     const int last = std::max({statement.root, statement.guard, statement.groups});
     std::unordered_map<Node, int, NodeHash> known;
     std::vector<int> renamed;
@@ -75,13 +56,13 @@ class Splitter {
     }
   }
 
-  void run() {
+  void appendTo(Program& program, int& nextSlot) {
     storeBandsThatCannotFuse();
-    storeRepeatedStencils();
+    storeWhatShiftsRepeat();
     storeWhatLoopsRepeat();
     storeWhatIsTooLong();
     if (overwritesItsInput()) stored_[statement_.root] = true;
-    emit();
+    emit(program, nextSlot);
   }
 
  private:
@@ -122,14 +103,22 @@ class Splitter {
     }
   }
 
-  void storeRepeatedStencils() {
+  void storeWhatShiftsRepeat() {
     const auto shifts = holds([](const Node& node) { return node.op == Op::Shift; });
     const auto computes =
         holds([](const Node& node) { return !onlyMoves(node.op) && node.op != Op::Decode; });
+    std::vector<bool> constants;
+    for (const Node& node : nodes_) constants.push_back(holdsConstants(nodes_, node, constants));
+    const auto costly = [&](int id, std::size_t evaluations) {
+      if (related_[id] || constants[id]) return false;
+      return static_cast<double>(evaluations - 1) * costOf(nodes_, id, stored_).workPrice >
+             2 * nodes_[id].type.bytes() + kLaunchPrice;
+    };
     std::vector<std::set<Offset>> offsets(nodes_.size());
     offsets[statement_.root] = {Offset{}};
     for (int id = statement_.root; id >= 0; --id) {
-      if (stored_[id] || (offsets[id].size() > 1 && shifts[id] && computes[id])) {
+      const bool repeated = offsets[id].size() > 1 && computes[id];
+      if (stored_[id] || (repeated && (shifts[id] || costly(id, offsets[id].size())))) {
         stored_[id] = true;
         offsets[id] = {Offset{}};
       }
@@ -248,7 +237,7 @@ class Splitter {
     return false;
   }
 
-  void emit() {
+  void emit(Program& program, int& nextSlot) {
     std::vector<int> needs(nodes_.size());
     needs[statement_.root] = needOf(statement_.sites);
     for (int id = statement_.root; id >= 0; --id) {
@@ -260,7 +249,6 @@ class Splitter {
       for (const int operand : operands(id)) needs[operand] |= need;
     }
 
-    Program& program = output_.program;
     std::vector<int> placed;
     const auto place = [&](int& id) { id = id == kAbsent ? id : placed[id]; };
     const auto append = [&](const Node& node) {
@@ -273,10 +261,8 @@ class Splitter {
       std::ranges::for_each(node.in, place);
       placed.push_back(append(node));
       if (!stored_[id]) continue;
-      const int slot = output_.firstTemporary + static_cast<int>(output_.temporaries.size());
+      const int slot = nextSlot++;
       const Sites sites = sitesOf(needs[id]);
-      output_.temporaries.push_back(
-          {node.type, node.batched, sites == Sites::Masked ? Sites::All : sites});
       statements.push_back({.root = placed[id],
                             .target = slot,
                             .guard = sites == Sites::Masked ? statement_.guard : kAbsent,
@@ -298,46 +284,18 @@ class Splitter {
   std::vector<bool> stored_;
   std::vector<bool> related_;  // inside a lift or fold
   Statement statement_;
-  SplitProgram& output_;
 };
 
 }  // namespace
 
-SplitProgram introduceTemporaries(const Program& program) {
-  SplitProgram output;
-  output.firstTemporary = static_cast<int>(Signature(program).fields.size());
+Program introduceTemporaries(const Program& program, int firstSlot) {
+  Program output;
   int firstNode = 0;
   for (const Statement& statement : program.statements) {
-    Splitter(program, firstNode, statement, output).run();
+    Splitter(program, firstNode, statement).appendTo(output, firstSlot);
     firstNode = std::max({statement.root, statement.guard, statement.groups}) + 1;
   }
   return output;
-}
-
-std::vector<Access> accessesOf(const std::vector<Node>& nodes, const Statement& statement) {
-  std::set<Access> accesses;
-  std::set<Access> seen;  // with nodes in place of fields
-  std::vector<Access> pending;
-  for (const int id : {statement.root, statement.guard, statement.groups})
-    pending.push_back({id, {}, false});
-  while (!pending.empty()) {
-    const Access visit = pending.back();
-    pending.pop_back();
-    const auto [id, at, shifted, related] = visit;
-    if (id == kAbsent || !seen.insert(visit).second) continue;
-    const Node& node = nodes[id];
-    if (node.op == Op::Field || node.op == Op::Total)
-      accesses.insert({node.imm, at, shifted, related});
-    if (node.op == Op::Lookup) accesses.insert({node.imm, kAnyEntry, false});
-    if (loadsNeighbour(nodes, node)) pending.push_back({node.in[0], inOtherLayer(at), true});
-    const bool moves = shifted || node.op == Op::Shift || node.op == Op::Band;
-    for (const int operand : node.in) {
-      pending.push_back(joinsGeometries(node.op) && node.op != Op::LiftLayers
-                            ? Access{operand, {}, false, static_cast<Parities>(node.imm)}
-                            : Access{operand, operandOffset(node, at), moves, related});
-    }
-  }
-  return {accesses.begin(), accesses.end()};
 }
 
 }  // namespace latjit::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codegen/ir/builder.h"
 #include "codegen/rules/elementary.h"
 #include "codegen/rules/tensor_rules.h"
 
@@ -30,8 +31,8 @@ Value elementary(Op op, Value a, Value b) {
     case Op::Sinh: return sinh(x);
     case Op::Cosh: return cosh(x);
     case Op::Tanh: return tanh(x);
-    case Op::Pow: return pow(x, y);
-    case Op::Atan2: return atan2(x, y);
+    case Op::Pow: return pow(withPositiveZero(x), y);
+    case Op::Atan2: return atan2(withPositiveZero(x), withPositiveZero(y));
     case Op::Fmod: return fmod(x, y);
     default: throw InternalError("no expansion for a function");
   }
@@ -39,8 +40,17 @@ Value elementary(Op op, Value a, Value b) {
 
 }  // namespace
 
+Value withPositiveZero(Value a) {
+  if (a.isConstant() || !isFloat(a.type)) return a;
+  ir::Builder& builder = *a.builder;
+  if (a.negated) return builder.settle(a);  // as 0 - x
+  builder.uncounted(
+      [&] { a = builder.compute(ir::Op::Add, a.type, {a, ir::constant(a.type, 0)}); });
+  return a;
+}
+
 Value divide(Value a, Value b) {
-  if (isFloat(a.type)) return a / b;
+  if (isFloat(a.type)) return a / withPositiveZero(b);
   const Value traps = (b == 0) | (b == -1);
   return select(traps, a * b, a / select(traps, ir::constant(b.type, 1), b));
 }

@@ -7,6 +7,10 @@
 
 namespace latjit::detail {
 
+/// The same value, but +0 for any zero. The sign of a zero depends on how a formula is cut into
+/// kernels, loops and messages, so neither a stored word nor any other number may depend on it.
+ir::Value withPositiveZero(ir::Value a);
+
 /// a / b. An integer divided by 0 is 0.
 ir::Value divide(ir::Value a, ir::Value b);
 

@@ -139,7 +139,7 @@ class Rule {
     }
     return map(a, [&](const Entry& entry) {
       const Value re = divide(entry.re, divisor);
-      return Entry{re, type_.complex ? entry.im / divisor : entry.im};
+      return Entry{re, type_.complex ? divide(entry.im, divisor) : entry.im};
     });
   }
 

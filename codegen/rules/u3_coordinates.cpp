@@ -5,6 +5,7 @@
 #include "codegen/rules/colour_algebra.h"
 #include "codegen/rules/elementary.h"
 #include "codegen/rules/elementary/polynomial.h"
+#include "codegen/rules/scalar_rules.h"
 
 namespace latjit::detail {
 namespace {
@@ -33,8 +34,8 @@ Entry thirdRowFactor(const Block& matrix) {
 }
 
 ir::Value halfTurnsOf(const Entry& factor) {
-  const ir::Value angle =
-      ir::atan2(convert(factor.im, ir::Type::F64), convert(factor.re, ir::Type::F64));
+  const ir::Value angle = ir::atan2(convert(withPositiveZero(factor.im), ir::Type::F64),
+                                    convert(withPositiveZero(factor.re), ir::Type::F64));
   return convert(angle * std::numbers::inv_pi, factor.re.type);
 }
 

@@ -47,8 +47,15 @@ void Sketch::assignWhere(const Value& guard, const Value& target, const Value& v
   add({.target = target->imm, .sites = Sites::Masked}, value, guard, {});
 }
 
-void Sketch::reduce(Action action, const Value& value, const Value& groups) {
-  add({.target = reductions_++, .action = action}, value, {}, groups);
+void Sketch::reduce(Action action, const Value& value, const Value& groups, Sites sites) {
+  add({.target = reductions_++, .action = action, .sites = sites}, value, {}, groups);
+}
+
+void Sketch::drop(const std::vector<Value>& fields) {
+  for (Statement& statement : program_.statements) {
+    for (const Value& field : fields)
+      statement.transient |= statement.action == Action::Assign && statement.target == field->imm;
+  }
 }
 
 void Sketch::add(Statement statement, const Value& root, const Value& guard, const Value& groups) {

@@ -42,7 +42,10 @@ class Sketch {
 
   void assign(const Value& target, const Value& value, Sites sites = Sites::All);
   void assignWhere(const Value& guard, const Value& target, const Value& value);
-  void reduce(Action action, const Value& value, const Value& groups = {});
+  void reduce(Action action, const Value& value, const Value& groups = {},
+              Sites sites = Sites::All);
+  /// Nothing reads these fields after the statements so far.
+  void drop(const std::vector<Value>& fields);
 
   const Program& program() const { return program_; }
   Plan plan() const { return makePlan(program_); }

@@ -14,6 +14,8 @@ latjit_test_on_two_ranks(dsl_related)
 latjit_test(dsl_layers layers.cpp)
 latjit_test_on_two_ranks(dsl_layers)
 latjit_test(dsl_sizes sizes.cpp THREADED)
+latjit_test(dsl_forwarding forwarding.cpp)
+latjit_test_on_two_ranks(dsl_forwarding)
 latjit_test(dsl_explain explain.cpp)
 
 latjit_command_test(dsl_type_errors type_errors_test.py)

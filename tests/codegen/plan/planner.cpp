@@ -33,9 +33,7 @@ TEST_CASE("ten nested Laplacians are ten runs of one kernel") {
   const Plan plan = s.plan();
   CHECK(plan.steps.size() == 10);
   CHECK(distinctKernels(plan) == 1);
-  for (std::size_t n = 1; n < plan.steps.size(); ++n) {
-    CHECK(std::ranges::count_if(plan.steps[n].fields, &FieldUse::lastUse) == 1);
-  }
+  CHECK(plan.temporaries.size() == 2);
 }
 
 TEST_CASE("shifts of shifts compose, so a staple needs no temporary") {
