@@ -1,6 +1,7 @@
 // The `chroma` program: the lattice, the seed, the gauge field and then each measurement once.
 #include <fmt/format.h>
 #include <latjit/chroma/run.h>
+#include <latjit/detail/job_scope.h>
 #include <latjit/ranks.h>
 
 #include <ostream>
@@ -128,5 +129,6 @@ void run(const ChromaFiles& paths, std::ostream& out, std::ostream& warningsOut)
 }  // namespace latjit::detail::chroma
 
 void latjit::runChroma(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings) {
+  const detail::JobScope job;
   detail::chroma::run(files, progress, warnings);
 }

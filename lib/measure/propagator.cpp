@@ -1,3 +1,4 @@
+#include <latjit/detail/device_graph.h>
 #include <latjit/measure/propagator.h>
 #include <latjit/memory.h>
 #include <latjit/operation.h>
@@ -47,6 +48,7 @@ int columnsAtOnce(const Geometry& geometry, SiteType type, int count, int layers
 SolvedPropagator<AnyField> solvePropagator(const AnySolver& solver, const AnyField& source,
                                            QuarkSpins spins, int layers) {
   const Operation operation("propagator columns");
+  const detail::Undeferred undeferred;  // or the kernels would depend on the free memory
   const Geometry geometry = source.geometry();
   const SiteType type = columnTypeOf(source.type(), spins);
   const int firstSpin = spins == QuarkSpins::Lower ? Ns / 2 : 0;

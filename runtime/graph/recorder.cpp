@@ -4,6 +4,7 @@
 #include <latjit/backend.h>
 #include <latjit/detail/device_graph.h>
 #include <latjit/detail/field_name.h>
+#include <latjit/detail/job_scope.h>
 #include <latjit/error.h>
 #include <latjit/ranks.h>
 #include <unistd.h>
@@ -45,7 +46,7 @@ struct FinishAtExit {
   FinishAtExit(const FinishAtExit&) = delete;
   ~FinishAtExit() try {
     if (::gettid() != ::getpid()) return;
-    beginUndeferred();
+    enterScope(WaitingScope::Undeferred);
     awaitBackground();
   } catch (const Error& error) {
     Ranks::fail(fmt::format("latjit: error: {}", error.what()));
@@ -91,7 +92,9 @@ class Recorder {
   /// Whether the statements that come now wait for a need of the host.
   bool defers() const {
     static const bool enabled = mayDefer();
-    return enabled && fusionDepth == 0 && undeferredDepth == 0 && trace == nullptr && !rehearses;
+    const auto in = [&](WaitingScope scope) { return scopes[static_cast<int>(scope)] != 0; };
+    return enabled && fusionDepth == 0 && trace == nullptr && !rehearses &&
+           !in(WaitingScope::Undeferred) && (!in(WaitingScope::Job) || in(WaitingScope::Operation));
   }
 
   /// Comes after each statement.
@@ -135,7 +138,7 @@ class Recorder {
 
   StatementBlock block;
   int fusionDepth = 0;
-  int undeferredDepth = 0;
+  std::array<int, 3> scopes{};    // how many of each kind are open
   TracedBlocks* trace = nullptr;  // takes the blocks, instead of the executor
   bool rehearses = false;
 
@@ -306,19 +309,21 @@ void dropWaiting() {
   if (!recording() && !fusing()) recorder().reset();
 }
 
-void beginUndeferred() {
+void enterScope(WaitingScope scope) {
   const Turn turn(Waiting{});
   recorder().finishWaiting();
-  ++recorder().undeferredDepth;
+  ++recorder().scopes[static_cast<int>(scope)];
 }
 
-void endUndeferred() noexcept {
+void leaveScope(WaitingScope scope) noexcept {
   const Turn turn(Waiting{});
-  --recorder().undeferredDepth;
+  --recorder().scopes[static_cast<int>(scope)];
 }
 
-Undeferred::Undeferred() { beginUndeferred(); }
-Undeferred::~Undeferred() { endUndeferred(); }
+Undeferred::Undeferred() { enterScope(WaitingScope::Undeferred); }
+Undeferred::~Undeferred() { leaveScope(WaitingScope::Undeferred); }
+JobScope::JobScope() { enterScope(WaitingScope::Job); }
+JobScope::~JobScope() { leaveScope(WaitingScope::Job); }
 
 bool isPending(const FieldTerm& field) {
   return recording() || recorder().block.knows(field) || inPendingBatch(field);

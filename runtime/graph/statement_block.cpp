@@ -24,6 +24,13 @@ void addNew(std::vector<std::uint64_t>& known, const std::vector<std::uint64_t>&
   }
 }
 
+/// A statement that reads its target works in place, and so needs no more memory than at once.
+bool needsOldValues(const Statement& statement, const Survey& survey, const FieldTerm& target) {
+  return statement.guard != kAbsent ||
+         (storedParities(target) & ~paritiesOf(statement.sites)) != 0 ||
+         std::ranges::count(survey.terms, &target) != 0;
+}
+
 std::shared_ptr<Buffer>& bufferOf(Term* field) { return static_cast<FieldTerm*>(field)->buffer; }
 
 }  // namespace
@@ -117,7 +124,7 @@ int StatementBlock::makeOwn(Term& field) {
   return old;
 }
 
-void StatementBlock::prepareForPartialWrite(FieldTerm& field) {
+void StatementBlock::copyIfShared(FieldTerm& field) {
   const int old = makeOwn(field);
   if (old == kAbsent) return;
   Program& program = bound.program;
@@ -137,10 +144,7 @@ void StatementBlock::append(Statement statement, const Survey& survey, const Ref
   }
   const bool assigns = statement.action == Action::Assign;
   const bool mayShare = assigns && renames_ && !isBatch(result);
-  if (mayShare && (statement.guard != kAbsent ||
-                   (storedParities(asField(result)) & ~paritiesOf(statement.sites)) != 0)) {
-    prepareForPartialWrite(asField(result));
-  }
+  if (mayShare && needsOldValues(statement, survey, asField(result))) copyIfShared(asField(result));
 
   std::vector<Node>& nodes = bound.program.nodes;
   const auto add = [&](const Node& node) {

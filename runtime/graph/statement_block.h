@@ -70,7 +70,7 @@ class StatementBlock {
   int operandSlot(Term& field, const Ref& result);
   /// Gives the field a value that no other name has. Returns the old one if it had to change.
   int makeOwn(Term& field);
-  void prepareForPartialWrite(FieldTerm& field);
+  void copyIfShared(FieldTerm& field);
 
   std::uint64_t number_ = newNumber();
   std::vector<Name> names_;

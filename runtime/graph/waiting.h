@@ -1,6 +1,8 @@
 // What the rest of the runtime must do about the statements that wait in the window (recorder.h).
 #pragma once
 
+#include <cstdint>
+
 namespace latjit::detail {
 
 /// Runs them, but leaves a `fuse` block or a trace alone. Whatever may wait for another rank calls
@@ -10,8 +12,11 @@ void finishWaiting();
 /// Forgets them, as the job is failing.
 void dropWaiting();
 
-/// Between these calls, which nest, statements do not wait unless they are in a `fuse` block.
-void beginUndeferred();
-void endUndeferred() noexcept;
+/// Statements do not wait in an `Undeferred` scope, nor in a `Job` outside its operations.
+enum class WaitingScope : std::uint8_t { Undeferred, Job, Operation };
+
+/// These nest. The first runs the statements that wait.
+void enterScope(WaitingScope scope);
+void leaveScope(WaitingScope scope) noexcept;
 
 }  // namespace latjit::detail

@@ -27,7 +27,7 @@ std::string environmentChoice(const char* variable, std::initializer_list<const 
 
 std::string askedCompiler() { return environmentChoice("LATJIT_COMPILER", {"nvrtc", "llvm"}); }
 bool mayCompile() { return environmentChoice("LATJIT_JIT", {"on", "off"}) != "off"; }
-bool mayDefer() { return environmentChoice("LATJIT_DEFER", {"on", "off"}) == "on"; }
+bool mayDefer() { return environmentChoice("LATJIT_DEFER", {"on", "off"}) != "off"; }
 bool mayTune() { return askedTuning() != "off"; }
 bool mayTuneVariants() { return askedTuning() != "quick"; }
 

@@ -38,6 +38,10 @@ void settle(OpenOperation& open, double ownBytes) {
   open = {open.name, open.byKernel};
 }
 
+WaitingScope scopeOf(bool byKernel) {
+  return byKernel ? WaitingScope::Undeferred : WaitingScope::Operation;
+}
+
 void closeOperation() {
   OpenOperation& open = openOperations().back();
   double bytes = 0;
@@ -100,7 +104,7 @@ Operation::Operation(const char* name, Counting counting)
     : byKernel_(counting == Counting::ByKernel),
       opened_(detail::profiling()),
       exceptions_(std::uncaught_exceptions()) {
-  byKernel_ ? detail::beginUndeferred() : detail::finishWaiting();
+  enterScope(detail::scopeOf(byKernel_));
   if (!opened_) return;
   std::vector<detail::OpenOperation>& open = detail::openOperations();
   opened_ = byKernel_ || open.back().byKernel;
@@ -109,8 +113,9 @@ Operation::Operation(const char* name, Counting counting)
 
 Operation::~Operation() noexcept(false) {
   std::exception_ptr failure;
+  leaveScope(detail::scopeOf(byKernel_));
   try {
-    byKernel_ ? detail::endUndeferred() : detail::finishWaiting();
+    detail::finishWaiting();
   } catch (...) {
     failure = std::current_exception();
   }

@@ -1,5 +1,6 @@
 // Statements that wait: when they run, what they cost, and how they fail.
 #include <latjit/detail/device_graph.h>
+#include <latjit/detail/job_scope.h>
 #include <latjit/detail/traced_function.h>
 #include <latjit/operation.h>
 #include <latjit/options.h>
@@ -116,6 +117,15 @@ TEST_CASE("an operation has the same kernels wherever it is called") {
       x *= x;
     });
     CHECK(cost.launches == 3);
+
+    const detail::JobScope job;
+    const auto twoSteps = [&] {
+      x *= 2;
+      x -= 3;
+    };
+    CHECK(costOf(twoSteps).launches == 2);
+    const Operation operation("in a job");
+    CHECK(costOf(twoSteps).launches == 1);
   });
 }
 

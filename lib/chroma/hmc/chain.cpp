@@ -1,6 +1,7 @@
 #include "hmc/chain.h"
 
 #include <fmt/format.h>
+#include <latjit/detail/job_scope.h>
 #include <latjit/gauge/su3.h>
 #include <latjit/ranks.h>
 
@@ -314,6 +315,7 @@ AnyGaugeField startOfChain(const Configuration& configuration, const GaugeBounda
 
 void runChain(const ChainProgram& program, const ChromaFiles& paths, std::ostream& progress,
               std::ostream& warnings) {
+  const JobScope job;
   const StopRequest stop(paths.wallSeconds);
   ChainInput input(program, paths);
   GrowingHdf5 arrays(paths.hdf5, input.files);

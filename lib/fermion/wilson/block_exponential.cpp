@@ -1,5 +1,6 @@
 // The exponential of a chiral block: Horner's scheme for that of x / 2^n, and then n squarings. The
 // steps depend on the bound alone, so the result is a smooth function of the links.
+#include <latjit/detail/device_graph.h>
 #include <latjit/tape.h>
 
 #include <cmath>
@@ -16,6 +17,7 @@ constexpr int kSeriesOrder = 12;
 /// exp(x), or given a direction, its derivative along that.
 AnyField exponentialOrSlope(const AnyField& x, int squarings, const Subset& sites,
                             const std::optional<AnyField>& direction = {}) {
+  const detail::Undeferred undeferred;  // or the kernels would depend on the squarings
   const double scale = std::ldexp(1.0, -squarings);
   AnyField value(x.type(), x.geometry(), sites);
   AnyField slope(x.type(), x.geometry(), sites);

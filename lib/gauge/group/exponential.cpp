@@ -1,4 +1,5 @@
 // exp(X) for a traceless anti-Hermitian X. The tape derives the rules of all but SU(3)'s.
+#include <latjit/detail/device_graph.h>
 #include <latjit/tape.h>
 
 #include <cmath>
@@ -45,6 +46,7 @@ AnyExpr scaledAndSquared(const AnyField& x) {
   untaped([&] { norm = std::sqrt(toDouble(globalMax(localNorm2(x)))); });
   int squarings = 1;
   while (std::isfinite(norm) && norm > std::ldexp(kLargestNormOfSeries, squarings)) ++squarings;
+  const detail::Undeferred undeferred;  // or they would depend on how often
   AnyField lessOne = seriesLessOne(std::ldexp(1.0, -squarings) * x);
   for (int i = 0; i < squarings; ++i) lessOne = lessOne * (lessOne + 2);
   return lessOne + 1;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <latjit/detail/device_graph.h>
 #include <latjit/gauge/observables.h>
 
 #include "../paths.h"
@@ -71,6 +72,7 @@ double linkTrace(const AnyGaugeField& u, const GaugeBoundary& boundary) {
 std::complex<double> polyakovLoop(const AnyGaugeField& u, int mu) {
   checkDirection(mu);
   const int extent = geometryOf(u).extents()[mu];
+  const detail::Undeferred undeferred;  // or the kernels would depend on the extent
   AnyField line = u[mu];
   for (int length = 1; length < extent; ++length)
     line = transported(u, LinkStep{FORWARD, mu}, line);

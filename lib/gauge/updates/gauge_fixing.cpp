@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <latjit/detail/device_graph.h>
 #include <latjit/gauge/gauge_fixing.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/progress.h>
@@ -134,6 +135,7 @@ AnyFixedGauge fixGauge(const AnyGaugeField& u, const GaugeFixParams& params) {
 AnyFixedGauge fixAxialGauge(const AnyGaugeField& u, int direction) {
   const Geometry geometry = geometryOf(u);
   detail::checkIndex("direction", direction, Nd);
+  const detail::Undeferred undeferred;  // or the kernels would depend on the extent
   const LatticeInteger slice = latticeCoordinate(geometry, direction);
   const int lastSlice = geometry.extents()[direction] - 1;
   AnyField g = u.group().unitField(geometry);

@@ -2,6 +2,7 @@
 // summed once a sweep and serve all its subgroups.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <latjit/detail/device_graph.h>
 #include <latjit/gauge/heat_bath.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/staples.h>
@@ -192,6 +193,7 @@ void overRelax(AnyGaugeField& u, const HeatBathParams& params) {
 
 void heatBathUpdate(AnyGaugeField& u, const HeatBathParams& params) {
   const Operation operation("heat bath");
+  const detail::Undeferred undeferred;  // or the kernels would depend on the number of sweeps
   checkHeatBath(u, params);
   for (int mu = 0; mu < Nd; ++mu) imposeBoundary(u[mu], mu, params.boundary);
   for (int sweep = 0; sweep < params.overRelaxations; ++sweep) overRelax(u, params);

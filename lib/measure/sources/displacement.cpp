@@ -5,6 +5,7 @@
 //
 // A meson operator is p O_d or p w_d,jk g_j O_k, for a spin matrix p and one of those as O. In
 // NABLA_d and p NABLA_d, d may also be 3.
+#include <latjit/detail/device_graph.h>
 #include <latjit/measure/smearing.h>
 #include <latjit/measure/spin_matrices.h>
 
@@ -93,6 +94,7 @@ const Derivative& derivativeCalled(std::string_view name) {
 }
 
 AnyField hopped(const AnyGaugeField& u, AnyField s, int length, int mu) {
+  const detail::Undeferred undeferred;  // or the kernels would depend on the length
   for (int hop = 0; hop < length; ++hop) s = u[mu] * shift(s, FORWARD, mu);
   for (int hop = 0; hop > length; --hop) s = shift(adj(u[mu]) * s, BACKWARD, mu);
   return s;

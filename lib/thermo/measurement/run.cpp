@@ -1,6 +1,7 @@
 // The loop over configurations and batches. All that can be checked is checked before any work.
 // Only the first rank reads and writes estimates.
 #include <fmt/format.h>
+#include <latjit/detail/job_scope.h>
 #include <latjit/gauge/observables.h>
 #include <latjit/gauge/start.h>
 #include <latjit/gauge/su3.h>
@@ -215,6 +216,7 @@ GaugeField loadThermoField(const std::string& file, const std::optional<GaugeDim
 }
 
 void measureRun(const ThermoRun& run, std::ostream& log) {
+  const detail::JobScope job;
   checkRun(run);
   std::vector<PlannedField> plan = planRun(run);
   const Estimates& first = plan[0].described;

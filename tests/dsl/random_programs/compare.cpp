@@ -4,6 +4,7 @@
 // LATJIT_FUZZ_DIGESTS names a file for a digest of each result, to compare with other processors'.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
+#include <latjit/detail/device_graph.h>
 #include <latjit/ranks.h>
 
 #include <algorithm>
@@ -152,8 +153,14 @@ TEST_CASE("random programs agree with host loops, and bit for bit between back e
         }
       }
     }
-    CHECK_FALSE(outcomes.empty());
-    if (const char* const file = std::getenv("LATJIT_FUZZ_DIGESTS"); file && !outcomes.empty())
+    REQUIRE_FALSE(outcomes.empty());
+    if (!scenario.fused && scenario.statements.size() > 1) {
+      const latjit::detail::Undeferred undeferred;
+      const latjit::Geometry whole(scenario.extents, latjit::availableBackends()[0],
+                                   {.replicated = true});
+      CHECK_NOTHROW(Judge::compareBits(outcomes.front(), execute(scenario, whole)));
+    }
+    if (const char* const file = std::getenv("LATJIT_FUZZ_DIGESTS"); file != nullptr)
       std::ofstream(file, std::ios::app) << seed << ' ' << digestOf(outcomes.front()) << '\n';
   }
   if (count >= kOperations) CHECK(judge.shareOfSharpBounds() > 0.9);

@@ -122,10 +122,11 @@ TEST_CASE("a statement that cannot fit says how much it needs, and loses no fiel
 TEST_CASE("a fuse block that does not fit runs statement by statement") {
   onEachBackend([] {
     std::array<LatticeFermion, 4> x;
+    const LatticeReal one = 1;
     const auto launches = [&] {
       const std::int64_t before = statistics().launches;
       fuse([&] {
-        for (LatticeFermion& field : x) field = timesI(field);
+        for (LatticeFermion& field : x) field = one * timesI(field);
       });
       return statistics().launches - before;
     };

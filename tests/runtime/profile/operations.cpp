@@ -14,6 +14,7 @@ struct Profiled {
   Profiled() {
     gaussian(a);
     gaussian(b);
+    synchronize();
     detail::operationTotals().clear();
     setOptions({.profile = true});
   }
@@ -40,7 +41,7 @@ TEST_CASE_FIXTURE(Profiled, "temporaries and repeated reads are no part of an op
     c = product + a;
     c += b;
   }
-  CHECK(ownAndMoved("outer") == std::pair{3.0, 9.0});
+  CHECK(ownAndMoved("outer") == std::pair{3.0, 7.0});
   CHECK_FALSE(detail::operationTotals().contains("inner"));
   const detail::OperationTotals& outer = detail::operationTotals().at("outer");
   CHECK(outer.calls == 1);
@@ -59,6 +60,7 @@ TEST_CASE_FIXTURE(Profiled, "an iteration stands apart, and its result is an inp
     c[even] = solution + a;
   }
   c += b;
+  synchronize();
   CHECK(ownAndMoved("solver") == std::pair{6.0, 6.0});
   CHECK(ownAndMoved("force") == std::pair{1.5, 1.5});
   CHECK(ownAndMoved("other statements") == std::pair{3.0, 3.0});
