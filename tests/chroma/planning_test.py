@@ -79,7 +79,7 @@ class Planning(ChromaTest):
                 self.assertEqual(run.returncode, 0, run.stderr)
                 profile = json.loads((self.folder / "profile.json").read_text())
                 most = found.get("to solve all columns at once", found["in all"])
-                fields = profile["totals"]["working_set_bytes"]
+                fields = profile["working_set_bytes"]
                 self.assertLess(fields, most)
                 self.assertGreater(4 * fields, most - found["for messages"])
                 sent = max(kernel["halo_bytes"] / kernel["calls"] for kernel in profile["kernels"])
