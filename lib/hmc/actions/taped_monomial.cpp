@@ -5,10 +5,12 @@
 
 #include <algorithm>
 
-#include "joint_force.h"
+#include "shared_smearing.h"
 
 namespace latjit {
 namespace {
+
+using SmearedByName = std::map<std::string, AnyGaugeField>;
 
 class TapedMonomial final : public AnyMonomial {
  public:
@@ -19,9 +21,10 @@ class TapedMonomial final : public AnyMonomial {
     for (const auto& term : terms_) term->reset();
   }
 
-  void refresh(const AnyGaugeField& u) override {
+  void refresh(const AnyGaugeField& u) override { detail::SmearedOnce(u).refresh(*this); }
+  void refresh(const AnyGaugeField& u, SmearedByName& known) {
     const Operation operation("pseudofermions");
-    const AnyGaugeField links = smeared(u);
+    const AnyGaugeField links = smeared(u, known);
     for (const auto& term : terms_) term->refresh(links);
   }
 
@@ -39,9 +42,10 @@ class TapedMonomial final : public AnyMonomial {
         "number of them, on the same sites");
   }
 
-  double action(const AnyGaugeField& u) override {
+  double action(const AnyGaugeField& u) override { return detail::SmearedOnce(u).action(*this); }
+  double action(const AnyGaugeField& u, SmearedByName& known) {
     const Operation operation("action");
-    const AnyGaugeField links = smeared(u);
+    const AnyGaugeField links = smeared(u, known);
     double total = 0;
     for (const auto& term : terms_) total += term->action(links);
     return total;
@@ -81,6 +85,12 @@ class TapedMonomial final : public AnyMonomial {
   }
 
  private:
+  AnyGaugeField smeared(const AnyGaugeField& u, SmearedByName& known) const {
+    if (smearing_.name.empty()) return smeared(u);
+    if (!known.contains(smearing_.name)) known.emplace(smearing_.name, smeared(u));
+    return known.at(smearing_.name);
+  }
+
   std::vector<std::shared_ptr<ActionTerm>> terms_;
   Smearing smearing_;
 };
@@ -98,6 +108,16 @@ void recordKicks(Tape& tape, const AnyGaugeField& u, std::span<const detail::Kic
 }
 
 }  // namespace
+
+void detail::SmearedOnce::refresh(Monomial& monomial) {
+  auto* const taped = dynamic_cast<TapedMonomial*>(&monomial);
+  taped != nullptr ? taped->refresh(u_, smeared_) : monomial.refresh(u_);
+}
+
+double detail::SmearedOnce::action(Monomial& monomial) {
+  auto* const taped = dynamic_cast<TapedMonomial*>(&monomial);
+  return taped != nullptr ? taped->action(u_, smeared_) : monomial.action(u_);
+}
 
 bool detail::shareSmearing(const Monomial& a, const Monomial& b) {
   const auto* const first = dynamic_cast<const TapedMonomial*>(&a);

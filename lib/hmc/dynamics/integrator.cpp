@@ -8,7 +8,7 @@
 #include <cmath>
 #include <utility>
 
-#include "../actions/joint_force.h"
+#include "../actions/shared_smearing.h"
 
 namespace latjit {
 namespace {

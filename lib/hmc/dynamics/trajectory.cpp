@@ -6,8 +6,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "../actions/shared_smearing.h"
+
 namespace latjit {
 namespace {
+
+using detail::SmearedOnce;
 
 /// Each monomial once, the Hamiltonian's first.
 std::vector<Monomial*> everyMonomial(const HybridMonteCarlo& hmc) {
@@ -32,9 +36,9 @@ std::vector<Monomial*> everyMonomial(const HybridMonteCarlo& hmc) {
   return all;
 }
 
-Energy measureEnergy(const HybridMonteCarlo& hmc, const AnyGaugeField& u, const AnyGaugeField& p) {
+Energy measureEnergy(const HybridMonteCarlo& hmc, SmearedOnce links, const AnyGaugeField& p) {
   Energy energy{kineticEnergy(p)};
-  for (const auto& monomial : hmc.hamiltonian) energy.actions.push_back(monomial->action(u));
+  for (const auto& monomial : hmc.hamiltonian) energy.actions.push_back(links.action(*monomial));
   if (!std::isfinite(energy.kinetic + energy.potential())) {
     throw Error(
         fmt::format("the energy is not finite (kinetic {}, actions {}): check the links and the "
@@ -68,13 +72,14 @@ class Proposal {
       result.monomials.push_back({monomial, -monomial->iterations()});
     }
     momenta = drawMomenta(start);
-    for (const auto& monomial : hmc.hamiltonian) monomial->refresh(start);
+    SmearedOnce atStart(start);
+    for (const auto& monomial : hmc.hamiltonian) atStart.refresh(*monomial);
     for (const auto& [from, to] : hmc.copies) to->copyPseudofermions(*from);
     const AnyGaugeField firstMomenta = options.checkReversibility ? momenta : AnyGaugeField();
 
-    result.before = measureEnergy(hmc, links, momenta);
+    result.before = measureEnergy(hmc, std::move(atStart), momenta);
     goThere(options.monitorForces);
-    result.after = measureEnergy(hmc, links, momenta);
+    result.after = measureEnergy(hmc, SmearedOnce(links), momenta);
     for (MonomialReport& report : result.monomials)
       report.iterations += report.monomial->iterations();
     if (options.checkReversibility) result.reversibility = goBack(start, firstMomenta);
@@ -103,7 +108,7 @@ class Proposal {
     backwards.length = -backwards.length;
     for (Monomial* monomial : monomials_) monomial->reset();
     integrate(u, p, backwards, hooks_);
-    const Trajectory roundTrip{result.before, measureEnergy(hmc_, u, p)};
+    const Trajectory roundTrip{result.before, measureEnergy(hmc_, SmearedOnce(u), p)};
     return {std::abs(roundTrip.deltaKinetic()), std::abs(roundTrip.deltaPotential()),
             std::abs(roundTrip.deltaH()), rmsDistance(u, firstLinks), rmsDistance(p, firstMomenta)};
   }

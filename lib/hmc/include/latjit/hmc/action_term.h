@@ -59,7 +59,7 @@ struct Smearing : std::function<AnyGaugeField(const AnyGaugeField&)> {
   Smearing(AnyGaugeField (*named)(const AnyGaugeField&)) : function(named) {}
 
   /// A promise that all smearings of this name, unless it is empty, are the same function. Where
-  /// their monomials kick at the same links, the integrator runs one of them for all.
+  /// their monomials see the same links, a trajectory runs one of them for all.
   std::string name{};
 };
 
