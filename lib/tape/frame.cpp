@@ -31,8 +31,7 @@ void runAssignment(Frame& frame, const Instruction& assignment) {
   if (assignment.knownToFit) known.emplace();
   Ref target = frame.slots[assignment.results[0]];
   if (assignment.inputs != assignment.results) {
-    target = newField(typeOfNode(value), geometry, selectionOf(assignment.held));
-    if (assignment.codec != Codec()) setCodec(target, assignment.codec);
+    target = frame.targetOf(assignment);
     for (const int previous : assignment.inputs) assignField(target, frame.slots[previous]);
     frame.slots[assignment.results[0]] = target;
   }
@@ -66,6 +65,17 @@ void runRule(Frame& frame, const Instruction& call) {
 
 }  // namespace
 
+Ref emptyField(SiteType type, const Geometry& geometry, Parities held, Codec codec) {
+  Ref field = newField(type, geometry, selectionOf(held));
+  if (codec != Codec()) setCodec(field, codec);
+  return field;
+}
+
+Ref Frame::targetOf(const Instruction& assignment) const {
+  return emptyField(assignment.formulas[0].nodes.back().type, geometries[assignment.geometry],
+                    assignment.held, assignment.codec);
+}
+
 Ref Frame::formula(const FlatFormula& flat) const {
   Refs terms;
   terms.reserve(flat.nodes.size());
@@ -94,7 +104,7 @@ void Frame::run(const Instruction& instruction) {
     case Kind::Fold: return runAssignment(*this, instruction);
     case Kind::Function:
     case Kind::PullBack: return runRule(*this, instruction);
-    case Kind::Cut: return flush();
+    case Kind::Cut: return cutWindow();
   }
 }
 

@@ -49,14 +49,18 @@ struct Instruction {
 
 struct Frame {
   Ref formula(const FlatFormula& flat) const;
+  /// A new field for the result of an assignment.
+  Ref targetOf(const Instruction& assignment) const;
   void run(const Instruction& instruction);
 
-  Refs slots;
-  std::vector<Geometry> geometries;
+  Refs slots{};
+  std::vector<Geometry> geometries{};
   /// Whole parities have the numbers of their bits.
   std::vector<Selection> subsets{{}, selectionOf(1), selectionOf(2), selectionOf(kBothParities)};
-  std::vector<WrittenRule> rules;
+  std::vector<WrittenRule> rules{};
 };
+
+Ref emptyField(SiteType type, const Geometry& geometry, Parities held, Codec codec);
 
 /// Bytes that are equal only if all that was put into them is.
 class Description {

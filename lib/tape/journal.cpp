@@ -84,7 +84,7 @@ void Journal::watch(const Ref& field) {
         "a tape was asked to watch a field that it follows already: watch each input once, and no "
         "result");
   }
-  flush();
+  flush();  // which a recording refuses
   geometryOf(field);
   const Ref value = copyField(field);
   const Ref version = steps.numbering.nameFor(value);
@@ -173,7 +173,6 @@ void Journal::finish() {
 
 Ref Journal::versionOf(const Ref& field) {
   if (follows(field.get())) return bindings_.at(field.get()).version;
-  flush();
   Ref copy = copyField(field);
   if (Contents(copy).unwritten()) return copy;
   return constants_.try_emplace({Contents(copy), heldParities(copy)}, copy).first->second;

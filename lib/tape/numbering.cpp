@@ -7,15 +7,6 @@
 #include "nodes.h"
 
 namespace latjit::detail::tape {
-namespace {
-
-Ref emptyField(SiteType type, const Geometry& geometry, Parities held, Codec codec) {
-  Ref field = newField(type, geometry, selectionOf(held));
-  if (codec != Codec()) setCodec(field, codec);
-  return field;
-}
-
-}  // namespace
 
 Ref emptyLike(const Ref& field) {
   return emptyField(typeOfNode(field), geometryOf(field), heldParities(field), codecOf(field));

@@ -15,8 +15,9 @@ constexpr Parities kOddSites = 2;
 /// repeated reads mostly come from a cache.
 constexpr int kPriceOfTemporary = 8;
 
-/// So many statements may wait to share a kernel. Until they run, they keep their operands alive.
-constexpr int kMostWaiting = 8;
+/// After so many instructions the next step starts a new program. Until a program ends, its
+/// operands stay alive.
+constexpr int kMostWaiting = 24;
 
 /// By the parities on which the terms hold; elsewhere they are 0, and must not be evaluated.
 using Adjoint = std::map<Parities, WeightedSum>;
@@ -74,10 +75,10 @@ std::vector<int> forksAmong(const Nodes& nodes, const Marks& active) {
 class ReversePass {
  public:
   explicit ReversePass(Steps& steps) : steps_(steps), numbering_(steps.numbering) {
-    steps_.divertTo(&script_.instructions);
+    steps_.divertTo(&derivation_.instructions);
   }
 
-  Script run() {
+  Derivation run() {
     for (int number = steps_.size() - 1; number >= 0; --number) {
       steps_.reverseTo(number);
       const auto large = steps_.largeCheckpoints.find(number + 1);
@@ -89,6 +90,7 @@ class ReversePass {
       if (step.hasRule()) reverseRule(step);
       if (step.formula.get() != nullptr && step.active) reverseStatement(step);
       if (steps_.checkpointBegins.contains(number)) settle();
+      if (waiting_ >= kMostWaiting) cut();
     }
     Refs gradients;
     for (int number = 0; number < steps_.size(); ++number) {
@@ -96,9 +98,10 @@ class ReversePass {
         gradients.push_back(formulaOnHeldSites(steps_[number].results[0]));
     }
     steps_.compute(gradients);
-    for (const Ref& gradient : gradients) script_.gradients.push_back(numbering_.flat(gradient));
-    script_.slots = numbering_.frame.slots.size();
-    return std::move(script_);
+    for (const Ref& gradient : gradients)
+      derivation_.gradients.push_back(numbering_.flat(gradient));
+    derivation_.slots = numbering_.frame.slots.size();
+    return std::move(derivation_);
   }
 
  private:
@@ -122,12 +125,12 @@ class ReversePass {
   }
 
   void emit(Instruction instruction) {
-    script_.instructions.push_back(std::move(instruction));
-    if (++waiting_ == kMostWaiting) cut();
+    derivation_.instructions.push_back(std::move(instruction));
+    ++waiting_;
   }
 
   void cut() {
-    script_.instructions.push_back({.kind = Kind::Cut});
+    derivation_.instructions.push_back({.kind = Kind::Cut});
     waiting_ = 0;
   }
 
@@ -213,7 +216,6 @@ class ReversePass {
     Refs operands = step.inputs;
     operands.insert(operands.end(), adjoints.begin(), adjoints.end());
     steps_.compute(operands);
-    if (step.inputs.size() > 1) cut();  // arrays are copied, which is free if no statement waits
     Instruction call{
         .kind = Kind::PullBack, .inputs = step.instruction.inputs, .rule = step.instruction.rule};
     for (const Ref& adjoint : adjoints) call.formulas.push_back(numbering_.flat(adjoint));
@@ -324,7 +326,7 @@ class ReversePass {
   Steps& steps_;
   Numbering& numbering_;
   Formulas f_;
-  Script script_;
+  Derivation derivation_;
   std::map<std::pair<int, int>, Adjoint> adjoints_;  // by step and result
   std::set<std::pair<int, int>> unsettled_;
   int waiting_ = 0;
@@ -332,6 +334,6 @@ class ReversePass {
 
 }  // namespace
 
-Script reverse(Steps& steps) { return ReversePass(steps).run(); }
+Derivation reverse(Steps& steps) { return ReversePass(steps).run(); }
 
 }  // namespace latjit::detail::tape

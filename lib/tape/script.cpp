@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <list>
-#include <ranges>
-
-#include "reverse.h"
 
 namespace latjit::detail::tape {
 namespace {
@@ -13,7 +10,7 @@ namespace {
 constexpr std::size_t kMostScripts = 64;
 
 struct KnownScripts {
-  std::list<std::pair<std::string, std::shared_ptr<const Script>>> latestFirst;
+  std::list<std::pair<std::string, std::shared_ptr<Script>>> latestFirst;
   std::int64_t derived = 0;
 };
 
@@ -22,34 +19,36 @@ KnownScripts& knownScripts() {
   return *instance;
 }
 
-void addSlots(std::set<int>& slots, const std::vector<FlatFormula>& formulas) {
-  for (const FlatFormula& formula : formulas) {
-    for (const Node& node : formula.nodes) {
-      if (node.op == Op::Field) slots.insert(node.imm);
-    }
-  }
-}
-
-void findLastUses(Script& script) {
-  std::set<int> readLater;
-  addSlots(readLater, script.gradients);
-  for (Instruction& instruction : script.instructions | std::views::reverse) {
-    std::set<int> read(instruction.inputs.begin(), instruction.inputs.end());
-    addSlots(read, instruction.formulas);
-    std::set<int> used = read;
-    used.insert(instruction.results.begin(), instruction.results.end());
-    std::ranges::set_difference(used, readLater, std::back_inserter(instruction.lastUses));
-    for (const int result : instruction.results) readLater.erase(result);
-    readLater.merge(read);
-  }
-  for (int slot = 0; slot < static_cast<int>(script.slots); ++slot) {
-    if (!readLater.contains(slot)) script.unusedSlots.push_back(slot);
-  }
-}
-
 }  // namespace
 
-std::shared_ptr<const Script> scriptFor(Steps& steps) {
+Script::Script(Derivation derivation)
+    : gradients_(std::move(derivation.gradients)), slots_(derivation.slots) {
+  std::vector<std::vector<Instruction>> parts(1);
+  for (Instruction& instruction : derivation.instructions) {
+    if (instruction.kind == Instruction::Kind::Cut) {
+      parts.emplace_back();
+    } else {
+      parts.back().push_back(std::move(instruction));
+    }
+  }
+  addSlots(inputs_, gradients_);
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    if (!part->empty()) stretches_.emplace_back(std::move(*part), inputs_);
+  }
+  std::ranges::reverse(stretches_);
+}
+
+Refs Script::run(Frame frame) {
+  Refs slots(slots_);
+  for (const int input : inputs_) slots[input] = frame.slots[input];
+  frame.slots = std::move(slots);
+  for (Stretch& stretch : stretches_) stretch.run(frame);
+  Refs gradients;
+  for (const FlatFormula& gradient : gradients_) gradients.push_back(frame.formula(gradient));
+  return gradients;
+}
+
+std::shared_ptr<Script> scriptFor(Steps& steps) {
   auto& [scripts, derived] = knownScripts();
   const Description description = steps.description();
   const auto known = std::ranges::find_if(
@@ -58,23 +57,11 @@ std::shared_ptr<const Script> scriptFor(Steps& steps) {
     scripts.splice(scripts.begin(), scripts, known);
     return known->second;
   }
-  Script script = reverse(steps);
-  findLastUses(script);
+  auto script = std::make_shared<Script>(reverse(steps));
   ++derived;
   if (scripts.size() == kMostScripts) scripts.pop_back();
-  return scripts.emplace_front(description.bytes(), std::make_shared<Script>(std::move(script)))
-      .second;
-}
-
-Refs runScript(const Script& script, Frame frame) {
-  frame.slots.resize(script.slots);
-  for (const int slot : script.unusedSlots) frame.slots[slot] = {};
-  fuse([&] {
-    for (const Instruction& instruction : script.instructions) frame.run(instruction);
-  });
-  Refs gradients;
-  for (const FlatFormula& gradient : script.gradients) gradients.push_back(frame.formula(gradient));
-  return gradients;
+  scripts.emplace_front(description.bytes(), script);
+  return script;
 }
 
 std::int64_t scriptsDerived() { return knownScripts().derived; }

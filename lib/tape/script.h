@@ -2,22 +2,27 @@
 // same description, and then only run.
 #pragma once
 
-#include "steps.h"
+#include "reverse.h"
+#include "stretch.h"
 
 namespace latjit::detail::tape {
 
-struct Script {
-  std::vector<Instruction> instructions;
-  std::vector<FlatFormula> gradients;  // of the watched fields, in their order
-  std::size_t slots = 0;
-  std::vector<int> unusedSlots;
+class Script {
+ public:
+  explicit Script(Derivation derivation);
+
+  /// Returns the gradients. Each value is freed after its last use.
+  Refs run(Frame frame);
+
+ private:
+  std::vector<Stretch> stretches_;
+  std::vector<FlatFormula> gradients_;
+  std::size_t slots_;
+  std::set<int> inputs_;
 };
 
 /// It may leave the steps fit for nothing but giving up their frame.
-std::shared_ptr<const Script> scriptFor(Steps& steps);
-
-/// Returns the gradients. Each value is freed after its last use.
-Refs runScript(const Script& script, Frame frame);
+std::shared_ptr<Script> scriptFor(Steps& steps);
 
 std::int64_t scriptsDerived();
 void forgetScripts();

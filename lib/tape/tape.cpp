@@ -57,7 +57,7 @@ const Gradients& gradientsOf(std::unique_ptr<Journal>& journal,
   detail::tape::Frame frame = std::move(finished->steps.numbering.frame);
   Gradients found{std::move(finished->watched), {}};
   finished.reset();  // so that only the frame holds the values
-  found.formulas = runScript(*script, std::move(frame));
+  found.formulas = script->run(std::move(frame));
   gradients = std::make_unique<Gradients>(std::move(found));
   return *gradients;
 }
