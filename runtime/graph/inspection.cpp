@@ -2,6 +2,7 @@
 #include <latjit/detail/host_tensor.h>
 #include <latjit/detail/rewriting.h>
 
+#include <memory_resource>
 #include <unordered_map>
 
 #include "runtime/graph/terms.h"
@@ -9,7 +10,7 @@
 namespace latjit::detail {
 namespace {
 
-Ref imageUnder(const RewriteRule& rule, Term* node, std::unordered_map<Term*, Ref>& known) {
+Ref imageUnder(const RewriteRule& rule, Term* node, std::pmr::unordered_map<Term*, Ref>& known) {
   if (const auto found = known.find(node); found != known.end()) return found->second;
   std::array<Ref, 3> operands;
   for (int k = 0; k < 3 && (node->op >= Op::Shift || node->relates) && node->in[k] != nullptr; ++k)
@@ -32,7 +33,8 @@ Ref newFields(SiteType type, int members, const Geometry& geometry, const Select
 }
 
 Ref rewritten(const Ref& formula, const RewriteRule& rule) {
-  std::unordered_map<Term*, Ref> known;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<Term*, Ref> known(&arena);
   return imageUnder(rule, formula.get(), known);
 }
 

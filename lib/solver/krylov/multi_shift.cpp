@@ -39,14 +39,17 @@ class MultiShiftCg {
     base_.start({});
     p_ = 1 * base_.r[0];
     zeta_ = 1;
-    Repeater iteration([&] { iterate(); }, space_.n.onlyAssigns);
+    // Only the short second part is recorded anew when a shift has converged.
+    Repeater ofBase([&] { base_.iterate(); }, space_.n.onlyAssigns);
+    Repeater ofShifts([&] { follow(); }, true);
     std::vector<int> running = shifted_.active();
     const std::vector<int> everyShift = running;
     std::optional<Pending<multi1d<DComplex>>> previous;
     double before = norm * norm;
     int iterations = 0;
     while (!running.empty() && iterations < mostIterations) {
-      iteration.run();
+      ofBase.run();
+      ofShifts.run();
       ++iterations;
       const auto reading = std::exchange(previous, news_.read());
       if (!reading) continue;
@@ -57,7 +60,7 @@ class MultiShiftCg {
         ritz.add(alpha, squared(smallest_) / std::exchange(before, squared(smallest_)));
       if (std::erase_if(running, [&](int i) { return !(squared(i) > aim * aim); }) == 0) continue;
       shifted_.activate(running);
-      iteration.forget();
+      ofShifts.forget();
     }
     shifted_.activate(everyShift);
     return iterations;
@@ -68,8 +71,7 @@ class MultiShiftCg {
   RitzValues ritz;  // of the operator with the smallest shift
 
  private:
-  void iterate() {
-    base_.iterate();
+  void follow() {
     // ratio = zeta' / zeta, and memory = (1 - ratio) beta / alpha of the iteration before.
     ratio_ = 1 / (1 + base_.alpha * (*shifted_.shiftTable + memory_));
     memory_ = (1 - ratio_) * quotientOrZero(base_.beta, base_.alpha);

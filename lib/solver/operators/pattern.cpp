@@ -1,12 +1,14 @@
 #include "pattern.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 
 namespace latjit::detail {
 
 Pattern::Pattern(const Ref& formula, const std::vector<Ref>& variables) {
-  std::unordered_map<const Term*, int> places;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<const Term*, int> places(&arena);
   for (std::size_t i = 0; i < variables.size(); ++i)
     places[variables[i].get()] = static_cast<int>(i);
   const auto add = [&](const Step& step) {
