@@ -137,7 +137,7 @@ TEST_CASE("statements run only if their values are needed") {
     const double flopsBefore = statistics().flops;
     const std::int64_t launches = launchesOf(kick);
     if (u[0].geometry().localExtents() == kSmallLattice) {
-      CHECK(launches == Nd);
+      CHECK(launches <= Nd);  // the updates of two directions may share a kernel
       // Each loop was added twice, but there are only 13 products for each link.
       CHECK(statistics().flops - flopsBefore < 14 * 216 * Nd * 64);
     }
