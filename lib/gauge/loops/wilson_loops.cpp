@@ -61,12 +61,9 @@ class LoopAverage {
       AnyField otherSides = bottom;
       for (double& loop : row) {
         AnyField taller(group.linkType(), geometry);
-        Pending<Double> total;
-        fuse([&] {
-          taller = u[direction] * shift(otherSides, FORWARD, direction) * adj(farLink);
-          total = later::innerProductReal(bottom, taller);
-        });
-        loop += toDouble(total.get()) / (strides_ * group.colours() * geometry.volume());
+        taller = u[direction] * shift(otherSides, FORWARD, direction) * adj(farLink);
+        loop += toDouble(innerProductReal(bottom, taller)) /
+                (strides_ * group.colours() * geometry.volume());
         otherSides = taller;
       }
       progress_.advance();

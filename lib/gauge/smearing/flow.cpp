@@ -39,10 +39,8 @@ AnyGaugeField flowStage(const AnyGaugeField& w, AnyGaugeField& x, const FlowStag
     if (!params.directions[mu] && !params.dragOtherLinks) continue;
     const double move = params.directions[mu] || stage.dragsOtherLinks ? stage.move : 0;
     const auto loops = flowStaples(w, mu, params) * adj(w[mu]);
-    fuse([&] {
-      x[mu] = force * tracelessAntiHermitian(loops) + stage.memory * x[mu];
-      next[mu] = exponential(move * x[mu]) * w[mu];
-    });
+    x[mu] = force * tracelessAntiHermitian(loops) + stage.memory * x[mu];
+    next[mu] = exponential(move * x[mu]) * w[mu];
     imposeBoundary(next[mu], mu, params.boundary);
   }
   return next;

@@ -31,13 +31,9 @@ AnyField projected(const AnyField& w, const AnyField& start, const ProjectionPar
   AnyField x = start;
   double overlap = toDouble(innerProductReal(w, x));
   for (int sweep = 0; sweep < params.maxSweeps; ++sweep) {
-    Pending<Double> next;
-    fuse([&] {
-      x = where(localNorm2(x) == 0, zero,
-                reunitarised(detail::sweepSubgroups(x, adj(w), std::identity())));
-      next = later::innerProductReal(w, x);
-    });
-    const double before = std::exchange(overlap, toDouble(next.get()));
+    x = where(localNorm2(x) == 0, zero,
+              reunitarised(detail::sweepSubgroups(x, adj(w), std::identity())));
+    const double before = std::exchange(overlap, toDouble(innerProductReal(w, x)));
     if (!std::isfinite(overlap)) {
       throw Error("the smeared links are not finite: check the links and the smearing's weights");
     }

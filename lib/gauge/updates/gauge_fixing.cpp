@@ -65,11 +65,9 @@ void relaxParity(const AnyGaugeField& u, AnyField& g, LatticeReal& terms, const 
                  const GaugeFixParams& params) {
   const auto step = [&](const detail::Quaternion& h) { return raised(h, params.overRelaxation); };
   AnyField k(g.type(), g.geometry(), sites);
-  fuse([&] {
-    k = pullOfNeighbours(u, g, params.directions);
-    g[sites] = reunitarised(detail::sweepSubgroups(g, k, step));
-    terms[sites] = realTrace(g * k);
-  });
+  k = pullOfNeighbours(u, g, params.directions);
+  g[sites] = reunitarised(detail::sweepSubgroups(g, k, step));
+  terms[sites] = realTrace(g * k);
 }
 
 /// On the whole lattice, and then on each slice across a direction that is not fixed. No link of
