@@ -67,10 +67,10 @@ decltype(auto) onBehalfOf(const Program& statements, const BoundProgram& bound, 
     return work();
   } catch (const Error& error) {
     if (!bound.waited) throw;
-    throw Error(
-        fmt::format("{}. This comes from {}, which had waited until its result was needed: with "
-                    "LATJIT_DEFER=off the statement itself throws",
-                    error.what(), formula(statements, kMostCharacters)));
+    // The cause comes last, since it may end with a command to copy.
+    throw Error(fmt::format(
+        "the statement {} failed after it had waited (LATJIT_DEFER=off runs it at once): {}",
+        formula(statements, kMostCharacters), error.what()));
   }
 }
 

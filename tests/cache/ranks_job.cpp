@@ -17,11 +17,15 @@ double run(const std::vector<int>& extents) {
   LatticeComplex x;
   LatticeComplex y;
   random(x);
-  if (Ranks::self() == Ranks::count() - 1) y = timesI(x);
+  fuse([&] {  // which keeps the other windows equal on all ranks
+    if (Ranks::self() == Ranks::count() - 1) y = timesI(x);
+  });
   // Enough launches to settle the tuner, on a lattice that is large enough.
   for (int i = 0; i < 40; ++i) {
-    y = 0.5 * (shift(shift(x, FORWARD, 3), BACKWARD, 0) + shift(x, BACKWARD, 2));
-    x[rb[i % 2]] = y;
+    fuse([&] {
+      y = 0.5 * (shift(shift(x, FORWARD, 3), BACKWARD, 0) + shift(x, BACKWARD, 2));
+      x[rb[i % 2]] = y;
+    });
   }
   return toDouble(norm2(x));
 }
