@@ -74,7 +74,8 @@ struct alignas(8) HaloFrame {
   Extents interiorBegin{};
   Extents interiorEnd{};
   std::array<Divisor, kMaxDimensions> extents;
-  std::uint64_t turns = 0;  // the address of the MessageTurns
+  std::int32_t takesInterior = 0;  // the boundary part visits those sites instead
+  std::uint64_t turns = 0;         // the address of the MessageTurns
 };
 
 /// A message is [member][layer][site of the face][slot][lane]. On the GPU 32 sites stand for the

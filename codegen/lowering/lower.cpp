@@ -32,7 +32,9 @@ class Lowering {
     } else {
       walk_.forEachSite([&] {
         const Value interior = walk_.inInterior(arguments_.bytes);
-        const Value wanted = part_ == Part::Interior ? interior : !interior;
+        const Value swapped = walk_.frame(arguments_.bytes + offsetof(HaloFrame, takesInterior));
+        const Value wanted =
+            part_ == Part::Interior ? interior : convert(interior, Type::I32) == swapped;
         walk_.where(part_ == Part::Whole ? ir::boolean(true) : wanted, [&] { emitStatements(); });
       });
     }

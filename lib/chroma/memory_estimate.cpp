@@ -33,13 +33,14 @@ struct PeakBytes {
   double face = 0;
 };
 
-/// A rank keeps one copy of its largest exchange for sending and two for receiving.
+/// An inbox has two halves for the largest exchange, each a power of two. Smaller inboxes and
+/// carried messages take about as much as one more.
 double messageBytes(const JobLattice& lattice, double bytesPerFaceSite) {
   double faceSites = 0;
   for (int mu = 0; mu < Nd; ++mu)
     faceSites += lattice.grid[mu] > 1 ? productOf(lattice.box) / lattice.box[mu] : 0;
-  const auto bytes = static_cast<std::uint64_t>(3 * faceSites * bytesPerFaceSite);
-  return static_cast<double>(std::bit_ceil(bytes));
+  const auto bytes = static_cast<std::uint64_t>(faceSites * bytesPerFaceSite);
+  return 3 * static_cast<double>(std::bit_ceil(std::max<std::uint64_t>(bytes, 1 << 20)));
 }
 
 std::string reportOnRank(const JobLattice& lattice, const PeakBytes& peak) {

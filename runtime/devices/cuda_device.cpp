@@ -80,6 +80,9 @@ class CudaDevice : public Device {
     open(driver()->eventCreate(&start_, 0));
     open(driver()->eventCreate(&stop_, 0));
     open(driver()->memGetInfo(&info_.freeBytes, &totalBytes));
+    int mps = 0;  // an old driver does not say
+    cuda_.deviceGetAttribute(&mps, CudaDriver::kMpsEnabled, device);
+    info_.takesTurns = mps == 0;
     info_.gpu = true;
     info_.name = name.data();
     info_.processor = fmt::format("sm_{}{}", major, minor);

@@ -17,6 +17,7 @@ struct CudaDriver {
   static constexpr int kNotReady = 600;
   static constexpr int kCapabilityMajor = 75;
   static constexpr int kCapabilityMinor = 76;
+  static constexpr int kMpsEnabled = 133;
   static constexpr unsigned kNonBlockingStream = 1;
   static constexpr unsigned kUntimedEvent = 2;
   static constexpr int kCaptureThisThread = 1;

@@ -21,6 +21,7 @@ struct DeviceInfo {
   int vectorBytes = 0;        // of a CPU's registers
   std::size_t freeBytes = 0;  // when it was opened; 0 if the system decides
   std::string identity{};     // tells one GPU from all others
+  bool takesTurns = false;    // it runs one process's kernels at a time
 };
 
 /// CPU: the workers may form equal teams, each with its own groups and its own block of arguments.

@@ -53,6 +53,12 @@ HaloExchange::HaloExchange(Lattice& lattice, Kernel& kernel, Sites sites)
     if (crosses(plan.halos[index], lattice)) addFace(index, sites);
   }
   std::erase_if(phases_, [](const Phase& phase) { return phase.faces.empty(); });
+  meetsFirst_ = neighbours_.isDirect(sideOf(0, -1)) && neighbours_.isDirect(sideOf(0, 1)) &&
+                carriedBytes(1) != 0;
+  if (meetsFirst_) {
+    frame_.interiorBegin[0] = 0;
+    frame_.interiorEnd[0] = frame_.extents[0].value;
+  }
   overlaps_ = overlapPays();
   if (!overlaps_) frame_.interiorEnd = {};
 }
@@ -180,11 +186,20 @@ double HaloExchange::run(char* arguments, int members, const std::function<void(
                          WorkLog* log) {
   const Placement& placement = placements_.at(members);
   frame_.turns = placement.turns;
-  std::memcpy(arguments + kernel_.arguments.bytes, &frame_, sizeof frame_);
+  const auto takeInterior = [&](bool takes) {
+    frame_.takesInterior = takes ? 1 : 0;
+    std::memcpy(arguments + kernel_.arguments.bytes, &frame_, sizeof frame_);
+  };
+  const auto runInterior = [&] {
+    takeInterior(true);
+    interior();
+    takeInterior(false);
+  };
+  takeInterior(false);
   std::ranges::copy(std::as_bytes(std::span(placement.halos)),
                     reinterpret_cast<std::byte*>(arguments + kernel_.arguments.halo(0)));
   if (!lattice_.stages.exchange) {
-    interior();
+    runInterior();
     return 0;
   }
 
@@ -202,7 +217,7 @@ double HaloExchange::run(char* arguments, int members, const std::function<void(
     const bool beside = device.info().gpu && (carried != nullptr || (last && overlaps_));
     const LaunchShape shape{round.groups, kFaceBlockSize,
                             workersFor(4.0 * static_cast<double>(round.bytes), device.workers()),
-                            kFaceChunks, beside && !profiling()};
+                            kFaceChunks, beside && !meetsFirst_ && !profiling()};
     if (shape.beside) issue(fork);
     seconds += profiled(device, [&] {
       startKernel(*phases_[k].packing, {arguments, arguments + kernel_.argumentBytes(Part::Faces)},
@@ -210,12 +225,12 @@ double HaloExchange::run(char* arguments, int members, const std::function<void(
     });
     if (beside && !shape.beside) issue(fork);
     // No message may be held back for a compiler while the host goes on to wait for its receiver.
-    issue([&device, carried, inbox = placement.inbox, last, beside] {
+    issue([&device, carried, inbox = placement.inbox, last, aside = beside && !meetsFirst_] {
       device.issueHeldWork();
       if (carried != nullptr) carried->start();
-      if (inbox != nullptr) inbox->meet(last, beside);
+      if (inbox != nullptr) inbox->meet(last, aside);
     });
-    if (last) interior();
+    if (last) runInterior();
     if (carried != nullptr) issue([carried] { carried->wait(); });
     if (beside) issue([&device] { device.joinSideQueue(); });
   }

@@ -25,6 +25,8 @@ class HaloExchange {
   /// Whether the interior runs by itself while the messages travel. If not, the boundary part takes
   /// all sites.
   bool overlaps() const { return overlaps_; }
+  /// The part that takes most sites.
+  Part mainPart() const { return overlaps_ && !meetsFirst_ ? Part::Interior : Part::Boundary; }
   /// Whether a bundle can hold what `run` does.
   bool queues() const;
 
@@ -81,6 +83,9 @@ class HaloExchange {
   HaloFrame frame_;
   std::vector<Phase> phases_;
   bool overlaps_ = false;
+  /// The first direction's messages are direct and others are not, so the interior waits for those
+  /// and takes whole rows of sites.
+  bool meetsFirst_ = false;
   std::map<int, Placement> placements_;
 };
 

@@ -52,7 +52,7 @@ Launcher::~Launcher() = default;
 
 Target Launcher::mainTarget() const {
   Target target = lattice_.target();
-  if (halos_) target.part = halos_->overlaps() ? Part::Interior : Part::Boundary;
+  if (halos_) target.part = halos_->mainPart();
   return target;
 }
 

@@ -92,7 +92,7 @@ std::string forcedTransport() {
 ChosenCarrier chooseCarrier(Device& device, Pool& pool, Communicator& ranks) {
   if (!device.info().gpu)
     return {makeMpiCarrier(device, ranks), "mpi", "a CPU's other messages go by MPI"};
-  const std::string forced = forcedTransport();
+  const std::string forced = forcedTransport() == "ipc" ? "" : forcedTransport();
   char* memory = nullptr;
   together(ranks, [&] {
     memory = pool.setAside(2 * kTrialBytes, [&] { return device.allocate(2 * kTrialBytes); });

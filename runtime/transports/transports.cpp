@@ -25,8 +25,8 @@ void finishQueuedMessages(int status, void* device) {
 
 Neighbourhood::Neighbourhood(Transports& transports, const Sides& sides)
     : transports_(transports), sides_(sides) {
-  obstacle_ = "LATJIT_TRANSPORT forbids it";
-  if (transports.mayWriteDirectly()) {
+  obstacle_ = transports.objection_;
+  if (obstacle_.empty()) {
     const PeerBlock& block = inboxes_
                                  .emplace_back(transports.device_, transports.pool_,
                                                transports.ranks(), sides, messageRoom(0))
@@ -35,7 +35,7 @@ Neighbourhood::Neighbourhood(Transports& transports, const Sides& sides)
     if (block.ways() == 0) inboxes_.clear();
   }
   if (obstacle_.empty()) return;
-  if (transports.forced_ == "ipc") {
+  if (transports.forced_ == "ipc" && inboxes_.empty()) {
     throw Error(
         fmt::format("LATJIT_TRANSPORT is ipc, but {}. Unset it, to let latjit choose", obstacle_));
   }
@@ -61,6 +61,7 @@ Transports::Transports(Device& device, Pool& pool, bool alone)
     : device_(device),
       pool_(pool),
       lone_(alone ? makeLoneCommunicator() : nullptr),
+      objection_(objectionToDirectWrites()),
       carried_([this](std::size_t bytes) {
         return pool_.setAside(bytes, [&] { return device_.allocate(bytes); });
       }) {
@@ -77,6 +78,18 @@ Transports& Transports::of(const Lattice& lattice) {
 }
 
 Communicator& Transports::ranks() const { return lone_ ? *lone_ : communicator(); }
+
+std::string Transports::objectionToDirectWrites() const {
+  if (!forced_.empty()) return forced_ == "ipc" ? "" : "LATJIT_TRANSPORT forbids it";
+  const std::string& identity = device_.info().identity;
+  if (identity.empty()) return {};
+  std::string all(identity.size() * ranks().size, '\0');
+  ranks().gather(identity.data(), identity.size(), all.data());
+  return firstComplaint(ranks(), [&] {
+    if (device_.info().takesTurns && all.find(identity) != all.rfind(identity))
+      throw Error("ranks take turns on one GPU, where a kernel that waits holds the others up");
+  });
+}
 
 const ChosenCarrier& Transports::carrier() {
   if (!carrier_) carrier_ = chooseCarrier(device_, pool_, ranks());
@@ -98,9 +111,9 @@ Neighbourhood& Transports::neighboursIn(const Lattice& lattice) {
 RankSums& Transports::sums() {
   if (sums_) return *sums_;
   const bool gpu = device_.info().gpu;
-  if (gpu && mayWriteDirectly()) sums_ = makeMailedSums(device_, pool_, ranks());
+  if (gpu && objection_.empty()) sums_ = makeMailedSums(device_, pool_, ranks());
   sumChoice_ = {"ipc", "every GPU can write to every other"};
-  if (!sums_ && gpu && forced_ != "ipc" && carrier().carrier->queues()) {
+  if (!sums_ && gpu && carrier().carrier->queues()) {
     sums_ = makeCarriedSums(device_, pool_, *carrier().carrier);
     sumChoice_ = {carrier().name, "it adds on the GPU"};
   } else if (!sums_) {

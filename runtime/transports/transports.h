@@ -64,12 +64,14 @@ class Transports {
   Transports(Device& device, Pool& pool, bool alone);
   Communicator& ranks() const;
   const ChosenCarrier& carrier();
-  bool mayWriteDirectly() const { return forced_.empty() || forced_ == "ipc"; }
+  /// Or "" if they may be tried.
+  std::string objectionToDirectWrites() const;
 
   Device& device_;
   Pool& pool_;
   std::unique_ptr<Communicator> lone_;
   std::string forced_ = forcedTransport();
+  std::string objection_;
   GrowingBlock carried_;
   std::optional<ChosenCarrier> carrier_;
   std::map<Extents, Neighbourhood> neighbourhoods_;  // by grid, with 0 where it is not split

@@ -36,8 +36,8 @@ class Planning(ChromaTest):
         self.assertIn("each of 2592 ranks holds 32x32x32x32 sites", self.report)
         whole = float(re.search(r"peak: ([\d.]+) GiB", self.report)[1])
         self.assertAlmostEqual(found["for fields"] / 2**30, whole / 2592, delta=0.06)
-        # Half spinors of 12 columns on one parity, through 8 faces, three times, are 432 MiB.
-        self.assertIn(found["for messages"], (2**29, 2**30))
+        # Half spinors of 12 columns on one parity, through 8 faces, are 144 MiB.
+        self.assertIn(found["for messages"], (3 * 2**28, 3 * 2**29))
         self.assertEqual([path.name for path in self.files()], ["in.xml"])
 
     def test_only_directions_that_are_cut_have_messages(self):

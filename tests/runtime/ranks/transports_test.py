@@ -9,8 +9,8 @@ from command import CHECKOUT, FULL, LATJIT, CommandTest, only_in_full
 from inputs import action, cg, element, job, numbers, propagator, sink, source, spectrum, text
 from launch import mpirun
 
-LATTICE = "4 4 8 8"
-GRIDS = {1: "1 1 1 1", 2: "1 1 1 2", 4: "1 1 2 2"}
+LATTICE = "8 4 4 16"
+GRIDS = {1: "1 1 1 1", 2: "1 1 1 2", 4: "2 1 1 2"}
 CLOVER = action(FermAct="CLOVER", clovCoeff=1.2)
 
 # Both nodes have this machine's name. And NCCL refuses two ranks on one GPU, unless each seems to
@@ -112,10 +112,10 @@ class Transports(CommandTest):
             self.check(JOBS, ranks, transport=transport)
 
     def test_two_nodes_use_two_transports(self):
-        chosen = self.info(4, nodes=2)["transport"]
+        chosen = self.info(4, nodes=2, transport="ipc")["transport"]
         self.assertEqual(chosen["direct"]["name"], "ipc")
         self.assertIn("another node", chosen["carried"]["why"])
-        self.check(JOBS if FULL else ["spectrum"], 4, nodes=2)
+        self.check(JOBS if FULL else ["spectrum"], 4, nodes=2, transport="ipc")
 
     def test_a_forced_transport_that_cannot_work_is_an_error(self):
         (self.folder / "in.xml").write_text(text(JOBS["spectrum"][1]))

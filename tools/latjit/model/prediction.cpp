@@ -123,9 +123,13 @@ class RankModel {
     return cost;
   }
 
+  bool carriesAlongX() const {
+    return split(0) && (!machine_.direct || (remoteFaces_ & (faceBit(0, 1) | faceBit(0, -1))) != 0);
+  }
+
   double interiorShare(const KernelCount& kernel) const {
     double share = 1;
-    for (int mu = 0; mu < std::ssize(local_); ++mu) {
+    for (int mu = carriesAlongX() ? 0 : 1; mu < std::ssize(local_); ++mu) {
       if (split(mu)) share *= std::max(0.0, 1 - 1.0 * kernel.reach[mu] / local_[mu]);
     }
     return share;
@@ -155,6 +159,8 @@ class RankModel {
     if (!overlaps) return cost;
     cost += launch;
     if (machine_.hidesMessages) {
+      // Every warp then has boundary sites, and runs twice.
+      if (carriesAlongX()) cost += busy(kFlops, interior * whole.seconds);
       cost.seconds -= std::min(last.paths[kNetwork] + last.paths[kPcie],
                                launch.seconds + interior * whole.seconds);
     }
