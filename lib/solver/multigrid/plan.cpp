@@ -40,29 +40,8 @@ std::vector<MultigridLevel> filledIn(std::vector<MultigridLevel> levels, bool fe
   return levels;
 }
 
-}  // namespace
-
-void checkMultigrid(const MultigridParams& params) {
-  const auto require = [](int found, int most, const char* what) {
-    if (found >= 0 && found <= most) return;
-    throw Error(fmt::format("multigrid needs 0 to {} {}, not {}", most, what, found));
-  };
-  require(static_cast<int>(params.levels.size()), kMostLevels, "coarse levels");
-  require(params.rounds, 64, "rounds of its set-up");
-  for (const MultigridLevel& level : params.levels) {
-    require(level.vectors, 64, "vectors");
-    require(level.smoothingSteps, 64, "smoothing steps");
-    require(level.relaxationSteps, kMostSteps, "relaxation steps");
-    require(level.coarseSteps, 256, "steps on a coarse level");
-  }
-}
-
-std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, const Space& fine) {
-  return plannedLevels(params, fine.type, fine.geometry.localExtents(), fine.geometry.grid());
-}
-
-std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, SiteType type,
-                                          std::vector<int> local, const std::vector<int>& grid) {
+std::vector<MultigridLevel> levelsForBox(const MultigridParams& params, SiteType type,
+                                         std::vector<int> local, const std::vector<int>& grid) {
   std::vector<MultigridLevel> levels;
   int numbers = type.spin.count() * type.colour.count();  // at a site
   const auto wantsMore = [&] {
@@ -100,6 +79,44 @@ std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, SiteTyp
     levels.push_back(level);
   }
   return filledIn(levels, params.fewSolves);
+}
+
+}  // namespace
+
+void checkMultigrid(const MultigridParams& params) {
+  const auto require = [](int found, int most, const char* what) {
+    if (found >= 0 && found <= most) return;
+    throw Error(fmt::format("multigrid needs 0 to {} {}, not {}", most, what, found));
+  };
+  require(static_cast<int>(params.levels.size()), kMostLevels, "coarse levels");
+  require(params.rounds, 64, "rounds of its set-up");
+  for (const MultigridLevel& level : params.levels) {
+    require(level.vectors, 64, "vectors");
+    require(level.smoothingSteps, 64, "smoothing steps");
+    require(level.relaxationSteps, kMostSteps, "relaxation steps");
+    require(level.coarseSteps, 256, "steps on a coarse level");
+  }
+}
+
+std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, const Space& fine) {
+  return plannedLevels(params, fine.type, fine.geometry.localExtents(), fine.geometry.grid());
+}
+
+// The blocks of one rank give its bits, so they are kept on every grid that they fit.
+std::vector<MultigridLevel> plannedLevels(const MultigridParams& params, SiteType type,
+                                          std::vector<int> local, const std::vector<int>& grid) {
+  std::vector<MultigridLevel> own = levelsForBox(params, type, local, grid);
+  std::vector<int> whole(local.size());
+  std::ranges::transform(local, grid, whole.begin(), std::multiplies());
+  std::vector<MultigridLevel> ofOneRank =
+      levelsForBox(params, type, whole, std::vector(local.size(), 1));
+  for (const MultigridLevel& level : ofOneRank) {
+    for (std::size_t mu = 0; mu < local.size(); ++mu) {
+      if (local[mu] % level.block[mu] != 0) return own;
+      local[mu] /= level.block[mu];
+    }
+  }
+  return ofOneRank;
 }
 
 std::vector<MultigridLevel> levelsLike(const MultigridLevel& first, std::size_t count) {

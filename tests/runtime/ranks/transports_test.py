@@ -49,8 +49,7 @@ def trajectory():
 JOBS = {
     "spectrum": ("chroma", correlators(cg("1e-4"))),
     "multigrid": ("chroma", correlators({
-        "invType": "QUDA_MULTIGRID_CLOVER_INVERTER", "RsdTarget": 1e-6, "MaxIter": 100,
-        "MULTIGRIDParams": {"Blocking": {"elem": "2 2 2 2"}, "NullVectors": 8}})),
+        "invType": "QUDA_MULTIGRID_CLOVER_INVERTER", "RsdTarget": 1e-6, "MaxIter": 100})),
     "trajectory": ("hmc", trajectory()),
 }
 
@@ -99,7 +98,8 @@ class Transports(CommandTest):
             if name not in self.references:
                 self.references[name] = self.numbers_of(name, 1)
             with self.subTest(name, ranks=ranks, **how):
-                self.assertEqual(self.numbers_of(name, ranks, **how), self.references[name])
+                # Showing how such long lists differ would take minutes.
+                self.assertTrue(self.numbers_of(name, ranks, **how) == self.references[name])
 
     def check_forced(self, transport):
         chosen = self.info(2, transport=transport)["transport"]
