@@ -272,12 +272,15 @@ def spilling() -> Iterator[Figure]:
 
 
 def messages() -> Iterator[Figure]:
-    halo = bench(f"halo {lattice(32)}")
-    for part in ("exchange", "interior", "boundary", "latency"):
-        yield gpu(f"{part}, us", halo[f"{part}_seconds"] * US)
-    yield gpu("together, us", halo["seconds"] * US)
-    yield gpu("hidden", halo["hidden"], at_least(0.7))
-    yield gpu("bandwidth, GB/s", halo["halo_gbs"])
+    for figure, extent, most in [(gpu, 32, 1.2), (gpu, 16, 1.7), (cpu, 16, 1.4)]:
+        run = bench(f"scaling {lattice(extent)}")
+        for case in ("unsplit", "split_in_time", "split"):
+            seconds = run[f"{case}_seconds"]
+            yield figure(f"CG on {extent}^4, {case}, us", seconds * US)
+            yield figure(f"CG on {extent}^4, {case}, predicted over measured",
+                         run[f"{case}_predicted_seconds"] / seconds, Target(0.8, 1.2))
+        yield figure(f"CG on {extent}^4, split over unsplit",
+                     run["split_seconds"] / run["unsplit_seconds"], at_most(most))
     for name in ("dslash", "cg"):
         threads, ranks = (bench(f"{name} {lattice(16, 32)}", before)["seconds"]
                           for before in ("OMP_NUM_THREADS=2", f"{ONE_CORE} mpirun -n 2"))
