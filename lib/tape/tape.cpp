@@ -128,7 +128,13 @@ void Tape::forgetDerivations() {
   detail::tape::forgetScripts();
 }
 
-void Tape::setWeight(double weight) { whileRecording(journal_).weight = weight; }
+void Tape::weighted(double weight, const std::function<void()>& block) {
+  const double outer = whileRecording(journal_).weight;
+  journal_->weight *= weight;
+  runThen(block, [&] {
+    if (journal_) journal_->weight = outer;  // a gradient in the block has ended the recording
+  });
+}
 
 void Tape::watchNode(const Ref& field) {
   Journal& journal = whileRecording(journal_);

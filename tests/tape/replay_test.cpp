@@ -38,8 +38,7 @@ LatticeReal gradientWith(const Choices& choices, const multi1d<LatticeReal>& fie
       y, [slope](const LatticeReal& x) -> LatticeReal { return slope * x; },
       [slope](const LatticeReal&, const LatticeReal& adjoint) { return slope * adjoint; });
   tape.add(y * fields[1] + fields[0]);
-  tape.setWeight(choices.weight);
-  tape.add(y * y, choices.onOdd ? odd : even);
+  tape.weighted(choices.weight, [&] { tape.add(y * y, choices.onOdd ? odd : even); });
   return tape.gradient(fields[0]);
 }
 
@@ -87,14 +86,16 @@ TEST_CASE("a replayed gradient has the bits of a new derivation, whatever has ch
   }
 }
 
-TEST_CASE("a weight multiplies what is added after it") {
+TEST_CASE("weights multiply what is added in their blocks, and each other") {
   onEachBackend(kSmallLattice, [] {
     const auto x = noise<LatticeReal>();
     Tape tape;
     tape.watch(x);
-    tape.add(x);
-    tape.setWeight(-1.5);
-    tape.add(x * x);
+    tape.weighted(0.5, [&] {
+      tape.weighted(-3, [&] { tape.add(x * x); });
+      tape.add(x);
+    });
+    tape.add(0.5 * x);
     CHECK(distance<LatticeReal>(tape.gradient(x), 1 - 3 * x) < 1e-15);
   });
 }

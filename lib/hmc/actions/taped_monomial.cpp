@@ -101,10 +101,8 @@ TapedMonomial& monomialOf(const detail::Kick& kick) {
 
 void recordKicks(Tape& tape, const AnyGaugeField& u, std::span<const detail::Kick> kicks) {
   const AnyGaugeField links = monomialOf(kicks[0]).smeared(u);
-  for (const detail::Kick& kick : kicks) {
-    tape.setWeight(kick.length / kicks[0].length);
-    monomialOf(kick).record(tape, links);
-  }
+  for (const detail::Kick& kick : kicks)
+    tape.weighted(kick.length / kicks[0].length, [&] { monomialOf(kick).record(tape, links); });
 }
 
 }  // namespace

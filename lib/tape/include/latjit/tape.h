@@ -76,8 +76,8 @@ class Tape {
   /// S += sum(density, sites)
   void add(const Expr<LatticeReal::Site>& density, const Subset& sites = Subset());
 
-  /// Multiplies all that is added or seeded from now on. It starts as 1.
-  void setWeight(double weight);
+  /// Multiplies all that is added or seeded in the block. The weights of nested blocks multiply.
+  void weighted(double weight, const std::function<void()>& block);
 
   /// Gives y this adjoint: S += Re <adjoint, y>, with the adjoint held fixed.
   template <class T>
