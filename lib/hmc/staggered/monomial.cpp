@@ -45,10 +45,11 @@ SpectrumListener checkOfTop(double largest, double mass) {
 
 /// Of everything that the links and their derivative depend on. A boundary with ends is refused.
 std::string nameOfSmearing(const StaggeredMonomialParams& params) {
+  if (params.filter.count) return {};  // another monomial's smearing would not tell this one
   const auto& [action, naikEpsilon, boundary, tadpole] = params.quarks;
-  return fmt::format("staggered {} {} {} {} {} {} {} {} {}", static_cast<int>(action), naikEpsilon,
+  return fmt::format("staggered {} {} {} {} {} {} {} {}", static_cast<int>(action), naikEpsilon,
                      tadpole, boundary.factors, boundary.twistsByPi, boundary.ends.periodic(),
-                     boundary.cF, params.filter.threshold, params.filter.count != nullptr);
+                     boundary.cF, params.filter.threshold);
 }
 
 }  // namespace

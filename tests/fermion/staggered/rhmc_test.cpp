@@ -151,6 +151,23 @@ TEST_CASE("the force filter acts on nearly singular links, and counts them") {
   });
 }
 
+TEST_CASE("each monomial's filter hears of its own forces") {
+  if (affordableQuarks().action != StaggeredAction::Hisq) return;
+  onEachBackend(kStaggeredExtents, [] {
+    std::array<int, 2> calls{};
+    Monomials monomials;
+    for (int& own : calls) {
+      StaggeredMonomialParams params{affordableQuarks(), {{0.5, 2}}};
+      params.filter.count = [&own](int /*links*/) { ++own; };
+      monomials.push_back(staggeredMonomial(params));
+    }
+    GaugeField u = scatteredLinks();
+    runTrajectory(u, {monomials, {0.01, {{leapfrog(), 1, monomials}}}}, {.monitorForces = false});
+    CHECK(calls[0] > 0);
+    CHECK(calls[1] == calls[0]);
+  });
+}
+
 TEST_CASE("rational HMC is reversible, and of second order") {
   onEachBackend(kStaggeredExtents, [] {
     const GaugeField start = scatteredLinks();
