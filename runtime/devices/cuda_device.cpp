@@ -100,11 +100,11 @@ class CudaDevice : public Device {
 
   // These two are called from destructors. A fault that they meet shows again in the next call.
   void release(void* memory, std::size_t /*bytes*/) override {
-    driver()->streamSynchronize(stream_);
+    await(cuda_.streamQuery, cuda_.streamSynchronize, stream_);
     driver()->memFree(memory);
   }
   void releaseHost(void* memory, std::size_t bytes) override {
-    driver()->streamSynchronize(stream_);
+    await(cuda_.streamQuery, cuda_.streamSynchronize, stream_);
     driver()->memHostUnregister(memory);
     releasePages(memory, bytes);
   }

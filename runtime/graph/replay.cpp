@@ -4,6 +4,7 @@
 #include <latjit/detail/device_graph.h>
 #include <latjit/detail/field_name.h>
 #include <latjit/error.h>
+#include <latjit/options.h>
 
 #include <algorithm>
 
@@ -128,8 +129,8 @@ class Replay {
     const auto mayRepeat = [](const LaunchLog::Launch& launch) {
       return launch.launcher->mayRepeat(launch.members);
     };
-    return bundle_ && !stepListener && std::ranges::all_of(operands_, stayed) &&
-           std::ranges::all_of(log_.launches, mayRepeat);
+    return bundle_ && !stepListener && options().poolBytes == poolBytes_ &&
+           std::ranges::all_of(operands_, stayed) && std::ranges::all_of(log_.launches, mayRepeat);
   }
 
   void runBundle() {
@@ -177,6 +178,7 @@ class Replay {
     interrupted_ = false;
     if (!allRanksCan(log_.complete && pool().arrivals() == arrivals && !profiling())) return;
     findOperands();
+    poolBytes_ = options().poolBytes;
     bundle_ = firstLattice().device().bundle([this] {
       for (const auto& work : log_.work) work();
     });
@@ -188,6 +190,7 @@ class Replay {
   std::vector<Operand> operands_;
   LaunchLog log_;
   std::function<void()> bundle_;
+  std::size_t poolBytes_ = 0;  // another makes the ranks agree anew on how batches are cut
   bool interrupted_ = false;
 };
 

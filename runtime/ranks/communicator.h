@@ -62,6 +62,8 @@ class Communicator {
   virtual void abort(int status) = 0;
   /// Leaves the job in good order.
   virtual void finish() = 0;
+  /// Whether this or the program has done so. Any thread may ask.
+  virtual bool finished() const { return false; }
 
   int rank = 0;
   int size = 1;

@@ -183,6 +183,7 @@ class MpiCommunicator : public Communicator {
   void abort(int status) override {
     if (!finalized()) MPI_Abort(comm_, status);
   }
+  bool finished() const override { return finalized(); }
   void finish() override {
     if (ownsMpi && !finalized()) MPI_Finalize();
   }

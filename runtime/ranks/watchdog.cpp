@@ -75,7 +75,7 @@ class Watchdog {
       std::this_thread::sleep_for(std::chrono::seconds(1));
       const std::uint64_t last = std::exchange(wait, processWaits.begun);
       seconds = wait == last && processWaits.open != 0 ? seconds + 1 : 0;
-      const std::string fault = seconds == 0 ? "" : faultAfter(seconds);
+      const std::string fault = seconds == 0 || job.finished() ? "" : faultAfter(seconds);
       if (fault.empty()) continue;
       fmt::print(stderr, "latjit: {} (on rank {} of {})\n", fault, job.rank, job.size);
       ::_exit(1);  // only the main thread may call MPI

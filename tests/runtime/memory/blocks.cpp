@@ -35,6 +35,10 @@ struct SmallGpu : Device {
   void release(void* memory, std::size_t bytes) override { give(deviceRoom, memory, bytes); }
   void* allocateHost(std::size_t bytes) override { return take(hostRoom, bytes); }
   void releaseHost(void* memory, std::size_t bytes) override { give(hostRoom, memory, bytes); }
+  void* allocateShared(std::size_t /*bytes*/, SharedHandle& /*handle*/) override { return nullptr; }
+  void* openShared(const SharedHandle& /*handle*/, std::size_t /*bytes*/) override {
+    return nullptr;
+  }
   void clear(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
