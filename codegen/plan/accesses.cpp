@@ -14,12 +14,13 @@ std::vector<Access> accessesOf(const std::vector<Node>& nodes, const Statement& 
   while (!pending.empty()) {
     const Access visit = pending.back();
     pending.pop_back();
-    const auto [id, at, shifted, related] = visit;
+    const auto [id, at, shifted, related, lookedUp] = visit;
     if (id == kAbsent || !seen.insert(visit).second) continue;
     const Node& node = nodes[id];
     if (node.op == Op::Field || node.op == Op::Total)
       accesses.insert({node.imm, at, shifted, related});
-    if (node.op == Op::Lookup) accesses.insert({node.imm, kAnyEntry, false});
+    if (node.op == Op::Lookup)
+      accesses.insert({.field = node.imm, .offset = kAnyEntry, .shifted = false, .lookedUp = true});
     if (loadsNeighbour(nodes, node)) pending.push_back({node.in[0], inOtherLayer(at), true});
     const bool moves = shifted || node.op == Op::Shift || node.op == Op::Band;
     for (const int operand : node.in) {

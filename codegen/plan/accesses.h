@@ -11,8 +11,9 @@ namespace latjit::detail {
 struct Access {
   int field;
   Offset offset;
-  bool shifted;          // even if the shifts cancel, or by a band
-  Parities related = 0;  // if the field is on a related geometry: what is read of it
+  bool shifted;           // even if the shifts cancel, or by a band
+  Parities related = 0;   // if the field is on a related geometry: what is read of it
+  bool lookedUp = false;  // as a table, by an index
 
   auto operator<=>(const Access&) const = default;
 

@@ -67,7 +67,7 @@ class Forwarding {
     for (const FieldRead& read : program_.readsOf(statements_[reader])) {
       const int writer = latestWriter(read.field, read.parities == paritiesOf(Sites::Odd) ? 1 : 0);
       const bool mixes = read.parities == kBothParities && writer != latestWriter(read.field, 1);
-      if (mixes || read.steers || program_.isRigid(statements_[reader].root)) {
+      if (mixes || read.steers || read.lookedUp || program_.isRigid(statements_[reader].root)) {
         keepLatest(read.field, read.parities);
       } else if (writer != kAbsent) {
         readers_[writer].push_back(reader);

@@ -122,6 +122,7 @@ std::vector<FieldRead> Rewriting::readsOf(const Statement& statement) {
       read->shifted |= access.shifted;
       read->elsewhere |= meetsOtherSite(statement.sites, access.offset);
       read->steers |= steers;
+      read->lookedUp |= access.lookedUp;
     }
   };
   note(statement.root, false);

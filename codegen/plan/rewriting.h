@@ -19,6 +19,7 @@ struct FieldRead {
   bool shifted = false;    // at any of them
   bool elsewhere = false;  // where another site of the statement would write it
   bool steers = false;     // in the guard or the groups
+  bool lookedUp = false;   // as a table, for which no formula can stand
 };
 
 class Rewriting {

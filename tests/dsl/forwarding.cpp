@@ -1,5 +1,7 @@
 // A value that the planner never stores gives the bits that it would from memory, where that is
 // hardest: known zeros against NaN, the signs of zeros, and rounding.
+#include <latjit/dsl/table.h>
+
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -91,6 +93,27 @@ TEST_CASE("a temporary rounds to its own precision, and a product is not fused w
       end();
       result[even] = scaled + psi;
     });
+  });
+}
+
+TEST_CASE("a table that is looked up is stored, even if it then dies or is overwritten") {
+  test::onEachBackend([] {
+    const auto last = [](const Table<Double>& table) {
+      return toDouble(table.read().get()[table.size() - 1]);
+    };
+    const Table<Double> given(multi1d<Double>{1, 2, 3, 4});
+    Table<Double> ratios(4);
+    ratios = given * 2;
+    ratios = ratios / ratios[1];
+    CHECK(last(ratios) == 2);
+
+    Table<Double> pair(2);
+    {
+      DeviceScalar<Double> three;
+      three = Double(3);
+      pair = three * 2;
+    }
+    CHECK(last(pair) == 6);
   });
 }
 
