@@ -34,19 +34,24 @@ struct WindowStatement {
   bool collective;
 };
 
-std::vector<WindowStatement> statementsOf(const Program& program, const Lattice& lattice) {
+std::vector<WindowStatement> statementsOf(const BoundProgram& window, const Lattice& lattice) {
+  const Program& program = window.program;
   const auto crossesRanks = [&](const Node& node) {
-    return node.op == Op::Shift && shiftDirection(node) < std::ssize(lattice.grid) &&
+    return node.op == Op::Shift && (node.imm & kWithinRank) == 0 &&
+           shiftDirection(node) < std::ssize(lattice.grid) &&
            lattice.split[shiftDirection(node)] != 0;
+  };
+  const auto reducesOverRanks = [&](const Statement& statement) {
+    return statement.action != Action::Assign &&
+           static_cast<const ReductionTerm*>(window.reductions[statement.target].get())->overRanks;
   };
   std::vector<WindowStatement> statements;
   int first = 0;
   for (const Statement& statement : program.statements) {
     const int end = std::max({statement.root, statement.guard, statement.groups}) + 1;
     const std::span nodes = std::span(program.nodes).subspan(first, end - first);
-    statements.push_back(
-        {statement, first, nodes,
-         statement.action != Action::Assign || std::ranges::any_of(nodes, crossesRanks)});
+    statements.push_back({statement, first, nodes,
+                          reducesOverRanks(statement) || std::ranges::any_of(nodes, crossesRanks)});
     first = end;
   }
   return statements;
@@ -110,7 +115,7 @@ std::vector<std::vector<int>> lastUses(const std::vector<WindowStatement>& state
 }  // namespace
 
 void runInStep(Lattice& lattice, BoundProgram& bound) {
-  const std::vector<WindowStatement> statements = statementsOf(bound.program, lattice);
+  const std::vector<WindowStatement> statements = statementsOf(bound, lattice);
   std::int64_t left = std::ranges::count(statements, true, &WindowStatement::collective);
   if (left == 0) return lattice.executor().run(bound);
   const std::uint64_t key = keyOf(bound.program);

@@ -2,6 +2,7 @@
 #include <latjit/detail/device_graph.h>
 #include <latjit/detail/job_scope.h>
 #include <latjit/detail/traced_function.h>
+#include <latjit/dsl/blocks.h>
 #include <latjit/operation.h>
 #include <latjit/options.h>
 #include <latjit/ranks.h>
@@ -208,6 +209,22 @@ TEST_CASE("one rank may wait for its statements while the others go on") {
     };
     const Double together = work(-1);
     for (int rank = 0; rank < Ranks::count(); ++rank) CHECK(same(work(rank), together));
+  });
+}
+
+TEST_CASE("one rank alone may shift and sum within its blocks") {
+  onEachBackend([] {
+    const auto x = gaussianOf<LatticeReal>();
+    const Blocks blocks(defaultGeometry(), {2, 2, 2, 2});
+    const auto firstSum = [&] {
+      LatticeReal y;
+      for (int mu = 0; mu < Nd; ++mu) y += blocks.shift(x, FORWARD, mu);
+      synchronize();
+      return toDouble(blocks.sum(y, all).read().get()[0]);
+    };
+    const double together = firstSum();
+    if (Ranks::primary()) CHECK(firstSum() == together);
+    Ranks::barrier();
   });
 }
 
