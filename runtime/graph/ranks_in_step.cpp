@@ -61,6 +61,7 @@ std::vector<WindowStatement> statementsOf(const BoundProgram& window, const Latt
 /// collective statement reads gets a slot of its own, and all ranks have one program.
 BoundProgram onItsOwn(const WindowStatement& one, const BoundProgram& window) {
   BoundProgram alone;
+  alone.waited = window.waited;
   alone.batchSize = window.batchSize;
   alone.active = window.active;
   const auto slotIn = [](std::vector<Ref>& slots, const Ref& operand) {

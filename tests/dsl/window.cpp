@@ -228,6 +228,17 @@ TEST_CASE("one rank alone may shift and sum within its blocks") {
   });
 }
 
+TEST_CASE("a statement that fails is named when the ranks' windows differ") {
+  onEachBackend([] {
+    auto x = gaussianOf<LatticeReal>();
+    LatticeReal lone;
+    const PoolOf pool(1.5 * bytesOf(x));
+    x = shift(x, FORWARD, 3);
+    if (Ranks::primary()) lone = zero;
+    CHECK_THROWS_WITH_AS(synchronize(), Contains("shift(f0"), Error);
+  });
+}
+
 TEST_CASE("a traced function takes other fields and numbers, and checks them") {
   for (const auto memory : {TracedFunction::Memory::Kept, TracedFunction::Memory::Returned}) {
     onEachBackend([&] {
