@@ -225,6 +225,7 @@ class Recorder {
   void endBlock() {
     if (block.empty()) return;
     const auto awaited = awaited_;
+    const bool waited = block.bound.waited;
     {
       // Whether it runs or throws, the block is gone.
       const std::unique_ptr<Recorder, void (*)(Recorder*)> done(this,
@@ -235,11 +236,15 @@ class Recorder {
         run();
       }
     }
+    // One table's total may fail before the next is collected.
+    for (const auto& [table, total] : awaited) asField(table).lost = waited;
     for (const auto& [table, total] : awaited) {
       Survey own;  // another statement may be half surveyed
       const Statement statement = survey({Action::Assign, table, total, {}}, own);
       if (!block.canJoin(own)) endBlock();
       append(statement, own, table);
+      asField(table).lost = false;
+      block.bound.waited = waited;
     }
   }
 

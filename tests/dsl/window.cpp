@@ -239,6 +239,35 @@ TEST_CASE("a statement that fails is named when the ranks' windows differ") {
   });
 }
 
+TEST_CASE("a sum into a table cannot be read if taking its total has failed") {
+  if (Ranks::count() != 1) return;  // their accumulators may differ in size
+  onEachBackend([] {
+    const auto readIn = [](int bytes) -> std::optional<double> {
+      try {
+        std::optional<PoolOf> pool(bytes);
+        const auto table =
+            onDevice::sumByEntry(formulaOf<LatticeReal>(1), formulaOf<LatticeInteger>(zero), 32);
+        try {
+          synchronize();
+        } catch (const Error&) {
+          pool.reset();
+        }
+        return toDouble(table.read().get()[0]);
+      } catch (const Error&) {
+        return {};
+      }
+    };
+    // The smallest pool that gives a number must give the right one.
+    int refused = 1;
+    int enough = 1 << 28;
+    while (enough - refused > 1) {
+      const int bytes = (refused + enough) / 2;
+      (readIn(bytes) ? enough : refused) = bytes;
+    }
+    CHECK(readIn(enough) == static_cast<double>(defaultGeometry().volume()));
+  });
+}
+
 TEST_CASE("a traced function takes other fields and numbers, and checks them") {
   for (const auto memory : {TracedFunction::Memory::Kept, TracedFunction::Memory::Returned}) {
     onEachBackend([&] {
