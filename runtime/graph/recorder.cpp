@@ -436,10 +436,11 @@ void assign(const Ref& target, const Ref& value, const Selection& sites) {
   const Selection& written = whole ? heldSites(target) : sites;
   if (memberOf(target, 0).codec.packing != Packing::Full)
     admitToPacking(target, value, written, whole);
-  if (!whole || isBatch(target)) forEachMember(target, requireValues);
+  if (!whole) forEachMember(target, requireValues);
   recorder().record({Action::Assign, target, value, written});
   forEachMember(target, beforeWriting);
-  if (!isBatch(target)) asField(target).lost = false;
+  for (const int member : recorder().block.bound.membersFor(isBatch(target)))
+    memberOf(target, member).lost = false;
   recorder().runUnlessWaiting();
 }
 

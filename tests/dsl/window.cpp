@@ -268,6 +268,22 @@ TEST_CASE("a sum into a table cannot be read if taking its total has failed") {
   });
 }
 
+TEST_CASE("a batch whose statement has failed can be assigned again") {
+  onEachBackend([] {
+    const auto x = gaussianOf<LatticeReal>();
+    Batch<LatticeReal> batch(2);
+    batch = x;
+    std::optional<PoolOf> pool(1.5 * bytesOf(x));
+    batch = shift(batch, FORWARD, 0);
+    CHECK_THROWS_AS(synchronize(), Error);
+    pool.reset();
+    batch.setActive({1});
+    batch = x;
+    CHECK(same(batch[1], x));
+    CHECK_THROWS_WITH_AS(norm2(batch[0]), Contains("had waited and then failed"), Error);
+  });
+}
+
 TEST_CASE("a traced function takes other fields and numbers, and checks them") {
   for (const auto memory : {TracedFunction::Memory::Kept, TracedFunction::Memory::Returned}) {
     onEachBackend([&] {
