@@ -6,6 +6,7 @@
 #include "runtime/graph/statement_block.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/launch/executor.h"
+#include "runtime/memory/field_memory.h"
 #include "runtime/ranks/communicator.h"
 
 namespace latjit::detail {
