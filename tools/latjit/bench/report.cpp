@@ -21,21 +21,6 @@ constexpr int kBatchesOfLongCalls = 3;
 constexpr int kBatches = 9;
 constexpr double kBatchSeconds = 0.05;
 
-/// The ranks' mean, so that all of them decide alike.
-double secondsPerCall(const std::function<void()>& call, int calls) {
-  synchronize();
-  Ranks::barrier();
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < calls; ++i) {
-    call();
-    detail::cutWindow();  // or the next call would make this one's stores dead
-  }
-  synchronize();
-  Ranks::barrier();
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  return sumOverRanks(taken.count()) / Ranks::count() / calls;
-}
-
 /// Counts are exact, and other numbers have six digits.
 Json figureAsJson(const auto& figure) {
   const double* const number = std::get_if<double>(&figure);
@@ -58,6 +43,20 @@ double secondsOf(const std::function<void()>& work) {
   work();
   synchronize();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double secondsPerCall(const std::function<void()>& call, int calls) {
+  synchronize();
+  Ranks::barrier();
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < calls; ++i) {
+    call();
+    detail::cutWindow();  // or the next call would make this one's stores dead
+  }
+  synchronize();
+  Ranks::barrier();
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  return sumOverRanks(taken.count()) / Ranks::count() / calls;
 }
 
 // `statistics()` would wait for each kernel's variants in turn, so this reads the counters.

@@ -48,6 +48,9 @@ inline std::function<Timing(const std::function<void()>&)> standInForTiming;
 /// One call on this rank, with the device idle before and after.
 double secondsOf(const std::function<void()>& work);
 
+/// Of so many calls back to back. It is the ranks' mean, so that all of them decide alike.
+double secondsPerCall(const std::function<void()>& call, int calls);
+
 double sumOverRanks(double number);
 
 class Report {

@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include <latjit/backend.h>
 #include <latjit/error.h>
 
 #include <algorithm>
@@ -160,8 +161,10 @@ class StepCounter {
 }  // namespace
 
 Workload countWorkload(const std::function<void()>& call, Extent extent) {
+  synchronize();
   StepCounter counter(extent);
   call();
+  synchronize();
   Workload workload = counter.result();
   if (workload.kernels.empty()) throw InternalError("the code to be modelled ran no kernel");
   return workload;

@@ -172,18 +172,11 @@ double meanPeak(detail::Word word) {
 double probeSeconds(const std::function<void()>& call) {
   constexpr int kBatches = 4;
   constexpr double kBatchSeconds = 0.005;
-  const auto mean = [](double number) { return sumOverRanks(number) / Ranks::count(); };
-  const auto batch = [&](int calls) {
-    return mean(secondsOf([&] {
-             for (int i = 0; i < calls; ++i) call();
-           })) /
-           calls;
-  };
   secondsOf(call);  // waits for the compiler
   warmUp(call, {.idleCalls = 1});
-  const int calls = static_cast<int>(std::ceil(kBatchSeconds / batch(2)));
+  const int calls = static_cast<int>(std::ceil(kBatchSeconds / secondsPerCall(call, 2)));
   double best = std::numeric_limits<double>::infinity();
-  for (int i = 0; i < kBatches; ++i) best = std::min(best, batch(calls));
+  for (int i = 0; i < kBatches; ++i) best = std::min(best, secondsPerCall(call, calls));
   return best;
 }
 
