@@ -60,7 +60,7 @@ class GpuCompile(CacheTest):
         binaries = self.compile_all("sm_90", "-geom 1 2 2 1")
         self.assertTrue(all(b"\x7fELF" in binary for binary in binaries.values()))
         for compiler in COMPILERS:
-            for part in ("face0", "face2", "interior", "boundary"):
+            for part in ("faces0", "interior", "boundary"):
                 self.assertIn(f"sm_90.{compiler}.4d-evenodd.{part}", self.variants())
 
     def test_register_caps(self):

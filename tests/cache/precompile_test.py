@@ -1,6 +1,7 @@
 """CPU nodes that cannot compile."""
 
 import platform
+import re
 import unittest
 
 from cache_case import CacheTest, flip_a_bit
@@ -49,7 +50,7 @@ class Precompile(CacheTest):
         for home, place in [(self.folder / "home", "home/.cache"), (self.base, "tmp")]:
             message = self.failing_job(LATJIT_JIT="off", HOME=str(home))
             self.assertIn(f"--from {self.folder / place}", message)
-            messages.add(message.split()[1])
+            messages.add(re.search(r"kernel (\w{12})", message)[1])
             self.chmod("u+w", self.base)
             self.mend(message)
             self.chmod("a+rX,a-w", self.base)

@@ -25,6 +25,7 @@ std::size_t run(const Geometry& geometry, double scale, int repeats) {
   LatticeColorVector x;
   LatticeColorVector y;
   random(x);
+  synchronize();  // or the first pass would have kernels of its own, too seldom run to be tuned
   for (int i = 0; i < repeats; ++i) {
     random(y);
     x += y;

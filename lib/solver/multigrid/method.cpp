@@ -159,6 +159,8 @@ class MultigridCycle {
               level_->vectorLike(AnyField(members, space_.type, space_.geometry), odd);
           AnyField x = b;
           cycle(x, b);
+          // As a solve runs it, where the planner sees which results nothing reads.
+          Recording([&] { cycle(x, b); }).replay();
         }
       }
     });
