@@ -202,9 +202,21 @@ class Group {
     // A value that dies is best made in the kernel of its readers.
     if (shares(statement) || (passes && statement.transient)) return waiting.read.meets(written_);
     // Statements with nothing in common keep kernels that serve in any company. But the time of
-    // those on mere numbers is all in the launch.
-    return saved > 0 || (!passes && nodes_[statement.root].type.scalar() &&
-                         nodes_[statements_.back().root].type.scalar());
+    // those on mere numbers is all in the launch, and a solver's updates come in fixed runs.
+    const Statement& last = statements_.back();
+    const bool numbers = nodes_[statement.root].type.scalar() && nodes_[last.root].type.scalar();
+    return saved > 0 || (!passes && (numbers || (isAxpy(statement) && isAxpy(last))));
+  }
+
+  /// x += a y or x -= a y, for a number a and a field y.
+  bool isAxpy(const Statement& statement) const {
+    const Node& sum = nodes_[statement.root];
+    if (statement.action != Action::Assign || (sum.op != Op::Add && sum.op != Op::Sub))
+      return false;
+    const Node& old = nodes_[sum.in[0]];
+    const Node& term = nodes_[sum.in[1]];
+    return old.op == Op::Field && old.imm == statement.target && term.op == Op::Mul &&
+           nodes_[term.in[0]].type.scalar() && nodes_[term.in[1]].op == Op::Field;
   }
 
   bool races(const Waiting& waiting) const {

@@ -174,7 +174,7 @@ TEST_CASE("a user's operator gets 16 bits and compressed links, and never a stal
       AnyField x = noiseIn(n.domain);
       x.storeAs(codecFor(x.type(), precision));
       const double before = statistics().bytes;
-      n(x);
+      const AnyField image = n(x);
       return statistics().bytes - before;
     };
     StoredForms forms(exact, false);
