@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "tests/dsl/backends.h"
+#include "tests/runtime/ranks/grids.h"
 
 namespace {
 
@@ -114,7 +115,8 @@ TEST_CASE("replays are bundled, and survive copies, host writes and spills") {
     };
     const std::int64_t before = statistics().bundledReplays;
     replayThrice();
-    CHECK((statistics().bundledReplays > before) == (x.geometry().localVolume() == Layout::vol()));
+    CHECK((statistics().bundledReplays > before) == (x.geometry().localVolume() == Layout::vol() ||
+                                                     latjit::test::queuesMessages(x.geometry())));
     const LatticeReal copy = x;
     replayThrice();
     CHECK(toDouble(sum(copy)) == 8 * Layout::vol());

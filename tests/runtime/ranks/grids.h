@@ -5,6 +5,7 @@
 #include <latjit/ranks.h>
 
 #include "runtime/ranks/grid.h"
+#include "runtime/transports/choices.h"
 
 namespace latjit::test {
 
@@ -18,6 +19,13 @@ inline std::vector<Geometry> everySplit(const std::vector<int>& extents) {
     splits.emplace_back(extents, defaultBackend(), Decomposition{grid});
   }
   return splits;
+}
+
+/// Whether a replay on this split geometry can be a bundle.
+inline bool queuesMessages(const Geometry& geometry) {
+  const detail::TransportChoices choices = transportsFor(*geometry.lattice());
+  return geometry.backend() == Backend::Cpu ||
+         (choices.sums.name != "mpi" && (!choices.carried || choices.carried->name == "nccl"));
 }
 
 }  // namespace latjit::test

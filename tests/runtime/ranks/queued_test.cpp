@@ -3,8 +3,6 @@
 #include <latjit/dsl/table.h>
 
 #include "grids.h"
-#include "runtime/lattice/lattice.h"
-#include "runtime/transports/choices.h"
 #include "tests/dsl/backends.h"
 #include "tests/io/support.h"
 
@@ -37,12 +35,6 @@ constexpr int kReplays = 9;
   return ::test::wordsOf(x);
 }
 
-bool hostCarries(const Geometry& geometry) {
-  const detail::TransportChoices choices = transportsFor(*geometry.lattice());
-  return geometry.backend() != Backend::Cpu &&
-         (choices.sums.name == "mpi" || (choices.carried && choices.carried->name != "nccl"));
-}
-
 }  // namespace
 
 TEST_CASE("a split recording replays as a bundle, with the bits of a whole lattice") {
@@ -53,7 +45,7 @@ TEST_CASE("a split recording replays as a bundle, with the bits of a whole latti
       const Geometry split(extents, defaultBackend(), {.grid = grid, .selfExchange = {0, 1}});
       const std::int64_t before = statistics().bundledReplays;
       CHECK(iterated(split, entries) == expected);
-      CHECK((statistics().bundledReplays > before) != hostCarries(split));
+      CHECK((statistics().bundledReplays > before) == latjit::test::queuesMessages(split));
     }
   }
 }
