@@ -108,6 +108,7 @@ class Splitter {
     const auto computes =
         holds([](const Node& node) { return !onlyMoves(node.op) && node.op != Op::Decode; });
     std::vector<bool> constants;
+    constants.reserve(nodes_.size());
     for (const Node& node : nodes_) constants.push_back(holdsConstants(nodes_, node, constants));
     const auto costly = [&](int id, std::size_t evaluations) {
       if (related_[id] || constants[id]) return false;

@@ -11,9 +11,9 @@
 namespace {
 
 using namespace latjit;
-using test::gaussianOf;
-using test::onEachBackend;
-using test::same;
+using ::test::gaussianOf;
+using ::test::onEachBackend;
+using ::test::same;
 
 double first(const Table<Double>& table) { return toDouble(table.read().get()[0]); }
 
@@ -90,10 +90,10 @@ TEST_CASE("a replay does what its statements do, whatever happens to its fields"
     for (int i = 0; i < 4; ++i) {
       LatticeColorVector before;
       before = replayed;
-      const test::Words words = test::wordsOf(before);
+      const ::test::Words words = ::test::wordsOf(before);
       powerStep(direct, a);
       recording.replay();
-      CHECK(test::wordsOf(before) == words);
+      CHECK(::test::wordsOf(before) == words);
       CHECK(first(a) == first(b));
     }
     CHECK(same(replayed, direct));

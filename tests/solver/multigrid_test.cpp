@@ -137,7 +137,7 @@ TEST_CASE("multigrid solves every form of the operator, in few iterations") {
     const auto setup = std::make_shared<MultigridSetup>();
     const int few = problem.iterations({.levels = {{.smoothingSteps = 8}}, .setup = setup});
     CHECK(10 * few < problem.krylovIterations);
-    CHECK(setup->levels().at(0).block == std::vector{2, 2, 2, 4 / defaultGeometry().grid()[3]});
+    CHECK(setup->levels().at(0).block == std::vector{2, 2, 2, 4});
     for (const auto form : {Preconditioning::None, Preconditioning::SymmetricEvenOdd})
       CHECK(problem.iterations({.setup = setup}, form) <= few + 3);
     for (const Inverse& smoother : {krylov({.method = SolverMethod::MR, .steps = 8}),

@@ -22,7 +22,7 @@ class TapedMonomial final : public AnyMonomial {
   }
 
   void refresh(const AnyGaugeField& u) override { detail::SmearedOnce(u).refresh(*this); }
-  void refresh(const AnyGaugeField& u, SmearedByName& known) {
+  void refreshSharing(const AnyGaugeField& u, SmearedByName& known) {
     const Operation operation("pseudofermions");
     const AnyGaugeField links = smeared(u, known);
     for (const auto& term : terms_) term->refresh(links);
@@ -43,7 +43,7 @@ class TapedMonomial final : public AnyMonomial {
   }
 
   double action(const AnyGaugeField& u) override { return detail::SmearedOnce(u).action(*this); }
-  double action(const AnyGaugeField& u, SmearedByName& known) {
+  double actionSharing(const AnyGaugeField& u, SmearedByName& known) {
     const Operation operation("action");
     const AnyGaugeField links = smeared(u, known);
     double total = 0;
@@ -109,12 +109,12 @@ void recordKicks(Tape& tape, const AnyGaugeField& u, std::span<const detail::Kic
 
 void detail::SmearedOnce::refresh(Monomial& monomial) {
   auto* const taped = dynamic_cast<TapedMonomial*>(&monomial);
-  taped != nullptr ? taped->refresh(u_, smeared_) : monomial.refresh(u_);
+  taped != nullptr ? taped->refreshSharing(u_, smeared_) : monomial.refresh(u_);
 }
 
 double detail::SmearedOnce::action(Monomial& monomial) {
   auto* const taped = dynamic_cast<TapedMonomial*>(&monomial);
-  return taped != nullptr ? taped->action(u_, smeared_) : monomial.action(u_);
+  return taped != nullptr ? taped->actionSharing(u_, smeared_) : monomial.action(u_);
 }
 
 bool detail::shareSmearing(const Monomial& a, const Monomial& b) {

@@ -178,7 +178,7 @@ class Inventor {
     if (depth == 0) return fields_[below(2) == 0 ? recent_ : below(fields_.size())];
     if (below(12) == 0) return node(Op::Zero, type_, 0);
     if (below(8) == 0 && !earlier_.empty()) return earlier_[below(earlier_.size())];
-    const Value a = formula(below(depth));
+    Value a = formula(below(depth));
     switch (below(9)) {
       case 0: return a;
       case 1:
