@@ -200,6 +200,7 @@ TEST_CASE("one rank may wait for its statements while the others go on") {
       LatticeReal y = x;
       for (int step = 0; step < 4; ++step) {
         const LatticeReal square = y * y;
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the copy is under test
         const LatticeReal copy = square;
         y = shift(square, FORWARD, 3) - shift(copy, FORWARD, 3) * x;
         if (step % 2 == 0 && Ranks::self() == loneRank) synchronize();
@@ -298,6 +299,7 @@ TEST_CASE("a traced function takes other fields and numbers, and checks them") {
           memory);
       for (const Real step : {0.5, 0.25}) {
         const auto u = gaussianOf<LatticeReal>();
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): its node is written
         LatticeReal p = u;
         LatticeReal expected = u;
         named += 1;

@@ -67,6 +67,7 @@ TEST_CASE("a replayed gradient has the bits of a new derivation, whatever has ch
     onEachBackend(extents, [&] {
       const multi1d<LatticeReal> fields = randomFields();
       std::vector<LatticeReal> first;
+      first.reserve(std::size(variants));
       for (const Choices& choices : variants) first.push_back(gradientWith(choices, fields));
       std::vector<LatticeReal> derived;
       for (const Choices& choices : variants) {
@@ -125,8 +126,8 @@ TEST_CASE("a large checkpoint is computed again, with the same kernels and bits"
     const std::int64_t launchesIfKept = launches;
     const std::int64_t known = kernels();
 
-    const Options usual = options();
-    Options tight = usual;
+    Options tight = options();
+    const Options usual = tight;
     tight.poolBytes = 24 * sizeof(DComplex) * x.geometry().localVolume();
     setOptions(tight);
     const LatticeComplex again = gradient();

@@ -48,8 +48,8 @@ SplitSolve solveOn(const Geometry& geometry, const MachineFile& machine) {
 }
 
 void benchScaling(const BenchOptions& options, Report& report) {
-  const Geometry whole = defaultGeometry();
-  const std::vector<int> box = whole.lattice()->localExtents;
+  const Backend backend = defaultGeometry().backend();
+  const std::vector<int> box = defaultGeometry().lattice()->localExtents;
   if (std::ranges::any_of(box, [](int extent) { return extent % 2 != 0; })) {
     throw Error(
         fmt::format("bench scaling leaves each rank {}, and needs even extents there: give "
@@ -60,9 +60,9 @@ void benchScaling(const BenchOptions& options, Report& report) {
   const MachineFile machine = reportMachine(options, report, error);
 
   const auto alone = [&](const std::vector<int>& split) {
-    return Geometry(box, whole.backend(), {.replicated = true, .selfExchange = split});
+    return Geometry(box, backend, {.replicated = true, .selfExchange = split});
   };
-  std::vector<std::pair<std::string, Geometry>> splits{{"split", whole}};
+  std::vector<std::pair<std::string, Geometry>> splits{{"split", defaultGeometry()}};
   if (Ranks::count() == 1) splits = {{"split_in_time", alone({3})}, {"split", alone({0, 1, 2, 3})}};
   const auto add = [&](const std::string& name, const SplitSolve& solve) {
     report.add(name + "_seconds", solve.seconds);
