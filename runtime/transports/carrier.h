@@ -8,6 +8,7 @@
 
 #include "runtime/devices/device.h"
 #include "runtime/ranks/communicator.h"
+#include "runtime/transports/growing_block.h"
 
 namespace latjit::detail {
 
@@ -35,6 +36,6 @@ std::unique_ptr<Carrier> makeStagingCarrier(Device& device, Communicator& ranks)
 std::unique_ptr<Carrier> makeNcclCarrier(Device& device, Communicator& ranks);
 
 /// Pinned host memory that lasts until exit.
-char* pinnedForMessages(Device& device, std::size_t bytes);
+GrowingBlock pinnedBlock(Device& device);
 
 }  // namespace latjit::detail

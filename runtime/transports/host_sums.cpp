@@ -1,6 +1,5 @@
 #include <cstring>
 
-#include "runtime/transports/growing_block.h"
 #include "runtime/transports/rank_sums.h"
 
 namespace latjit::detail {
@@ -9,9 +8,7 @@ namespace {
 class HostSums : public RankSums {
  public:
   HostSums(Device& device, Communicator& ranks)
-      : device_(device),
-        ranks_(ranks),
-        pinned_([&device](std::size_t bytes) { return pinnedForMessages(device, bytes); }) {}
+      : device_(device), ranks_(ranks), pinned_(pinnedBlock(device)) {}
 
   bool queues() const override { return !device_.info().gpu; }
 

@@ -3,7 +3,6 @@
 
 #include "runtime/memory/pool.h"
 #include "runtime/transports/carrier.h"
-#include "runtime/transports/growing_block.h"
 
 namespace latjit::detail {
 namespace {
@@ -72,9 +71,7 @@ class MpiCarrier : public Carrier {
 class StagingCarrier : public Carrier {
  public:
   StagingCarrier(Device& device, Communicator& ranks)
-      : device_(device),
-        ranks_(ranks),
-        pinned_([&device](std::size_t bytes) { return pinnedForMessages(device, bytes); }) {}
+      : device_(device), ranks_(ranks), pinned_(pinnedBlock(device)) {}
 
   std::unique_ptr<Exchange> prepare(const std::vector<Message>& sends,
                                     const std::vector<Message>& receives) override {
@@ -106,10 +103,12 @@ class StagingCarrier : public Carrier {
 
 }  // namespace
 
-char* pinnedForMessages(Device& device, std::size_t bytes) {
-  if (void* const block = device.allocateHost(bytes)) return static_cast<char*>(block);
-  throw Error(
-      fmt::format("out of host memory: messages need {}; use more nodes", formatBytes(bytes)));
+GrowingBlock pinnedBlock(Device& device) {
+  return GrowingBlock([&device](std::size_t bytes) {
+    if (void* const block = device.allocateHost(bytes)) return static_cast<char*>(block);
+    throw Error(
+        fmt::format("out of host memory: messages need {}; use more nodes", formatBytes(bytes)));
+  });
 }
 
 std::unique_ptr<Carrier> makeMpiCarrier(Device& device, Communicator& ranks) {

@@ -39,8 +39,7 @@ SplitSolve solveOn(const Geometry& geometry, const MachineFile& machine) {
   SolveResult result;
   const auto once = [&] { result = solve(x, b); };
   warmUp(once, {.seconds = 5, .idleCalls = 2});
-  const double seconds =
-      medianOf(kTimedSolves, [&] { return sumOverRanks(secondsOf(once)) / Ranks::count(); });
+  const double seconds = medianOf(kTimedSolves, [&] { return secondsPerCall(once, 1); });
   const Prediction prediction = predict(countWorkload(once), machine, boxOf(geometry.extents()),
                                         boxOf(geometry.lattice()->grid));
   return {seconds / result.iterations, prediction.total.seconds / result.iterations,
