@@ -63,14 +63,13 @@ ColorMatrixExpr unitaryFactor(const ColorMatrixExpr& y) {
   return scale * ((u * u - v) * y + (u / w) * determinant(y) * adj(adjugate(y)) - y * (adj(y) * y));
 }
 
-LatticeColorMatrix checkedUnitaryFactor(const LatticeColorMatrix& y) {
-  LatticeColorMatrix w(y.geometry());
-  Pending<Double> missing;
-  fuse([&] {
-    w = unitaryFactor(y);
-    missing = later::sum(Nc - localNorm2(w));
-  });
-  if (std::abs(toDouble(missing.get())) < 1) return w;
+/// The host waits once for all directions.
+void checkProjection(const GaugeField& w) {
+  std::vector<Pending<Double>> missing;
+  missing.reserve(w.size());
+  for (const LatticeColorMatrix& link : w) missing.push_back(later::sum(Nc - localNorm2(link)));
+  const auto isNone = [](const Pending<Double>& sum) { return std::abs(toDouble(sum.get())) < 1; };
+  if (std::ranges::all_of(missing, isNone)) return;
   throw Error(
       "a smeared link is singular or not finite, so it has no projection onto U(3): check the "
       "gauge field");
@@ -105,18 +104,13 @@ ColorMatrixExpr solveSylvester(const ColorMatrixExpr& q, const ColorMatrixExpr& 
 LatticeColorMatrix pullBackToY(const LatticeColorMatrix& y, const ColorMatrixExpr& g,
                                const ForceFilter& filter) {
   const Invariants unfiltered = invariantsOfSquare(y);
-  LatticeReal shift;
-  std::array<LatticeReal, 3> invariants;
-  auto& [u, v, w] = invariants;
+  const LatticeReal shift = filterShift(unfiltered, filter.threshold);
+  const Invariants ofH = invariantsOfRoot(shiftedInvariants(unfiltered, shift));
+  const LatticeReal u = ofH.sum;
+  const LatticeReal v = ofH.pairs;
+  const LatticeReal w = ofH.product;
   Pending<Integer> filtered;
-  fuse([&] {
-    shift = filterShift(unfiltered, filter.threshold);
-    const Invariants ofH = invariantsOfRoot(shiftedInvariants(unfiltered, shift));
-    u = ofH.sum;
-    v = ofH.pairs;
-    w = ofH.product;
-    if (filter.count) filtered = later::sum(shift > 0);  // the host waits for a sum
-  });
+  if (filter.count) filtered = later::sum(shift > 0);
   const auto q = adj(y) * y + shift;
   const auto h = ((u * u - v) * q - q * q + u * w) * (1 / (u * v - w));
   const auto inverse = (q - u * h + v) * (1 / w);
@@ -135,11 +129,15 @@ GaugeField projectedOntoU3(const GaugeField& y, const ForceFilter& filter) {
         "the threshold of the force filter must be 0 or a finite positive number, not {}",
         filter.threshold));
   }
+  const auto project = [](const LatticeColorMatrix& link) -> LatticeColorMatrix {
+    return unitaryFactor(link);
+  };
   const auto pullBack = [filter](const LatticeColorMatrix& link, const ColorMatrixExpr& adjoint) {
     return pullBackToY(link, adjoint, filter);
   };
   GaugeField w(y.size());
-  for (int mu = 0; mu < y.size(); ++mu) w[mu] = withRule(y[mu], checkedUnitaryFactor, pullBack);
+  for (int mu = 0; mu < y.size(); ++mu) w[mu] = withRule(y[mu], project, pullBack);
+  untaped([&] { checkProjection(w); });
   return w;
 }
 

@@ -48,12 +48,8 @@ ChiralBlocks inverted(const ChiralBlock& upper, const ChiralBlock& lower, const 
                       const Subset& sites) {
   ChiralBlocks inverse = emptyBlocks(typeOfNode(upper.node()), geometry, sites, Packing::Hermitian);
   const KnownToFit byConstruction;
-  Pending<Integer> upperFaults;
-  Pending<Integer> lowerFaults;
-  fuse([&] {
-    upperFaults = invert(inverse.upper, upper, sites);
-    lowerFaults = invert(inverse.lower, lower, sites);
-  });
+  const Pending<Integer> upperFaults = invert(inverse.upper, upper, sites);
+  const Pending<Integer> lowerFaults = invert(inverse.lower, lower, sites);
   const int faults = toInt(upperFaults.get() + lowerFaults.get());
   if (faults == 0) return inverse;
   throw Error(fmt::format(
@@ -152,10 +148,8 @@ ChiralBlocks CloverTerm::on(const Subset& sites) const {
       emptyBlocks(blockType(), strengths_[0].geometry(), sites,
                   form_ == CloverForm::Linear ? Packing::Clover : Packing::Hermitian);
   const KnownToFit byConstruction;
-  fuse([&] {
-    blocks.upper = block(Chirality::Upper, sites);
-    blocks.lower = block(Chirality::Lower, sites);
-  });
+  blocks.upper = block(Chirality::Upper, sites);
+  blocks.lower = block(Chirality::Lower, sites);
   return blocks;
 }
 

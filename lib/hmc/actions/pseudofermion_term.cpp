@@ -53,7 +53,7 @@ void PseudofermionTerm::recordSolutions(Tape& tape, const AnyGaugeField& links,
                                         const AnyDifferentiableOperator& n, const AnyField& x,
                                         const AnyExpr& factor) {
   AnyField y = n.op.image.vectorLike(x);
-  untaped([&] { fuse([&] { y = factor * n.op(x); }); });
+  untaped([&] { y = factor * n.op(x); });
   if (x.members() == 0) n.record(tape, links, y, x);
   for (int i = 0; i < x.members(); ++i) n.record(tape, links, y[i], x[i]);
 }

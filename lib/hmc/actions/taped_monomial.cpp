@@ -69,7 +69,7 @@ class TapedMonomial final : public AnyMonomial {
     return total;
   }
 
-  const std::string& nameOfSmearing() const { return smearing_.name; }
+  const Smearing& smearing() const { return smearing_; }
   AnyGaugeField smeared(const AnyGaugeField& u) const { return smearing_ ? smearing_(u) : u; }
 
   void record(Tape& tape, const AnyGaugeField& links) {
@@ -99,6 +99,27 @@ TapedMonomial& monomialOf(const detail::Kick& kick) {
   return dynamic_cast<TapedMonomial&>(*kick.monomial);
 }
 
+/// While it lives, the smearing of the first kick has the listeners of all.
+class JointListeners {
+ public:
+  explicit JointListeners(std::span<const detail::Kick> kicks)
+      : all_(monomialOf(kicks[0]).smearing().listeners), own_(all_ ? all_->size() : 0) {
+    for (const detail::Kick& kick : kicks.subspan(1)) {
+      const auto& others = monomialOf(kick).smearing().listeners;
+      if (all_ && others && others != all_)
+        all_->insert(all_->end(), others->begin(), others->end());
+    }
+  }
+  JointListeners(const JointListeners&) = delete;
+  ~JointListeners() {
+    if (all_) all_->resize(own_);
+  }
+
+ private:
+  std::shared_ptr<Smearing::Listeners> all_;
+  std::size_t own_;
+};
+
 void recordKicks(Tape& tape, const AnyGaugeField& u, std::span<const detail::Kick> kicks) {
   const AnyGaugeField links = monomialOf(kicks[0]).smeared(u);
   for (const detail::Kick& kick : kicks)
@@ -120,8 +141,8 @@ double detail::SmearedOnce::action(Monomial& monomial) {
 bool detail::shareSmearing(const Monomial& a, const Monomial& b) {
   const auto* const first = dynamic_cast<const TapedMonomial*>(&a);
   const auto* const second = dynamic_cast<const TapedMonomial*>(&b);
-  return first != nullptr && second != nullptr && !first->nameOfSmearing().empty() &&
-         first->nameOfSmearing() == second->nameOfSmearing();
+  return first != nullptr && second != nullptr && !first->smearing().name.empty() &&
+         first->smearing().name == second->smearing().name;
 }
 
 void detail::addJointForce(AnyGaugeField& p, const AnyGaugeField& u, std::span<const Kick> kicks,
@@ -133,6 +154,7 @@ void detail::addJointForce(AnyGaugeField& p, const AnyGaugeField& u, std::span<c
     throw Error(fmt::format("a force on {} links was to be added to {} momenta with {} steps",
                             u.size(), p.size(), steps.size()));
   }
+  const JointListeners listeners(kicks);
   Tape tape(u);
   recordKicks(tape, u, kicks);
   for (int mu = 0; mu < u.size(); ++mu) p[mu] += steps[mu] * tape.force(u[mu]);

@@ -21,7 +21,13 @@ double Monomial::action(const AnyGaugeField& u) { return action(GaugeField(u)); 
 void Monomial::addForce(AnyGaugeField& p, const AnyGaugeField& u,
                         const std::vector<double>& steps) {
   GaugeField momenta = p;
-  addForce(momenta, GaugeField(u), steps);
+  p = p.zeros();  // or they would share memory, which the first change has to copy
+  try {
+    addForce(momenta, GaugeField(u), steps);
+  } catch (...) {
+    p = momenta;
+    throw;
+  }
   p = momenta;
 }
 

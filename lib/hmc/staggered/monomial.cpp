@@ -45,11 +45,10 @@ SpectrumListener checkOfTop(double largest, double mass) {
 
 /// Of everything that the links and their derivative depend on. A boundary with ends is refused.
 std::string nameOfSmearing(const StaggeredMonomialParams& params) {
-  if (params.filter.count) return {};  // another monomial's smearing would not tell this one
   const auto& [action, naikEpsilon, boundary, tadpole] = params.quarks;
-  return fmt::format("staggered {} {} {} {} {} {} {} {}", static_cast<int>(action), naikEpsilon,
+  return fmt::format("staggered {} {} {} {} {} {} {} {} {}", static_cast<int>(action), naikEpsilon,
                      tadpole, boundary.factors, boundary.twistsByPi, boundary.ends.periodic(),
-                     boundary.cF, params.filter.threshold);
+                     boundary.cF, params.filter.threshold, params.filter.count != nullptr);
 }
 
 }  // namespace
@@ -58,8 +57,17 @@ std::unique_ptr<Monomial> staggeredMonomial(const StaggeredMonomialParams& param
   if (params.determinants.empty())
     throw Error("a staggered monomial needs one determinant or more");
   const double largest = params.largestEigenvalue.value_or(usualLargestEigenvalue(params.quarks));
-  FermionAction action = staggeredFermions(0, params.quarks, params.filter);
-  const Smearing shared(std::exchange(action.smearing, nullptr), nameOfSmearing(params));
+  ForceFilter filter = params.filter;
+  const auto listeners = std::make_shared<Smearing::Listeners>();
+  if (filter.count) {
+    listeners->push_back(filter.count);
+    filter.count = [listeners](int links) {
+      for (const auto& tell : *listeners) tell(links);
+    };
+  }
+  FermionAction action = staggeredFermions(0, params.quarks, filter);
+  Smearing shared(std::exchange(action.smearing, nullptr), nameOfSmearing(params));
+  shared.listeners = listeners;
   std::vector<std::shared_ptr<ActionTerm>> terms;
   for (const StaggeredDeterminant& one : params.determinants) {
     const RationalParams rational{

@@ -30,11 +30,9 @@ std::vector<Batch<LatticeReal>> traceDensities(const StaggeredHopping<>& d,
     for (int k = 1; k <= n; ++k) {
       const Operation operation("derivative operator");
       VectorBatch hop(xi.size());
-      fuse([&] {
-        hop = d.derivative(k, g[n - k]);
-        source -= detail::binomial(n, k) * hop;
-        density += real(detail::binomial(n - 1, k - 1) * phase * localInnerProduct(xi, hop));
-      });
+      hop = d.derivative(k, g[n - k]);
+      source -= detail::binomial(n, k) * hop;
+      density += real(detail::binomial(n - 1, k - 1) * phase * localInnerProduct(xi, hop));
     }
     if (n < order) g.push_back(inverse(source));
   }

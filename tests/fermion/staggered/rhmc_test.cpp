@@ -151,20 +151,30 @@ TEST_CASE("the force filter acts on nearly singular links, and counts them") {
   });
 }
 
-TEST_CASE("each monomial's filter hears of its own forces") {
+TEST_CASE("each monomial's filter hears of its own forces, though they share their smearing") {
   if (affordableQuarks().action != StaggeredAction::Hisq) return;
   onEachBackend(kStaggeredExtents, [] {
-    std::array<int, 2> calls{};
-    Monomials monomials;
-    for (int& own : calls) {
-      StaggeredMonomialParams params{affordableQuarks(), {{0.5, 2}}};
-      params.filter.count = [&own](int /*links*/) { ++own; };
-      monomials.push_back(staggeredMonomial(params));
-    }
-    GaugeField u = scatteredLinks();
-    runTrajectory(u, {monomials, {0.01, {{leapfrog(), 1, monomials}}}}, {.monitorForces = false});
-    CHECK(calls[0] > 0);
-    CHECK(calls[1] == calls[0]);
+    const auto heard = [](bool apart) {
+      std::array<int, 2> links{};
+      Monomials monomials;
+      for (int& own : links) {
+        StaggeredMonomialParams params{affordableQuarks(), {{0.5, 2}}};
+        params.filter = {.threshold = 1, .count = [&own](int filtered) { own += filtered; }};
+        monomials.push_back(staggeredMonomial(params));
+      }
+      GaugeField u = scatteredLinks();
+      const double before = statistics().flops;
+      const Integrator twoScales{
+          0.01, {{leapfrog(), 1, {monomials[0]}}, {leapfrog(), 2, {monomials[1]}}}};
+      runTrajectory(u, {monomials, twoScales}, {.monitorForces = apart});
+      return std::pair{links, statistics().flops - before};
+    };
+    const auto [apart, flopsApart] = heard(true);
+    const auto [shared, flopsShared] = heard(false);
+    CHECK(apart[0] > 0);
+    CHECK(apart[1] > apart[0]);
+    CHECK(shared == apart);
+    CHECK(flopsShared < 0.95 * flopsApart);
   });
 }
 

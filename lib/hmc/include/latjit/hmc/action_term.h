@@ -61,6 +61,10 @@ struct Smearing : std::function<AnyGaugeField(const AnyGaugeField&)> {
   /// A promise that all smearings of this name, unless it is empty, are the same function. Where
   /// their monomials see the same links, a trajectory runs one of them for all.
   std::string name{};
+  /// Those whom its derivative tells a count, such as that of filtered links. While it runs for
+  /// other smearings too, their listeners stand behind its own.
+  using Listeners = std::vector<std::function<void(int)>>;
+  std::shared_ptr<Listeners> listeners{};
 };
 
 /// The terms draw their pseudofermions in this order. They share the smearing and its derivative.
