@@ -75,6 +75,7 @@ class Machine:
                                 env=os.environ | {"LATJIT_BACKEND": "cpu"} | variables, text=True,
                                 stdin=subprocess.DEVNULL, capture_output=True, timeout=3000)
         assert result.returncode == 0, result.stdout + result.stderr
+        assert "not in the cache" not in result.stderr, result.stderr
         return result.stdout
 
     def random_programs(self, count, **variables):

@@ -58,7 +58,9 @@ class TwoFlavourTerm final : public detail::PseudofermionTerm {
   double actionOf(const AnyGaugeField& links, const Operator& op, const AnyField& phi) override {
     const AnyField b = w_ ? partnerOf(op, links).op(phi, Dagger::Yes) : phi;
     const AnyField x = solutionOfN(op, b, nullptr);
-    return toDouble(2 * innerProductReal(b, x, op.domain.sites) - norm2(op(x), op.image.sites));
+    const Pending<Double> overlap = later::innerProductReal(b, x, op.domain.sites);
+    const Double square = norm2(op(x), op.image.sites);
+    return toDouble(2 * overlap.get() - square);
   }
 
   void recordOne(Tape& tape, const AnyGaugeField& links, const AnyDifferentiableOperator& n,

@@ -132,9 +132,9 @@ ContinuedVectors continued(const Operator& n, const AnyField& y, const AnyField&
   const Space whole = n.domain.on(all);
   if (m.mass) {
     // N is the Schur complement times m, and Y takes that factor.
-    return sameOnBoth(
-        joinedParities(whole, even, evaluatedOn(n.domain, y, *m.mass * y), -m.hop(y, Dagger::Yes)),
-        joinedParities(whole, even, x, -m.hop(x, Dagger::No) / *m.mass));
+    const AnyField left =
+        joinedParities(whole, even, evaluatedOn(n.domain, y, *m.mass * y), -m.hop(y, Dagger::Yes));
+    return sameOnBoth(left, joinedParities(whole, even, x, -m.hop(x, Dagger::No) / *m.mass));
   }
   const auto across = [&](const AnyField& v, Dagger dagger) {
     return m.inverseDiagonal(-m.hop(v, dagger), dagger);
@@ -142,9 +142,8 @@ ContinuedVectors continued(const Operator& n, const AnyField& y, const AnyField&
   const auto onAllSites = [&](const AnyField& v, Dagger dagger) {
     return joinedParities(whole, odd, v, across(v, dagger));
   };
-  if (n.form == Preconditioning::EvenOdd)
-    return sameOnBoth(onAllSites(y, Dagger::Yes), onAllSites(x, Dagger::No));
   const AnyField right = onAllSites(x, Dagger::No);
+  if (n.form == Preconditioning::EvenOdd) return sameOnBoth(onAllSites(y, Dagger::Yes), right);
   return {onAllSites(evaluatedOn(n.domain, y, m.inverseDiagonal(y, Dagger::Yes)), Dagger::Yes),
           right, joinedParities(whole, even, right, across(right, Dagger::No))};
 }
