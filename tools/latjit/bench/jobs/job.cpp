@@ -71,9 +71,14 @@ double JobTimer::measure(const std::function<void()>& job, Report& report) const
   report.add("first_seconds", secondsOf(again));
   warmUp(again, {.idleCalls = 1});
 
-  const Statistics before = statistics();
-  start();
-  const double seconds = secondsOf(again);
+  constexpr int kTimedRuns = 3;
+  Statistics before;
+  double last = 0;
+  const double seconds = medianOf(kTimedRuns, [&] {
+    before = statistics();
+    start();
+    return last = secondsOf(again);
+  });
   end();
   const Statistics after = statistics();
   report.add({seconds, sumOverRanks(after.flops - before.flops),
@@ -87,7 +92,7 @@ double JobTimer::measure(const std::function<void()>& job, Report& report) const
              after.hostBytes + after.spilledBytes - before.hostBytes - before.spilledBytes);
   report.add("pool_growth_bytes", after.poolHighWater - before.poolHighWater);
   reportOperations(again, seconds, report);
-  return seconds;
+  return last;
 }
 
 }  // namespace latjit::cli

@@ -16,12 +16,12 @@ GaugeField lightQuarkField(const BenchOptions& options);
 WilsonParams lightQuark(const BenchOptions& options);
 
 /// Runs the job from the same random state: until the tuner is done, but for at most 20 s; then
-/// once against the clock, between `start` and `end`; and once under the profiler.
+/// three times against the clock, each after `start`; and after `end` once under the profiler.
 struct JobTimer {
   std::function<void()> start = [] {};
   std::function<void()> end = [] {};
 
-  /// Returns the seconds, and adds those, the job's roof and each operation's to the report.
+  /// Reports the median, the job's roof and each operation's. Returns the last timed run's seconds.
   double measure(const std::function<void()>& job, Report& report) const;
 };
 
