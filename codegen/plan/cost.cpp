@@ -56,8 +56,10 @@ int ownOperations(const std::vector<Node>& nodes, const Node& node) {
     case Op::PeekColour:
     case Op::PokeColour: return 0;
     case Op::Gaussian: return kFunctionOperations * words;
+    // A block that is chosen at run time has loads of its own, which compile slowly.
+    case Op::PeekSpin: return first.looped() ? 4 * words : words;
     case Op::GammaLeft:
-    case Op::GammaRight: return node.type.looped() ? 2 * words : 1;
+    case Op::GammaRight: return node.type.looped() ? 4 * words : 1;
     case Op::Neg:
     case Op::Adj:
     case Op::Conj:

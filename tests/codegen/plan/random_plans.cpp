@@ -57,6 +57,7 @@ class Evaluation {
     if (node.op == Op::Convert && node.imm == kAsLoaded) return a;
     switch (node.op) {
       case Op::Field: return load_(node.imm, at);
+      case Op::Lookup: return load_(node.imm, {at[0] + 1 + static_cast<int>(a % 3), at[1]});
       case Op::Scalar: return mixed(1, scalarSlot_(node.imm));
       case Op::Zero: return 0;
       case Op::Shift: return a;
@@ -153,6 +154,7 @@ class Inventor {
     for (std::size_t n = 3 + below(8); n > 0; --n) fields_.push_back(s.field(type_));
     const std::size_t parities = below(3);
     const std::size_t masks = below(4) == 0 ? 1 : 0;
+    if (type_.scalar() && parities == 0 && masks == 0) index_ = s.field({Word::I32});
     for (std::size_t n = 2 + below(30); n > 0; --n) {
       const Value value = formula(1 + below(3));
       const Sites sites = below(2) < parities ? static_cast<Sites>(1 + below(2)) : Sites::All;
@@ -175,7 +177,10 @@ class Inventor {
   std::size_t below(std::size_t count) { return random_() % count; }
 
   Value formula(std::size_t depth) {
-    if (depth == 0) return fields_[below(2) == 0 ? recent_ : below(fields_.size())];
+    if (depth == 0) {
+      const Value& field = fields_[below(2) == 0 ? recent_ : below(fields_.size())];
+      return index_ && below(4) == 0 ? node(Op::Lookup, type_, field->imm, {index_}) : field;
+    }
     if (below(12) == 0) return node(Op::Zero, type_, 0);
     if (below(8) == 0 && !earlier_.empty()) return earlier_[below(earlier_.size())];
     Value a = formula(below(depth));
@@ -200,6 +205,7 @@ class Inventor {
   std::mt19937 random_;
   SiteType type_;
   Value link_;
+  Value index_;  // if the fields are tables
   std::vector<Value> fields_;
   std::vector<Value> dropped_;
   std::vector<Value> earlier_;
