@@ -17,7 +17,7 @@ latjit_inner_room(memory EXPORTS field_memory.h host_mirror.h pool.h
 latjit_inner_room(transports EXPORTS transports.h)
 latjit_inner_room(tuning EXPORTS tuned_launch.h)
 latjit_inner_room(launch EXPORTS bound_program.h executor.h step_listener.h
-  REACHES_UP graph/terms.h)  # operands are nodes
+  REACHES_UP graph/selections.h graph/terms.h)  # operands are nodes
 latjit_inner_room(graph EXPORTS recorder.h)
 latjit_inner_room(.)
 
@@ -38,7 +38,8 @@ latjit_interface(runtime_graph INTERNALS codegen_program
 # Fields and lattices as they lie in memory.
 latjit_interface(runtime_fields INTERNALS runtime_graph codegen_plans
   HEADERS graph/recorder.h graph/terms.h lattice/lattice.h lattice/site_map.h launch/bound_program.h
-          devices/device.h devices/pages.h devices/patient_device.h machine.h memory/pool.h)
+          devices/device.h devices/launch_rows.h devices/pages.h devices/patient_device.h machine.h
+          memory/pool.h)
 # What the command measures and reports.
 latjit_interface(runtime_workings INTERNALS runtime_fields runtime_ranks codegen_kernels cache_stores
   HEADERS compilers/compile.h kernels/background.h kernels/kernel.h kernels/precompile.h

@@ -190,7 +190,7 @@ void SiteValues::bindFields() {
 }
 
 void SiteValues::takeTotals() {
-  std::vector<AccumulatorCopies> taken;
+  std::vector<std::pair<AccumulatorCopies, Value>> taken;
   for (int id = 0; id < std::ssize(kernel_.nodes); ++id) {
     const Node& node = kernel_.nodes[id];
     if (node.op != Op::Total) continue;
@@ -199,14 +199,15 @@ void SiteValues::takeTotals() {
     const Value entry = convert(walk_.coordinate({}, 0), Type::I64) * entryBytes;
     std::vector<Value> words;
     for (int i = 0; i < node.type.words(); ++i) {
-      taken.push_back(
-          {builder_.advance(shares_[0].fields[node.imm].base, entry + i * kAccumulatorBytes),
-           scalarAt(node.in[1]), stride});
-      builder_.uncounted([&] { words.push_back(taken.back().total(walk_)); });
+      const AccumulatorCopies copies{
+          builder_.advance(shares_[0].fields[node.imm].base, entry + i * kAccumulatorBytes),
+          scalarAt(node.in[1]), stride};
+      builder_.uncounted([&] { words.push_back(copies.total(walk_)); });
+      taken.emplace_back(copies, scalarAt(node.in[2]) != 0);
     }
     totals_[id] = blockOf(words, node.type);
   }
-  for (const AccumulatorCopies& copies : taken) copies.clear(walk_);
+  for (const auto& sum : taken) builder_.when(sum.second, [&] { sum.first.clear(walk_); });
 }
 
 Block SiteValues::lookUp(const Node& node, const Offset& at) {

@@ -4,11 +4,13 @@
 #include <latjit/error.h>
 
 #include <array>
+#include <optional>
 
 #include "codegen/emit/emit.h"
 #include "runtime/devices/cuda_driver.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/pages.h"
+#include "runtime/devices/small_copies.h"
 #include "runtime/process/settings.h"
 #include "runtime/ranks/communicator.h"
 #include "runtime/ranks/placement.h"
@@ -18,6 +20,10 @@ namespace latjit::detail {
 namespace {
 
 using Handle = CudaDriver::Handle;
+
+/// Results of these sizes are copied aside on the GPU, and cross to the host beside later kernels.
+constexpr std::size_t kLeastStagedBytes = 256 << 10;
+constexpr std::size_t kStagingBytes = 8 << 20;
 
 CudaDriver openDriver() {
   try {
@@ -155,14 +161,18 @@ class CudaDevice : public Device {
     work(beside ? side_ : stream_);
   }
 
-  std::function<void()> mark() override {
-    Handle made = nullptr;
-    check(driver()->eventCreate(&made, CudaDriver::kUntimedEvent), "marking its queue");
-    const std::shared_ptr<void> event(made, cuda_.eventDestroy);
-    check(driver()->eventRecord(made, stream_), "marking its queue");
-    return [this, event] {
-      check(await(cuda_.eventQuery, cuda_.eventSynchronize, event.get()), "waiting for results");
-    };
+  std::function<void()> copyToHost(void* to, const void* from, std::size_t bytes) override {
+    if (const std::function<bool()> hasCome = smallCopies().start(to, from, bytes))
+      return [this, hasCome] { awaitSmallCopy(hasCome); };
+    if (bytes >= kLeastStagedBytes && bytes <= kStagingBytes && staging() != nullptr) {
+      joinSideQueue();  // which may still be reading the last
+      copy(staging(), from, bytes);
+      forkSideQueue();
+      copyBeside(to, staging(), bytes);
+      return mark(side_);
+    }
+    copy(to, from, bytes);
+    return mark(stream_);
   }
 
   std::function<void()> bundle(std::function<void()> launches) override {
@@ -252,6 +262,44 @@ class CudaDevice : public Device {
     return wait(subject);
   }
 
+  /// A function that waits for what is in the queue by now. Nothing else waits for the side queue,
+  /// so there the function does when it dies.
+  std::function<void()> mark(Handle queue) {
+    Handle made = nullptr;
+    check(driver()->eventCreate(&made, CudaDriver::kUntimedEvent), "marking its queue");
+    const std::shared_ptr<void> event(made, [this, queue](Handle done) {
+      if (queue == side_) await(cuda_.eventQuery, cuda_.eventSynchronize, done);
+      cuda_.eventDestroy(done);
+    });
+    check(driver()->eventRecord(made, queue), "marking its queue");
+    return [this, event] {
+      check(await(cuda_.eventQuery, cuda_.eventSynchronize, event.get()), "waiting for results");
+    };
+  }
+
+  /// Null if there is no room.
+  void* staging() { return staging_ != nullptr ? staging_ : staging_ = allocate(kStagingBytes); }
+
+  SmallCopies& smallCopies() {
+    if (smallCopies_) return *smallCopies_;
+    void* pinned = nullptr;
+    check(driver()->memHostAlloc(&pinned, SmallCopies::kPinnedBytes, 0), "pinning host memory");
+    return smallCopies_.emplace(load(SmallCopies::kernelSource(), "the copy of a result"), pinned);
+  }
+
+  /// After a fault the words never come, so the queue is asked now and then.
+  void awaitSmallCopy(const std::function<bool()>& hasCome) {
+    constexpr unsigned kLooksForQuery = 1024;
+    unsigned looks = 0;
+    waitUntil([&] {
+      return hasCome() || (++looks % kLooksForQuery == 0 &&
+                           driver()->streamQuery(stream_) != CudaDriver::kNotReady);
+    });
+    if (hasCome()) return;
+    synchronize();
+    if (!hasCome()) throw InternalError("the GPU has finished a copy that has not come");
+  }
+
   void order(Handle first, Handle second) {
     check(driver()->eventRecord(handover_, first), "ordering its queues");
     check(driver()->streamWaitEvent(second, handover_, 0), "ordering its queues");
@@ -276,6 +324,8 @@ class CudaDevice : public Device {
   Handle start_ = nullptr;
   Handle stop_ = nullptr;
   const std::string* lastKernel_ = nullptr;
+  std::optional<SmallCopies> smallCopies_;
+  void* staging_ = nullptr;
 };
 
 }  // namespace

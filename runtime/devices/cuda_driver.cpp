@@ -26,6 +26,7 @@ CudaDriver::CudaDriver() {
   library.bind(memGetInfo, "cuMemGetInfo_v2");
   library.bind(memAlloc, "cuMemAlloc_v2");
   library.bind(memFree, "cuMemFree_v2");
+  library.bind(memHostAlloc, "cuMemHostAlloc");
   library.bind(memHostRegister, "cuMemHostRegister_v2");
   library.bind(memHostUnregister, "cuMemHostUnregister");
   library.bind(memsetAsync, "cuMemsetD8Async");

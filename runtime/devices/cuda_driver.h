@@ -47,6 +47,7 @@ struct CudaDriver {
   int (*memGetInfo)(std::size_t*, std::size_t*) = nullptr;
   int (*memAlloc)(void**, std::size_t) = nullptr;
   int (*memFree)(void*) = nullptr;
+  int (*memHostAlloc)(void**, std::size_t, unsigned) = nullptr;
   int (*memHostRegister)(void*, std::size_t, unsigned) = nullptr;
   int (*memHostUnregister)(void*) = nullptr;
   int (*memsetAsync)(void*, unsigned char, std::size_t, Handle) = nullptr;

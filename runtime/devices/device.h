@@ -31,6 +31,8 @@ struct Teams {
   int count = 1;
   int argumentBytes = 0;
   std::array<int, kMost> groups{};  // if there are several
+
+  bool operator==(const Teams&) const = default;
 };
 
 struct LaunchShape {
@@ -40,7 +42,12 @@ struct LaunchShape {
   int chunks = 1;       // of each worker's share; one that is free takes others' chunks
   bool beside = false;  // GPU: in the side queue
   Teams teams{};
+
+  bool operator==(const LaunchShape&) const = default;
 };
+
+/// A GPU takes longer over a graph of fewer than over the launches themselves.
+inline constexpr std::size_t kLeastBundledLaunches = 3;
 
 /// On the GPU, where a group is a warp of 32 threads.
 inline int threadBlocks(const LaunchShape& shape) {
@@ -98,8 +105,10 @@ class Device {
   /// Lets another library add work to one of the queues, given its native handle.
   virtual void onQueue(bool /*beside*/, const std::function<void(void*)>& work) { work(nullptr); }
 
-  /// A function that waits for what has been issued by now, but not for later work.
-  virtual std::function<void()> mark() {
+  /// Starts a copy. `to` has the bytes once the returned function has been called, which waits for
+  /// no later work.
+  virtual std::function<void()> copyToHost(void* to, const void* from, std::size_t bytes) {
+    copy(to, from, bytes);
     return [] {};
   }
   /// A function that does what `launches` does, at less cost. That must only queue work.

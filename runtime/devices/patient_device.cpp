@@ -21,9 +21,13 @@ class PatientDevice::OrderedCode final : public Code {
   OrderedCode(PatientDevice& device, int argumentBytes) : device_(device), bytes_(argumentBytes) {}
 
   void launch(const void* arguments, const LaunchShape& shape) const override {
-    if (device_.flows() && (loaded || arrived(binary))) return code().launch(arguments, shape);
     const char* const first = static_cast<const char*>(arguments);
     const int size = bytes_ * shape.teams.count;
+    if (device_.holdsNothing() && (loaded || arrived(binary))) {
+      if (device_.inRows_) return device_.rows_.launch(code(), {first, first + size}, shape);
+      return code().launch(arguments, shape);
+    }
+    device_.endRow();
     device_.held_.push_back({[this, shape, kept = std::vector(first, first + size)] {
                                code().launch(kept.data(), shape);
                              },
@@ -64,7 +68,17 @@ std::unique_ptr<Code> PatientDevice::loadInOrder(std::shared_future<std::string>
   return code;
 }
 
+PatientDevice::Rows::~Rows() {
+  device_.inRows_ = false;
+  device_.endRow();
+}
+
+void PatientDevice::endRow() noexcept try { rows_.endRow(); } catch (...) {
+  failure_ = std::current_exception();
+}
+
 void PatientDevice::catchUp(std::size_t most) noexcept {
+  endRow();
   try {
     for (; !held_.empty(); held_.pop_front()) {
       if (!arrived(held_.front().needs)) {
@@ -79,10 +93,15 @@ void PatientDevice::catchUp(std::size_t most) noexcept {
   }
 }
 
-bool PatientDevice::flows() {
+bool PatientDevice::holdsNothing() {
   if (!held_.empty()) catchUp(kMostHeld);
   if (failure_) std::rethrow_exception(failure_);
   return held_.empty();
+}
+
+bool PatientDevice::flows() {
+  endRow();
+  return holdsNothing();
 }
 
 Device& PatientDevice::caughtUp() {
@@ -115,10 +134,10 @@ void PatientDevice::copy(void* to, const void* from, std::size_t bytes) {
   inOrder([=, this] { inner_->copy(to, from, bytes); });
 }
 
-std::function<void()> PatientDevice::mark() {
-  if (flows()) return inner_->mark();
+std::function<void()> PatientDevice::copyToHost(void* to, const void* from, std::size_t bytes) {
+  if (flows()) return inner_->copyToHost(to, from, bytes);
   const auto wait = std::make_shared<std::function<void()>>();
-  held_.push_back({[this, wait] { *wait = inner_->mark(); }});
+  held_.push_back({[=, this] { *wait = inner_->copyToHost(to, from, bytes); }});
   return [this, wait] {
     if (!*wait) caughtUp();
     (*wait)();

@@ -9,7 +9,7 @@
 #include <exception>
 #include <future>
 
-#include "runtime/devices/device.h"
+#include "runtime/devices/launch_rows.h"
 
 namespace latjit::detail {
 
@@ -36,6 +36,18 @@ class PatientDevice final : public Device {
     return inner_->openShared(handle, bytes);
   }
 
+  /// While one is open, rows of launches that repeat become bundles. Not for work with messages,
+  /// which uses the second queue.
+  class Rows {
+   public:
+    explicit Rows(PatientDevice& device) : device_(device) { device.inRows_ = true; }
+    Rows(const Rows&) = delete;
+    ~Rows();
+
+   private:
+    PatientDevice& device_;
+  };
+
   /// Waits for the compiler, but not for the device.
   void issueHeldWork() { caughtUp(); }
 
@@ -53,7 +65,7 @@ class PatientDevice final : public Device {
     caughtUp().onQueue(beside, work);
   }
 
-  std::function<void()> mark() override;
+  std::function<void()> copyToHost(void* to, const void* from, std::size_t bytes) override;
   std::function<void()> bundle(std::function<void()> launches) override;
   /// Leaves out the compiling, unless `issue` is the first to need it.
   double time(const std::function<void()>& issue) override;
@@ -70,8 +82,11 @@ class PatientDevice final : public Device {
     std::shared_future<std::string> needs{};
   };
 
+  void endRow() noexcept;
   /// Issues held work, and waits for compilations until at most `most` items are left.
   void catchUp(std::size_t most) noexcept;
+  /// Whether nothing waits for the compiler.
+  bool holdsNothing();
   /// Whether new work may go straight to the device.
   bool flows();
   Device& caughtUp();
@@ -79,6 +94,8 @@ class PatientDevice final : public Device {
   void inOrder(const Work& work);
 
   std::unique_ptr<Device> inner_;
+  LaunchRows rows_{*inner_};  // comes before all held work
+  bool inRows_ = false;
   std::deque<Held> held_;
   std::exception_ptr failure_;
 };

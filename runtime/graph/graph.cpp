@@ -11,6 +11,43 @@
 namespace latjit::detail {
 namespace {
 
+/// The memory of dead operations, since a formula makes and frees more at once than malloc keeps at
+/// hand. It has no destructor, since static formulas die later than the objects of their thread.
+struct SpareTerms {
+  struct Spare {
+    Spare* next;
+  };
+
+  void* take() {
+    if (first == nullptr) return fresh();
+    ++room;
+    return std::exchange(first, first->next);
+  }
+  void put(void* memory) {
+    if (room == 0) return ::operator delete(memory);
+    --room;
+    first = new (memory) Spare{first};
+  }
+  static void* fresh();
+
+  Spare* first = nullptr;
+  int room = 0;
+};
+
+thread_local SpareTerms spareTerms;
+
+void* SpareTerms::fresh() {
+  constexpr int kMostSpares = 1 << 14;
+  thread_local const struct Keeping {
+    Keeping() { spareTerms.room = kMostSpares; }
+    ~Keeping() {
+      while (spareTerms.first != nullptr) ::operator delete(spareTerms.take());
+      spareTerms.room = 0;
+    }
+  } keeping;
+  return ::operator new(sizeof(Term));
+}
+
 /// Without recursion, since a loop may have built a very long expression.
 void destroy(Term* dead) {
   while (dead != nullptr) {
@@ -19,17 +56,23 @@ void destroy(Term* dead) {
       if (operand == nullptr || !operand->letGo()) continue;
       operand->nextToFree = std::exchange(next, operand);
     }
-    // Fields, coordinates and reductions may hand memory back to the pool.
-    std::optional<Turn> turn;
-    if (dead->op == Op::Field || dead->op == Op::Coordinate || dead->op == Op::Zero)
-      turn.emplace(Waiting{});
-    delete dead;
+    if (dead->plain) {
+      dead->~Term();
+      spareTerms.put(dead);
+    } else {
+      // Fields, coordinates and reductions may hand memory back to the pool.
+      std::optional<Turn> turn;
+      if (dead->op == Op::Field || dead->op == Op::Coordinate || dead->op == Op::Zero)
+        turn.emplace(Waiting{});
+      delete dead;
+    }
     dead = next;
   }
 }
 
 Ref operation(Op op, SiteType type, int imm, const std::array<Term*, 3>& operands) {
-  auto* const term = new Term(op, type, imm);
+  auto* const term = new (spareTerms.take()) Term(op, type, imm);
+  term->plain = true;
   term->in = operands;
   for (Term* operand : operands) {
     if (operand == nullptr) break;

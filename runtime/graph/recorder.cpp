@@ -13,8 +13,8 @@
 
 #include "codegen/lowering/arguments.h"
 #include "runtime/graph/packing.h"
-#include "runtime/graph/ranks_in_step.h"
 #include "runtime/graph/relations.h"
+#include "runtime/graph/run_window.h"
 #include "runtime/graph/selections.h"
 #include "runtime/graph/statement_block.h"
 #include "runtime/graph/traced_blocks.h"
@@ -128,6 +128,8 @@ class Recorder {
   }
 
   bool mayRename(const FieldTerm& a, const FieldTerm& b) const {
+    constexpr std::size_t kMostNames = 4096;  // or a loop of copies would never end its window
+    if (defers() && block.names().size() >= kMostNames) return false;
     const auto isPlain = [](const FieldTerm& field) {
       return field.batch == 0 && field.entries == 0;
     };
@@ -254,8 +256,8 @@ class Recorder {
     block.settle();
     if (block.lattice && rehearses) {
       block.lattice->executor().declare(block.bound);
-    } else if (block.lattice && deferred_ && block.lattice->distributed()) {
-      runInStep(*block.lattice, block.bound);
+    } else if (block.lattice && deferred_) {
+      runWindow(*block.lattice, block.bound);
     } else if (block.lattice) {
       block.lattice->executor().run(block.bound);
     }
@@ -274,7 +276,7 @@ class Recorder {
   Survey survey_;
   WindowLength length_;
   std::vector<std::pair<Ref, Ref>> awaited_;  // tables, and their totals
-  bool deferred_ = false;                     // other ranks' windows may differ from this one
+  bool deferred_ = false;                     // other ranks' or runs' windows may differ from it
   bool urgent_ = false;                       // the last statement must not wait
   bool running_ = false;
 };

@@ -179,9 +179,13 @@ class Replay {
     if (!allRanksCan(log_.complete && pool().arrivals() == arrivals && !profiling())) return;
     findOperands();
     poolBytes_ = options().poolBytes;
-    bundle_ = firstLattice().device().bundle([this] {
+    bundle_ = [this] {
       for (const auto& work : log_.work) work();
-    });
+    };
+    // Ranks that share messages must all have a graph or none.
+    const auto isSplit = [](const StatementBlock& one) { return one.lattice->split != Extents{}; };
+    if (log_.work.size() >= kLeastBundledLaunches || std::ranges::any_of(trace_.blocks, isSplit))
+      bundle_ = firstLattice().device().bundle(std::exchange(bundle_, nullptr));
   }
 
   FormalParameters parameters_;

@@ -36,11 +36,10 @@ Geometry tableGeometry(int entries, Backend backend) {
 
 Ref integerValue(int number) { return hostValue({Word::I32}, &number); }
 
-Ref tableTerm(Op op, SiteType type, const Ref& table, const Ref& first = {},
-              const Ref& second = {}) {
+Ref tableTerm(Op op, SiteType type, const Ref& table, const std::array<Ref, 3>& operands) {
   auto* const term = new TableTerm(op, type);
   term->table = table;
-  term->in = {first.get(), second.get()};
+  term->in = {operands[0].get(), operands[1].get(), operands[2].get()};
   for (Term* operand : term->in) {
     if (operand == nullptr) break;
     operand->hold();
@@ -99,7 +98,7 @@ Backend backendOfTable(const Ref& table) { return asField(table).lattice->backen
 Ref lookUp(const Ref& table, const Ref& index) {
   if (index.get() != nullptr && index.get()->relates)
     throw Error("a table was indexed by a lift or fold: assign that to a field first");
-  return tableTerm(Op::Lookup, table.get()->type, table, index);
+  return tableTerm(Op::Lookup, table.get()->type, table, {index});
 }
 
 Ref memberNumbers(int members) {
@@ -152,10 +151,11 @@ Ref sumIntoTable(const Ref& value, const Ref& index, int entries, const Selectio
                        {Rank::Vector, static_cast<std::uint8_t>(term->copies)},
                        {Rank::Vector, kAccumulatorWords}};
   term->accumulators = newField(roomy, geometry);
-  asField(term->accumulators).trace = 0;  // taking a total leaves them clear
+  asField(term->accumulators).trace = 0;  // in a trace, taking a total leaves them clear
 
-  const Ref total = tableTerm(Op::Total, type, term->accumulators, integerValue(term->groups),
-                              integerValue(term->copies));
+  const Ref total = tableTerm(
+      Op::Total, type, term->accumulators,
+      {integerValue(term->groups), integerValue(term->copies), integerValue(recording() ? 1 : 0)});
   recordSum(reduction, value,
             index.get() != nullptr || entries == 1 ? index : memberNumbers(entries), sites, table,
             total);
@@ -175,14 +175,13 @@ Ref startReading(const Ref& table) {
     term->result.assign(count, rehearsing() ? 1 : 0);
     return reading;
   }
-  const std::shared_ptr<const void> copy =
+  const std::function<const void*()> copy =
       field.lattice->pool().startCopyToHost(*field.buffer, count * storedBytes(field.type.word));
-  term->fetch = [copy, count, word = field.type.word, wait = field.lattice->device().mark()] {
-    wait();
+  term->fetch = [copy, count, word = field.type.word] {
     std::vector<double> numbers(count);
     (word == Word::F64   ? copyWords<double>
      : word == Word::F32 ? copyWords<float>
-                         : copyWords<int>)(copy.get(), numbers);
+                         : copyWords<int>)(copy(), numbers);
     return numbers;
   };
   return reading;

@@ -31,6 +31,7 @@ struct Term {
   SiteType type;
   bool batched = false;
   bool relates = false;  // it holds a lift or a fold
+  bool plain = false;    // and of no derived class
   int imm;
   std::array<Term*, 3> in{};  // owned
   Term* nextToFree = nullptr;

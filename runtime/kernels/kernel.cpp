@@ -4,6 +4,7 @@
 #include <latjit/error.h>
 #include <latjit/ranks.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "codegen/emit/generate.h"
@@ -164,10 +165,30 @@ const Code* Kernel::findVariant(const Target& target, PatientDevice& device, Urg
 const Code& Kernel::variant(const Target& target, PatientDevice& device) {
   if (const Code* const found = findVariant(target, device, Urgency::Needed)) return *found;
   if (!refusal_.empty()) throw Error(refusal_);
-  throw Error(fmt::format("{} is not in the cache {} for {}, and {}. {}", label(),
-                          kernelStore().folder().root().string(), target.name(),
-                          obstacleToCompiling(target),
-                          arrangeRemedy(kernelStore(), description, target)));
+  throw Error(absence(target));
+}
+
+std::string Kernel::absence(const Target& target) const {
+  return fmt::format("{} is not in the cache {} for {}, and {}. {}", label(),
+                     kernelStore().folder().root().string(), target.name(),
+                     obstacleToCompiling(target),
+                     arrangeRemedy(kernelStore(), description, target));
+}
+
+bool Kernel::canBeHad(const Target& target) const {
+  const auto isAtHand = [&](Target some) {
+    return std::ranges::any_of(std::array{Part::Whole, Part::Boundary}, [&](Part part) {
+      some.part = part;
+      return variants_.contains(some.name()) || kernelStore().load(totals.id, some.name());
+    });
+  };
+  return isAtHand(target) ||
+         std::ranges::any_of(substitutesFor(target, askedCompiler().empty()), isAtHand) ||
+         obstacleToCompiling(target).empty();
+}
+
+void Kernel::warnOfDetour(const Target& target) const {
+  cache::warnOnce("some statements run one by one, which is slower: " + absence(target));
 }
 
 Kernel& kernelFor(const Program& program) {

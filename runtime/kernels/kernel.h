@@ -32,6 +32,11 @@ class Kernel {
   const Code* findVariant(const Target& target, PatientDevice& device, Urgency urgency);
   bool isCompiling(const Target& target) const { return compiling_.contains(target.name()); }
 
+  /// Whether the cache holds it, whole or for split lattices, or else it can be compiled.
+  bool canBeHad(const Target& target) const;
+  /// Warns that statements ran one by one for want of it.
+  void warnOfDetour(const Target& target) const;
+
   /// Records its description, so that `latjit cache compile` builds it.
   void declare(const Target& target) const;
 
@@ -48,6 +53,8 @@ class Kernel {
 
  private:
   std::string label() const;
+  /// Why it cannot be had, and what to do.
+  std::string absence(const Target& target) const;
   /// A binary that the device will not load counts as absent, and leaves the reason in `refusal_`.
   std::unique_ptr<Code> loadCached(const Target& target, PatientDevice& device);
   /// Among several ranks, takes the binary of one that was already compiling it.

@@ -2,6 +2,7 @@
 
 #include <latjit/detail/graph.h>
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace latjit::detail {
 
 struct Plan;
+struct PreparedProgram;
 
 /// A program with what stands in each of its slots.
 struct BoundProgram {
@@ -30,6 +32,7 @@ struct BoundProgram {
     dead.clear();
     callSites.clear();
     waited = false;
+    prepared = nullptr;
     plan = nullptr;
     batchSize = 0;
   }
@@ -40,6 +43,8 @@ struct BoundProgram {
   std::vector<Ref> reductions;
   /// For each of the program's own fields, whether nothing reads it afterwards.
   std::vector<bool> dead;
+  /// The executor's plans for it, once it has looked them up.
+  std::shared_ptr<PreparedProgram> prepared;
   /// The plan whose temporaries follow those fields.
   const Plan* plan = nullptr;
   bool waited = false;  // its statements have returned to their callers

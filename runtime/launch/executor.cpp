@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "codegen/plan/describe.h"
+#include "runtime/graph/selections.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/launch/step_listener.h"
 #include "runtime/memory/field_memory.h"
@@ -17,6 +18,9 @@
 
 namespace latjit::detail {
 namespace {
+
+/// Beyond this, which is about 100 MB, all plans are forgotten and made again when they are needed.
+constexpr std::size_t kMostPreparedNodes = 1 << 21;
 
 template <class T>
 bool sameBytes(const std::vector<T>& a, const std::vector<T>& b) {
@@ -26,11 +30,6 @@ bool sameBytes(const std::vector<T>& a, const std::vector<T>& b) {
 template <class T>
 std::uint64_t hashOf(const std::vector<T>& items) {
   return XXH3_64bits(items.data(), items.size() * sizeof(T));
-}
-
-Selection selectionOf(Sites sites) {
-  if (sites == Sites::All) return {};
-  return {Partition::Parity, sites == Sites::Even ? 0 : 1, 2};
 }
 
 void checkParities(const Step& step, const BoundProgram& bound) {
@@ -97,16 +96,8 @@ std::uint64_t keyOf(const Program& program) {
   return hashOf(program.nodes) ^ hashOf(program.statements);
 }
 
-const Executor::Prepared& Executor::prepare(const Program& program, bool fused) {
-  const std::uint64_t key = keyOf(program);
-  for (auto [entry, end] = prepared_.equal_range(key); entry != end; ++entry) {
-    const Program& known = entry->second.program;
-    if (entry->second.fused == fused && sameBytes(known.nodes, program.nodes) &&
-        sameBytes(known.statements, program.statements)) {
-      return entry->second;
-    }
-  }
-  Prepared prepared{program, fused, makePlan(program, fused), {}, {}};
+PreparedPlan Executor::preparePlan(const Program& program, bool fused) {
+  PreparedPlan prepared{makePlan(program, fused)};
   prepared.lastSteps.resize(prepared.plan.firstTemporary + prepared.plan.temporaries.size(),
                             kAbsent);
   for (const Step& step : prepared.plan.steps) {
@@ -117,14 +108,50 @@ const Executor::Prepared& Executor::prepare(const Program& program, bool fused) 
     if (!launcher) launcher = std::make_unique<Launcher>(lattice_, kernel, step.sites);
     prepared.launchers.push_back(launcher.get());
   }
-  return prepared_.emplace(key, std::move(prepared))->second;
+  return prepared;
+}
+
+std::shared_ptr<PreparedProgram> Executor::prepare(const Program& program) {
+  const std::uint64_t key = keyOf(program);
+  for (auto [entry, end] = prepared_.equal_range(key); entry != end; ++entry) {
+    const Program& known = entry->second->program;
+    if (sameBytes(known.nodes, program.nodes) && sameBytes(known.statements, program.statements))
+      return entry->second;
+  }
+  if (preparedNodes_ > kMostPreparedNodes) {
+    prepared_.clear();
+    preparedNodes_ = 0;
+  }
+  preparedNodes_ += program.nodes.size();
+  PreparedProgram prepared{program, preparePlan(program, true)};
+  return prepared_.emplace(key, std::make_shared<PreparedProgram>(std::move(prepared)))->second;
+}
+
+PreparedProgram& Executor::prepare(BoundProgram& bound) {
+  if (!bound.prepared)
+    bound.prepared = onBehalfOf(bound.program, bound, [&] { return prepare(bound.program); });
+  return *bound.prepared;
+}
+
+Kernel* Executor::missingKernel(BoundProgram& bound) {
+  PreparedProgram& prepared = prepare(bound);
+  if (prepared.missingKernel) return *prepared.missingKernel;
+  Kernel* missing = nullptr;
+  for (std::size_t i = 0; i < prepared.fused.launchers.size(); ++i) {
+    Launcher& launcher = *prepared.fused.launchers[i];
+    if (prepared.fused.plan.steps[i].plainCopy || launcher.kernel().canBeHad(lattice_.target()))
+      continue;
+    launcher.declare();
+    missing = &launcher.kernel();
+  }
+  return prepared.missingKernel.emplace(missing);
 }
 
 void Executor::addTemporaries(const Plan& plan, BoundProgram& bound) const {
   if (std::exchange(bound.plan, &plan) == &plan) return;  // from an earlier run
   bound.fields.resize(plan.firstTemporary);
   for (const Temporary& temporary : plan.temporaries) {
-    const Selection held = selectionOf(temporary.sites);
+    const Selection held = selectionOf(paritiesOf(temporary.sites));
     const Ref& field = bound.fields.emplace_back(
         temporary.batched ? newBatch(temporary.type, bound.batchSize, held)
                           : newField(temporary.type, held));
@@ -157,9 +184,13 @@ bool Executor::fusionFits(const Plan& plan, const BoundProgram& bound) const {
   return true;
 }
 
+void Executor::declareKernels(const Program& program) {
+  const std::shared_ptr<const PreparedProgram> prepared = prepare(program);
+  for (Launcher* launcher : prepared->fused.launchers) launcher->declare();
+}
+
 void Executor::declare(const BoundProgram& bound) {
-  const Prepared& prepared = prepare(bound.program, true);
-  for (Launcher* launcher : prepared.launchers) launcher->declare();
+  declareKernels(bound.program);
   for (const Ref& reduction : bound.reductions) {
     auto& term = static_cast<ReductionTerm&>(*reduction.get());
     term.result.assign(static_cast<std::size_t>(term.groups) * term.type.words() *
@@ -169,10 +200,13 @@ void Executor::declare(const BoundProgram& bound) {
 }
 
 void Executor::run(BoundProgram& bound, LaunchLog* log) {
-  const Prepared& prepared = onBehalfOf(bound.program, bound, [&]() -> const Prepared& {
-    const Prepared& fused = prepare(bound.program, true);
-    return fusionFits(fused.plan, bound) ? fused : prepare(bound.program, false);
-  });
+  PreparedProgram& program = prepare(bound);
+  const bool fits = fusionFits(program.fused.plan, bound);
+  if (!fits && !program.apart) {
+    program.apart =
+        onBehalfOf(bound.program, bound, [&] { return preparePlan(bound.program, false); });
+  }
+  const PreparedPlan& prepared = fits ? program.fused : program.apart.value();
   addTemporaries(prepared.plan, bound);
   for (const Step& step : prepared.plan.steps) checkParities(step, bound);
   for (std::size_t slot = 0; slot < bound.dead.size() && !bound.recorded; ++slot) {
@@ -181,9 +215,12 @@ void Executor::run(BoundProgram& bound, LaunchLog* log) {
   runSteps(prepared, bound, log);
 }
 
-void Executor::runSteps(const Prepared& prepared, BoundProgram& bound, LaunchLog* log) {
+void Executor::runSteps(const PreparedPlan& prepared, BoundProgram& bound, LaunchLog* log) {
   Accumulators accumulators(lattice_, bound);
   const std::span steps(prepared.plan.steps);
+  std::optional<PatientDevice::Rows> rows;
+  if (steps.size() >= kLeastBundledLaunches && !bound.recorded && lattice_.split == Extents{})
+    rows.emplace(lattice_.device());
   for (int i = 0; i < std::ssize(steps); ++i) {
     if (!shareInsteadOfCopying(steps[i], bound)) {
       const LaunchesFrom site(bound.callSites.empty() ? nullptr

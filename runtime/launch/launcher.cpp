@@ -166,6 +166,7 @@ void Launcher::run(const Step& step, const BoundProgram& bound, Accumulators& ac
     pool.begin(bytes);
 
     alignas(8) char arguments[kMaxArgumentBytes];
+    std::memset(arguments, 0, kernel_.arguments.bytes);  // so that equal launches are equal bytes
     bindFields(step, bound, members, arguments);
     bindScalars(step, bound, members, arguments);
     for (std::size_t i = 0; i < step.reductions.size(); ++i) {

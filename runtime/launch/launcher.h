@@ -35,6 +35,7 @@ class Launcher {
 
   void run(const Step& step, const BoundProgram& bound, Accumulators& accumulators, LaunchLog* log);
   void declare();
+  Kernel& kernel() const { return kernel_; }
 
   /// Whether a logged launch may be repeated, which it may not if the tuner wants to time the next.
   bool mayRepeat(int members) { return tunedFor(members).mayRepeat(); }

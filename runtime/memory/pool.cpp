@@ -163,13 +163,15 @@ const void* Pool::readOnHost(Buffer& buffer) {
   return buffer.host_;
 }
 
-std::shared_ptr<const void> Pool::startCopyToHost(Buffer& buffer, std::size_t bytes) {
+std::function<const void*()> Pool::startCopyToHost(Buffer& buffer, std::size_t bytes) {
   begin(buffer.bytes_);
   const char* const onDevice = use(buffer, Use::Read);
   std::shared_ptr<void> copy(allocateHost(bytes),
                              [this, bytes](void* block) { freeOnHost_.put(block, bytes); });
-  device_.copy(copy.get(), onDevice, bytes);
-  return copy;
+  return [copy, wait = device_.copyToHost(copy.get(), onDevice, bytes)] {
+    wait();
+    return copy.get();
+  };
 }
 
 void* Pool::allocate(std::size_t bytes) {

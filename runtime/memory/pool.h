@@ -85,8 +85,8 @@ class Pool {
   char* use(Buffer& buffer, Use use);
   /// Waits, and returns a host address of the contents, which holds until the pool is next used.
   const void* readOnHost(Buffer& buffer);
-  /// Host memory that holds the first bytes of the buffer once the device has got so far.
-  std::shared_ptr<const void> startCopyToHost(Buffer& buffer, std::size_t bytes);
+  /// The function waits for the first bytes of the buffer as it is now, and owns their copy.
+  std::function<const void*()> startCopyToHost(Buffer& buffer, std::size_t bytes);
   /// How often a buffer has come onto the device. While this stands still, no address changes.
   std::uint64_t arrivals() const { return arrivals_; }
 

@@ -1,5 +1,5 @@
 # The scripts find these programs beside the `latjit` command.
-foreach(program small_job multigrid_job ranks_job kernel_tour)
+foreach(program small_job loop_job multigrid_job ranks_job kernel_tour)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE latjit fmt::fmt)
   target_compile_options(${program} PRIVATE -O0)

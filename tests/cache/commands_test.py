@@ -26,7 +26,7 @@ class Commands(CacheTest):
     def test_list_and_show(self):
         self.assertEqual(self.json("cache list")["kernels"], [])
         compiled = self.job().compiled
-        kernels = self.json("cache list")["kernels"]
+        kernels = [kernel for kernel in self.json("cache list")["kernels"] if kernel["variants"]]
         self.assertEqual(len(kernels), compiled)
         prefix, formula = kernels[0]["id"][:8], kernels[0]["formula"]
         variant = self.variants().pop()

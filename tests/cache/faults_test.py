@@ -55,11 +55,13 @@ class Faults(CacheTest):
                     self.latjit("cache verify")
 
     def test_a_run_needs_no_source(self):
-        flip_a_bit(self.files("*.ll")[0])
+        compile_all = "cache compile --target native --lattice 4x4x4x4 --no-halos"
+        source = self.files("*.ll")[0]
+        self.latjit(compile_all)
+        flip_a_bit(source)
         self.check(0, 0)
         self.latjit("cache verify", 1)
-        self.assertIn(" 1 variants compiled",
-                      self.latjit("cache compile --target native --lattice 4x4x4x4 --no-halos"))
+        self.assertIn(" 1 variants compiled", self.latjit(compile_all))
         self.latjit("cache verify")
 
     def test_a_binary_under_another_name_is_not_run(self):

@@ -35,6 +35,18 @@ class Precompile(CacheTest):
         self.latjit("cache compile --target native --lattice 6x4x10x2")
         self.assertEqual(self.job("6x4x10x2", "0.5", LATJIT_JIT="off"), (one_lane.bits, 0, 0, 0))
 
+    def test_a_loop_with_another_count_than_the_toy_runs_statement_by_statement(self):
+        other = str(self.folder / "other")
+        expected = self.result(self.start("loop_job", "70", QDP_TEMP=other)).bits
+        self.result(self.start("loop_job", "2"))
+        self.latjit("cache compile --target native --no-halos")
+        out, warning = self.finish(self.start("loop_job", "70", LATJIT_JIT="off"))
+        self.assertEqual(out.split()[0], expected)
+        self.assertIn("one by one", warning)
+        self.mend(warning)
+        self.assertEqual(self.result(self.start("loop_job", "70", LATJIT_JIT="off")),
+                         (expected, 0, 0, 0))
+
     def test_the_command_in_a_miss_mends_it(self):
         self.job()
         self.install(llvm=False)

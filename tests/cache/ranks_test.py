@@ -46,6 +46,19 @@ class Ranks(CacheTest):
         self.mend(warning)
         self.assertEqual(self.run_on(4, thin), (bits, 0, 0, 0))
 
+    def test_a_loop_with_another_count_runs_though_one_rank_lacks_its_kernels(self):
+        self.result(self.start("loop_job", "2"))
+        self.latjit("cache compile --target native")
+        full = self.folder / "full"
+        shutil.copytree(self.base, full)
+        bits = self.result(self.start("loop_job", "5", QDP_TEMP=str(full))).bits
+        self.latjit("cache compile --target native", QDP_TEMP=str(full))
+        self.set(LATJIT_JIT="off")
+        job = [self.bin / "loop_job", "5"]
+        for prefix in ([], ["env", f"QDP_TEMP={full}"]):
+            both = self.start(MPIRUN, "-n", "1", *prefix, *job, ":", "-n", "1", *job)
+            self.assertEqual(self.result(both).bits, bits)
+
     def test_a_grid_gets_only_its_faces_and_a_miss_mends_the_rest(self):
         bits = self.alone().bits
         self.latjit("cache compile --target native --no-halos")

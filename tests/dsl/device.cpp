@@ -42,6 +42,29 @@ TEST_CASE("a table is looked up by site, and is NaN outside") {
   });
 }
 
+TEST_CASE("readings of any size and number keep the values that their table had") {
+  onEachBackend([] {
+    for (const int entries : {1, 33, 128, 129, 40000}) {
+      std::vector<Double> start(entries);
+      for (int i = 0; i < entries; ++i) start[i] = i + 0.1;
+      Table<Double> table{multi1d<Double>(start)};
+      std::vector<Pending<multi1d<Double>>> readings;
+      for (int turn = 0; turn < 100; ++turn) {
+        table.read();  // and never awaited
+        table = 2 * table;
+        readings.push_back(table.read());
+      }
+      int wrong = 0;
+      for (int turn = 99; turn >= 0; --turn) {
+        const multi1d<Double> found = readings[turn].get();
+        for (int i = 0; i < entries; ++i)
+          wrong += toDouble(found[i]) != std::ldexp(i + 0.1, turn + 1) ? 1 : 0;
+      }
+      CHECK(wrong == 0);
+    }
+  });
+}
+
 TEST_CASE("sums on the device equal those on the host") {
   onEachBackend([] {
     const auto t = Layout::latticeCoordinate(3);

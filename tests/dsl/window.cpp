@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "backends.h"
+#include "runtime/graph/recorder.h"
 
 namespace {
 
@@ -145,6 +146,46 @@ TEST_CASE("a long loop that reads nothing needs no new kernels") {
     };
     for (int passes = 40; passes < 54; ++passes) loop(passes), synchronize();
     CHECK(costOf([&] { loop(2000); }).kernelsCompiled == 0);
+  });
+}
+
+TEST_CASE("a window that repeats is replayed as a bundle, but never with old numbers or fields") {
+  onEachBackend([] {
+    const auto start = gaussianOf<LatticeReal>();
+    const auto other = gaussianOf<LatticeReal>();
+    const auto loop = [&](const auto& afterStatement) {
+      std::array<LatticeReal, 3> x{start, start, start};
+      for (int pass = 0; pass < 60; ++pass) {
+        const Real rate = pass == 40 ? 0.25 : 0.5;
+        for (int i = 0; i < 3; ++i) {
+          const LatticeReal& source = pass == 50 && i == 2 ? other : start;
+          x[i] = source + rate * (x[i] - shift(x[(i + 2) % 3], FORWARD, i)) / 2;
+          afterStatement();
+        }
+        synchronize();
+      }
+      return LatticeReal(x[0] + x[1] * x[2]);
+    };
+    const LatticeReal expected = loop([] { synchronize(); });
+    LatticeReal found;
+    const Statistics cost = costOf([&] { found = loop([] {}); });
+    CHECK(same(found, expected));
+    if (start.geometry().localVolume() == start.geometry().volume())
+      CHECK(cost.bundledReplays > 30);
+  });
+}
+
+TEST_CASE("a loop of copies does not lengthen its window for ever") {
+  onEachBackend([] {
+    const auto start = gaussianOf<LatticeReal>();
+    synchronize();
+    LatticeReal x = 2 * start;
+    for (int pass = 0; pass < 5000; ++pass) {
+      const LatticeReal copy = x;
+      x = copy;
+    }
+    CHECK_FALSE(detail::isPending(detail::asField(x.node())));
+    CHECK(same(x, LatticeReal(2 * start)));
   });
 }
 

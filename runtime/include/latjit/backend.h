@@ -43,7 +43,7 @@ struct Statistics {
   double transferSeconds = 0;       // for those two, when profiling
   std::int64_t workingSet = 0;      // the most bytes in fields at once, spilled or not
   std::int64_t poolHighWater = 0;   // the most device memory held at once
-  std::int64_t bundledReplays = 0;  // of recordings; on a GPU, as one CUDA graph each
+  std::int64_t bundledReplays = 0;  // of recordings and windows; on a GPU, as CUDA graphs
   std::int64_t haloExchanges = 0;   // rounds of messages that a kernel had to wait for
   double compileWaitSeconds = 0;    // that the program stood still for; compilers run side by side
 };

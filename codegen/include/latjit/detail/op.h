@@ -10,7 +10,7 @@ namespace latjit::detail {
   X(Field)        /* imm: field slot */                                                            \
   X(Scalar)       /* imm: scalar slot */                                                           \
   X(Lookup)       /* imm: the field slot of a table; the entry, or else the first */               \
-  X(Total)        /* imm: the field slot of accumulators; their entries and copies */              \
+  X(Total)        /* imm: the accumulators' slot; their entries, copies, and if they are reused */ \
   X(Zero)                                                                                          \
   X(Coordinate)   /* imm: direction */                                                             \
   X(Uniform)      /* imm: the generator, whose operands random_rules.h names */                    \
