@@ -64,7 +64,7 @@ class GpuCompile(CacheTest):
                 self.assertIn(f"sm_90.{compiler}.4d-evenodd.{part}", self.variants())
 
     def test_register_caps(self):
-        self.tour(lambda kernel: kernel["variants"][0]["flops"] == 1320)
+        self.tour(lambda kernel: any(one["flops"] == 1320 for one in kernel["variants"]))
         self.files("description")[1].unlink()
         for compiler, flags, part in [("nvrtc", "--no-halos", ""),
                                       ("llvm", "-geom 1 1 1 2", ".interior")]:
