@@ -38,7 +38,7 @@ struct StaggeredMonomialParams {
 /// The determinants share the smearing and its derivative. For each, with f the function of K whose
 /// determinant is the inverse of the weight, phi = f^(-1/2) eta and S = |f^(1/2) phi|^2, where eta
 /// is a Gaussian field on the even sites divided by sqrt 2. Monomials with equal `quarks` and
-/// thresholds share them too, where they kick at the same links, unless their filters count.
+/// thresholds share them too, where they kick at the same links, if all filters count or none.
 std::unique_ptr<Monomial> staggeredMonomial(const StaggeredMonomialParams& params);
 
 }  // namespace latjit
