@@ -23,7 +23,7 @@ struct ValueTerm : Term {
 
   int members;
   bool formal = false;  // each call of a traced function gives it other words
-  std::array<char, 16> small{};
+  alignas(double) std::array<char, 16> small{};
   std::vector<char> large;
 };
 
