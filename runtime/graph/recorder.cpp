@@ -4,6 +4,7 @@
 #include <latjit/backend.h>
 #include <latjit/detail/device_graph.h>
 #include <latjit/detail/field_name.h>
+#include <latjit/detail/interruption.h>
 #include <latjit/detail/job_scope.h>
 #include <latjit/error.h>
 #include <latjit/ranks.h>
@@ -468,6 +469,7 @@ Ref reduce(Reduction kind, const Ref& value, const Selection& sites, bool batche
 
 const std::vector<double>& resultOf(const Ref& reduction) {
   auto* const term = static_cast<ReductionTerm*>(reduction.get());
+  checkInterruption();
   const Turn turn;
   if (term != nullptr && term->fetch) term->result = std::exchange(term->fetch, {})();
   if (term != nullptr && term->result.empty()) flush();

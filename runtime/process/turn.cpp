@@ -1,7 +1,9 @@
 #include "runtime/process/turn.h"
 
+#include <latjit/detail/interruption.h>
 #include <latjit/error.h>
 
+#include <atomic>
 #include <mutex>
 #include <thread>
 
@@ -14,6 +16,8 @@ thread_local int turnDepth = 0;
 
 int reservations = 0;
 std::thread::id reserver;
+
+std::atomic<void (*)()> interruptionCheck = nullptr;
 
 }  // namespace
 
@@ -38,6 +42,13 @@ Turn::Turn(Waiting /*unused*/) noexcept {
 
 Turn::~Turn() {
   if (--turnDepth == 0) turnMutex.unlock();
+}
+
+void setInterruptionCheck(void (*check)()) { interruptionCheck = check; }
+
+// The check may wait for another thread, which may be waiting for a turn to free a field.
+void checkInterruption() {
+  if (const auto check = interruptionCheck.load(); check != nullptr && turnDepth == 0) check();
 }
 
 void reserveTurns() {

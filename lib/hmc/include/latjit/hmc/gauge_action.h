@@ -63,7 +63,7 @@ template <class Density>
   requires std::same_as<std::invoke_result_t<Density, const AnyGaugeField&>, AnyExpr>
 std::unique_ptr<Monomial> gaugeMonomial(Density density, Smearing smearing = {},
                                         const GaugeBoundary& boundary = {}) {
-  const ActionDensity real = [density](const AnyGaugeField& u) {
+  const ActionDensity real = [density = std::move(density)](const AnyGaugeField& u) {
     return formulaOf<LatticeReal>(density(u));
   };
   return gaugeMonomial(real, std::move(smearing), boundary);
