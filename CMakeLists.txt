@@ -4,6 +4,7 @@ project(latjit VERSION 0.1.0 LANGUAGES C CXX
 
 option(LATJIT_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(LATJIT_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
+option(LATJIT_PYTHON_PACKAGE "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(LATJIT_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Settings.cmake)
@@ -30,6 +31,7 @@ add_subdirectory(lib/chroma)
 latjit_link_rooms()
 
 add_subdirectory(tools/latjit)
+add_subdirectory(python)
 
 if(LATJIT_INSTALL)
   include(cmake/Install.cmake)

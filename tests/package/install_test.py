@@ -42,6 +42,18 @@ class Install(PackageTest):
 
     def test_the_command(self):
         self.check_command(self.prefix)
+        self.assertIn("--kind", self.call(self.prefix / "bin/latjit", "plot", "--help"))
+
+    @unittest.skipUnless(any(BUILD.glob("python/latjit/_native.*.so")), "the package is not built")
+    def test_the_python_package(self):
+        settings = (BUILD / "CMakeCache.txt").read_text()
+        [python] = re.findall(r"^Python_EXECUTABLE:\w+=(.*)", settings, re.MULTILINE)
+        program = ("import latjit as lj; lj.set_lattice((4, 8)); print(lj.sum(lj.coordinate(1)));"
+                   "print(open('/proc/self/maps').read())")
+        printed = self.call_cold(python, "-c", program,
+                                 PYTHONPATH=str(self.prefix / "lib/python3/dist-packages"))
+        self.assertIn("112", printed.splitlines())
+        self.assertNotIn(str(BUILD), printed)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,19 @@ class PackageTest(ChromaTest):
         shutil.rmtree(cache, ignore_errors=True)
         return self.call(*words, QDP_TEMP=str(cache), **variables)
 
+    def make_repository(self):
+        """Of the working tree as it is, with changes that are not committed."""
+        repository = self.folder / "latjit"
+        shutil.copytree(CHECKOUT, repository, ignore=lambda folder, names: [
+            name for name in names
+            if folder == str(CHECKOUT) and name.startswith((".", "build"))])
+        git = ("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@invalid",
+               "-c", "commit.gpgsign=false")
+        self.call(*git, "init", "--initial-branch=main")
+        self.call(*git, "add", ".")
+        self.call(*git, "commit", "--message=latjit")
+        return repository
+
     def check_program(self, path):
         self.assertIn("1536", self.call_cold(path).split())
 

@@ -10,7 +10,3 @@ set_source_files_properties(main.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS LATJIT_VERSION="${PROJECT_VERSION}")
 
 target_link_libraries(latjit_command PRIVATE nlohmann_json::nlohmann_json)
-
-# The command finds the plotting scripts from its own folder, in the build as after installing.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/latjit)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/plot ${PROJECT_BINARY_DIR}/share/latjit/plot SYMBOLIC)

@@ -15,7 +15,8 @@ namespace latjit::cli {
 int plot(const std::vector<std::string>& arguments) {
   if (Ranks::count() > 1) throw Error("plot runs as one process; start it without mpirun");
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
-  const std::filesystem::path script = program.parent_path() / "../share/latjit/plot/main.py";
+  const std::filesystem::path script =
+      program.parent_path() / LATJIT_PACKAGE_FROM_BIN / "plot/main.py";
   if (!std::filesystem::exists(script)) {
     throw Error(script.lexically_normal().string() + " is missing; install latjit again");
   }

@@ -1,4 +1,4 @@
-// `latjit plot`: hands over to the Python package of tools/plot, which is installed with latjit.
+// `latjit plot`: hands over to `plot` of the Python package, which is installed with latjit.
 #pragma once
 
 #include <string>

@@ -4,8 +4,8 @@ import importlib.util
 import os
 import signal
 import sys
-
-from latjit_plot.command import main
+from pathlib import Path
+from types import ModuleType
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -15,4 +15,7 @@ if __name__ == "__main__":
         os.execve(SYSTEM_PYTHON, [SYSTEM_PYTHON, "-B", *sys.argv],
                   {**os.environ, "LATJIT_PYTHON": SYSTEM_PYTHON})
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    sys.exit(main(sys.argv[1:]))
+    # Without the package's compiled module, which may be absent or made for another Python.
+    sys.modules["latjit"] = ModuleType("latjit")
+    sys.modules["latjit"].__path__ = [str(Path(__file__).resolve().parents[1])]
+    sys.exit(importlib.import_module("latjit.plot.command").main(sys.argv[1:]))

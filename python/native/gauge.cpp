@@ -1,0 +1,146 @@
+// Gauge fields: files, starts, measurements, smearing and flow.
+#include <latjit/gauge/flow.h>
+#include <latjit/gauge/gauge_fixing.h>
+#include <latjit/gauge/heat_bath.h>
+#include <latjit/gauge/hex.h>
+#include <latjit/gauge/observables.h>
+#include <latjit/gauge/smearing.h>
+#include <latjit/gauge/start.h>
+#include <latjit/gauge/stout.h>
+#include <latjit/gauge/wilson_loops.h>
+#include <latjit/gauge_files/load.h>
+#include <latjit/gauge_files/save.h>
+
+#include "binding.h"
+
+namespace latjit::python {
+namespace {
+
+using Links = const AnyGaugeField&;
+using Alphas = const std::array<double, 3>&;
+
+void bindGaugeFiles(py::module_& module) {
+  module.def(
+      "gauge_header",
+      [](const std::string& path, const std::optional<GaugeDims>& extents) {
+        const GaugeHeader header = shareGaugeHeader(path, extents, std::nullopt);
+        return std::pair{header.dims, header.colours};
+      },
+      Work());
+  module.def(
+      "load_gauge",
+      [](const std::string& path, int colours, const Geometry& geometry) {
+        AnyLoadedGaugeField loaded = loadGaugeField(path, GaugeGroup(colours), geometry);
+        return std::pair{std::move(loaded.links), loaded.warning};
+      },
+      Work());
+  module.def(
+      "save_gauge",
+      [](const std::string& path, Links u, const std::string& format, int bits) {
+        saveGaugeField(path, u,
+                       {.format = chosen<GaugeFormat>("the format", format,
+                                                      {{"ildg", GaugeFormat::Ildg},
+                                                       {"nersc", GaugeFormat::Nersc},
+                                                       {"milc", GaugeFormat::Milc}}),
+                        .precision = bits});
+      },
+      Work());
+}
+
+void bindGaugeMeasurements(py::module_& module) {
+  module.def(
+      "plaquettes",
+      [](Links u) {
+        const Plaquettes found = plaquettes(u);
+        return std::tuple{found.mean, found.spatial, found.temporal};
+      },
+      Work());
+  module.def("link_trace", [](Links u) { return linkTrace(u); }, Work());
+  module.def("polyakov_loop", &polyakovLoop, Work());
+  module.def(
+      "field_strength", [](Links u, int mu, int nu) { return fieldStrength(u, mu, nu); }, Work());
+  module.def(
+      "energy_and_charge",
+      [](Links u) {
+        const CloverObservables found = cloverObservables(u);
+        return std::pair{found.energy, found.charge};
+      },
+      Work());
+  module.def("wilson_loops", [](Links u) { return temporalWilsonLoops(u); }, Work());
+}
+
+void bindLinkSmearing(py::module_& module) {
+  module.def(
+      "stout_smear",
+      [](Links u, double rho, const Directions& among, int steps) {
+        return stoutSmear(u, {rho, among, steps});
+      },
+      Work());
+  module.def(
+      "ape_smear",
+      [](Links u, double weight, const Directions& among, int steps, double accuracy) {
+        return apeSmear(u, {weight, among, steps, {accuracy}});
+      },
+      Work());
+  module.def(
+      "hyp_smear",
+      [](Links u, Alphas alpha, const Directions& among, int steps, double accuracy) {
+        return hypSmear(u, {alpha[0], alpha[1], alpha[2], among, steps, {accuracy}});
+      },
+      Work());
+  module.def(
+      "hex_smear",
+      [](Links u, Alphas alpha, int steps) {
+        return hexSmear(u, {alpha[0], alpha[1], alpha[2], steps});
+      },
+      Work());
+  module.def(
+      "wilson_flow",
+      [](Links u, double time, int steps) {
+        AnyFlowedField flowed = wilsonFlow(u, {time, steps});
+        std::vector<std::array<double, 3>> history;
+        history.reserve(flowed.history.size());
+        for (const auto& [at, found] : flowed.history)
+          history.push_back({at, found.energy, found.charge});
+        return std::pair{std::move(flowed.links), history};
+      },
+      Work());
+}
+
+}  // namespace
+
+void bindGauge(py::module_& module) {
+  bindGaugeFiles(module);
+  bindGaugeMeasurements(module);
+  bindLinkSmearing(module);
+  module.def(
+      "starting_field",
+      [](const std::string& start, int colours, const Geometry& geometry) {
+        return startingField(chosen<GaugeStart>("the start", start,
+                                                {{"unit", GaugeStart::Unit},
+                                                 {"weak", GaugeStart::WeakField},
+                                                 {"disordered", GaugeStart::Disordered}}),
+                             GaugeGroup(colours), geometry);
+      },
+      Work());
+  module.def(
+      "heat_bath",
+      [](AnyGaugeField u, double beta, int overRelaxations) {
+        heatBathUpdate(u, {.beta = beta, .overRelaxations = overRelaxations});
+        return u;
+      },
+      Work());
+  module.def(
+      "gauge_transform", [](Links u, const AnyField& g) { return gaugeTransformed(u, g); }, Work());
+  module.def(
+      "fix_gauge",
+      [](Links u, const Directions& among, double accuracy, int most) {
+        AnyFixedGauge fixed = fixGauge(u, {among, accuracy, most});
+        return std::pair{std::move(fixed.links), std::move(fixed.rotation)};
+      },
+      Work());
+  module.def("exponential", [](const AnyExpr& x) { return exponential(x); });
+  module.def("reunitarised", [](const AnyExpr& x) { return reunitarised(x); });
+}
+
+}  // namespace latjit::python
