@@ -1,6 +1,7 @@
 // Python's operators on formulas, and assignments to fields.
 #include <fmt/format.h>
 #include <latjit/detail/relations.h>
+#include <pybind11/eval.h>
 
 #include "binding.h"
 
@@ -10,9 +11,34 @@ namespace {
 using detail::Op, detail::Word;
 using Binary = AnyExpr (*)(const AnyExpr&, const AnyExpr&);
 
-/// Those of the interpreter and of pybind11, to an argument that has no name. If they are fewer or
-/// more, a formula is stored for nothing or raises an error when it is used again.
-constexpr Py_ssize_t kReferencesToFleeting = 2;
+/// The most references to an assigned value that prove it to have no name.
+Py_ssize_t referencesToFleeting = 0;
+
+/// It depends on the interpreter and on pybind11. One fewer than a value with one name has.
+Py_ssize_t measureReferencesToFleeting(py::module_& module) {
+  struct Probe {
+    std::vector<Py_ssize_t> counts;
+  };
+  py::dict scope;
+  scope["Probe"] =
+      py::class_<Probe>(module, "_Probe")
+          .def(py::init())
+          .def("__setitem__", [](Probe& self, py::handle /*key*/,
+                                 py::handle value) { self.counts.push_back(value.ref_count()); })
+          .def("__iadd__", [](py::handle self, py::handle value) {
+            self.cast<Probe&>().counts.push_back(value.ref_count());
+            return py::reinterpret_borrow<py::object>(self);
+          });
+  py::exec(R"(
+    def assign(probe):
+        named = object()
+        probe[0] = named
+        probe += named
+        return probe
+    used = assign(Probe()))",
+           scope);
+  return std::ranges::min(py::object(scope["used"]).cast<Probe&>().counts) - 1;
+}
 
 Formula* formulaIn(py::handle value) {
   py::detail::make_caster<Formula> caster;
@@ -101,7 +127,7 @@ void update(Field& target, const Subset& sites, py::handle value, Binary functio
   };
   const Ref given = valueNow();
   Ref result = whole(given);
-  const bool isFleeting = value.ref_count() <= kReferencesToFleeting;
+  const bool isFleeting = value.ref_count() <= referencesToFleeting;
   Formula::beforeWriting(target.node(), isFleeting ? formula : nullptr);
   if (formula != nullptr && !isFleeting) result = whole(formula->nodeIfKept(given));
   assign(target.node(), result, sites.selection());
@@ -182,6 +208,7 @@ void forward(py::class_<Formula>& bound, const char* method, const char* module,
 }
 
 void bindFields(py::module_& module) {
+  referencesToFleeting = measureReferencesToFleeting(module);
   py::class_<Part> part(module, "Part", "`field[sites]`, to assign to or to sum.");
   part.def_readonly("field", &Part::field).def_readonly("sites", &Part::sites);
   defineInPlace(part, [](py::handle self, py::handle value, Binary function) {

@@ -22,6 +22,16 @@ def test_a_formula_keeps_its_value_when_its_field_changes():
     assert_array_equal(following.numpy(), np.roll(a + 1, -1, 0))
 
 
+def test_a_formula_without_a_name_is_not_stored():
+    x, y = lj.gaussian(lj.Real), lj.gaussian(lj.Real)
+    lj.synchronize()
+    before = lj.statistics()["bytes"]
+    x[...] = 2 * x + y
+    x += x * y
+    lj.synchronize()
+    assert lj.statistics()["bytes"] - before <= 6 * 8 * x.lattice.volume
+
+
 def test_a_loop_that_rebinds_names_needs_few_kernels():
     x, p = lj.zeros(lj.Real), lj.gaussian(lj.Real)
     start, counts = p.numpy(), []
