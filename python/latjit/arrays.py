@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._native import Field, Formula, Lattice, SiteType
-from .fields import field, zeros
-from .runtime import _or_default
+from .fields import _on_all_sites, field, zeros
 
 
 def _word(type: SiteType) -> str:
@@ -41,8 +40,7 @@ def to_numpy(x: Formula, *, local: bool = False) -> NDArray[Any]:
     stored = field(x)
     if stored.members:
         return np.stack([to_numpy(stored[i], local=local) for i in range(stored.members)])
-    whole = zeros(x.type, stored.lattice)
-    whole[stored.sites] = stored
+    whole = _on_all_sites(stored)
     extents = whole.lattice.local_extents if local else whole.lattice.extents
     array = np.empty(extents[::-1] + x.type.shape, _word(x.type))
     _native.export_sites(whole, array)
@@ -57,7 +55,7 @@ def _as_array(x: Formula, dtype: DTypeLike | None = None, copy: bool | None = No
 
 def from_numpy(array: ArrayLike, type: SiteType, lattice: Lattice | None = None) -> Field:
     """A field from an array of the whole lattice, or of this rank's box."""
-    x = zeros(type, _or_default(lattice))
+    x = zeros(type, lattice)
     values = _cast(array, type.dtype)
     extents = x.lattice.extents
     if values.shape not in (extents + type.shape, x.lattice.local_extents + type.shape):

@@ -32,6 +32,13 @@ def field(x: Formula, sites: Subset | None = None) -> Field:
     return _native.stored(x, sites)
 
 
+def _on_all_sites(x: Field) -> Field:
+    """A plain copy, with 0 at the sites that a half field lacks."""
+    whole = zeros(x.type, x.lattice)
+    whole[x.sites] = x
+    return whole
+
+
 def batch(fields: Sequence[Formula]) -> Field:
     """A batch of copies. A formula with a batch in it runs for all members in one kernel."""
     if not fields:

@@ -4,7 +4,7 @@ import os
 
 from . import _native
 from ._native import Field, Formula, Lattice, SiteType
-from .fields import field, zeros
+from .fields import _on_all_sites, field, zeros
 from .gauge import FileName
 from .types import Propagator
 
@@ -14,9 +14,7 @@ def save_field(path: FileName, x: Formula) -> None:
     stored = field(x)
     if stored.members:
         raise TypeError("a file takes one field, not a batch: save its members")
-    whole = zeros(stored.type, stored.lattice)
-    whole[stored.sites] = stored
-    _native.save_field(os.fspath(path), whole)
+    _native.save_field(os.fspath(path), _on_all_sites(stored))
 
 
 def load_field(path: FileName, type: SiteType = Propagator,
