@@ -1,5 +1,6 @@
 // Formulas and fields whose types are checked at run time.
 #include <fmt/format.h>
+#include <latjit/detail/typed_operation.h>
 #include <latjit/dsl/any_field.h>
 #include <latjit/dsl/random.h>
 #include <latjit/error.h>
@@ -17,28 +18,36 @@ const char* nameOfOperation(Op op) {
 
 }  // namespace
 
-Ref applyTyped(Op op, int variant, int imm, std::initializer_list<Ref> operands) {
-  std::array<Ref, 3> in;
-  std::ranges::copy(operands, in.begin());
-  const std::size_t count = operands.size();
-  if (op == Op::Where && opOf(in[2]) == Op::Zero) in[2] = converted(in[2], typeOfNode(in[1]));
-  const auto typeAt = [&](std::size_t k) { return typeOfNode(in[std::min(k, count - 1)]); };
-  const auto [type, objection] = resultType(op, variant, {typeAt(0), typeAt(1), typeAt(2)});
+Ref applyTyped(Op op, int variant, int imm, const Ref& a, const Ref& b, const Ref& c) {
+  const std::array in{&a, &b, &c};
+  const std::size_t count = c.get() != nullptr ? 3 : b.get() != nullptr ? 2 : 1;
+  const auto typeAt = [&](std::size_t k) { return typeOfNode(*in[std::min(k, count - 1)]); };
+  const bool elseZero = op == Op::Where && opOf(c) == Op::Zero;
+  const auto [type, objection] =
+      resultType(op, variant, {typeAt(0), typeAt(1), typeAt(elseZero ? 1 : 2)});
   if (objection != nullptr) {
     std::vector<std::string> names;
-    for (const Ref& operand : operands) names.push_back(nameOf(typeOfNode(operand)));
+    names.reserve(count);
+    for (std::size_t k = 0; k < count; ++k) names.push_back(nameOf(typeAt(k)));
     throw Error(fmt::format("the operation {} has no meaning for {}: it needs {}",
                             nameOfOperation(op), fmt::join(names, " and "), objection));
   }
-  if (op == Op::Where) {
-    return apply(op, type, type.looped() ? 0 : imm, in[0], converted(in[1], type),
-                 converted(in[2], type));
-  }
+  if (op == Op::Where)
+    return apply(op, type, type.looped() ? 0 : imm, a, converted(b, type),
+                 converted(elseZero ? converted(c, typeAt(1)) : c, type));
   if (op >= Op::GammaLeft && op <= Op::PokeSpin && typeAt(0).looped()) {
-    in.at(count) = hostValue({Word::I32}, &imm);
-    imm = 0;
+    const Ref index = hostValue({Word::I32}, &imm);
+    return count == 1 ? apply(op, type, 0, a, index) : apply(op, type, 0, a, b, index);
   }
-  return apply(op, type, imm, in[0], in[1], in[2]);
+  return apply(op, type, imm, a, b, c);
+}
+
+Ref applyTyped(Op op, int variant, int imm, std::initializer_list<Ref> operands) {
+  const Ref none;
+  const auto at = [&](std::size_t k) -> const Ref& {
+    return k < operands.size() ? operands.begin()[k] : none;
+  };
+  return applyTyped(op, variant, imm, at(0), at(1), at(2));
 }
 
 Ref converted(const Ref& value, SiteType type) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "loaded_links.h"
 #include "open_links.h"
 
 namespace latjit {
@@ -40,15 +41,20 @@ AnyLoadedGaugeField loadGaugeField(const std::string& path, const GaugeGroup& gr
     const std::vector<double> words = std::exchange(stored.links[mu], {});
     importSites(file.links[mu].node(), words.data(), detail::Word::F64, words.size());
   }
+  detail::verifyLoadedLinks(file);
+  return file;
+}
 
+void detail::verifyLoadedLinks(AnyLoadedGaugeField& file) {
+  const std::string& path = file.header.path;
   file.plaquette = plaquettes(file.links).mean;
   file.linkTrace = linkTrace(file.links);
   if (!std::isfinite(file.plaquette + file.linkTrace)) {
-    throw Error(path + ": the plaquette is not finite, so the links are far from " + group.name() +
-                "; the file is damaged, fetch it again");
+    throw Error(path + ": the plaquette is not finite, so the links are far from " +
+                file.links.group().name() + "; the file is damaged, fetch it again");
   }
   verifyGaugeObservables(file.header, file.plaquette, file.linkTrace);
-  if (!file.boundary.open()) return file;
+  if (!file.boundary.open()) return;
   if (!detail::isOpenAlong(file.links, file.boundary.direction)) {
     throw Error(fmt::format(
         "{}: some links that leave the last slice in direction {} are 0, but not all, so the field "
@@ -57,7 +63,6 @@ AnyLoadedGaugeField loadGaugeField(const std::string& path, const GaugeGroup& gr
   }
   file.plaquette = plaquettes(file.links, file.boundary).mean;
   file.linkTrace = linkTrace(file.links, file.boundary);
-  return file;
 }
 
 LoadedGaugeField loadGaugeField(const std::string& path, const Geometry& geometry,

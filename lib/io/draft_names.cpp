@@ -54,15 +54,18 @@ std::string newDraftName() {
   return fmt::format("{}{}-{:016x}{}", startOfOwnDrafts(), getpid(), randomWord(), kDraftEnd);
 }
 
-void removeAbandonedDrafts(const std::filesystem::path& folder) {
-  using Clock = std::filesystem::file_time_type::clock;
+void removeAbandonedDraftsOnce(const std::filesystem::path& folder) {
   static auto& visited = *new std::set<std::filesystem::path>;
   static std::mutex lock;
+  std::error_code unknown;
+  const std::lock_guard guard(lock);
+  if (visited.insert(std::filesystem::absolute(folder, unknown)).second)
+    removeAbandonedDrafts(folder);
+}
+
+void removeAbandonedDrafts(const std::filesystem::path& folder) {
+  using Clock = std::filesystem::file_time_type::clock;
   std::error_code fault, unknown;
-  if (const std::lock_guard guard(lock);
-      !visited.insert(std::filesystem::absolute(folder, unknown)).second) {
-    return;
-  }
   for (std::filesystem::directory_iterator entry(folder, fault), end; !fault && entry != end;
        entry.increment(fault)) {
     const std::string name = entry->path().filename();

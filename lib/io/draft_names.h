@@ -10,7 +10,9 @@ namespace latjit::detail {
 std::string newDraftName();
 
 /// Removes those whose process on this system has ended, and any that nobody has written to for 30
-/// days. A process looks into each folder only once.
+/// days.
 void removeAbandonedDrafts(const std::filesystem::path& folder);
+/// The same, unless this process has called it for that folder before.
+void removeAbandonedDraftsOnce(const std::filesystem::path& folder);
 
 }  // namespace latjit::detail

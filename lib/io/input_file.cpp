@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "lib/io/scidac/volumes.h"
+
 namespace latjit::detail {
 namespace {
 
@@ -53,8 +55,12 @@ std::string readUpTo(const std::string& path, std::size_t limit) {
 }
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer instead of being refused.
-InputFile::InputFile(const std::string& path)
-    : path_(path), descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputFile::InputFile(const std::string& path, Volumes volumes)
+    : path_(path),
+      volumes_(volumes == Volumes::Joined ? JoinedVolumes::at(path) : nullptr),
+      descriptor_(volumes_ ? -1 : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
+      size_(volumes_ ? volumes_->size() : 0) {
+  if (volumes_) return;
   const struct stat status = statusOf(descriptor_, path);
   if (!S_ISREG(status.st_mode)) fail("this is a pipe or a device; copy it to a regular file");
   size_ = status.st_size;
@@ -70,6 +76,7 @@ void InputFile::require(std::uint64_t offset, std::uint64_t count, std::string_v
 
 void InputFile::read(std::uint64_t offset, std::span<std::byte> into, std::string_view what) const {
   require(offset, into.size(), what);
+  if (volumes_) return volumes_->read(offset, into);
   while (!into.empty()) {
     const auto count = transfer(path_, [&] {
       return pread(descriptor_.number(), into.data(), into.size(), static_cast<off_t>(offset));

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,11 +18,16 @@ namespace latjit::detail {
 /// The contents of a file or pipe, cut off soon after `limit` bytes.
 std::string readUpTo(const std::string& path, std::size_t limit);
 
-/// A regular file, read at any offset.
+class JoinedVolumes;
+
+/// A regular file, read at any offset. A set of QIO's volumes reads as one file.
 class InputFile {
  public:
-  explicit InputFile(const std::string& path);
+  enum class Volumes : bool { Single, Joined };
 
+  explicit InputFile(const std::string& path, Volumes volumes = Volumes::Joined);
+
+  bool isJoined() const { return volumes_ != nullptr; }
   const std::string& path() const { return path_; }
   std::uint64_t size() const { return size_; }
   [[noreturn]] void fail(std::string_view message) const { failInFile(path_, message); }
@@ -35,6 +41,7 @@ class InputFile {
 
  private:
   std::string path_;
+  std::shared_ptr<const JoinedVolumes> volumes_;
   Descriptor descriptor_;
   std::uint64_t size_;
 };

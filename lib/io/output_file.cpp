@@ -148,7 +148,7 @@ void Draft::tidyFolder() const {
   // Makes the new name outlast a crash, where the file system can sync a folder.
   const Descriptor folder(open(to_.folder().c_str(), O_RDONLY | O_CLOEXEC));
   if (folder.valid()) fsync(folder.number());
-  detail::removeAbandonedDrafts(to_.folder());
+  detail::removeAbandonedDraftsOnce(to_.folder());
 }
 
 int Draft::create() {

@@ -90,6 +90,7 @@ class CudaDevice : public Device {
     cuda_.deviceGetAttribute(&mps, CudaDriver::kMpsEnabled, device);
     info_.takesTurns = mps == 0;
     info_.gpu = true;
+    info_.ordinal = device;
     info_.name = name.data();
     info_.processor = fmt::format("sm_{}{}", major, minor);
   }

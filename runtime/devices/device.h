@@ -22,6 +22,7 @@ struct DeviceInfo {
   std::size_t freeBytes = 0;  // when it was opened; 0 if the system decides
   std::string identity{};     // tells one GPU from all others
   bool takesTurns = false;    // it runs one process's kernels at a time
+  int ordinal = 0;            // among the GPUs that this process sees
 };
 
 /// CPU: the workers may form equal teams, each with its own groups and its own block of arguments.

@@ -10,11 +10,9 @@
 
 #include "codegen/ir/word_type.h"
 #include "runtime/devices/pages.h"
-#include "runtime/graph/observer.h"
-#include "runtime/graph/recorder.h"
 #include "runtime/lattice/lattice.h"
-#include "runtime/memory/field_memory.h"
-#include "runtime/memory/host_mirror.h"
+#include "runtime/memory/reordering.h"
+#include "runtime/memory/settled_fields.h"
 #include "runtime/process/turn.h"
 #include "runtime/profile/profile.h"
 #include "runtime/ranks/grid.h"
@@ -174,19 +172,6 @@ class Mirror {
   std::vector<std::int64_t> memory_;  // if there are no pages
 };
 
-FieldTerm& flushedField(const Ref& field) {
-  if (observer != nullptr) observer->hostUses(field);
-  flush();
-  geometryOf(field);
-  takeInMirror(asField(field));
-  return asField(field);
-}
-
-FieldTerm& settledField(const Ref& field) {
-  requireValues(flushedField(field));
-  return asField(field);
-}
-
 /// The field, or a copy without its codec.
 Ref decoded(const Ref& field) {
   if (!settledField(field).encoded()) return field;
@@ -243,6 +228,12 @@ void importSites(const Ref& field, const void* words, Word hostWord, std::size_t
   }
   const Lattice& lattice = *target.lattice;
   const bool spans = spansRanks(target, wordCount);
+  if (!spans && canReorderFromHost(target, hostWord)) {
+    counters().hostBytes += static_cast<double>(storedBytes(target));
+    reorderFromHost(target, words);
+    target.lost = false;
+    return;
+  }
   Mirror mirror(target, 0, storedBytes(target));
   withWordType(hostWord, [&]<class W>(W /*word*/) {
     const auto* const host = static_cast<const W*>(words);

@@ -119,6 +119,15 @@ char* Pool::setAside(std::size_t bytes, const std::function<void*()>& allocate) 
   return static_cast<char*>(block);
 }
 
+void* Pool::allocateOutside(std::size_t bytes) {
+  begin(0);
+  void* block = nullptr;
+  while ((block = device_.allocate(bytes)) == nullptr) {
+    if (!makeRoom()) failForRoom("device memory", bytes);
+  }
+  return block;
+}
+
 void Pool::begin(std::size_t bytes) {
   ++operation_;
   if (bytes <= capacity_) return;

@@ -78,6 +78,8 @@ class Pool {
 
   /// Memory beside the pool, for good, from `allocate`. While that gives null, the pool makes room.
   char* setAside(std::size_t bytes, const std::function<void*()>& allocate);
+  /// The same for memory that its user gives back to the device.
+  void* allocateOutside(std::size_t bytes);
 
   /// Starts an operation on buffers of this many bytes in all, and throws if they cannot fit.
   void begin(std::size_t bytes);

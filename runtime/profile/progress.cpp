@@ -11,13 +11,13 @@ namespace {
 constexpr Progress::Clock::duration kShortestSilence = std::chrono::seconds(10);
 constexpr Progress::Clock::duration kLongestSilence = std::chrono::minutes(5);
 
+}  // namespace
+
 std::string roughTime(double seconds) {
   if (seconds < 100) return fmt::format("{:.0f} s", seconds);
   if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
   return fmt::format("{:.1f} h", seconds / 3600);
 }
-
-}  // namespace
 
 Progress::Progress(std::string work, std::int64_t steps)
     : Progress(std::move(work), steps, std::cerr) {}

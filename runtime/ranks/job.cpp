@@ -1,6 +1,7 @@
 // Joins the job: finds out whether and under which MPI this process runs.
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <latjit/detail/job_scope.h>
 #include <latjit/error.h>
 #include <latjit/ranks.h>
 #include <omp.h>
@@ -28,6 +29,8 @@ namespace {
 
 /// Long enough for ranks that meet the same error to meet each other.
 constexpr double kFailureWaitSeconds = 2;
+/// The same if the first rank saves the finished results before it comes.
+constexpr double kRegroupWaitSeconds = 30;
 
 Communicator* joined = nullptr;
 bool leavingTogether = false;
@@ -148,6 +151,11 @@ void join(const int* fortranHandle, bool wanted) {
   if (joined->size > 1) startWatchdog(*joined);
 }
 
+void failAlone(const std::string& message, int status) {
+  fmt::print(stderr, "{} (on rank {} of {})\n", message, joined->rank, joined->size);
+  joined->abort(status);
+}
+
 }  // namespace
 
 Communicator& communicator() {
@@ -171,6 +179,14 @@ std::vector<std::string> installedMpiModules() {
   std::erase_if(found,
                 [](const auto& one) { return ::access(modulePath(one).c_str(), R_OK) != 0; });
   return found;
+}
+
+void regroupAfter(const std::string& error) {
+  dropWaiting();
+  if (!communicator().allArriveWithin(kRegroupWaitSeconds)) failAlone("latjit: " + error, 1);
+  const std::vector<std::string> errors = Ranks::gather(error);
+  const auto isShared = [&](const std::string& other) { return errors[0].starts_with(other); };
+  if (!std::ranges::all_of(errors, isShared)) Ranks::fail("latjit: " + error);
 }
 
 const NodePeers& nodePeers() {
@@ -198,8 +214,7 @@ void Ranks::fail(const std::string& message, int status) {
   detail::Communicator* const job = detail::joined;
   detail::leavingTogether = job == nullptr || job->allArriveWithin(detail::kFailureWaitSeconds);
   if (!detail::leavingTogether) {
-    fmt::print(stderr, "{} (on rank {} of {})\n", message, job->rank, job->size);
-    job->abort(status);
+    detail::failAlone(message, status);
   } else if (job == nullptr || job->rank == 0) {
     fmt::print(stderr, "{}\n", message);
   }

@@ -62,6 +62,14 @@ Plaquettes plaquettes(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   return result;
 }
 
+LatticeReal plaquetteDensity(const AnyGaugeField& u, int mu, int nu) {
+  checkDirection(mu);
+  checkDirection(nu);
+  const AnyField up = transported(u, LinkStep{FORWARD, nu}, u[mu]);
+  const AnyField across = transported(u, LinkStep{FORWARD, mu}, u[nu]);
+  return 1 - formulaOf<LatticeReal>(localInnerProductReal(up, across)) / u.group().colours();
+}
+
 double linkTrace(const AnyGaugeField& u, const GaugeBoundary& boundary) {
   const double directions = Nd - 1 + shareOfLinks(boundary, geometryOf(u));
   double total = 0;

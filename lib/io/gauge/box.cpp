@@ -28,15 +28,6 @@ void shareBytes(Communicator& ranks, Plain&... values) {
 /// What a thread decodes at once.
 constexpr std::uint64_t kSitesInTurn = 1024;
 
-/// The rank's box is the whole lattice, or its format has no site records: no rank needs another.
-GaugeDigest readAlone(const GaugeHeader& header, const Geometry& geometry,
-                      std::array<double*, 4> links) {
-  const detail::SiteRange all{0, static_cast<std::uint64_t>(geometry.localVolume())};
-  return detail::isReordered(header.format)
-             ? readReorderedLinks(header, detail::boxOf(geometry), all, links)
-             : readGaugeSites(header, all.first, all.count, links);
-}
-
 GaugeDigest readTogether(const GaugeHeader& header, const Geometry& geometry,
                          std::array<double*, 4> links) {
   const std::size_t bytes = header.siteBytes();
@@ -92,6 +83,22 @@ GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeD
   return header;
 }
 
+GaugeDigest readOwnGaugeBox(const GaugeHeader& header, const Geometry& geometry,
+                            std::array<double*, 4> links) {
+  const detail::SiteBox box = detail::boxOf(geometry);
+  const detail::SiteRange all{0, static_cast<std::uint64_t>(geometry.localVolume())};
+  if (detail::isReordered(header.format)) return readReorderedLinks(header, box, all, links);
+  GaugeDigest digest;
+  for (const auto [first, count] : rangesInLattice(box, all))
+    digest += readGaugeSites(header, first, count, detail::linksFrom(header, links, digest.sites));
+  return digest;
+}
+
+std::optional<std::string> verifyGaugeBoxes(const GaugeHeader& header, const Geometry& geometry,
+                                            const GaugeDigest& own) {
+  return verifyGaugeDigest(header, detail::sumOverBoxes(geometry, own));
+}
+
 GaugeLinks<double> readGaugeBox(const GaugeHeader& header, const Geometry& geometry) {
   if (detail::dimsOf(header.path, geometry) != header.dims) {
     failInFile(header.path, fmt::format("the lattice differs: give a geometry of {}",
@@ -105,11 +112,12 @@ GaugeLinks<double> readGaugeBox(const GaugeHeader& header, const Geometry& geome
   GaugeDigest digest;
   if (geometry.localVolume() == geometry.volume() || detail::isReordered(header.format)) {
     detail::requireOnEveryRank(header.path, header.path, geometry);
-    together(detail::ranksSharing(geometry), [&] { digest = readAlone(header, geometry, links); });
+    together(detail::ranksSharing(geometry),
+             [&] { digest = readOwnGaugeBox(header, geometry, links); });
   } else {
     digest = readTogether(header, geometry, links);
   }
-  box.warning = verifyGaugeDigest(header, detail::sumOverBoxes(geometry, digest));
+  box.warning = verifyGaugeBoxes(header, geometry, digest);
   return box;
 }
 

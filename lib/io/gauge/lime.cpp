@@ -136,8 +136,8 @@ void findLayout(const InputFile& file, const LimeField& lime,
 
 std::optional<GaugeDims> scidacDims(const InputFile& file, const LimeField& lime) {
   const std::string text = lime.extents();
-  if (!lime.has(kScidacFile) && text.empty()) return {};
   requireSingleFile(file, lime);
+  if (!lime.has(kScidacFile) && text.empty()) return {};
   const std::vector<std::string_view> words = splitWords(text);
   ClaimedDims dims{};
   for (int mu = 0; mu < 4; ++mu) {

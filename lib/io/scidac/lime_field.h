@@ -24,7 +24,18 @@ inline constexpr const char* kGridFormat = "grid-format";
 
 struct LimeRecord {
   std::uint64_t offset, length;
+
+  std::uint64_t end() const { return offset + (length + 7) / 8 * 8; }
 };
+
+/// The type and the place of the record whose header is at this byte.
+inline std::pair<std::string, LimeRecord> readLimeRecord(const InputFile& file, std::uint64_t at) {
+  const std::string head = file.read(at, kRecordHeaderBytes, "LIME record header");
+  if (!head.starts_with(kLimeMagic))
+    failDamagedHeader(file, fmt::format("a LIME record at byte {}", at), "other data");
+  return {head.substr(kTypeAt, head.find('\0', kTypeAt) - kTypeAt),
+          {at + kRecordHeaderBytes, loadNumber<std::uint64_t>(&head[kLengthAt], std::endian::big)}};
+}
 
 /// The records that describe the first field from byte `at` on.
 class LimeField {
@@ -35,19 +46,13 @@ class LimeField {
       if (count == kMaxRecords) {
         failDamagedHeader(file, fmt::format("at most {} LIME records", kMaxRecords), "more");
       }
-      const std::string head = file.read(at, kRecordHeaderBytes, "LIME record header");
-      if (!head.starts_with(kLimeMagic)) {
-        failDamagedHeader(file, fmt::format("a LIME record at byte {}", at), "other data");
-      }
-      const std::string type = head.substr(kTypeAt, head.find('\0', kTypeAt) - kTypeAt);
-      const LimeRecord record{at + kRecordHeaderBytes,
-                              loadNumber<std::uint64_t>(&head[kLengthAt], std::endian::big)};
+      const auto [type, record] = readLimeRecord(file, at);
       const bool binary = type == "ildg-binary-data" || type == "scidac-binary-data";
       if (data_ && (binary || type == kScidacRecord || (type == kIldgFormat && has(type)))) break;
       file.require(record.offset, record.length, "the record " + excerpt(type));
       if (binary) data_ = record;
       records_[type] = record;
-      at = record.offset + (record.length + 7) / 8 * 8;
+      at = record.end();
     }
     end_ = at;
     if (needsData && !data_) {
@@ -134,8 +139,10 @@ inline void requireLime(const InputFile& file) {
 inline void requireSingleFile(const InputFile& file, const LimeField& lime) {
   const std::string volumes = lime.value(kScidacFile, "volfmt");
   const std::string files = lime.value(kScidacFile, "multifile");
-  if ((!volumes.empty() && volumes != "0") || (!files.empty() && files != "1")) {
-    failUnsupported(file, "one part of a SciDAC file set", "join the parts into a single file");
+  const bool isLaterVolume = lime.has("scidac-sitelist");
+  if ((!volumes.empty() && volumes != "0") || (!files.empty() && files != "1") || isLaterVolume) {
+    failUnsupported(file, "one part of a SciDAC file set",
+                    "name the set as NAME, where its parts are NAME.vol0000 and so on");
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "lib/io/draft.h"
 #include "lib/io/input_file.h"
+#include "lib/io/scidac/volumes.h"
 #include "lib/io/sites/item_order.h"
 #include "runtime/ranks/communicator.h"
 
@@ -75,7 +76,11 @@ class OpenFile {
         file_(ranks_.makeFile()) {
     // MPI_File_open hangs if it fails on some ranks only.
     requireOnEveryRank(path_, stored, geometry);
-    if (ranks_.size > 1) agree(makePosixFile()->open(stored, access));
+    if (access == FileAccess::Read && InputFile(stored).isJoined()) {
+      file_ = makeJoinedFile();
+    } else if (ranks_.size > 1) {
+      agree(makePosixFile()->open(stored, access));
+    }
     agree(file_->open(stored, access));
     open_ = true;
   }

@@ -184,6 +184,26 @@ void XmlElement::replaceContents(const XmlElement& source) {
   xmlAddChildList(target, xmlDocCopyNodeList(target->doc, nodeAt(source.node_)->children));
 }
 
+void XmlElement::setText(std::string_view text) const {
+  xmlNodeSetContent(nodeAt(node_), nullptr);
+  xmlNodeAddContentLen(nodeAt(node_), reinterpret_cast<const xmlChar*>(text.data()),
+                       static_cast<int>(text.size()));
+}
+
+XmlElement XmlElement::addChild(const std::string& name) const {
+  xmlNode* const parent = nodeAt(node_);
+  xmlNode* const added =
+      xmlNewChild(parent, nullptr, reinterpret_cast<const xmlChar*>(name.c_str()), nullptr);
+  added->_private = parent->_private;
+  return {document_, added};
+}
+
+void XmlElement::forgetReading() const {
+  const std::lock_guard lock(document_->usageLock);
+  document_->used.clear();
+  document_->missedChildren.clear();
+}
+
 std::vector<XmlElement> XmlElement::elems() const {
   allowOnly({"elem"});
   for (const xmlNode* node : detail::childNodes(nodeAt(node_))) {

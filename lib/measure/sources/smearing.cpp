@@ -3,6 +3,7 @@
 #include <latjit/progress.h>
 
 #include <cmath>
+#include <numbers>
 #include <optional>
 
 #include "../site.h"
@@ -21,6 +22,15 @@ AnyExpr neighbourSum(const AnyGaugeField& u, const AnyField& x, int excluded) {
   return *total;
 }
 
+AnyGaugeField withMomentum(AnyGaugeField u, const std::array<double, Nd>& momentum) {
+  for (int mu = 0; mu < Nd; ++mu) {
+    if (momentum[mu] == 0) continue;
+    const double angle = -2 * std::numbers::pi * momentum[mu] / geometryOf(u).extents()[mu];
+    u[mu] = cmplx(Real(std::cos(angle)), Real(std::sin(angle))) * u[mu];
+  }
+  return u;
+}
+
 /// A propagator of more than three colours is too large for a kernel's arguments, so it goes by
 /// spins.
 void fillWith(AnyField& field, const Subset& sites, SiteType type, const double* words) {
@@ -36,12 +46,14 @@ void fillWith(AnyField& field, const Subset& sites, SiteType type, const double*
 
 }  // namespace
 
-AnyField smearQuark(const AnyGaugeField& u, const AnyField& field, const QuarkSmearing& smearing) {
-  const auto [kind, width, steps, excluded] = smearing;
+AnyField smearQuark(const AnyGaugeField& links, const AnyField& field,
+                    const QuarkSmearing& smearing) {
+  const auto [kind, width, steps, excluded, momentum] = smearing;
   if (steps < 0 || !std::isfinite(width)) {
     throw Error(fmt::format(
         "quark smearing needs a finite width and 0 or more steps, not {} and {}", width, steps));
   }
+  const AnyGaugeField u = withMomentum(links, momentum);
   AnyField x = field;
   Progress progress("quark smearing", steps);
   for (int step = 0; step < steps; ++step) {

@@ -168,6 +168,13 @@ Cycle Convergence::nextCycle() const {
   cycle.mostIterations = params_.maxIterations - result_.iterations;
   cycle.mayStall = precision_ != highest_;
   cycle.earlierBreakdowns = breakdowns_;
+  if (!params_.onProgress) return cycle;
+  if (result_.iterations == 0) params_.onProgress(0);
+  cycle.onResidual = [this](double residual) {
+    const double reached = residual * latest_.method / source_.method;
+    if (reached < 1)
+      params_.onProgress(std::min(std::log(reached) / std::log(params_.tolerance), 1.0));
+  };
   return cycle;
 }
 

@@ -29,6 +29,7 @@ Cycle::Step Cycle::next(double residual) {
   if (residual < 0) return stop(Outcome::BrokeDown);
   latest_ = residual;
   if (!std::isfinite(residual)) return stop(mayStall ? Outcome::Stalled : Outcome::BrokeDown);
+  if (onResidual) onResidual(residual);
   if (reaches(residual)) return stop(Outcome::Reached);
   if (iterations >= mostIterations) return stop(Outcome::OutOfIterations);
   if (std::has_single_bit(static_cast<unsigned>(iterations)))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,7 @@ class Cycle {
   bool adapts = false;    // delta then falls, for as long as updates find little to mend
   bool mayStall = false;  // a higher precision is at hand
   int earlierBreakdowns = 0;
+  std::function<void(double)> onResidual{};
 
   int iterations = 0;
   int updates = 0;

@@ -14,6 +14,9 @@
 
 namespace latjit {
 
+/// Such as "40 s", "12 min" or "3.5 h".
+std::string roughTime(double seconds);
+
 class Progress {
  public:
   using Clock = std::chrono::steady_clock;

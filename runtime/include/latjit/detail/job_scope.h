@@ -1,4 +1,7 @@
+// What the runtime does for the jobs of input files.
 #pragma once
+
+#include <string>
 
 namespace latjit::detail {
 
@@ -11,5 +14,9 @@ class JobScope {
   JobScope& operator=(const JobScope&) = delete;
   ~JobScope();
 };
+
+/// For a job that can go on after an error. It returns if every rank has met the same one, and
+/// otherwise ends the job with it. The first rank's message may go on beyond the others'.
+void regroupAfter(const std::string& error);
 
 }  // namespace latjit::detail

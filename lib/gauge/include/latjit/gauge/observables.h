@@ -30,6 +30,9 @@ struct Plaquettes {
 
 Plaquettes plaquettes(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
 
+/// 1 - Re tr P_mu,nu / N at each site.
+LatticeReal plaquetteDensity(const AnyGaugeField& u, int mu, int nu);
+
 /// <Re tr U> / N, over all directions.
 double linkTrace(const AnyGaugeField& u, const GaugeBoundary& boundary = {});
 

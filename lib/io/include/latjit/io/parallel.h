@@ -16,6 +16,14 @@ GaugeHeader shareGaugeHeader(const std::string& path, const std::optional<GaugeD
 /// As readGaugeLinks, but gives only this rank's box. The checks cover the whole file.
 GaugeLinks<double> readGaugeBox(const GaugeHeader& header, const Geometry& geometry);
 
+/// The same in two steps. The first is not collective, so it may run on another thread. It reads
+/// each stretch of sites by itself, which is slow if the ranks divide x.
+GaugeDigest readOwnGaugeBox(const GaugeHeader& header, const Geometry& geometry,
+                            std::array<double*, 4> links);
+/// Returns what verifyGaugeDigest does.
+std::optional<std::string> verifyGaugeBoxes(const GaugeHeader& header, const Geometry& geometry,
+                                            const GaugeDigest& own);
+
 /// The slices from `first` to `last` along a direction, which may run round the lattice's end.
 struct SliceWindow {
   int direction, first, last;

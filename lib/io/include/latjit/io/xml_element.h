@@ -112,6 +112,12 @@ class XmlElement {
   /// Replaces all that this element holds by a copy of what `source`, of another document, holds.
   /// Elements that were inside it must not be used again.
   void replaceContents(const XmlElement& source);
+  /// The same with a text.
+  void setText(std::string_view text) const;
+  /// Appends an empty element, which counts as being on this one's line.
+  XmlElement addChild(const std::string& name) const;
+  /// Makes the whole document unread again.
+  void forgetReading() const;
 
  private:
   friend class XmlWriter;

@@ -6,6 +6,7 @@
 
 #include <latjit/gauge/links.h>
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,10 +25,14 @@ struct QuarkSmearing {
   int steps = 0;
   /// Any value but 0 to 3 smears all four. As in Chroma, d is 8 if this is above 3, and else 6.
   int excludedDirection = Nd - 1;
+  /// U_mu is multiplied by exp(-2 pi i k_mu / L_mu), which favours quarks exp(+i k x) (Bali et al.,
+  /// arXiv:1602.05525).
+  std::array<double, Nd> momentum{};
 };
 
 /// One kernel a step.
-AnyField smearQuark(const AnyGaugeField& u, const AnyField& field, const QuarkSmearing& smearing);
+AnyField smearQuark(const AnyGaugeField& links, const AnyField& field,
+                    const QuarkSmearing& smearing);
 
 struct Displacement {
   int length = 0;  // hops; negative goes backward

@@ -122,6 +122,9 @@ struct SolverParams {
   std::optional<double> sliceTolerance{};
   std::optional<int> sliceDirection{};  // by default the last that is not that of layers
   MultigridParams multigrid{};
+  /// Is told what share of the tolerance's digits the recursive residual has reached: 0 at the
+  /// start of a solve, and then after each iteration.
+  std::function<void(double)> onProgress{};
 };
 
 /// Throws unless every number is within its range.
