@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <latjit/gauge/start.h>
-#include <latjit/gauge_files/load.h>
 #include <latjit/io/parallel.h>
 
 #include <algorithm>
@@ -14,12 +13,6 @@
 
 namespace latjit::detail::chroma {
 namespace {
-
-/// The cfg_type that reads a format. SCIDAC reads every LIME file.
-std::string_view cfgTypeOf(GaugeFormat format) {
-  if (isLimeFormat(format)) return "SCIDAC";
-  return format == GaugeFormat::OpenQcd ? "CERN" : formatName(format);
-}
 
 Configuration generated(GaugeStart start, const std::string& type, const GaugeGroup& group) {
   std::string tag = type;
@@ -55,7 +48,7 @@ bool readReunit(const XmlElement& cfg, GaugeFormat format) {
 }
 
 Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirection& extents,
-                       JobFiles& files, Warnings& warnings) {
+                       JobFiles& files, Warnings& warnings, const GaugeLoader& loader) {
   const XmlElement file = cfg.child("cfg_file");
   const std::string path = readName(file);
   const GaugeHeader header = blaming(file, [&] {
@@ -68,9 +61,10 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
                           cfg.get<std::string>("cfg_type"), path, formatName(header.format),
                           cfgTypeOf(header.format)));
   }
-  const auto load = [file, path, reunit = readReunit(cfg, format), &warnings] {
-    AnyLoadedGaugeField loaded =
-        loadGaugeField(path, groupOf(file), defaultGeometry(), OpenFields::Accepted);
+  const auto load = [file, header, loader, reunit = readReunit(cfg, format), &warnings] {
+    AnyLoadedGaugeField loaded = loader ? loader(header)
+                                        : loadGaugeField(header.path, groupOf(file),
+                                                         defaultGeometry(), OpenFields::Accepted);
     if (loaded.warning) warnings.add(file, *loaded.warning);
     for (int mu = 0; reunit && mu < Nd; ++mu)
       reunitariseFreeLinks(loaded.links[mu], mu, loaded.boundary);
@@ -81,6 +75,11 @@ Configuration fromFile(const XmlElement& cfg, GaugeFormat format, const PerDirec
 }
 
 }  // namespace
+
+std::string_view cfgTypeOf(GaugeFormat format) {
+  if (isLimeFormat(format)) return "SCIDAC";
+  return format == GaugeFormat::OpenQcd ? "CERN" : formatName(format);
+}
 
 Seed readSeed(const XmlElement& rng) {
   const XmlElement element = rng.child("Seed");
@@ -98,7 +97,7 @@ Seed readSeed(const XmlElement& rng) {
 }
 
 Configuration readConfiguration(const XmlElement& cfg, const PerDirection& extents, JobFiles& files,
-                                Warnings& warnings) {
+                                Warnings& warnings, const GaugeLoader& loader) {
   const XmlElement type = cfg.child("cfg_type");
   const auto origin = type.choice<std::variant<GaugeStart, GaugeFormat, std::monostate>>({
       {"UNIT", GaugeStart::Unit},
@@ -114,7 +113,7 @@ Configuration readConfiguration(const XmlElement& cfg, const PerDirection& exten
       {"CERN", GaugeFormat::OpenQcd},
   });
   if (const auto* format = std::get_if<GaugeFormat>(&origin))
-    return fromFile(cfg, *format, extents, files, warnings);
+    return fromFile(cfg, *format, extents, files, warnings, loader);
   cfg.has("cfg_file");  // Chroma's inputs name a dummy, which is worth no warning
   const auto* start = std::get_if<GaugeStart>(&origin);
   return start != nullptr ? generated(*start, type.as<std::string>(), groupOf(cfg))

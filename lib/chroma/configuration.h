@@ -1,7 +1,7 @@
 // How a program starts: <nrow>, <RNG>, and <Cfg>, where the first gauge field comes from.
 #pragma once
 
-#include <latjit/gauge/boundary.h>
+#include <latjit/gauge_files/load.h>
 
 #include <functional>
 #include <string>
@@ -21,8 +21,14 @@ struct Configuration {
   GaugeBoundary boundary{};
 };
 
-/// Checks a file's header against cfg_type the extents and the group.
+/// The cfg_type that reads a format. SCIDAC reads every LIME file.
+std::string_view cfgTypeOf(GaugeFormat format);
+
+using GaugeLoader = std::function<AnyLoadedGaugeField(const GaugeHeader&)>;
+
+/// Checks a file's header against cfg_type, the extents and the group. `loader` may replace
+/// loadGaugeField.
 Configuration readConfiguration(const XmlElement& cfg, const PerDirection& extents, JobFiles& files,
-                                Warnings& warnings);
+                                Warnings& warnings, const GaugeLoader& loader = {});
 
 }  // namespace latjit::detail::chroma

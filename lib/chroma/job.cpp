@@ -7,6 +7,7 @@
 #include <latjit/ranks.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <fstream>
 
 namespace latjit::detail::chroma {
@@ -38,7 +39,7 @@ fs::path followLinks(fs::path path) {
   return path;
 }
 
-JobFiles::JobFiles(const ChromaFiles& paths) {
+JobFiles::JobFiles(const ChromaFiles& paths, Folders folders) : folders_(folders) {
   addInput(paths.input, "the input");
   addOutput(paths.output, "the output");
   if (!paths.log.empty()) addOutput(paths.log, "the log");
@@ -73,6 +74,24 @@ std::any JobFiles::objectFile(const std::string& path) const {
   return index.empty() ? std::any() : files_[std::stoul(index)].contents;
 }
 
+std::vector<std::pair<std::string, std::string>> JobFiles::results() const {
+  std::vector<std::pair<std::string, std::string>> found;
+  for (const File& file : files_) {
+    if (file.use == Use::Output || file.use == Use::Object)
+      found.emplace_back(file.path, file.role);
+  }
+  return found;
+}
+
+std::string JobFiles::placeToTry(const std::string& path) const {
+  fs::path place = path;
+  std::error_code unknown;
+  while (folders_ == Folders::Planned && place.has_parent_path() &&
+         !fs::exists(place.parent_path(), unknown))
+    place = place.parent_path();
+  return place == path ? place : place.parent_path() / fs::path(path).filename();
+}
+
 void JobFiles::add(const File& file) {
   Ranks::onFirst([&] {
     const std::vector<std::string> identities = identitiesOf(file.path);
@@ -84,10 +103,17 @@ void JobFiles::add(const File& file) {
       throw Error(fmt::format("{}: this is both {} and {}; give each a name of its own", file.path,
                               other.role, file.role));
     }
-    if (file.use != Use::Input) checkWritable(file.path);
+    std::error_code shownByCheck;
+    if (file.use != Use::Input && folders_ == Folders::Made)
+      fs::create_directories(fs::path(file.path).parent_path(), shownByCheck);
+    if (file.use != Use::Input) checkWritable(placeToTry(file.path));
     for (const std::string& identity : identities) latest_[identity] = files_.size();
   });
   files_.push_back(file);
+}
+
+void Warnings::add(const std::string& message) {
+  if (std::ranges::count(all_, message) == 0) all_.push_back(message);
 }
 
 void Warnings::flush(std::ostream& out) {
@@ -133,10 +159,13 @@ std::string Job::writeFile(const std::string& name,
 
 XmlElement readRoot(const std::string& path, std::string_view name) {
   XmlElement root = shareXmlFile(path);
-  if (root.name() != name) {
-    root.fail(fmt::format("expected the root element <{}>, found <{}>", name, root.name()));
-  }
+  requireRoot(root, name);
   return root;
+}
+
+void requireRoot(const XmlElement& root, std::string_view name) {
+  if (root.name() == name) return;
+  root.fail(fmt::format("expected the root element <{}>, found <{}>", name, root.name()));
 }
 
 std::vector<XmlElement> listMembers(const XmlElement& list, Warnings& warnings) {

@@ -12,10 +12,16 @@
 #include <functional>
 #include <iosfwd>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "values.h"
+
+namespace latjit {
+class MultigridSetup;
+}
 
 namespace latjit::detail::chroma {
 
@@ -27,8 +33,11 @@ std::filesystem::path followLinks(std::filesystem::path path);
 /// Keeps a job from writing over its inputs, or over its own results. All calls are collective.
 class JobFiles {
  public:
+  /// What becomes of an output whose folder is missing.
+  enum class Folders { Required, Planned, Made };
+
   /// Starts with the input, the output and the log.
-  explicit JobFiles(const ChromaFiles& paths);
+  explicit JobFiles(const ChromaFiles& paths, Folders folders = Folders::Required);
 
   /// `role` names the file in messages, as in "the gauge file".
   void addInput(const std::string& path, const std::string& role);
@@ -43,6 +52,11 @@ class JobFiles {
   /// The `contents` of the latest such output to `path`; empty if there is none.
   std::any objectFile(const std::string& path) const;
 
+  /// The paths and roles of all that hold results.
+  std::vector<std::pair<std::string, std::string>> results() const;
+  /// Where to try whether an output can be written: at its path, unless its folder is only planned.
+  std::string placeToTry(const std::string& path) const;
+
  private:
   enum class Use { Input, Output, Log, Object };
 
@@ -55,6 +69,7 @@ class JobFiles {
 
   void add(const File& file);
 
+  Folders folders_;
   std::vector<File> files_;
   std::map<std::string, std::size_t> latest_;  // on the first rank: by a file's name or inode
 };
@@ -65,7 +80,8 @@ class Warnings {
   void add(const XmlElement& element, const std::string& message) {
     add(element.where() + ": " + message);
   }
-  void add(const std::string& message) { all_.push_back(message); }
+  /// A message that it has already is dropped.
+  void add(const std::string& message);
 
   const std::vector<std::string>& all() const { return all_; }
   /// Prints those that have not been printed.
@@ -78,6 +94,7 @@ class Warnings {
 
 /// The root of the input file, which must have this name.
 XmlElement readRoot(const std::string& path, std::string_view name);
+void requireRoot(const XmlElement& root, std::string_view name);
 
 /// The <elem>s of a list. Other groups in it, which users rename to switch off, get a warning,
 /// and a misspelt <elem> is an error.
@@ -112,6 +129,9 @@ struct Job {
   /// that `write` gives go into the measurement's group there, under `name`.
   std::function<void(const std::string& name, const std::function<void(XmlWriter&)>& write)>
       keepArrays{};
+  int source = 0;  // with --sources, the one whose measurements are being read
+  /// If there are several: multigrid's set-ups, by the path of their inverter in the input.
+  std::optional<std::map<std::string, std::shared_ptr<MultigridSetup>>> setupsOfAllSources{};
 };
 
 }  // namespace latjit::detail::chroma

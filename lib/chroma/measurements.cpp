@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "colours.h"
+#include "ensemble/repeated_measurements.h"
 #include "result_files.h"
 
 namespace latjit::detail::chroma {
@@ -23,6 +24,8 @@ std::vector<Kind>& kinds() {
   return table;
 }
 
+}  // namespace
+
 Measurement readMeasurement(const XmlElement& input, Job& job) {
   const Kind kind = kinds()[input.child("Name").choiceIndex(measurementNames())];
   checkColoursOfMeasurement(input.child("Name"));
@@ -35,8 +38,6 @@ Measurement readMeasurement(const XmlElement& input, Job& job) {
   return {
       input, kind.name, kind.group, xmlFile, frequency, action, job.objects.finishMeasurement()};
 }
-
-}  // namespace
 
 void addKind(const Kind& kind) {
   if (std::ranges::count(kinds(), kind.name, &Kind::name) != 0) {
@@ -51,13 +52,23 @@ std::vector<std::string_view> measurementNames() {
   return names;
 }
 
+bool isUsersMeasurement(std::string_view name) {
+  const auto kind = std::ranges::find(kinds(), name, &Kind::name);
+  return kind != kinds().end() && kind->isUsers;
+}
+
 InlineMeasurements::InlineMeasurements(const XmlElement& list, const GaugeRecord& record,
                                        const PerDirection& extents, JobFiles& files,
                                        Warnings& warnings, Updates updates,
-                                       const GaugeBoundary& boundary)
+                                       const GaugeBoundary& boundary,
+                                       const std::vector<XmlElement>& repeats)
     : gauge_(std::make_shared<GaugeObject>(GaugeObject{.record = record, .boundary = boundary})),
       objects_(gauge_),
       job_{extents, objects_, files, warnings, updates == Updates::Many} {
+  if (!repeats.empty()) {
+    measurements_ = readForEachSource(list, repeats, job_);
+    return;
+  }
   for (const XmlElement& input : listMembers(list, warnings)) {
     measurements_.push_back(readMeasurement(input, job_));
   }
@@ -71,11 +82,12 @@ MemorySteps InlineMeasurements::memoryUses() const {
 }
 
 void InlineMeasurements::run(AnyGaugeField u, std::int64_t update, XmlWriter& xml,
-                             const Watcher& watcher) {
+                             const Watcher& watcher, const std::optional<GaugeObservables>& known) {
   const auto isDue = [&](const Measurement& one) { return update % one.frequency == 0; };
   if (std::ranges::none_of(measurements_, isDue)) return;
   job_.update = update;
-  gauge_->fill(std::exchange(u, {}));  // so that erasing the object frees the memory
+  gauge_->observables = known ? *known : gaugeObservables(u, gauge_->boundary);
+  gauge_->links = std::exchange(u, {});  // so that erasing the object frees the memory
   for (const Measurement& measurement : measurements_) {
     if (!isDue(measurement)) continue;
     const auto work = [&] {

@@ -26,6 +26,7 @@ struct Kind {
   std::string name;
   std::string group;  // of its output
   std::function<Reader> read;
+  bool isUsers = false;
 };
 
 std::vector<Kind> distillationKinds();
@@ -36,6 +37,7 @@ std::vector<Kind> quarkKinds();
 /// Throws if the name is taken.
 void addKind(const Kind& kind);
 std::vector<std::string_view> measurementNames();
+bool isUsersMeasurement(std::string_view name);
 
 struct Measurement {
   XmlElement input;
@@ -47,6 +49,9 @@ struct Measurement {
   MemoryUse memory;  // while it runs
 };
 
+/// Checks one <elem> of a list.
+Measurement readMeasurement(const XmlElement& input, Job& job);
+
 /// A list that has been read and checked, and can be run on one gauge field after another.
 class InlineMeasurements {
  public:
@@ -57,10 +62,11 @@ class InlineMeasurements {
   using Watcher = std::function<void(const std::string&, const std::function<std::string()>&)>;
 
   /// `record` and `boundary` are those of `default_gauge_field`; the first may write something else
-  /// at each update. `files` and `warnings` must outlive this.
+  /// at each update. `files` and `warnings` must outlive this. `repeats` are the same list with its
+  /// sources at other places.
   InlineMeasurements(const XmlElement& list, const GaugeRecord& record, const PerDirection& extents,
                      JobFiles& files, Warnings& warnings, Updates updates,
-                     const GaugeBoundary& boundary);
+                     const GaugeBoundary& boundary, const std::vector<XmlElement>& repeats = {});
   InlineMeasurements(const InlineMeasurements&) = delete;  // the actions refer to its parts
 
   const std::vector<Measurement>& all() const { return measurements_; }
@@ -70,8 +76,9 @@ class InlineMeasurements {
 
   /// Adds an <elem> to the open group for each measurement whose <Frequency> divides `update`, with
   /// `u` as `default_gauge_field`. Then frees all objects. After an error `xml` has the finished
-  /// ones, and the same open group.
-  void run(AnyGaugeField u, std::int64_t update, XmlWriter& xml, const Watcher& watcher = {});
+  /// ones, and the same open group. `known` spares measuring those of `u` again.
+  void run(AnyGaugeField u, std::int64_t update, XmlWriter& xml, const Watcher& watcher = {},
+           const std::optional<GaugeObservables>& known = {});
 
  private:
   std::string runOne(const Measurement& measurement, XmlWriter& xml);

@@ -126,10 +126,13 @@ std::shared_ptr<FieldObject> NamedObjects::declareField(const XmlElement& id, Fi
 }
 
 std::function<void()> NamedObjects::erase(const XmlElement& id) {
-  std::function<void()> release = find(id, {}).release;
-  entries_.erase(readName(id));
+  find(id, {});
   erasedOnLine_[readName(id)] = id.line();
-  return release;
+  return drop(readName(id));
+}
+
+std::function<void()> NamedObjects::drop(const std::string& id) {
+  return entries_.extract(id).mapped().release;
 }
 
 void NamedObjects::releaseAll() const {
@@ -180,6 +183,7 @@ const NamedObjects::Entry& NamedObjects::find(const XmlElement& id,
   std::string fault = "no earlier measurement makes";
   if (const auto found = entries_.find(name); found != entries_.end()) {
     const Entry& entry = found->second;
+    used_.insert(name);
     if (frequency_ % entry.frequency != 0) {
       id.fail(fmt::format(
           "\"{0}\" is made at every {1} updates, but wanted at every {2}; make this <Frequency> a "

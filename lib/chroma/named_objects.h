@@ -12,7 +12,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "memory_estimate.h"
@@ -117,9 +119,13 @@ class NamedObjects {
 
   /// Frees the id now, and returns the action that frees the field.
   std::function<void()> erase(const XmlElement& id);
+  /// The same for an id that exists, and that no element names.
+  std::function<void()> drop(const std::string& id);
   /// Frees the fields of all that have not been erased.
   void releaseAll() const;
   std::vector<std::string> ids() const;
+  /// Those that have been asked for, or erased, since the last call.
+  std::set<std::string> takeUsedIds() { return std::exchange(used_, {}); }
 
   /// What is declared from now on exists only at the updates that `frequency` divides, and what is
   /// asked for must exist at all of those.
@@ -163,6 +169,7 @@ class NamedObjects {
 
   std::map<std::string, Entry> entries_;
   std::map<std::string, int> erasedOnLine_;
+  mutable std::set<std::string> used_;
   int frequency_ = 1;
   MemoryUse reserved_;
 };

@@ -5,6 +5,7 @@
 #include <latjit/io/xml_to_hdf5.h>
 #include <latjit/ranks.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace latjit::detail::chroma {
@@ -29,6 +30,33 @@ bool isEcho(std::string_view tag) {
          tag.ends_with("_headers") || tag.ends_with("_header");
 }
 
+/// What an analysis needs of those: the same in every run, and for any number of ranks.
+bool isDescription(const ResultNode& node) {
+  return node.name == "latt_size" ||
+         (isEcho(node.name) && node.name != "ProgramInfo" && node.name != "RNG");
+}
+
+bool holdsDescription(const ResultNode& node) {
+  return isDescription(node) || std::ranges::any_of(node.children, holdsDescription);
+}
+
+/// Copies the descriptions, and the groups that lead to them.
+void describe(XmlWriter& xml, const ResultNode& node, bool inside) {
+  if (!inside && !holdsDescription(node)) return;
+  if (!node.name.empty()) xml.push(node.name);
+  std::visit(
+      [&]<class Value>(const Value& value) {
+        if constexpr (std::same_as<Value, std::string>) {
+          xml.text(value);
+        } else if constexpr (std::ranges::range<Value>) {
+          xml.text(fmt::to_string(fmt::join(value, " ")));
+        }
+      },
+      node.value);
+  for (const ResultNode& child : node.children) describe(xml, child, inside || isDescription(node));
+  if (!node.name.empty()) xml.pop();
+}
+
 std::string resultsIn(const XmlElement& element) {
   const std::string tag = element.name();
   if (isEcho(tag) || tag == "Param" || tag.find("seconds") != std::string::npos) return {};
@@ -46,9 +74,10 @@ bool sameResults(const std::string& path, const std::string& other) try {
   return false;
 }
 
-OutputXml::OutputXml(std::string path, JobFiles& files)
+OutputXml::OutputXml(std::string path, JobFiles& files, bool inEnsemble)
     : path_(std::move(path)),
-      partial_(Ranks::fromFirst([&] { return isStream(path_) ? "" : path_ + ".partial"; })),
+      partial_(Ranks::fromFirst([&] { return isStream(path_) ? "" : path_ + kPartialEnding; })),
+      inEnsemble_(inEnsemble),
       nextSave_(std::chrono::steady_clock::now() + kTimeBetweenSaves) {
   if (!partial_.empty()) files.addOutput(partial_, "the output of a run that fails");
 }
@@ -73,7 +102,7 @@ std::string OutputXml::salvage(XmlWriter xml, const std::string& cause) {
   if (!Ranks::primary()) return {};
   while (xml.depth() > 1) xml.pop();
   xml.write("Failure", cause);
-  const bool beside = !partial_.empty() && holdsEarlierResult(path_);
+  const bool beside = !partial_.empty() && (inEnsemble_ || holdsEarlierResult(path_));
   const std::string& path = beside ? partial_ : path_;
   try {
     saveUnfinished(xml, path);
@@ -92,7 +121,7 @@ void OutputXml::dropPartial() {
 Hdf5Results::Hdf5Results(std::string path, JobFiles& files) : path_(std::move(path)) {
   if (path_.empty()) return;
   files.addOutput(path_, "the HDF5 output");
-  Ranks::onFirst([&] { const Hdf5Writer trial(path_); });
+  Ranks::onFirst([&] { const Hdf5Writer trial(files.placeToTry(path_)); });
 }
 
 void Hdf5Results::add(std::int64_t update, std::size_t position, const std::string& group,
@@ -104,15 +133,24 @@ void Hdf5Results::add(std::int64_t update, std::size_t position, const std::stri
 
 void Hdf5Results::store(const std::string& group, const ResultNode& results) {
   copyToHdf5(results, file_ ? *file_ : file_.emplace(path_), group, isEcho);
+  if (!holdsDescription(results)) return;
+  XmlWriter description;
+  describe(description, results, false);
+  file_->makeGroup(group);
+  file_->setAttribute(group, "description", description.snapshot());
 }
 
 void Hdf5Results::markAsFailed() {
   file_->setAttribute("/", "Failure", "the run did not get to its end");
 }
 
-void Hdf5Results::finish() {
+void Hdf5Results::finish(const XmlWriter::Attributes& attributes) {
   if (path_.empty()) return;
-  Ranks::onFirst([&] { (file_ ? *file_ : file_.emplace(path_)).commit(); });
+  Ranks::onFirst([&] {
+    Hdf5Writer& file = file_ ? *file_ : file_.emplace(path_);
+    for (const auto& [name, text] : attributes) file.setAttribute("/", name, text);
+    file.commit();
+  });
   file_.reset();
 }
 

@@ -15,11 +15,14 @@ namespace latjit::detail::chroma {
 /// Whether two XML files agree apart from echoed input, records, dates and timings.
 bool sameResults(const std::string& path, const std::string& other);
 
+inline constexpr const char* kPartialEnding = ".partial";
+
 /// The output XML. An unfinished document never replaces an earlier output: it then goes to the
 /// same name with ".partial".
 class OutputXml {
  public:
-  OutputXml(std::string path, JobFiles& files);
+  /// In an ensemble, only a finished document ever gets the output's own name.
+  OutputXml(std::string path, JobFiles& files, bool inEnsemble);
 
   /// Call it between steps. Now and then it saves the unfinished document, in case of a kill.
   void keep(const XmlWriter& xml);
@@ -32,6 +35,7 @@ class OutputXml {
 
   std::string path_;
   std::string partial_;  // empty if the output is a pipe or a device
+  bool inEnsemble_;
   bool wrotePartial_ = false;
   std::chrono::steady_clock::time_point nextSave_;
 };
@@ -46,7 +50,8 @@ class Hdf5Results {
   /// `results` gives the measurement's group, and `position` is its place in the list, from 1.
   void add(std::int64_t update, std::size_t position, const std::string& group,
            const std::function<ResultNode()>& results);
-  void finish();
+  /// With these attributes of the root.
+  void finish(const XmlWriter::Attributes& attributes = {});
   /// As for OutputXml.
   virtual std::string salvage();
 

@@ -13,8 +13,11 @@ namespace {
 struct SubspaceObject {
   static constexpr std::string_view kDescription = "a multigrid subspace";
 
-  void release() const { *setup = {}; }
+  void release() const {
+    if (!servesAllSources) *setup = {};
+  }
 
+  bool servesAllSources;
   std::shared_ptr<MultigridSetup> setup = std::make_shared<MultigridSetup>();
 };
 
@@ -30,9 +33,15 @@ void provideForSolver(SolverParams& params, const XmlElement& inverter, Job& job
   const std::vector<XmlElement> ids = inverter.select("SubspaceID | SubspaceId");
   job.objects.reserveWork(work + std::max(kBuildingBytes, columns * kColumnBytes) +
                           (ids.empty() ? kSetupBytes : 0));
-  if (ids.empty()) return;
-  if (!exists(ids[0], job)) job.objects.declare(ids[0], SubspaceObject(), kSetupBytes);
-  params.multigrid.setup = job.objects.get<SubspaceObject>(ids[0])->setup;
+  auto& setups = job.setupsOfAllSources;
+  if (!ids.empty()) {
+    if (!exists(ids[0], job))
+      job.objects.declare(ids[0], SubspaceObject{setups.has_value()}, kSetupBytes);
+    params.multigrid.setup = job.objects.get<SubspaceObject>(ids[0])->setup;
+  }
+  if (!setups) return;
+  params.multigrid.setup =
+      setups->try_emplace(inverter.path(), withSetup(params).multigrid.setup).first->second;
 }
 
 bool namesMultigrid(const XmlElement& input) {

@@ -15,7 +15,8 @@ inline constexpr std::int64_t kColumnBytes = 1500;
 /// Whether any inverter inside this element does.
 bool namesMultigrid(const XmlElement& input);
 
-/// If the method is multigrid, counts its memory, and gives it the set-up that the inverter names.
+/// If the method is multigrid, counts its memory, and gives it the set-up that the inverter names,
+/// or that it had for the first of several sources.
 /// `work` is what the measurement needs otherwise, for a site; `columns` are solved together.
 void provideForSolver(SolverParams& params, const XmlElement& inverter, Job& job, std::int64_t work,
                       int columns);

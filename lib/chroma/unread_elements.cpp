@@ -27,6 +27,7 @@ constexpr std::string_view kDecisiveTags =
     "GaugeState GaugeBC rho n_smear orthog_dir smear_in_this_dirP smear_dirs "
     "LinkSmearing link_smear_num link_smear_fact num_smear no_smear_dir BlkAccu BlkMax "
     "SmearingParam Smearing wvf_param wvfIntPar quark_smear_lastP quark_smear_firstP "
+    "smear_dir smear_tr_size xi "
     "Displacement disp_length deriv_length displacement_length displacement_list "
     "t_srce t_source t_sources FixedDirs mom sink_mom mom_list mom2_min Projector DiquarkSpin "
     "beta beta_F beta_A coeff coeffs coeff_s coeff_t1 coeff_t2 c1 u0 u_s u_t omega "
@@ -61,6 +62,7 @@ const std::vector<Harmless>& harmlessTags() {
       {"*", "ancestor::CloverParams or ancestor::WilsonParams or ancestor::NEFParams"},
       {"* disp_dir deriv_dir gamma", isNone("..")},
       {"*", isNone(".")},
+      {"qudaSmearingP checkP Verbose CudaPrecision CudaReconstruct AutotuneDslash", "../wvf_kind"},
       {"AnisoParam", isOff("anisoP")},
       {"t_dir xi_0 nu xi_mom", isOff("../anisoP")},
       {"j_decay t_start t_end", isOff("../trunc")},
@@ -72,7 +74,7 @@ const std::vector<Harmless>& harmlessTags() {
        "contains(../FermAct, 'CLOVER') and (../AnisoParam or . = ../clovCoeff)"},
       {"quarkSpinType", "normalize-space() = 'FULL' and " + isOff("../nonRelProp")},
       {"u0 MaxNorm", "contains(../FermAct, 'CLOVER')"},
-      {"u0 u_s u_t Frequency", ". = 1"},
+      {"u0 u_s u_t Frequency xi", ". = 1"},
       {"GaugeBC", "normalize-space(Name) = 'PERIODIC_GAUGEBC'"},
       {"GaugeState",
        "normalize-space(Name) = 'SIMPLE_GAUGE_STATE' and "

@@ -109,7 +109,7 @@ void registerMeasurement(const std::string& name, const MeasurementReader& reade
                     "letters, digits, _ and -",
                     name));
   }
-  addKind({name, name, std::bind_front(readUserMeasurement, reader)});
+  addKind({name, name, std::bind_front(readUserMeasurement, reader), true});
 }
 
 }  // namespace latjit

@@ -14,7 +14,9 @@
 #include <new>
 #include <optional>
 
+#include "ensemble/source_places.h"
 #include "job_flags.h"
+#include "lib/io/text.h"
 #include "measurements.h"
 #include "programs.h"
 
@@ -32,7 +34,10 @@ Options:
   -l,--chroma-l FILE          XML log of times and warnings
   --hdf5 FILE                 Also write the correlators and other results as HDF5
   --check                     Validate the input and estimate its memory; run nothing
-  --walltime [[H:]M:]S        hmc and purgaug: stop with a checkpoint within this time
+  --configs FILE...           chroma: measure these gauge files, or those of a list, and skip
+                              the finished ones; {{config}} in an output's name is each one's name
+  --sources N                 chroma: repeat the measurements with the sources at N places
+  --walltime [[H:]M:]S        Stop a chain or --configs within this time, ready to go on
   -cwd,--chroma-cwd FOLDER    The folder of those names that do not start with . or /
   -geom X Y Z T               Under mpirun, the ranks along each direction
   -poolsize SIZE              The most device memory for fields, such as 4.5g
@@ -62,10 +67,35 @@ double parseWallTime(const std::string& text) {
   refuse(fmt::format("--walltime expected a time such as 3600 or 11:45:00, found '{}'", text));
 }
 
-ChromaFiles parseFiles(const Words& words) {
-  std::map<std::string, std::optional<std::string>> values{{"--chroma-i", {}}, {"--chroma-o", {}},
-                                                           {"--chroma-l", {}}, {"--chroma-cwd", {}},
-                                                           {"--hdf5", {}},     {"--walltime", {}}};
+int parseSources(const std::string& text) {
+  const std::optional<std::int64_t> count = parseInteger(text);
+  if (count && *count >= 1 && *count <= chroma::kMostSources) return static_cast<int>(*count);
+  refuse(fmt::format("--sources expected a number from 1 to {}, found '{}'", chroma::kMostSources,
+                     text));
+}
+
+/// Removes each --configs, and returns the names after them.
+Words takeConfigs(Words& words) {
+  const std::string flag = "--configs";
+  const auto isConfigs = [&](auto& word) { return word == flag || word.starts_with(flag + '='); };
+  Words configs;
+  for (Words::iterator start; (start = std::ranges::find_if(words, isConfigs)) != words.end();) {
+    const auto end =
+        std::find_if(start + 1, words.end(), [](auto& word) { return word.starts_with('-'); });
+    if (*start == flag && end == start + 1)
+      refuse(flag + " needs the names of gauge files, or of a list");
+    if (*start != flag) configs.push_back(start->substr(flag.size() + 1));
+    configs.insert(configs.end(), start + 1, end);
+    words.erase(start, end);
+  }
+  return configs;
+}
+
+ChromaFiles parseFiles(Words words) {
+  const Words configs = takeConfigs(words);
+  std::map<std::string, std::optional<std::string>> values{
+      {"--chroma-i", {}}, {"--chroma-o", {}}, {"--chroma-l", {}}, {"--chroma-cwd", {}},
+      {"--hdf5", {}},     {"--walltime", {}}, {"--sources", {}}};
   bool checkOnly = false;
   for (auto word = words.begin() + 1; word != words.end(); ++word) {
     if (*word == "--check") {
@@ -77,12 +107,15 @@ ChromaFiles parseFiles(const Words& words) {
     const auto entry = values.find(isShort ? "--chroma" + *word : word->substr(0, equals));
     if (entry == values.end()) {
       refuse(fmt::format("expected an option, found '{}'{}", *word,
-                         suggestion(*word, {"--check", "--hdf5", "--help", "--walltime"})));
+                         suggestion(*word, {"--check", "--configs", "--hdf5", "--help", "--sources",
+                                            "--walltime"})));
     }
     auto& [flag, value] = *entry;
     if (value) refuse(flag + " was given twice");
     if (equals == std::string::npos && ++word == words.end())
-      refuse(flag + (flag == "--walltime" ? " needs a time" : " needs a name"));
+      refuse(flag + (flag == "--walltime"  ? " needs a time"
+                     : flag == "--sources" ? " needs a number"
+                                           : " needs a name"));
     value = equals == std::string::npos ? *word : word->substr(equals + 1);
   }
   const auto placed = [&](const char* flag, const char* fallback) {
@@ -95,7 +128,9 @@ ChromaFiles parseFiles(const Words& words) {
           placed("--chroma-l", ""),
           checkOnly,
           placed("--hdf5", ""),
-          values["--walltime"] ? parseWallTime(*values["--walltime"]) : 0};
+          values["--walltime"] ? parseWallTime(*values["--walltime"]) : 0,
+          configs,
+          values["--sources"] ? parseSources(*values["--sources"]) : 0};
 }
 
 }  // namespace
@@ -120,7 +155,11 @@ int runChromaCommand(const std::string& command, const Words& words) {
                              program.summary);
   } else {
     const ChromaFiles files = parseFiles(words);
-    if (files.wallSeconds > 0 && !program.takesWallTime) refuse(command + " takes no --walltime");
+    if (program.run != runChroma && (!files.configs.empty() || files.sources != 0))
+      refuse(command + " takes neither --configs nor --sources");
+    if (files.wallSeconds > 0 && !program.isChain && files.configs.empty())
+      refuse(command + " takes no --walltime" +
+             (program.run == runChroma ? " without --configs" : ""));
     program.run(files, std::cout, std::cerr);
   }
   return 0;

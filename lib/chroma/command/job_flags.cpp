@@ -38,9 +38,9 @@ bool belongsToChroma(const std::string& flag) {
 }
 
 void refuseIfMisspelt(const std::string& word) {
-  std::vector<std::string_view> flags{"-i",         "-o",         "-l",         "-cwd",
-                                      "--chroma-i", "--chroma-o", "--chroma-l", "--chroma-cwd",
-                                      "--check",    "--hdf5",     "--help",     "--walltime"};
+  std::vector<std::string_view> flags{
+      "-i",           "-o",      "-l",     "-cwd",   "--chroma-i", "--chroma-o", "--chroma-l",
+      "--chroma-cwd", "--check", "--hdf5", "--help", "--walltime", "--configs",  "--sources"};
   for (const auto& [flag, count] : kJobFlags) flags.push_back(flag);
   std::vector<std::string_view> names;
   names.reserve(flags.size());

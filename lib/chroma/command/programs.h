@@ -12,7 +12,7 @@ struct ChromaProgram {
   const char* name;
   const char* summary;
   void (*run)(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
-  bool takesWallTime = false;
+  bool isChain = false;
 };
 
 const std::vector<ChromaProgram>& chromaPrograms();

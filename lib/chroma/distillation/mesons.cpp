@@ -142,12 +142,29 @@ MesonResults contractMesons(const MesonTask& task) {
   return results;
 }
 
+/// By which an analysis can tell whether two files measure the same.
+std::string descriptionOf(const MesonTask& task) {
+  XmlWriter xml;
+  xml.push("DistilledMesons");
+  xml.write("latt_size", Layout::lattSize().toVector());
+  xml.embed(task.quark->basis->linkSmearing);
+  for (const auto& [name, flavour] :
+       {std::pair{"Quark", task.quark}, {"Antiquark", task.antiquark}}) {
+    xml.push(name);
+    xml.embed(flavour->action);
+    xml.pop();
+  }
+  xml.pop();
+  return xml.snapshot();
+}
+
 void writeMesons(CheckedHdf5Writer& file, const MesonTask& task, const MesonResults& results) {
   const std::vector<int>& times = task.quark->sourceTimes;
   const std::uint64_t momenta = task.elementals->momenta.size(), count = task.operators.size();
   const Hdf5Shape matrices{times.size(), momenta, static_cast<std::uint64_t>(task.slices), count,
                            count};
   startMesonFile(file, *task.elementals);
+  file.setText("description", descriptionOf(task));
   file.write("t_sources", std::vector<std::int64_t>(times.begin(), times.end()), {times.size()});
   file.write("gammas", task.gammas, {count});
   std::vector<HopPath> paths;

@@ -12,6 +12,7 @@ struct BasisObject {
 
   int count;
   int timeDirection;
+  XmlElement linkSmearing;
   DistillationBasis basis{};
   GaugeField links{};  // smeared; displacements use them too
 
@@ -27,6 +28,7 @@ struct PerambulatorObject {
 
   std::shared_ptr<const BasisObject> basis;
   std::vector<int> sourceTimes;
+  XmlElement action;
   std::string prefix{};  // at the present update
   PerambulatorOrigin origin{};
 

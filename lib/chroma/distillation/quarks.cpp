@@ -62,7 +62,8 @@ Action readLaplaceEigenvectors(const XmlElement& input, Job& job) {
   const auto gauge = job.objects.gauge(ids.child("gauge_id"));
   const std::int64_t vectorBytes = sizeof(ColorVector);
   const auto made =
-      job.objects.declare(ids.child("colorvec_id"), BasisObject{params.count, params.direction},
+      job.objects.declare(ids.child("colorvec_id"),
+                          BasisObject{params.count, params.direction, param.child("LinkSmearing")},
                           params.count * vectorBytes + kGaugeBytes);
   job.objects.reserveWork(2 * (params.count + 32) * vectorBytes);
   job.objects.reserveShifts(16 * vectorBytes);
@@ -102,7 +103,8 @@ Action readPerambulators(const XmlElement& input, Job& job) {
     blaming(files, [&] { job.files.addOutput(perambulatorPath(prefix, t), role); });
   }
   const auto made =
-      job.objects.declare(ids.child("perambulator_id"), PerambulatorObject{vectors, times}, 0);
+      job.objects.declare(ids.child("perambulator_id"),
+                          PerambulatorObject{vectors, times, param.child("FermionAction")}, 0);
   provideForSolver(solverParams, inverter, job,
                    std::int64_t{kFieldsForEachSolve} * batch * sizeof(Fermion), batch);
   job.objects.reserveShifts(batch * std::int64_t{sizeof(Fermion)} / 2);

@@ -8,6 +8,7 @@ Reader readApplyGaugeState;
 Reader readGaugeFixing;
 Reader readLinkSmear;
 Reader readPlaquette;
+Reader readPlaquetteDensity;
 Reader readPolyakovLoop;
 Reader readTopologicalCharge;
 Reader readWilsonFlow;
@@ -20,6 +21,7 @@ std::vector<Kind> glueKinds() {
       {"COULOMB_GAUGEFIX", "CoulGauge", readGaugeFixing},
       {"LINK_SMEAR", "linksmear", readLinkSmear},
       {"PLAQUETTE", "Plaquette", readPlaquette},
+      {"PLAQ_DENSITY", "PlaqDen", readPlaquetteDensity},
       {"POLYAKOV_LOOP", "PolyakovLoop", readPolyakovLoop},
       {"QTOP_NAIVE", "QTop", readTopologicalCharge},
       {"WILSLP", "WilsonLoop", readWilsonLoops},

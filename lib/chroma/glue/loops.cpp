@@ -1,7 +1,9 @@
-// PLAQUETTE, POLYAKOV_LOOP, WILSLP and QTOP_NAIVE: closed loops of the links of a <GaugeState>.
+// PLAQUETTE, PLAQ_DENSITY, POLYAKOV_LOOP, WILSLP and QTOP_NAIVE: closed loops of the links of a
+// <GaugeState>.
 #include <fmt/format.h>
 #include <latjit/gauge/topology.h>
 #include <latjit/gauge/wilson_loops.h>
+#include <latjit/qdp/xml_writer.h>
 
 #include "common_groups.h"
 #include "glue/gauge_input.h"
@@ -75,6 +77,21 @@ Action readPlaquette(const XmlElement& input, Job& job) {
     const GaugeObservables observables = state.evaluate().observables;
     writePlaquettes(xml, observables);
     return fmt::format("{:.13f}", observables.plaquettes.mean);
+  };
+}
+
+Action readPlaquetteDensity(const XmlElement& input, Job& job) {
+  const SeenField state = readLoopInput(input, job, 1, 3);
+  return [state, name = job.readOutputName(input.child("NamedObject/out_file")), &job](XmlWriter&) {
+    const AnyGaugeField u = state.evaluate().links;
+    std::vector<LatticeReal> planes;
+    planes.reserve(kPlanes.size());
+    for (const auto [mu, nu] : kPlanes) planes.push_back(plaquetteDensity(u, mu, nu));
+    return "to " + job.writeFile(name, [&](const std::string& path) {
+      QDP::XMLFileWriter file(path);
+      QDP::write(file, "plaq_site", planes);
+      file.close();
+    });
   };
 }
 

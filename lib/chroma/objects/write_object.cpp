@@ -57,6 +57,7 @@ void planFile(const XmlElement& name, const PlannedFile& plan, Job& job) {
   if (const std::any old = job.files.objectFile(path); old.has_value()) {
     const int line = std::any_cast<const PlannedFile&>(old).line;
     if (job.inChain) name.fail(fmt::format("line {} writes this file too; rename one", line));
+    if (job.source > 0) name.fail("an earlier source writes this file too; rename it");
     job.warnings.add(name, fmt::format("this replaces the file that is written on line {}", line));
   }
   blaming(name, [&] {

@@ -3,9 +3,10 @@
 
 namespace latjit::detail::chroma {
 
-Reader readBar3ptfn, readBuildingBlocks, readFermionPropagator, readFermionSource,
-    readHadronSpectrum, readMesonSpectrum, readNoisyBuildingBlocks, readNpr, readNprVertex,
-    readResidualMass, readSchroedingerPcac, readSequentialSource, readSequentialTest;
+Reader readBar3ptfn, readBuildingBlocks, readEigenvalueBounds, readFermionPropagator,
+    readFermionSource, readHadronSpectrum, readMesonSpectrum, readNoisyBuildingBlocks, readNpr,
+    readNprVertex, readPropagatorSum, readResidualMass, readSchroedingerPcac, readSequentialSource,
+    readSequentialTest;
 
 using EitherReader = Action(bool staggered, const XmlElement& input, Job& job);
 EitherReader readMakeSource, readPropagator, readSinkSmear;
@@ -16,6 +17,7 @@ std::vector<Kind> quarkKinds() {
   return {
       {"BAR3PTFN", "bar3ptfn", readBar3ptfn},
       {"BUILDING_BLOCKS", "ExampleBuildingBlocks", readBuildingBlocks},
+      {"EIGBNDSMDAGM", "EigBndsMdagM", readEigenvalueBounds},
       {"HADRON_SPECTRUM", "hadspec", readHadronSpectrum},
       {"MAKE_SOURCE", "make_source", dirac(readMakeSource)},
       {"MAKE_SOURCE_FERM", "make_source", readFermionSource},
@@ -28,6 +30,7 @@ std::vector<Kind> quarkKinds() {
       {"PROPAGATOR", "propagator", dirac(readPropagator)},
       {"PROPAGATOR_FERM", "propagator", readFermionPropagator},
       {"PROPAGATOR_STAG", "propagator_stag", staggered(readPropagator)},
+      {"QPROPADD", "qpropadd", readPropagatorSum},
       {"SCHROEDINGER_FUNCTIONAL_PCAC", "SFpcac", readSchroedingerPcac},
       {"SEQPROP_TEST", "SeqPropTest", readSequentialTest},
       {"SEQSOURCE", "seqsource", readSequentialSource},

@@ -1,5 +1,7 @@
 #include "shapes.h"
 
+#include <algorithm>
+
 #include "named_objects.h"
 
 namespace latjit::detail::chroma {
@@ -12,11 +14,17 @@ QuarkSmearing readQuarkSmearing(const XmlElement& group) {
   using enum QuarkSmearing::Kind;
   const auto kind =
       group.child("wvf_kind")
-          .choice<std::optional<QuarkSmearing::Kind>>(
-              {{"GAUGE_INV_GAUSSIAN", Gaussian}, {"GAUGE_INV_JACOBI", Jacobi}, {"NONE", {}}});
+          .choice<std::optional<QuarkSmearing::Kind>>({{"GAUGE_INV_GAUSSIAN", Gaussian},
+                                                       {"GAUGE_INV_JACOBI", Jacobi},
+                                                       {"MOM_GAUSSIAN", Gaussian},
+                                                       {"NONE", {}}});
   if (!kind) return {};
-  return {*kind, group.get<double>("wvf_param"),
-          group.child("wvfIntPar").inRange(0, kMaxSmearingSteps), group.get<int>("no_smear_dir")};
+  QuarkSmearing smearing{*kind, group.get<double>("wvf_param"),
+                         group.child("wvfIntPar").inRange(0, kMaxSmearingSteps),
+                         group.get<int>("no_smear_dir")};
+  if (group.get<std::string>("wvf_kind") == "MOM_GAUSSIAN")
+    std::ranges::copy(group.child("mom").list<double>(Nd), smearing.momentum.begin());
+  return smearing;
 }
 
 /// A length of 0 needs no direction.

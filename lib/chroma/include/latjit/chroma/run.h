@@ -3,6 +3,7 @@
 
 #include <iosfwd>
 #include <string>
+#include <vector>
 
 namespace latjit {
 
@@ -13,12 +14,18 @@ struct ChromaFiles {
   /// Validate the input and estimate its memory, but run and write nothing.
   bool checkOnly = false;
   std::string hdf5{};      ///< The measurements' numbers as arrays; none if empty.
-  double wallSeconds = 0;  ///< `hmc` and `purgaug` stop with a checkpoint by then; 0 is no limit.
+  double wallSeconds = 0;  ///< A chain or an ensemble stops by then, and can go on; 0 is no limit.
+  /// For `chroma`: gauge files, or lists of them, to measure in place of the input's <Cfg>.
+  std::vector<std::string> configs{};
+  int sources = 0;  ///< For `chroma`: if not 0, the sources move to so many places in turn.
 };
 
 /// Checks the whole input, and that the outputs can be written, before it computes anything. An old
 /// output is replaced only once every measurement has succeeded; after a failure the Error tells
 /// where the finished ones are. Sets the default geometry and the random state.
+///
+/// With `configs` it skips those that are finished, and goes on after one that fails. It throws at
+/// the end if any has failed. See docs/reference/ensembles.md.
 void runChroma(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
 
 /// `hmc` and `purgaug`. The output grows as they go. They catch SIGTERM, SIGUSR1 and SIGINT, and
