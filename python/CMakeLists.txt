@@ -1,5 +1,6 @@
-# The Python package. It is put together in the build's python/ folder, for PYTHONPATH. Its `plot`
-# needs nothing compiled, and is installed with any build, since the command runs it.
+# The Python package. It is put together in the build's python/ folder, for PYTHONPATH. These parts
+# need nothing compiled, and are installed with any build, since the command runs them.
+set(commands analysis commands plot)
 set(LATJIT_INSTALL_PYTHONDIR lib/python3/dist-packages CACHE STRING
   "Where in the prefix the Python package goes")
 set(installed ${LATJIT_INSTALL_PYTHONDIR}/latjit)
@@ -13,7 +14,8 @@ if(LATJIT_INSTALL)
   cmake_path(RELATIVE_PATH whole BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
     OUTPUT_VARIABLE package_from_bin)
   file(RELATIVE_PATH lib_from_package ${whole} ${CMAKE_INSTALL_FULL_LIBDIR})
-  install(DIRECTORY latjit/plot DESTINATION ${installed} PATTERN __pycache__ EXCLUDE)
+  list(TRANSFORM commands PREPEND latjit/ OUTPUT_VARIABLE folders)
+  install(DIRECTORY ${folders} DESTINATION ${installed} PATTERN __pycache__ EXCLUDE)
 endif()
 
 # The command finds the package from its own folder, in the build as after installing.
@@ -23,7 +25,9 @@ foreach(folder ${built} ${beside_command})
   cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${folder} is_in_build)
   if(is_in_build)
     file(MAKE_DIRECTORY ${folder})
-    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/latjit/plot ${folder}/plot SYMBOLIC)
+    foreach(part ${commands})
+      file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/latjit/${part} ${folder}/${part} SYMBOLIC)
+    endforeach()
   endif()
 endforeach()
 

@@ -38,7 +38,7 @@ install_build_packages() {
   install_packages g++ cmake ninja-build ccache llvm-19-dev libxml2-dev doctest-dev \
     libcli11-dev libyaml-cpp-dev libfmt-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev python3 pkgconf \
     libopenmpi-dev openmpi-bin libeigen3-dev libboost-dev libhdf5-dev python3-matplotlib python3-h5py \
-    python3-dev python3-numpy pybind11-dev python3-pytest python3-mpi4py
+    python3-dev python3-numpy python3-scipy pybind11-dev libdlpack-dev python3-pytest python3-mpi4py
 }
 
 # configure FOLDER [CMAKE OPTION...]

@@ -6,10 +6,12 @@
     pion = lj.slice_sums(lj.local_norm2(lj.propagator(quark, lj.point_source((0, 0, 0, 0)))))
 """
 
-from ._native import (Error, Field, Formula, Lattice, Monomial, Part, QuarkLinks, SiteType,
+from ._native import (Ends, Error, Field, Formula, Lattice, Part, QuarkLinks, SiteType,
                       SolveResult, Subset, even, everywhere, odd)
 from ._native import version as __version__
 from .arrays import constant, from_numpy, peek_site, per_member, poke_site, to_numpy
+from .distillation import distilled_mesons, elemental, laplace_eigenpairs, perambulator
+from .dlpack import from_dlpack
 from .fields import (batch, compressed, coordinate, field, gaussian, gaussian_noise, seed, subset,
                      uniform, uniform_noise, zeros, zeros_like)
 from .files import load_field, save_field
@@ -24,11 +26,13 @@ from .gauge import (Flow, ape_smear, energy_density, field_strength, fix_gauge, 
                     gauge_transform, heat_bath, hex_smear, hyp_smear, link_trace, load_gauge,
                     plaquette, polyakov_loop, save_gauge, stout_smear, topological_charge,
                     wilson_flow, wilson_loops)
-from .hadrons import baryons, mesons, momenta, point_source, smear_quark, wall_source
-from .hmc import (TimeScale, Trajectory, gauge_monomial, gradient, monomial, one_flavour,
+from .hadrons import (baryons, currents, meson_sequential_source, mesons, momenta,
+                      nucleon_sequential_source, point_source, smear_quark, three_point,
+                      wall_source)
+from .hmc import (Monomial, TimeScale, Trajectory, gauge_monomial, gradient, monomial, one_flavour,
                   staggered_flavours, trajectory, two_flavours)
-from .jobs import Results, measurement, run_chroma
-from .links import GaugeField
+from .jobs import Results, analyse, measurement, run_chroma, run_ensemble
+from .links import GaugeField, open_ends, schroedinger_ends, with_ends
 from .operators import Operator, lowest_eigenpairs, operator
 from .quarks import Quark, Stencil, clover, domain_wall, quark, staggered, wilson
 from .runtime import (get_lattice, rank, rank_count, set_lattice, set_pool_size, statistics,
@@ -61,5 +65,8 @@ __all__ = [
     "set_lattice", "set_pool_size", "statistics", "synchronize", "Solver", "propagator", "solve",
     "solve_shifted", "inner", "max", "min", "norm2", "slice_sums", "sum", "Boolean", "ColourMatrix",
     "ColourVector", "Complex", "Fermion", "HalfFermion", "Integer", "Propagator", "Real",
-    "SpinMatrix", "SpinVector", "load_field", "save_field", "MultigridLevel",
+    "SpinMatrix", "SpinVector", "load_field", "save_field", "MultigridLevel", "from_dlpack", "Ends",
+    "open_ends", "schroedinger_ends", "with_ends", "currents", "meson_sequential_source",
+    "nucleon_sequential_source", "three_point", "laplace_eigenpairs", "perambulator", "elemental",
+    "distilled_mesons", "run_ensemble", "analyse",
 ]

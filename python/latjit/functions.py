@@ -9,6 +9,10 @@ from .types import Boolean, Integer, Real
 
 Operand = Formula | complex
 _LONGEST_SHIFT = 1024
+# Looked up once, since loops call these operations most.
+_SHIFT, _ADJ, _GAMMA_LEFT = _op["Shift"], _op["Adj"], _op["GammaLeft"]
+_STEP_CODES = {(mu, sign): _native.shift_code(sign, mu) for mu in range(4) for sign in (1, -1)}
+_GAMMA_CODES = {n: _native.gamma_code(n, False) for n in range(16)}
 
 
 def _formula(x: Operand, beside: Operand = 0) -> Formula:
@@ -19,8 +23,6 @@ def _formula(x: Operand, beside: Operand = 0) -> Formula:
 
 
 def _unary(name: str, x: Formula, variant: int = 0, code: int = 0) -> Formula:
-    if not isinstance(x, Formula):
-        raise TypeError(f"a field or formula is needed, not a {type(x).__name__}")
     return apply(_op[name], variant, code, x)
 
 
@@ -35,6 +37,8 @@ def astype(x: Formula, type: SiteType) -> Formula:
 
 def shift(x: Formula, direction: int, steps: int = 1) -> Formula:
     """x(site + steps along direction), periodic. Negative steps look backward. At most 1,024."""
+    if (code := _STEP_CODES.get((direction, steps))) is not None:
+        return apply(_SHIFT, 0, code, x)
     if abs(steps) > _LONGEST_SHIFT:
         raise ValueError(f"a shift takes at most {_LONGEST_SHIFT} steps, not {steps}")
     code = _native.shift_code(1 if steps > 0 else -1, direction)
@@ -84,7 +88,7 @@ def absolute(x: Formula) -> Formula:
 
 def adj(x: Formula) -> Formula:
     """The Hermitian conjugate. Of a vector, its complex conjugate."""
-    return _unary("Adj", x)
+    return apply(_ADJ, 0, 0, x)
 
 
 def conj(x: Formula) -> Formula:
@@ -135,7 +139,7 @@ def local_inner_real(a: Formula, b: Formula) -> Formula:
 
 def local_norm2(x: Formula) -> Formula:
     """The sum of |x|^2 over spin and colour, in double precision."""
-    return local_inner_real(x, x)
+    return apply(_op["Inner"], 1, 0, x, x)
 
 
 def outer(a: Formula, b: Formula) -> Formula:
@@ -170,18 +174,19 @@ def reunitarised(u: Formula) -> Formula:
     return _native.reunitarised(u)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Gamma:
     """g0^n0 g1^n1 g2^n2 g3^n3 for n = n0 + 2 n1 + 4 n2 + 8 n3, in Chroma's basis. 15 is g5."""
 
     n: int
 
-    def __post_init__(self) -> None:
-        if self.n not in range(16):
-            raise ValueError(f"Gamma takes a number from 0 to 15, not {self.n}")
+    def __init__(self, n: int) -> None:
+        if n not in _GAMMA_CODES:
+            raise ValueError(f"Gamma takes a number from 0 to 15, not {n}")
+        self.n = n
 
     def __mul__(self, x: Formula) -> Formula:
-        return _unary("GammaLeft", x, 0, _native.gamma_code(self.n, False))
+        return apply(_GAMMA_LEFT, 0, _GAMMA_CODES[self.n], x)
 
     def __rmul__(self, x: Formula) -> Formula:
         return _unary("GammaRight", x, 0, _native.gamma_code(self.n, True))
@@ -253,9 +258,16 @@ class _RealFunction:
         return _unary(self.name, _as_float(x))
 
 
-sqrt, exp, log, log10, floor, ceil = map(_RealFunction, "Sqrt Exp Log Log10 Floor Ceil".split())
+sqrt, log, log10, floor, ceil = map(_RealFunction, "Sqrt Log Log10 Floor Ceil".split())
 sin, cos, tan, arcsin, arccos, arctan = map(_RealFunction, "Sin Cos Tan Asin Acos Atan".split())
 sinh, cosh, tanh = map(_RealFunction, "Sinh Cosh Tanh".split())
+
+
+def exp(x: Formula) -> Formula:
+    """Of a real or complex number. For a matrix, see `exponential`."""
+    if isinstance(x, Formula) and x.type.dtype.startswith("complex") and not x.type.shape:
+        return exp(real(x)) * cmplx(cos(imag(x)), sin(imag(x)))
+    return _unary("Exp", _as_float(x))
 
 
 def arctan2(y: Formula, x: Formula) -> Formula:

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._native import Field, Formula, Lattice
-from .links import GaugeField
+from .links import GaugeField, Links, _apart, _ends_of
 from .runtime import _or_default, set_lattice
 
-Links = Sequence[Formula]
 FileName = str | os.PathLike[str]
 _ALL = (0, 1, 2, 3)
 
@@ -42,16 +41,16 @@ def load_gauge(path: FileName, lattice: Lattice | None = None) -> GaugeField:
     """
     name = os.fspath(path)
     extents, colours = _native.gauge_header(name, None if lattice is None else lattice.extents)
-    u, warning = _native.load_gauge(name, colours, lattice or _default_with(extents))
+    u, ends, warning = _native.load_gauge(name, colours, lattice or _default_with(extents))
     if warning:
         warnings.warn(warning, stacklevel=2)
-    return u
+    return GaugeField(u, ends)
 
 
 def save_gauge(path: FileName, u: Links, format: Literal["ildg", "nersc", "milc"] = "ildg", *,
                bits: Literal[32, 64] = 64) -> None:
     """Writes a file, whole or not at all. ILDG files are SciDAC files too."""
-    _native.save_gauge(os.fspath(path), u, format, bits)
+    _native.save_gauge(os.fspath(path), list(u), format, bits)
 
 
 def gauge_field(start: Literal["unit", "weak", "disordered"] = "unit",
@@ -60,12 +59,11 @@ def gauge_field(start: Literal["unit", "weak", "disordered"] = "unit",
     return _native.starting_field(start, colours, _or_default(lattice))
 
 
-def heat_bath(u: Links, beta: float, *, updates: int = 1, over_relaxations: int = 3) -> GaugeField:
-    """The links after so many updates with the Wilson action."""
-    updated = GaugeField(u)
-    for _ in range(updates):
-        updated = _native.heat_bath(updated, beta, over_relaxations)
-    return updated
+def heat_bath(u: Links, beta: float, *, updates: int = 1, over_relaxations: int = 3,
+              anisotropy: float = 1) -> GaugeField:
+    """The links after so many updates with the Wilson action, whose bare anisotropy is given."""
+    return GaugeField(_native.heat_bath(*_apart(u), beta, anisotropy, updates, over_relaxations),
+                      _ends_of(u))
 
 
 def plaquette(u: Links, planes: Literal["all", "spatial", "temporal"] = "all") -> float:
@@ -73,12 +71,12 @@ def plaquette(u: Links, planes: Literal["all", "spatial", "temporal"] = "all") -
     known = ("all", "spatial", "temporal")
     if planes not in known:
         raise ValueError(f"the planes {planes!r} are unknown: choose among {known}")
-    return _native.plaquettes(u)[known.index(planes)]
+    return _native.plaquettes(*_apart(u))[known.index(planes)]
 
 
 def link_trace(u: Links) -> float:
     """The mean of Re tr U / N."""
-    return _native.link_trace(u)
+    return _native.link_trace(*_apart(u))
 
 
 def polyakov_loop(u: Links, direction: int = 3) -> complex:
@@ -93,28 +91,28 @@ def wilson_loops(u: Links) -> NDArray[np.float64]:
 
 def field_strength(u: Links, mu: int, nu: int) -> Field:
     """The anti-Hermitian clover of four plaquettes."""
-    return _native.field_strength(u, mu, nu)
+    return _native.field_strength(list(u), mu, nu)
 
 
 def energy_density(u: Links) -> float:
     """The mean of E, from the clover."""
-    return _native.energy_and_charge(u)[0]
+    return _native.energy_and_charge(*_apart(u))[0]
 
 
 def topological_charge(u: Links) -> float:
     """From the clover. It is near an integer only on smooth links."""
-    return _native.energy_and_charge(u)[1]
+    return _native.energy_and_charge(*_apart(u))[1]
 
 
 def stout_smear(u: Links, rho: float = 0.1, steps: int = 1, *,
                 directions: Iterable[int] = _ALL) -> GaugeField:
     """Stout smearing, which can be differentiated."""
-    return _native.stout_smear(u, rho, _chosen(directions), steps)
+    return GaugeField(_native.stout_smear(*_apart(u), rho, _chosen(directions), steps), _ends_of(u))
 
 
 def hex_smear(u: Links, alphas: Sequence[float] = (0.95, 0.76, 0.38), steps: int = 1) -> GaugeField:
     """HEX smearing, which can be differentiated."""
-    return _native.hex_smear(u, alphas, steps)
+    return GaugeField(_native.hex_smear(*_apart(u), alphas, steps), _ends_of(u))
 
 
 def ape_smear(u: Links, link_weight: float = 2.5, steps: int = 1, *,
@@ -146,8 +144,8 @@ class Flow:
 def wilson_flow(u: Links, time: float, steps: int | None = None) -> Flow:
     """The gradient flow, by default in steps of at most 0.01."""
     count = max(1, int(np.ceil(100 * time - 1e-9))) if steps is None else steps
-    links, history = _native.wilson_flow(u, time, count)
-    return Flow(links, *np.array(history).T)
+    links, history = _native.wilson_flow(*_apart(u), time, count)
+    return Flow(GaugeField(links, _ends_of(u)), *np.array(history).T)
 
 
 def gauge_transform(u: Links, g: Formula) -> GaugeField:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _native
-from ._native import Field, Formula, Monomial
-from .gauge import Links
-from .links import GaugeField
+from ._native import Ends, Field, Formula
+from .links import GaugeField, Links, _apart, _ends_of, _require_ends
 from .quarks import Quark, Smearing
 from .solvers import Method, Precision
 
@@ -20,18 +19,58 @@ def gradient(density: Callable[..., Formula], *fields: Formula) -> list[Field]:
     return _native.gradients(lambda copies: density(*copies), fields)
 
 
+class Monomial:
+    """A term of the action, for `trajectory`. It takes only links with the ends that it has."""
+
+    def __init__(self, native: _native.Monomial, ends: Ends | None) -> None:
+        """Make one with `gauge_monomial`, `monomial`, or a function for flavours."""
+        self._native = native
+        self.ends = ends
+
+    def _links(self, u: Links) -> Links:
+        return _require_ends(u, self.ends, "a monomial")
+
+    def refresh(self, u: Links) -> None:
+        """Draws its pseudofermions, if it has any."""
+        self._native.refresh(self._links(u))
+
+    def action(self, u: Links) -> float:
+        """Its value on these links."""
+        return self._native.action(self._links(u))
+
+    def force(self, u: Links) -> GaugeField:
+        """F, such that U -> exp(X) U changes the action by 2 sum tr(X F)."""
+        return self._native.force(self._links(u))
+
+
+def _knowing(ends: Ends | None, smearing: Smearing | None) -> Smearing | None:
+    """The library hands over bare links."""
+    if smearing is None or ends is None:
+        return smearing
+    smear = smearing
+    return lambda u: list(smear(GaugeField(u, ends)))
+
+
 def gauge_monomial(beta: float, action: Literal["wilson", "symanzik", "iwasaki", "dbw2"] = "wilson",
-                   *, smearing: Smearing | None = None) -> Monomial:
+                   *, anisotropy: float = 1, ends: Ends | None = None,
+                   smearing: Smearing | None = None) -> Monomial:
     """An action of plaquettes and rectangles, with Chroma's normalisation."""
-    return _native.gauge_monomial(action, beta, smearing)
+    return Monomial(_native.gauge_monomial(action, beta, anisotropy, _knowing(ends, smearing),
+                                           ends or _native.no_ends), ends)
 
 
-def monomial(density: Callable[[GaugeField], Formula], *,
+def monomial(density: Callable[[GaugeField], Formula], *, ends: Ends | None = None,
              smearing: Smearing | None = None) -> Monomial:
-    """The action sum(density(u)), for a real density of the links."""
+    """The action sum(density(u)), for a real density of the links. It weights the ends itself."""
     if not callable(density):
         raise TypeError("a monomial needs a function from links to a real formula")
-    return _native.density_monomial(density, smearing)
+    return Monomial(_native.density_monomial(density, _knowing(ends, smearing),
+                                             ends or _native.no_ends), ends)
+
+
+def _quark_monomial(terms: list[_native.ActionTerm], quark: Quark) -> Monomial:
+    ends = quark._action.ends
+    return Monomial(_native.monomial(terms, _knowing(ends, quark._action.smearing)), ends)
 
 
 def _pseudofermion_form(quark: Quark) -> bool:
@@ -70,8 +109,9 @@ def two_flavours(quark: Quark, over: Quark | None = None, *, tolerance: float = 
     if over:
         if over._action.smearing is not quark._action.smearing:
             raise ValueError("the two quarks of a ratio need the same function as their smearing")
+        _require_ends(over._links, quark._action.ends, "the other quark")
         terms += _even_determinant(over, even_odd, -2)
-    return _native.monomial(terms, quark._action.smearing)
+    return _quark_monomial(terms, quark)
 
 
 def one_flavour(quark: Quark, spectrum: tuple[float, float], degree: int = 14, *,
@@ -86,14 +126,15 @@ def one_flavour(quark: Quark, spectrum: tuple[float, float], degree: int = 14, *
     _refuse_walls(quark)
     params = _native.SolverParams("cg", tolerance, max_iterations, precision)
     term = _native.one_flavour(quark._action.native, even_odd, params, *spectrum, degree)
-    return _native.monomial([term, *_even_determinant(quark, even_odd, 1)], quark._action.smearing)
+    return _quark_monomial([term, *_even_determinant(quark, even_odd, 1)], quark)
 
 
 def staggered_flavours(quark: Quark, flavours: int, heavier_mass: float | None = None) -> Monomial:
     """From 1 to 4 flavours of a staggered quark, perhaps divided by as many heavier ones."""
     if not isinstance(quark, Quark) or not quark._action.staggered:
         raise TypeError("staggered_flavours needs a quark from staggered()")
-    return _native.staggered_monomial(*quark._action.staggered, flavours, heavier_mass)
+    native = _native.staggered_monomial(*quark._action.staggered, flavours, heavier_mass)
+    return Monomial(native, None)
 
 
 @dataclass(frozen=True)
@@ -128,5 +169,10 @@ def trajectory(u: Links, *scales: TimeScale, length: float = 1, warm_up: bool = 
         raise TypeError("a trajectory needs time scales that hold monomials")
     if len(set(monomials)) != len(monomials):
         raise ValueError("a monomial is there twice: make another for each use")
-    given = [(scale.scheme, scale.steps, scale.monomials) for scale in scales]
-    return Trajectory(*_native.trajectory(u, given, length, warm_up, check_reversibility))
+    for one in monomials:
+        one._links(u)
+    given = [(scale.scheme, scale.steps, [one._native for one in scale.monomials])
+             for scale in scales]
+    links, delta_h, accepted, iterations, gap = _native.trajectory(*_apart(u), given, length,
+                                                                   warm_up, check_reversibility)
+    return Trajectory(GaugeField(links, _ends_of(u)), delta_h, accepted, iterations, gap)

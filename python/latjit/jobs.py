@@ -3,14 +3,17 @@
 import os
 import sys
 import xml.etree.ElementTree as ET
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from .gauge import FileName
+
+if TYPE_CHECKING:
+    from .analysis import Analysis
 
 Measure = TypeVar("Measure", bound=Callable[..., Mapping[str, ArrayLike]])
 
@@ -52,11 +55,34 @@ class Results:
 
 
 def run_chroma(input: FileName, output: FileName,
-               program: Literal["chroma", "hmc", "purgaug"] = "chroma") -> Results:
+               program: Literal["chroma", "hmc", "purgaug"] = "chroma", *,
+               sources: int | None = None) -> Results:
     """Runs an input file as the command does. It sets the default lattice and the random state."""
+    if sources is not None and program != "chroma":
+        raise ValueError(f"only the program 'chroma' has sources, not {program!r}")
     sys.stdout.flush()
-    _native.run_program(program, os.fspath(input), os.fspath(output))
+    _native.run_program(program, os.fspath(input), os.fspath(output), [], sources or 0)
     return Results(output)
+
+
+def run_ensemble(input: FileName, configs: Iterable[FileName], output: FileName, *,
+                 sources: int | None = None) -> None:
+    """`latjit chroma --configs`: the output's name has {config} in it."""
+    paths = [os.fspath(path) for path in (
+        [configs] if isinstance(configs, (str, os.PathLike)) else configs)]
+    if not paths:
+        raise ValueError("an ensemble needs at least one gauge file")
+    sys.stdout.flush()
+    _native.run_program("chroma", os.fspath(input), os.fspath(output), paths, sources or 0)
+
+
+def analyse(files: Iterable[FileName], *, select: str | None = None, states: int = 3,
+            c_a: float = 0, skip: int = 0, gevp: tuple[int, int] | None = None) -> "Analysis":
+    """`latjit analyse`: masses and scales with their errors, from the outputs of an ensemble."""
+    from .analysis import Options, analyse_files  # SciPy is slow to import
+    paths = [files] if isinstance(files, (str, os.PathLike)) else files
+    return analyse_files([os.fspath(path) for path in paths],
+                         Options(select, states, c_a, skip, gevp))
 
 
 def measurement(name: str, parameters: Mapping[str, type] | None = None,

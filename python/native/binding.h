@@ -4,16 +4,15 @@
 
 #include <latjit/error.h>
 #include <latjit/gauge/links.h>
+#include <latjit/solver/params.h>
 #include <pybind11/complex.h>
 #include <pybind11/functional.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "formula.h"
+#include "formula_objects.h"
 
 namespace latjit::python {
-
-namespace py = pybind11;
 
 /// For a call that may take long, or call Python back. Other Python threads run meanwhile.
 using Work = py::call_guard<InLibrary, py::gil_scoped_release>;
@@ -40,13 +39,21 @@ auto withTypeErrors(const Typed& work) try {
   throw py::type_error(error.what());
 }
 
+bool areSame(const Subset& first, const Subset& second);
+
+struct BoundSolver {
+  AnySolver solve;
+};
+
 void bindLattices(py::module_& module);
 void bindFormulas(py::module_& module);
 void bindLanguage(py::module_& module);
+void bindArrayExchange(py::module_& module);
 void bindFiles(py::module_& module);
 void bindGauge(py::module_& module);
 void bindSolvers(py::module_& module);
 void bindQuarks(py::module_& module);
+void bindContractions(py::module_& module);
 void bindDynamics(py::module_& module);
 void bindJobs(py::module_& module);
 
@@ -71,12 +78,13 @@ struct type_caster<latjit::AnyExpr> : OptionalCaster<latjit::AnyExpr> {
   static constexpr auto name = const_name("Formula");
 
   bool load(handle source, bool /*convert*/) {
-    if (!isinstance<latjit::python::Formula>(source)) return false;
-    value.emplace(source.cast<latjit::python::Formula&>().node());
+    latjit::python::Formula* const formula = latjit::python::formulaIn(source);
+    if (formula == nullptr) return false;
+    value.emplace(formula->node());
     return true;
   }
   static handle cast(const latjit::AnyExpr& x, return_value_policy /*policy*/, handle /*parent*/) {
-    return pybind11::cast(std::make_unique<latjit::python::Formula>(x.node())).release();
+    return latjit::python::objectOf(std::make_unique<latjit::python::Formula>(x.node())).release();
   }
 };
 
@@ -85,12 +93,14 @@ struct type_caster<latjit::AnyField> : OptionalCaster<latjit::AnyField> {
   static constexpr auto name = const_name("Field");
 
   bool load(handle source, bool /*convert*/) {
-    if (!isinstance<latjit::python::Formula>(source)) return false;
-    value.emplace(latjit::python::storedCopy(source.cast<latjit::python::Formula&>().node()));
+    latjit::python::Formula* const formula = latjit::python::formulaIn(source);
+    if (formula == nullptr) return false;
+    value.emplace(latjit::python::storedCopy(formula->node()));
     return true;
   }
   static handle cast(const latjit::AnyField& x, return_value_policy /*policy*/, handle /*parent*/) {
-    return pybind11::cast(std::make_unique<latjit::python::Field>(copyField(x.node()))).release();
+    return latjit::python::objectOf(std::make_unique<latjit::python::Field>(copyField(x.node())))
+        .release();
   }
 };
 
@@ -100,7 +110,11 @@ struct type_caster<latjit::AnyGaugeField> : OptionalCaster<latjit::AnyGaugeField
 
   bool load(handle source, bool convert) {
     make_caster<std::vector<latjit::AnyField>> links;
-    if (isinstance<latjit::python::Formula>(source) || !links.load(source, convert)) return false;
+    if (latjit::python::formulaIn(source) != nullptr || !links.load(source, convert)) return false;
+    // The functions that know of ends pass them apart from the links.
+    if (const object ends = getattr(source, "ends", none()); !ends.is_none())
+      throw value_error("this function is for periodic links, and these have " +
+                        std::string(repr(ends)));
     value.emplace(cast_op<std::vector<latjit::AnyField>&&>(std::move(links)));
     return true;
   }

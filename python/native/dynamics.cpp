@@ -3,6 +3,7 @@
 #include <latjit/hmc/quark_action.h>
 #include <latjit/hmc/staggered_action.h>
 #include <latjit/hmc/trajectory.h>
+#include <latjit/progress.h>
 #include <latjit/tape.h>
 
 #include "binding.h"
@@ -52,30 +53,30 @@ void bindActionTerms(py::module_& module) {
 }
 
 void bindMonomials(py::module_& module) {
-  py::class_<Monomial, SharedMonomial>(module, "Monomial", "A term of the action, for `HMC`.")
+  py::class_<Monomial, SharedMonomial>(module, "Monomial")
       .def(
-          "refresh", [](Monomial& self, const AnyGaugeField& u) { self.refresh(u); }, py::arg("u"),
-          Work(), "Draws its pseudofermions, if it has any.")
+          "refresh", [](Monomial& self, const AnyGaugeField& u) { self.refresh(u); }, Work())
       .def(
-          "action", [](Monomial& self, const AnyGaugeField& u) { return self.action(u); },
-          py::arg("u"), Work())
-      .def(
-          "force", [](Monomial& self, const AnyGaugeField& u) { return self.force(u); },
-          py::arg("u"), Work(), "F, such that U -> exp(X) U changes the action by 2 sum tr(X F).");
+          "action", [](Monomial& self, const AnyGaugeField& u) { return self.action(u); }, Work())
+      .def("force", [](Monomial& self, const AnyGaugeField& u) { return self.force(u); }, Work());
   module.def("monomial", [](const std::vector<Term>& terms, const LinkMap& smearing) {
     return SharedMonomial(makeMonomial(terms, Smearing(smearing)));
   });
-  module.def("density_monomial", [](const Density& density, const LinkMap& smearing) {
-    return SharedMonomial(gaugeMonomial(density, Smearing(smearing)));
-  });
-  module.def("gauge_monomial", [](const std::string& kind, double beta, const LinkMap& smearing) {
+  module.def("density_monomial",
+             [](const Density& density, const LinkMap& smearing, const GaugeBoundary& ends) {
+               return SharedMonomial(gaugeMonomial(density, Smearing(smearing), ends));
+             });
+  module.def("gauge_monomial", [](const std::string& kind, double beta, double xi,
+                                  const LinkMap& smearing, const GaugeBoundary& ends) {
     const auto symanzik = [](double coupling) { return symanzikAction(coupling); };
-    const auto action = chosen<GaugeAction (*)(double)>("the gauge action", kind,
-                                                        {{"wilson", wilsonAction},
-                                                         {"symanzik", symanzik},
-                                                         {"iwasaki", iwasakiAction},
-                                                         {"dbw2", dbw2Action}});
-    return SharedMonomial(gaugeMonomial(action(beta), Smearing(smearing)));
+    const auto make = chosen<GaugeAction (*)(double)>("the gauge action", kind,
+                                                      {{"wilson", wilsonAction},
+                                                       {"symanzik", symanzik},
+                                                       {"iwasaki", iwasakiAction},
+                                                       {"dbw2", dbw2Action}});
+    GaugeAction action = anisotropic(make(beta), xi);
+    action.boundary = ends;
+    return SharedMonomial(gaugeMonomial(action, Smearing(smearing)));
   });
   module.def(
       "staggered_monomial",
@@ -86,9 +87,26 @@ void bindMonomials(py::module_& module) {
       Work());
 }
 
-auto trajectoryFrom(AnyGaugeField u, const std::vector<Scale>& scales, double length, bool warmUp,
-                    bool reverses) {
-  HybridMonteCarlo hmc{{}, {length}};
+/// About so many: two steps share the kick between them, and a gradient takes two.
+std::int64_t forcesOf(const Integrator& integrator) {
+  using enum StepScheme::Move;
+  double forces = 0, runs = 1;
+  for (const TimeScale& scale : integrator.scales) {
+    const auto count = [&](StepScheme::Move move) {
+      return static_cast<double>(
+          std::ranges::count(scale.scheme.stages, move, &StepScheme::Stage::move));
+    };
+    runs *= scale.steps;
+    forces += (runs * (count(Kick) - 1 + 2 * count(GradientKick)) + 1) *
+              static_cast<double>(scale.monomials.size());
+    runs *= count(Drift);
+  }
+  return static_cast<std::int64_t>(std::clamp(forces, 0.0, 1e15));
+}
+
+auto trajectoryFrom(AnyGaugeField u, const GaugeBoundary& ends, const std::vector<Scale>& scales,
+                    double length, bool warmUp, bool reverses) {
+  HybridMonteCarlo hmc{{}, {.length = length, .boundary = ends}};
   for (const auto& [scheme, steps, monomials] : scales) {
     hmc.integrator.scales.push_back({chosen<StepScheme>("the scheme", scheme,
                                                         {{"omelyan", minimumNorm2()},
@@ -98,7 +116,11 @@ auto trajectoryFrom(AnyGaugeField u, const std::vector<Scale>& scales, double le
                                      steps, monomials});
     hmc.hamiltonian.insert(hmc.hamiltonian.end(), monomials.begin(), monomials.end());
   }
-  const Trajectory done = runTrajectory(u, hmc, {.warmUp = warmUp, .checkReversibility = reverses});
+  Progress progress("forces of a trajectory", forcesOf(hmc.integrator) * (reverses ? 2 : 1));
+  const Trajectory done =
+      runTrajectory(u, hmc, {.warmUp = warmUp, .checkReversibility = reverses, .beforeForce = [&] {
+                               progress.advance();
+                             }});
   const auto gap = done.reversibility ? std::optional(done.reversibility->links) : std::nullopt;
   return std::tuple{std::move(u), done.deltaH(), done.accepted, done.iterations(), gap};
 }

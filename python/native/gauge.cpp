@@ -1,4 +1,5 @@
 // Gauge fields: files, starts, measurements, smearing and flow.
+#include <latjit/detail/interruption.h>
 #include <latjit/gauge/flow.h>
 #include <latjit/gauge/gauge_fixing.h>
 #include <latjit/gauge/heat_bath.h>
@@ -10,6 +11,7 @@
 #include <latjit/gauge/wilson_loops.h>
 #include <latjit/gauge_files/load.h>
 #include <latjit/gauge_files/save.h>
+#include <latjit/progress.h>
 
 #include "binding.h"
 
@@ -17,7 +19,40 @@ namespace latjit::python {
 namespace {
 
 using Links = const AnyGaugeField&;
+using Ends = const GaugeBoundary&;
 using Alphas = const std::array<double, 3>&;
+
+GaugeBoundary schroedingerEnds(const std::string& background, double strength, int colours,
+                               int depth, double cG, int direction) {
+  using enum SchroedingerField;
+  GaugeBoundary ends =
+      schroedingerBoundary(chosen<SchroedingerField>("the background", background,
+                                                     {{"trivial", Trivial},
+                                                      {"non_perturbative", NonPerturbative},
+                                                      {"coupling", Coupling},
+                                                      {"chromomagnetic", Chromomagnetic}}),
+                           strength, colours);
+  ends.depth = depth;
+  ends.cG = cG;
+  ends.direction = direction;
+  return ends;
+}
+
+void bindEnds(py::module_& module) {
+  py::class_<GaugeBoundary>(module, "Ends", "The two ends of a direction that is not periodic.")
+      .def("__repr__", [](Ends ends) { return nameOf(ends); });
+  module.attr("no_ends") = GaugeBoundary();
+  module.def("open_ends", &openBoundary);
+  module.def("schroedinger_ends", &schroedingerEnds);
+  module.def("freeze_alike", &freezeAlike);
+  module.def(
+      "with_frozen_links",
+      [](Links u, Ends ends) {
+        checkBoundary(ends, geometryOf(u).extents());
+        return withFrozenLinks(u, ends);
+      },
+      Work());
+}
 
 void bindGaugeFiles(py::module_& module) {
   module.def(
@@ -30,8 +65,10 @@ void bindGaugeFiles(py::module_& module) {
   module.def(
       "load_gauge",
       [](const std::string& path, int colours, const Geometry& geometry) {
-        AnyLoadedGaugeField loaded = loadGaugeField(path, GaugeGroup(colours), geometry);
-        return std::pair{std::move(loaded.links), loaded.warning};
+        AnyLoadedGaugeField loaded =
+            loadGaugeField(path, GaugeGroup(colours), geometry, OpenFields::Accepted);
+        const auto ends = loaded.boundary.open() ? std::optional(loaded.boundary) : std::nullopt;
+        return std::tuple{std::move(loaded.links), ends, loaded.warning};
       },
       Work());
   module.def(
@@ -50,19 +87,19 @@ void bindGaugeFiles(py::module_& module) {
 void bindGaugeMeasurements(py::module_& module) {
   module.def(
       "plaquettes",
-      [](Links u) {
-        const Plaquettes found = plaquettes(u);
+      [](Links u, Ends ends) {
+        const Plaquettes found = plaquettes(u, ends);
         return std::tuple{found.mean, found.spatial, found.temporal};
       },
       Work());
-  module.def("link_trace", [](Links u) { return linkTrace(u); }, Work());
+  module.def("link_trace", [](Links u, Ends ends) { return linkTrace(u, ends); }, Work());
   module.def("polyakov_loop", &polyakovLoop, Work());
   module.def(
       "field_strength", [](Links u, int mu, int nu) { return fieldStrength(u, mu, nu); }, Work());
   module.def(
       "energy_and_charge",
-      [](Links u) {
-        const CloverObservables found = cloverObservables(u);
+      [](Links u, Ends ends) {
+        const CloverObservables found = cloverObservables(u, ends);
         return std::pair{found.energy, found.charge};
       },
       Work());
@@ -72,8 +109,8 @@ void bindGaugeMeasurements(py::module_& module) {
 void bindLinkSmearing(py::module_& module) {
   module.def(
       "stout_smear",
-      [](Links u, double rho, const Directions& among, int steps) {
-        return stoutSmear(u, {rho, among, steps});
+      [](Links u, Ends ends, double rho, const Directions& among, int steps) {
+        return stoutSmear(u, {rho, among, steps, ends});
       },
       Work());
   module.def(
@@ -90,14 +127,14 @@ void bindLinkSmearing(py::module_& module) {
       Work());
   module.def(
       "hex_smear",
-      [](Links u, Alphas alpha, int steps) {
-        return hexSmear(u, {alpha[0], alpha[1], alpha[2], steps});
+      [](Links u, Ends ends, Alphas alpha, int steps) {
+        return hexSmear(u, {alpha[0], alpha[1], alpha[2], steps, ends});
       },
       Work());
   module.def(
       "wilson_flow",
-      [](Links u, double time, int steps) {
-        AnyFlowedField flowed = wilsonFlow(u, {time, steps});
+      [](Links u, Ends ends, double time, int steps) {
+        AnyFlowedField flowed = wilsonFlow(u, {.time = time, .steps = steps, .boundary = ends});
         std::vector<std::array<double, 3>> history;
         history.reserve(flowed.history.size());
         for (const auto& [at, found] : flowed.history)
@@ -110,6 +147,7 @@ void bindLinkSmearing(py::module_& module) {
 }  // namespace
 
 void bindGauge(py::module_& module) {
+  bindEnds(module);
   bindGaugeFiles(module);
   bindGaugeMeasurements(module);
   bindLinkSmearing(module);
@@ -125,8 +163,14 @@ void bindGauge(py::module_& module) {
       Work());
   module.def(
       "heat_bath",
-      [](AnyGaugeField u, double beta, int overRelaxations) {
-        heatBathUpdate(u, {.beta = beta, .overRelaxations = overRelaxations});
+      [](AnyGaugeField u, Ends ends, double beta, double xi, int updates, int overRelaxations) {
+        Progress progress("heat bath", updates);
+        for (int update = 0; update < updates; ++update) {
+          heatBathUpdate(
+              u, {.beta = beta, .xi = xi, .overRelaxations = overRelaxations, .boundary = ends});
+          detail::checkInterruption();
+          progress.advance();
+        }
         return u;
       },
       Work());

@@ -52,10 +52,12 @@ void registerInPython(const std::string& name,
   });
 }
 
-void runProgram(const std::string& program, const std::string& input, const std::string& output) {
+void runProgram(const std::string& program, const std::string& input, const std::string& output,
+                const Names& configs, int sources) {
   const auto run = chosen<decltype(&runChroma)>(
       "the program", program, {{"chroma", runChroma}, {"hmc", runHmc}, {"purgaug", runPurgaug}});
-  run({input, output, {}}, std::cout, std::cerr);
+  run({.input = input, .output = output, .log = {}, .configs = configs, .sources = sources},
+      std::cout, std::cerr);
   std::cout.flush();
 }
 

@@ -1,6 +1,7 @@
 // The functions of the language that are no operators: operations by name, sums, noise, and the way
 // between fields and host memory.
 #include <fmt/format.h>
+#include <latjit/detail/typed_operation.h>
 #include <latjit/dsl.h>
 #include <latjit/dsl/explain.h>
 #include <latjit/dsl/related.h>
@@ -15,8 +16,8 @@ namespace {
 using detail::Op, detail::Word;
 using Operands = std::initializer_list<const Formula*>;
 
-std::unique_ptr<Formula> formulaOn(const Ref& node, Operands operands) {
-  return std::make_unique<Formula>(node, operands);
+std::unique_ptr<Formula> formulaOn(Ref node, Operands operands) {
+  return std::make_unique<Formula>(std::move(node), operands);
 }
 
 /// The typing rules leave these to C++, which has no such types.
@@ -33,13 +34,34 @@ template <class... Others>
 std::unique_ptr<Formula> applyNumbered(int number, int variant, int imm, Formula& first,
                                        Others&... others) {
   const auto op = static_cast<Op>(number);
-  const std::initializer_list<Ref> operands{first.operand(), others.operand()...};
-  const Ref result = withTypeErrors([&] {
-    Ref node = detail::applyTyped(op, variant, imm, operands);
-    if (op != Op::Where) requireNumbers(op, node, *operands.begin());
+  first.operand();  // whose errors are not those of types
+  (others.operand(), ...);
+  Ref result = withTypeErrors([&] {
+    Ref node = detail::applyTyped(op, variant, imm, first.node(), others.node()...);
+    if (op != Op::Where) requireNumbers(op, node, first.node());
     return node;
   });
-  return formulaOn(result, {&first, &others...});
+  return formulaOn(std::move(result), {&first, &others...});
+}
+
+/// apply(op, variant, code, *operands), which is called too often to go through pybind11.
+PyObject* applyFromPython(PyObject* /*module*/, PyObject* const* given, Py_ssize_t count) noexcept
+    try {
+  const auto number = [&](int i) { return py::handle(given[i]).cast<int>(); };
+  const auto operand = [&](int i) -> Formula& {
+    if (Formula* const formula = formulaIn(given[i])) return *formula;
+    throw py::type_error(
+        fmt::format("a field or formula is needed, not a {}", Py_TYPE(given[i])->tp_name));
+  };
+  const auto applied = [&](auto&... operands) {
+    return objectOf(applyNumbered(number(0), number(1), number(2), operands...)).release().ptr();
+  };
+  if (count == 4) return applied(operand(3));
+  if (count == 5) return applied(operand(3), operand(4));
+  if (count == 6) return applied(operand(3), operand(4), operand(5));
+  throw py::type_error("an operation takes one to three operands");
+} catch (...) {
+  return raiseInPython();
 }
 
 /// A Python object's memory, in one piece.
@@ -139,9 +161,11 @@ void bindLanguage(py::module_& module) {
   LATJIT_OPS(LATJIT_NUMBER_OF)
 #undef LATJIT_NUMBER_OF
   module.attr("operations") = operations;
-  module.def("apply", &applyNumbered<>);
-  module.def("apply", &applyNumbered<Formula>);
-  module.def("apply", &applyNumbered<Formula, Formula>);
+  static std::array<PyMethodDef, 2> plain{
+      {{"apply", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(applyFromPython)),
+        METH_FASTCALL, nullptr},
+       {}}};
+  if (PyModule_AddFunctions(module.ptr(), plain.data()) != 0) throw py::error_already_set();
   module.def("shift_code", &detail::checkedShiftCode);
   module.def("gamma_code", &detail::gammaCode);
   module.def("index_code", [](bool spin, SiteType type, int row, int column) {

@@ -40,10 +40,10 @@ SiteType siteTypeNamed(const std::string& dtype, const Shape& spin, const Shape&
   throw py::value_error("Booleans and integers have neither spin nor colour");
 }
 
-std::string dtypeOf(SiteType type) {
+const char* dtypeOf(SiteType type) {
   if (!isFloat(type.word)) return type.word == Word::Bool ? "bool" : "int32";
-  return fmt::format("{}{}", type.complex ? "complex" : "float",
-                     8 * storedBytes(type.word) * (type.complex ? 2 : 1));
+  if (type.word == Word::F32) return type.complex ? "complex64" : "float32";
+  return type.complex ? "complex128" : "float64";
 }
 
 void bindSiteTypes(py::module_& module) {
@@ -82,14 +82,7 @@ void bindSubsets(py::module_& module) {
   py::class_<Subset>(module, "Subset", "Some sites: `even`, `odd`, `everywhere`, or see `subset`.")
       .def("__repr__", &describeSubset)
       .def("__hash__", &Subset::color)
-      .def(
-          "__eq__",
-          [](const Subset& first, const Subset& second) {
-            const auto &a = first.selection(), &b = second.selection();
-            return a.partition == b.partition && a.index == b.index &&
-                   a.colours.get() == b.colours.get();
-          },
-          py::is_operator());
+      .def("__eq__", &areSame, py::is_operator());
   module.attr("everywhere") = all;
   module.attr("even") = even;
   module.attr("odd") = odd;
@@ -119,6 +112,11 @@ py::tuple asTuple(const Geometry& geometry) {
 }
 
 }  // namespace
+
+bool areSame(const Subset& first, const Subset& second) {
+  const auto &a = first.selection(), &b = second.selection();
+  return a.partition == b.partition && a.index == b.index && a.colours.get() == b.colours.get();
+}
 
 void bindLattices(py::module_& module) {
   bindSiteTypes(module);

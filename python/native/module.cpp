@@ -55,7 +55,8 @@ PYBIND11_MODULE(_native, module) {
                       "return the formula, links or Stencil that its help asks for?");
     }
   });
-  for (const auto bind : {bindRuntime, bindLattices, bindFormulas, bindLanguage, bindFiles,
-                          bindGauge, bindSolvers, bindQuarks, bindDynamics, bindJobs})
+  for (const auto bind :
+       {bindRuntime, bindLattices, bindFormulas, bindLanguage, bindArrayExchange, bindFiles,
+        bindGauge, bindSolvers, bindQuarks, bindContractions, bindDynamics, bindJobs})
     bind(module);
 }

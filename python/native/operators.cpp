@@ -1,6 +1,7 @@
 // Python's operators on formulas, and assignments to fields.
 #include <fmt/format.h>
 #include <latjit/detail/relations.h>
+#include <latjit/detail/typed_operation.h>
 #include <pybind11/eval.h>
 
 #include "binding.h"
@@ -40,11 +41,6 @@ Py_ssize_t measureReferencesToFleeting(py::module_& module) {
   return std::ranges::min(py::object(scope["used"]).cast<Probe&>().counts) - 1;
 }
 
-Formula* formulaIn(py::handle value) {
-  py::detail::make_caster<Formula> caster;
-  return !value.is_none() && caster.load(value, false) ? static_cast<Formula*>(caster) : nullptr;
-}
-
 bool isNumberZero(py::handle value) {
   return (PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr())) && !PyObject_IsTrue(value.ptr());
 }
@@ -79,19 +75,36 @@ AnyExpr operation(const AnyExpr& a, const AnyExpr& b) {
   return detail::operate<kOp>(0, a, b);
 }
 
+/// Of a complex number or a matrix, by squaring.
+AnyExpr wholePower(const AnyExpr& x, int exponent) {
+  if (exponent == 0)
+    return AnyExpr(converted(detail::numberIn(wordOf(x), 1), typeOfNode(x.node())));
+  if (exponent == 1) return x;
+  const AnyExpr half = wholePower(x, exponent / 2);
+  return exponent % 2 == 0 ? half * half : half * half * x;
+}
+
 py::object combined(Binary function, Formula& self, py::handle other, bool reflected) {
   const AnyExpr first(self.operand());
   const bool adds =
       function == operation<Op::Add> || (function == operation<Op::Sub> && !reflected);
   if (adds && isNumberZero(other) && PyLong_Check(other.ptr()))  // with which Python's sum starts
-    return py::cast(
+    return objectOf(
         std::make_unique<Formula>(first.node(), std::initializer_list<const Formula*>{&self}));
+  if (function == power && !reflected && PyLong_Check(other.ptr()) &&
+      (self.type().complex || !self.type().scalar())) {
+    constexpr int kHighestPower = 1024;
+    if (other < py::int_(0) || other > py::int_(kHighestPower))
+      throw py::value_error(
+          fmt::format("a {} takes the powers 0 to {}", nameOf(self.type()), kHighestPower));
+    return py::cast(withTypeErrors([&] { return wholePower(first, other.cast<int>()); }));
+  }
   Formula* const formula = formulaIn(other);
   const AnyExpr second(formula != nullptr ? formula->operand() : nodeOfOperand(other, self.type()));
   if (second.node().get() == nullptr) return py::reinterpret_borrow<py::object>(Py_NotImplemented);
   const AnyExpr result =
       withTypeErrors([&] { return reflected ? function(second, first) : function(first, second); });
-  return py::cast(std::make_unique<Formula>(result.node(),
+  return objectOf(std::make_unique<Formula>(result.node(),
                                             std::initializer_list<const Formula*>{&self, formula}));
 }
 
@@ -100,6 +113,11 @@ struct Part {
   py::object field;
   Subset sites;
 };
+
+Field& requireField(py::handle value) {
+  if (Field* const field = fieldIn(value)) return *field;
+  throw py::type_error(fmt::format("a field is needed, not a {}", Py_TYPE(value.ptr())->tp_name));
+}
 
 Subset sitesOf(Field& field) { return Subset(heldSites(field.node())); }
 
@@ -150,17 +168,38 @@ void defineInPlace(Class& bound, const auto& run) {
   }
 }
 
-void defineArithmetic(py::class_<Formula>& bound) {
+template <Op kOp>
+PyObject* inSlot(PyObject* left, PyObject* right) noexcept try {
+  Formula* const first = formulaIn(left);
+  Formula* const second = formulaIn(right);
+  if (first == nullptr) return combined(operation<kOp>, *second, left, true).release().ptr();
+  if (second == nullptr) return combined(operation<kOp>, *first, right, false).release().ptr();
+  const Ref& a = first->operand();
+  const Ref& b = second->operand();
+  Ref result = withTypeErrors([&] { return detail::applyTyped(kOp, 0, 0, a, b); });
+  return objectOf(std::make_unique<Formula>(std::move(result),
+                                            std::initializer_list<const Formula*>{first, second}))
+      .release()
+      .ptr();
+} catch (...) {
+  return raiseInPython();
+}
+
+/// The commonest operators skip the search for a method.
+std::vector<PyType_Slot> arithmeticSlots() {
+  return {{Py_nb_add, reinterpret_cast<void*>(inSlot<Op::Add>)},
+          {Py_nb_subtract, reinterpret_cast<void*>(inSlot<Op::Sub>)},
+          {Py_nb_multiply, reinterpret_cast<void*>(inSlot<Op::Mul>)}};
+}
+
+void defineArithmetic(FormulaType& bound) {
   const auto define = [&](const std::string& name, Binary function, bool reflected) {
     bound.def(("__" + name + "__").c_str(), [=](Formula& self, py::handle other) {
       return combined(function, self, other, reflected);
     });
   };
   for (const auto& [name, function] :
-       std::initializer_list<std::pair<std::string, Binary>>{{"add", operation<Op::Add>},
-                                                             {"sub", operation<Op::Sub>},
-                                                             {"mul", operation<Op::Mul>},
-                                                             {"truediv", quotient},
+       std::initializer_list<std::pair<std::string, Binary>>{{"truediv", quotient},
                                                              {"floordiv", floorQuotient},
                                                              {"mod", modulo},
                                                              {"pow", power},
@@ -197,8 +236,8 @@ std::string describeFormula(Formula& self) {
 }
 
 /// A method that the package's function of that name does.
-void forward(py::class_<Formula>& bound, const char* method, const char* module,
-             const char* function, const char* doc = "") {
+void forward(FormulaType& bound, const char* method, const char* module, const char* function,
+             const char* doc = "") {
   bound.def(
       method,
       [=](py::handle self, const py::args& more, const py::kwargs& named) {
@@ -213,21 +252,22 @@ void bindFields(py::module_& module) {
   part.def_readonly("field", &Part::field).def_readonly("sites", &Part::sites);
   defineInPlace(part, [](py::handle self, py::handle value, Binary function) {
     const auto& own = self.cast<const Part&>();
-    update(own.field.cast<Field&>(), own.sites, value, function);
+    update(requireField(own.field), own.sites, value, function);
   });
 
-  py::class_<Field, Formula> field(module, "Field",
-                                   "Values in memory, or a batch of such fields. Write to it with "
-                                   "`x[...] = formula`, `x[even] = formula` or `x += formula`.");
+  FormulaType field =
+      FormulaType::ofFields(module,
+                            "Values in memory, or a batch of such fields. Write to it with "
+                            "`x[...] = formula`, `x[even] = formula` or `x += formula`.");
   defineInPlace(field, [](py::handle self, py::handle value, Binary function) {
-    auto& target = self.cast<Field&>();
+    auto& target = requireField(self);
     update(target, sitesOf(target), value, function);
   });
-  field.def_property_readonly("sites", &sitesOf)
-      .def_property_readonly("members", [](Field& self) { return AnyField(self.node()).members(); })
+  field.property("sites", &sitesOf)
+      .property("members", [](Field& self) { return AnyField(self.node()).members(); })
       .def("__getitem__",
            [](const py::object& self, const Subset& sites) {
-             self.cast<Field&>();
+             requireField(self);
              return Part{self, sites};
            })
       .def("__getitem__", [](const py::object& self, const py::ellipsis&) { return self; })
@@ -241,20 +281,20 @@ void bindFields(py::module_& module) {
              return std::make_unique<Field>(
                  batch[(member + batch.members()) % batch.members()].node());
            })
+      .def("__setitem__",
+           [](Field& self, const Subset& sites, py::handle value) {
+             if (formulaIn(value) != nullptr || !py::isinstance<Part>(value))
+               return update(self, sites, value, nullptr);
+             const auto& part = value.cast<const Part&>();
+             if (!areSame(part.sites, sites))
+               throw py::type_error("one subset was assigned to another: assign the whole field");
+             if (fieldIn(part.field) != &self)  // which it is after x[even] += y
+               update(self, sites, part.field, nullptr);
+           })
       .def("__setitem__", [](py::handle self, py::handle key, py::handle value) {
-        py::object place = self[key];
-        if (py::isinstance<Part>(place) && py::isinstance<Part>(value)) {
-          if (!place.attr("sites").equal(value.attr("sites")))
-            throw py::type_error("one subset was assigned to another: assign the whole field");
-          if (py::object(value.attr("field")).is(self)) return;  // as after x[even] += y
-          return update(self.cast<Field&>(), key.cast<const Subset&>(), value.attr("field"),
-                        nullptr);
-        }
-        if (py::isinstance<Part>(place))
-          return update(self.cast<Field&>(), key.cast<const Subset&>(), value, nullptr);
-        auto& target = place.cast<Field&>();
-        if (py::isinstance<Field>(value) &&
-            value.cast<Field&>().node().get() == target.node().get())
+        const py::object place = self[key];
+        auto& target = requireField(place);
+        if (fieldIn(value) != nullptr && fieldIn(value)->node().get() == target.node().get())
           return;
         update(target, sitesOf(target), value, nullptr);
       });
@@ -289,13 +329,17 @@ Ref nodeOfOperand(py::handle value, SiteType beside) {
 }
 
 void bindFormulas(py::module_& module) {
-  py::class_<Formula> formula(module, "Formula",
+  FormulaType formula =
+      FormulaType::ofFormulas(module,
                               "A value at each site, which is computed when it is assigned or "
-                              "summed. It keeps that value when its fields change.");
+                              "summed. It keeps that value when its fields change.",
+                              arithmeticSlots());
   defineArithmetic(formula);
-  formula.attr("__array_ufunc__") = py::none();  // so that NumPy's scalars leave products to us
-  formula.def_property_readonly("type", &Formula::type)
-      .def_property_readonly("lattice", [](Formula& x) { return geometryOfOperands(x.node()); })
+  formula.type.attr("__hash__") = py::none();
+  formula.type.attr("__array_ufunc__") =
+      py::none();  // so that NumPy's scalars leave products to us
+  formula.property("type", [](const Formula& x) { return x.type(); })
+      .property("lattice", [](Formula& x) { return geometryOfOperands(x.node()); })
       .def("__repr__", &describeFormula)
       .def("__bool__", [](const Formula&) -> bool {
         throw py::type_error("a formula has a truth at each site: use where, sum or &, | and ~");
@@ -306,6 +350,8 @@ void bindFormulas(py::module_& module) {
   forward(formula, "astype", "latjit.functions", "astype", "The formula in another site type.");
   forward(formula, "numpy", "latjit.arrays", "to_numpy", "An array, by x, y, z, t, spin, colour.");
   forward(formula, "__array__", "latjit.arrays", "_as_array");
+  forward(formula, "__dlpack__", "latjit.dlpack", "_dlpack");
+  forward(formula, "__dlpack_device__", "latjit.dlpack", "_dlpack_device");
   forward(formula, "copy", "latjit.fields", "field", "A new field with the same values.");
   forward(formula, "__copy__", "latjit.fields", "field");
   formula.def("__deepcopy__",

@@ -1,9 +1,8 @@
-// Quark actions, sources and contractions.
+// Quark actions and sources.
 #include <latjit/fermion/domain_wall.h>
 #include <latjit/fermion/hopping.h>
 #include <latjit/fermion/staggered.h>
 #include <latjit/fermion/wilson.h>
-#include <latjit/measure/hadrons.h>
 #include <latjit/measure/source.h>
 
 #include "binding.h"
@@ -31,9 +30,9 @@ FermionAction actionOf(const StencilFormulas& formulas, SiteType type,
 
 void bindQuarkActions(py::module_& module) {
   py::class_<FermionBoundary>(module, "FermionBoundary")
-      .def(py::init([](const Site& factors, const std::array<double, Nd>& twists) {
-        return FermionBoundary{factors, twists};
-      }));
+      .def(py::init([](const Site& factors, const std::array<double, Nd>& twists,
+                       const GaugeBoundary& ends,
+                       double cF) { return FermionBoundary{factors, twists, ends, cF}; }));
   py::class_<QuarkLinks>(module, "QuarkLinks", "Links as quarks see them, with boundary phases.")
       .def(py::init<const AnyGaugeField&, const FermionBoundary&>())
       .def("forward", &QuarkLinks::forward, py::arg("psi"), py::arg("mu"), "U_mu(x) psi(x + mu)")
@@ -47,10 +46,15 @@ void bindQuarkActions(py::module_& module) {
           py::arg("psi"), py::arg("dagger") = false, "Wilson's hopping term, or its adjoint.")
       .def_property_readonly("fields", &QuarkLinks::fieldsForLoops, "The links, for loops.");
   py::class_<WilsonParams>(module, "WilsonParams")
-      .def(py::init(
-          [](double mass, double csw, double twistedMass, const FermionBoundary& boundary) {
-            return WilsonParams{mass, csw, csw, {}, boundary, CloverForm::Linear, twistedMass};
-          }));
+      .def(py::init([](double mass, std::pair<double, double> csw,
+                       std::pair<double, double> anisotropy, bool exponential, double twistedMass,
+                       std::optional<double> splitting, const FermionBoundary& boundary) {
+        return WilsonParams{mass,        csw.first,
+                            csw.second,  {Nd - 1, anisotropy.first, anisotropy.second},
+                            boundary,    exponential ? CloverForm::Exponential : CloverForm::Linear,
+                            twistedMass, 0,
+                            splitting};
+      }));
   py::class_<StaggeredParams>(module, "StaggeredParams")
       .def(py::init([](const std::string& kind, double epsilon, double tadpole,
                        const FermionBoundary& boundary) {
@@ -79,13 +83,13 @@ void bindQuarkActions(py::module_& module) {
     return staggeredFermions(mass, params);
   });
   module.def("domain_wall_action", [](double mass, double height, int layers, double b, double c,
+                                      std::optional<std::pair<double, double>> zolotarev,
                                       const FermionBoundary& boundary) {
-    return domainWallFermions({mass, height, moebiusCoefficients(layers, b, c), {}, boundary});
+    const WallCoefficients coefficients =
+        zolotarev ? zolotarevCoefficients(layers, b, c, zolotarev->first, zolotarev->second)
+                  : moebiusCoefficients(layers, b, c);
+    return domainWallFermions({mass, height, coefficients, {}, boundary});
   });
-}
-
-MomentumProjector projectorFor(const AnyField& s, int maxSquared, const Site& origin) {
-  return MomentumProjector({.maxSquared = maxSquared, .origin = origin}, s.geometry());
 }
 
 }  // namespace
@@ -97,23 +101,9 @@ void bindQuarks(py::module_& module) {
   });
   module.def(
       "smear_quark",
-      [](const AnyGaugeField& u, const AnyField& x, double width, int steps) {
-        return smearQuark(u, x, {.width = width, .steps = steps});
-      },
-      Work());
-  module.def("momenta", [](int maxSquared) { return listMomenta({.maxSquared = maxSquared}); });
-  module.def(
-      "mesons",
-      [](const AnyField& a, const AnyField& b, int maxSquared, const Site& origin) {
-        return mesonCorrelators(a, b, projectorFor(a, maxSquared, origin));
-      },
-      Work());
-  module.def(
-      "baryons",
-      [](const AnyField& a, const AnyField& b, int maxSquared, const Site& origin,
-         int timeBoundary) {
-        return baryonCorrelators(a.as<LatticePropagator>(), b.as<LatticePropagator>(),
-                                 projectorFor(a, maxSquared, origin), {timeBoundary});
+      [](const AnyGaugeField& u, const AnyField& x, double width, int steps,
+         const std::array<double, Nd>& momentum) {
+        return smearQuark(u, x, {.width = width, .steps = steps, .momentum = momentum});
       },
       Work());
 }

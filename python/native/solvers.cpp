@@ -1,5 +1,6 @@
 // Linear operators, solvers and eigenpairs.
 #include <latjit/measure/propagator.h>
+#include <latjit/progress.h>
 #include <latjit/solver/eigen.h>
 #include <latjit/solver/solve.h>
 
@@ -11,10 +12,6 @@ namespace {
 /// Python's side of a `LinearFormula`.
 using PythonFormula = std::function<AnyExpr(const AnyExpr& x, bool dagger)>;
 
-struct BoundSolver {
-  AnySolver solve;
-};
-
 Operator operatorOf(const PythonFormula& formula, SiteType type, const Geometry& geometry,
                     const Subset& sites, bool positive) {
   if (sites.selection().partition > detail::Partition::Parity)
@@ -23,6 +20,21 @@ Operator operatorOf(const PythonFormula& formula, SiteType type, const Geometry&
     out[sites] = formula(in, dagger == Dagger::Yes);
   };
   return {.domain = {geometry, sites, type}, .apply = apply, .positive = positive};
+}
+
+/// For one solve at a time. Of several right-hand sides, it follows the one that is ahead.
+std::function<void(double)> progressOfSolves() {
+  static constexpr int kPerCent = 100;
+  const auto progress = std::make_shared<std::pair<std::optional<Progress>, int>>();
+  return [progress](double share) {
+    auto& [shown, done] = *progress;
+    if (share == 0 || !shown) {
+      shown.emplace("solve, in per cent of its digits", kPerCent);
+      done = 0;
+    }
+    const int before = std::exchange(done, std::max(done, static_cast<int>(kPerCent * share)));
+    shown->advance(done - before);
+  };
 }
 
 SolverParams solverParamsOf(const std::string& method, double tolerance, int maxIterations,
@@ -42,6 +54,7 @@ SolverParams solverParamsOf(const std::string& method, double tolerance, int max
                                                       {"single", Precision::Single},
                                                       {"half", Precision::Half}})};
   if (method == "schwarz") params.schwarz.emplace();
+  params.onProgress = progressOfSolves();
   checkParams(params);
   return params;
 }

@@ -24,7 +24,7 @@ class Wheel(PackageTest):
         prefix = self.folder / "environment"
         self.call("micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c",
                   "conda-forge", "python=3.12", "pip", "numpy", "scikit-build-core", "pybind11",
-                  "pytest")
+                  "pytest", "scipy", "h5py", "matplotlib-base", "pyerrors")
         helpers = os.environ.pop("PYTHONPATH")
         pip = (prefix / "bin/python", "-m", "pip", "--no-cache-dir")
         repository = self.make_repository()
@@ -39,8 +39,9 @@ class Wheel(PackageTest):
         self.assertEqual(float(norm), 12 * 4**3)
         self.check_command(Path(where).parent)
         self.assertIn("--kind", self.call(prefix / "bin/latjit", "plot", "--help"))
+        self.assertIn("--states", self.call(prefix / "bin/latjit", "analyse", "--help"))
         tests = [CHECKOUT / f"tests/python/{name}_test.py"
-                 for name in ("language", "values", "jobs")]
+                 for name in ("language", "values", "jobs", "exchange", "statistics")]
         self.call(prefix / "bin/python", "-B", "-m", "pytest", "-p", "no:cacheprovider", *tests,
                   PYTHONPATH=helpers)
 

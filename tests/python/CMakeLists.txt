@@ -19,9 +19,10 @@ function(latjit_pytest name)
     -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_property(TEST python_${name} APPEND PROPERTY ENVIRONMENT
     LATJIT_COMMAND=$<TARGET_FILE:latjit_command> OPENMPI_RUN=${LATJIT_RUN_openmpi}
-    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${tests}/tools:${tests}/examples:${tests}/runtime/ranks)
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${tests}/tools:${tests}/chroma:${tests}/examples:${tests}/runtime/ranks)
 endfunction()
 
-foreach(name language values misuse library dynamics jobs process manual)
+foreach(name language values misuse library dynamics contractions exchange jobs process manual
+    statistics analysis)
   latjit_pytest(${name})
 endforeach()

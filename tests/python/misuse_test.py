@@ -14,7 +14,8 @@ from command import FULL
 import latjit as lj
 
 # These would write files, take minutes, or change the process for the calls that follow.
-LEFT_OUT = {"save_gauge", "save_field", "run_chroma", "measurement", "set_pool_size", "fix_gauge",
+LEFT_OUT = {"save_gauge", "save_field", "run_chroma", "run_ensemble", "measurement",
+            "laplace_eigenpairs", "set_pool_size", "fix_gauge",
             "heat_bath", "wilson_flow", "wilson_loops", "baryons", "mesons", "Error"}
 EXPECTED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, OSError, lj.Error)
 

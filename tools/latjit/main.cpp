@@ -19,7 +19,7 @@
 #include "lib/chroma/command/job_flags.h"
 #include "lib/chroma/command/programs.h"
 #include "model/model.h"
-#include "plot/plot.h"
+#include "python_command.h"
 #include "thermo/command_line.h"
 
 namespace latjit::cli {
@@ -244,8 +244,8 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 int run(const detail::Words& allWords) {
-  if (!allWords.empty() && allWords[0] == "plot")
-    return plot({allWords.begin() + 1, allWords.end()});
+  if (!allWords.empty() && (allWords[0] == "plot" || allWords[0] == "analyse"))
+    return runPythonCommand(allWords);
   detail::Words words = detail::takeJobFlags(allWords);
   if (!words.empty() && detail::findChromaProgram(words[0]) != nullptr)
     return detail::runChromaCommand("latjit " + words[0], words);
@@ -254,6 +254,7 @@ int run(const detail::Words& allWords) {
   app.set_version_flag("--version", "latjit " LATJIT_VERSION);
   for (const detail::ChromaProgram& program : detail::chromaPrograms())
     app.add_subcommand(program.name, program.summary);
+  app.add_subcommand("analyse", "Find masses and scales, with errors, from an ensemble's outputs");
   app.add_subcommand("plot", "Draw correlators and other results from outputs");
   addGauge(app);
   addCache(app);

@@ -1,23 +1,17 @@
-"""The command line. The exit status is 1 after a failure and 2 for words that cannot be used."""
+"""The command line of `latjit plot`."""
 
 from __future__ import annotations
 
 import argparse
 import contextlib
 import io
-import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
-from .figures import save_figure
-from .inputs import Input, PlotError, read_input
+from ..commands.figures import save_figure
+from ..commands.inputs import Input, CommandError, read_input
+from ..commands.words import Parser, require_distinct
 from .kinds import Kind, all_kinds
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"latjit: {message}; see --help\n")
 
 
 def parse(words: Sequence[str], kinds: dict[str, Kind]) -> argparse.Namespace:
@@ -42,19 +36,10 @@ def choose(kinds: dict[str, Kind], sources: Sequence[Input]) -> Kind:
     for source in sources:
         fitting = {name: kind for name, kind in kinds.items() if kind.recognises(source)}
         if not fitting:
-            raise PlotError(f"{source.path}: expected {' or '.join(kinds)}, found none; "
-                            "check that it is the right file")
+            raise CommandError(f"{source.path}: expected {' or '.join(kinds)}, found none; "
+                               "check that it is the right file")
         kinds = fitting
     return next(iter(kinds.values()))
-
-
-def require_distinct(paths: Sequence[str]) -> None:
-    """A sample that counted twice would shrink the errors."""
-    seen = set()
-    for path in paths:
-        if os.path.realpath(path) in seen:
-            raise PlotError(f"{path}: this file is named twice; name each once")
-        seen.add(os.path.realpath(path))
 
 
 def main(words: Sequence[str]) -> int:
@@ -68,7 +53,7 @@ def main(words: Sequence[str]) -> int:
             figure = kind.draw(sources, options)
         if figure is not None:
             save_figure(figure, options.output)
-    except PlotError as error:
+    except CommandError as error:
         print(f"latjit: {error}", file=sys.stderr)
         return 1
     sys.stdout.write(text.getvalue())

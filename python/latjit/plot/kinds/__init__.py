@@ -8,7 +8,7 @@ import pkgutil
 from collections.abc import Sequence
 from typing import Any, Protocol, cast
 
-from ..inputs import Input
+from ...commands.inputs import Input
 
 
 class Kind(Protocol):

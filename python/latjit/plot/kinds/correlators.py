@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..figures import new_figure
-from ..inputs import Input, PlotError
+from ...commands.figures import new_figure
+from ...commands.inputs import Input, CommandError
 from ..jackknife import Estimate, Row, jackknife
 
 CORRELATOR_TAGS = ("mesprop", "barprop", "prop_corr", "vector_current", "axial_current")
@@ -91,7 +91,7 @@ def values_of(node: ET.Element, part: str, where: str) -> list[float]:
     except ValueError:
         values = []
     if not values or not all(map(math.isfinite, values)):
-        raise PlotError(f"{where}: expected finite numbers; the file is damaged")
+        raise CommandError(f"{where}: expected finite numbers; the file is damaged")
     return values
 
 
@@ -129,26 +129,26 @@ def chosen_names(names: Sequence[str], pattern: str | None) -> list[str]:
         try:
             chosen = [name for name in names if re.search(candidate, name)]
         except re.error as error:
-            raise PlotError(f"--select {candidate} is no regular expression: {error}") from error
+            raise CommandError(f"--select {candidate} is no regular expression: {error}") from error
         if chosen:
             return chosen
-    raise PlotError("no correlator matches; --list prints their names")
+    raise CommandError("no correlator matches; --list prints their names")
 
 
 def curve_of(name: str, samples: Sequence[tuple[str, dict[str, ET.Element]]],
              options: argparse.Namespace) -> Curve:
     lacking = {path for path, _ in samples} - {path for path, sample in samples if name in sample}
     if lacking:
-        raise PlotError(f"{min(lacking)}: there is no {name}; give outputs of the same input")
+        raise CommandError(f"{min(lacking)}: there is no {name}; give outputs of the same input")
     nodes = [(path, sample[name]) for path, sample in samples if name in sample]
     rows = [values_of(node, "im" if options.imaginary else "re", f"{path}: {name}")
             for path, node in nodes]
     for (path, _), row in zip(nodes, rows):
         if len(row) != len(rows[0]):
-            raise PlotError(f"{path}: {name} has {len(row)} slices, but {len(rows[0])} in "
-                            f"{nodes[0][0]}; give outputs of one lattice")
+            raise CommandError(f"{path}: {name} has {len(row)} slices, but {len(rows[0])} in "
+                               f"{nodes[0][0]}; give outputs of one lattice")
     if options.bin > len(rows):
-        raise PlotError(f"--bin {options.bin} is more than the {len(rows)} samples of {name}")
+        raise CommandError(f"--bin {options.bin} is more than the {len(rows)} samples of {name}")
     tag = nodes[0][1].tag
     if tag == "prop_corr":  # the only one that does not start at the source, where it peaks
         peaks = [row.index(max(row)) for row in rows]

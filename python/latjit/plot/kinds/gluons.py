@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..figures import new_figure
-from ..inputs import Input, PlotError
+from ...commands.figures import new_figure
+from ...commands.inputs import Input, CommandError
 
 OBSERVABLES = {"ht": ("H_T", " [GeV]", " / GeV"), "r_min": ("R_min", "", "")}
 
@@ -50,8 +50,8 @@ def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
             for axes, key in zip(panels, OBSERVABLES):
                 draw_histogram(axes, run["histograms"][key], options.picobarns, label)
         except (KeyError, TypeError, ValueError, ArithmeticError) as error:
-            raise PlotError(f"{source.path}: expected the JSON of `latjit gluons`, but it is "
-                            f"damaged ({error!r}); write it again with -o") from error
+            raise CommandError(f"{source.path}: expected the JSON of `latjit gluons`, but it is "
+                               f"damaged ({error!r}); write it again with -o") from error
     for axes, (name, unit, per_unit) in zip(panels, OBSERVABLES.values()):
         axes.set_xlabel(name + unit)
         axes.set_ylabel(f"dσ/d{name} [pb{per_unit}]" if options.picobarns

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..autocorrelation import ChainMean, chain_mean
-from ..figures import new_figure
-from ..inputs import Input, PlotError
+from ...commands.figures import new_figure
+from ...commands.inputs import Input, CommandError
 
 UPDATES = "*/MCUpdates/elem/Update"
 Series = dict[int, float]
@@ -60,8 +60,8 @@ def require_one_stream(sources: Sequence[Input]) -> None:
     jobs.sort(key=lambda job: job[0])
     for (_, earlier_path, earlier, _), (_, path, own, parent) in zip(jobs, jobs[1:]):
         if earlier not in (own, parent):
-            raise PlotError(f"{path}: its chain_id is {own}, so it is not the chain of "
-                            f"{earlier_path}; plot each run by itself")
+            raise CommandError(f"{path}: its chain_id is {own}, so it is not the chain of "
+                               f"{earlier_path}; plot each run by itself")
 
 
 def require_one_chain(sources: Sequence[Input]) -> None:
@@ -82,23 +82,23 @@ def require_one_chain(sources: Sequence[Input]) -> None:
         remedy = f"so it is not the chain of {earlier_path}; plot each run by itself"
         one, other = ensemble(earlier), ensemble(given)
         for setting, _ in (other - one) + (one - other):
-            raise PlotError(f"{path}: {setting} differs, {remedy}")
+            raise CommandError(f"{path}: {setting} differs, {remedy}")
         if start == earlier_start:
             continue  # they share updates, which must agree
         origin, prefix = name_in(given, "cfg_type"), name_in(earlier, "SavePrefix")
         if origin in GENERATED_STARTS:
-            raise PlotError(f"{path}: this job starts afresh from {origin}, {remedy}")
+            raise CommandError(f"{path}: this job starts afresh from {origin}, {remedy}")
         checkpoint = CHECKPOINT.fullmatch(name_in(given, "cfg_file"))
         if checkpoint and checkpoint["prefix"] != prefix:
-            raise PlotError(f"{path}: this job starts from {checkpoint[0]}, which lacks the prefix "
-                            f"{prefix}, {remedy}")
+            raise CommandError(f"{path}: this job starts from {checkpoint[0]}, which lacks "
+                               f"the prefix {prefix}, {remedy}")
 
 
 def number_at(update: ET.Element, path: str, file: str) -> float | None:
     try:
         text = update.findtext(f".//{path}")
     except (SyntaxError, KeyError, TypeError) as error:
-        raise PlotError(f"--observable {path} is no path of elements") from error
+        raise CommandError(f"--observable {path} is no path of elements") from error
     if text is None:
         return None
     try:
@@ -106,7 +106,8 @@ def number_at(update: ET.Element, path: str, file: str) -> float | None:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise PlotError(f"{file}: expected one finite number in <{path}>, found '{text.strip()}'")
+        raise CommandError(f"{file}: expected one finite number in <{path}>, "
+                           f"found '{text.strip()}'")
     return number
 
 
@@ -120,8 +121,8 @@ def series_of(sources: Sequence[Input], path: str) -> Series:
             if number is None or value is None:
                 continue
             if series.setdefault(int(number), value) != value:
-                raise PlotError(f"{source.path}: update {number:.0f} differs from that in an "
-                                "earlier file; give the outputs of one chain")
+                raise CommandError(f"{source.path}: update {number:.0f} differs from that in an "
+                                   "earlier file; give the outputs of one chain")
     return dict(sorted(series.items()))
 
 
@@ -146,7 +147,8 @@ def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
     name = options.observable
     observable = series_of(sources, name)
     if not observable:
-        raise PlotError(f"no update has <{name}>; give outputs, not logs, or another --observable")
+        raise CommandError(f"no update has <{name}>; give outputs, not logs, "
+                           "or another --observable")
     warm_ups = [number for number, warm in series_of(sources, "WarmUpP").items() if warm]
     first = max([options.skip, *warm_ups]) + 1
     result = analyse(name, observable, first)

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..figures import literal, new_figure
-from ..inputs import Input, PlotError, amount
+from ...commands.figures import literal, new_figure
+from ...commands.inputs import Input, CommandError, amount
 
 # Work with fewer flops a byte is drawn here, at the height that keeps its rate of bytes.
 LEAST_INTENSITY = 0.01
@@ -112,8 +112,8 @@ def draw_profile(source: Input, panels: Sequence[Any], labels: int) -> None:
     groups = {"kernels": points_of(profile["kernels"], "formula"),
               "operations": points_of(profile.get("operations", []), "name")}
     if not groups["kernels"]:
-        raise PlotError(f"{source.path}: the profile has no kernel that took time; "
-                        "profile a job that runs some")
+        raise CommandError(f"{source.path}: the profile has no kernel that took time; "
+                           "profile a job that runs some")
     rate = copy_rate(profile, groups["kernels"])
     peaks = {precision: peak for precision in ("single", "double")
              if (peak := amount(profile.get(f"peak_gflops_{precision}", 0))) > 0}
@@ -142,6 +142,6 @@ def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
         try:
             draw_profile(source, panels[row * columns:][:columns], max(options.labels, 0))
         except (KeyError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-            raise PlotError(f"{source.path}: expected a profile, but it is damaged ({error!r}); "
-                            "write it again with LATJIT_PROFILE") from error
+            raise CommandError(f"{source.path}: expected a profile, but it is damaged ({error!r}); "
+                               "write it again with LATJIT_PROFILE") from error
     return figure

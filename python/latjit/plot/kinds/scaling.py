@@ -6,8 +6,8 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-from ..figures import literal, new_figure
-from ..inputs import Input, PlotError, amount
+from ...commands.figures import literal, new_figure
+from ...commands.inputs import Input, CommandError, amount
 
 
 def recognises(source: Input) -> bool:
@@ -54,13 +54,13 @@ def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
     figure, (times, efficiencies) = new_figure(columns=2)
     for source in sources:
         if source.json["prediction"] != "scaling":
-            raise PlotError(f"{source.path}: this prediction has no curve; make it with "
-                            "`latjit model NAME --scaling --json`")
+            raise CommandError(f"{source.path}: this prediction has no curve; make it with "
+                               "`latjit model NAME --scaling --json`")
         try:
             draw_curve(times, efficiencies, source.json, options.every_split)
         except (LookupError, TypeError, ValueError, ArithmeticError) as error:
-            raise PlotError(f"{source.path}: expected the JSON of `latjit model --scaling`, but it "
-                            f"is damaged ({error!r}); write it again") from error
+            raise CommandError(f"{source.path}: expected the JSON of `latjit model --scaling`, "
+                               f"but it is damaged ({error!r}); write it again") from error
     figure.suptitle("Strong scaling: a prediction of latjit model, not a measurement")
     times.set(xscale="log", yscale="log", xlabel="ranks",
               ylabel="predicted time [µs]; dotted: ideal")

@@ -6,8 +6,8 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-from ..figures import new_figure
-from ..inputs import Input, PlotError
+from ...commands.figures import new_figure
+from ...commands.inputs import Input, CommandError
 
 FORMAT = "latjit thermo analysis"
 LARGEST_MU = 1.3  # mu_B / T, up to which the series are drawn
@@ -83,8 +83,8 @@ def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
                     mark(r31_axes, point["temperature"], point["R31Q"])
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         paths = ", ".join(source.path for source in sources)
-        raise PlotError(f"{paths}: expected what `latjit thermo analyse` writes, but an entry is "
-                        f"missing or damaged ({error}); analyse again") from error
+        raise CommandError(f"{paths}: expected what `latjit thermo analyse` writes, but an entry "
+                           f"is missing or damaged ({error}); analyse again") from error
     for axes in panels:
         if axes.get_legend_handles_labels()[0]:
             axes.legend(fontsize="small")

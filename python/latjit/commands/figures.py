@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import io
-import os
 from pathlib import Path
 from typing import Any
 
-from .inputs import PlotError
+from .inputs import CommandError
+from .outputs import write_whole
 
 
 def new_figure(rows: int = 1, columns: int = 1) -> tuple[Any, list[Any]]:
@@ -15,28 +15,21 @@ def new_figure(rows: int = 1, columns: int = 1) -> tuple[Any, list[Any]]:
     try:
         from matplotlib.figure import Figure
     except ImportError as error:
-        raise PlotError("plotting needs matplotlib (Debian: python3-matplotlib); install it, or "
-                        "set LATJIT_PYTHON to a Python that has it") from error
+        raise CommandError("plotting needs matplotlib (Debian: python3-matplotlib); install it, or "
+                           "set LATJIT_PYTHON to a Python that has it") from error
     figure = Figure(figsize=(6 * columns, 4.5 * rows), constrained_layout=True)
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
 def save_figure(figure: Any, path: str) -> None:
     """In the format of the name's ending, whole or not at all."""
-    target = Path(path).resolve()
     formats = sorted(figure.canvas.get_supported_filetypes())
     ending = Path(path).suffix.removeprefix(".").lower()
     if ending not in formats:
-        raise PlotError(f"{path}: the name must end in a format, one of {', '.join(formats)}")
+        raise CommandError(f"{path}: the name must end in a format, one of {', '.join(formats)}")
     image = io.BytesIO()
     figure.savefig(image, format=ending, dpi=150)
-    draft = target.with_name(f".latjit-{os.getpid()}.part")
-    try:
-        draft.write_bytes(image.getvalue())
-        draft.replace(target)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise PlotError(f"{path}: cannot write the file: {error.strerror}") from error
+    write_whole(path, image.getvalue())
 
 
 def literal(text: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 
-class PlotError(Exception):
+class CommandError(ValueError):
     """Says what is wrong and what to do; it is all that the user sees."""
 
 
@@ -35,13 +35,13 @@ def read_input(path: str) -> Input:
             data = lzma.decompress(data)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise PlotError(f"{path}: cannot read the file: {cause}") from error
+        raise CommandError(f"{path}: cannot read the file: {cause}") from error
     try:
         if data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[")):
             return Input(path, json=json.loads(data))
         return Input(path, xml=ET.fromstring(data))
     except (ET.ParseError, ValueError, LookupError, RecursionError) as error:
-        raise PlotError(f"{path}: expected an output in XML or JSON: {error}") from error
+        raise CommandError(f"{path}: expected an output in XML or JSON: {error}") from error
 
 
 def amount(value: Any) -> float:
