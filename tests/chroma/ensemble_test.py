@@ -192,6 +192,7 @@ class Ensembles(EnsembleTest):
             time.sleep(0.02 * chance.random())
             jobs[victim].kill()
             printed += jobs[victim].stdout.read()
+            jobs[victim].wait()
             jobs[victim] = self.start(*words)
         printed += "".join(one.stdout.read() for one in jobs)
         self.assertEqual([one.wait() for one in jobs], [0, 0, 0], printed)
