@@ -46,3 +46,23 @@ install(FILES cmake/latjitConfig.cmake ${PROJECT_BINARY_DIR}/latjitConfigVersion
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/latjit.pc.in latjit.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/latjit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# latjit as a QDP++, in prefixes of their own, which no search finds unless a user names one.
+# Chroma names a destructor with template arguments, which in C++20 GCC refuses before version 14.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  set(qdpxx_compiler clang++-19)
+else()
+  set(qdpxx_compiler ${CMAKE_CXX_COMPILER})
+endif()
+set(LATJIT_QDPXX_COMPILER ${qdpxx_compiler} CACHE STRING "What qdp++-config --cxx answers")
+set(precisions single double)
+set(widths 32 64)
+foreach(precision bits IN ZIP_LISTS precisions widths)
+  set(folder latjit/qdpxx-${precision})
+  configure_file(cmake/qdp++-config.in ${folder}/bin/qdp++-config @ONLY)
+  configure_file(cmake/QDPXXConfig.cmake.in ${folder}/lib/cmake/QDPXX/QDPXXConfig.cmake @ONLY)
+  write_basic_package_version_file(${folder}/lib/cmake/QDPXX/QDPXXConfigVersion.cmake
+    VERSION 1.46.0 COMPATIBILITY SameMajorVersion)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder} DESTINATION ${CMAKE_INSTALL_LIBDIR}/latjit
+    USE_SOURCE_PERMISSIONS)
+endforeach()

@@ -71,6 +71,7 @@ class Lattice {
   std::map<Ref (*)(const Geometry&), Ref> constantFields;
   std::map<std::pair<Partition, int>, Ref> guards;
   std::map<Partition, std::shared_ptr<void>> siteTables;  // of the sets that every geometry has
+  std::vector<int> siteNumbers;                           // made when `elem` first needs them
 
  private:
   static Communicator& sharedCommunicator();

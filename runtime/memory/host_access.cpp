@@ -1,6 +1,8 @@
-// Copies between fields and host arrays in rank order.
+#include "runtime/memory/host_access.h"
+
 #include <fmt/format.h>
 #include <latjit/detail/graph.h>
+#include <latjit/detail/site_order.h>
 #include <latjit/detail/threads.h>
 #include <latjit/error.h>
 #include <latjit/ranks.h>
@@ -21,7 +23,7 @@ namespace latjit::detail {
 namespace {
 
 constexpr std::int64_t kParallelWords = 1 << 16;
-constexpr std::size_t kLargeMirrorBytes = 1 << 20;
+constexpr std::size_t kLargeCopyBytes = 1 << 20;
 
 /// Within a rank's box.
 Extents localSite(const Lattice& lattice, std::int64_t index) {
@@ -91,52 +93,70 @@ void forEachRow(const Lattice& lattice, int rank, const Use& use) {
   }
 }
 
-/// A host copy of a range of a field's memory.
-class Mirror {
+/// A range of a field's memory as the host sees it: a copy or, for all of a field that the CPU
+/// stores without padding, the memory itself. It lasts for one operation of the pool.
+class HostView {
  public:
-  Mirror(FieldTerm& field, std::size_t start, std::size_t bytes)
-      : field_(field), lattice_(*field.lattice), start_(start), bytes_(bytes) {
-    // Pages come zeroed, and the threads that fill them take the faults.
-    if (bytes >= kLargeMirrorBytes) pages_ = allocatePages(bytes);
-    if (pages_ == nullptr) memory_.resize((bytes + 7) / 8);
+  HostView(FieldTerm& field, std::size_t start, std::size_t bytes)
+      : field_(field), lattice_(*field.lattice), start_(start), bytes_(bytes) {}
+  explicit HostView(FieldTerm& field) : HostView(field, 0, storedBytes(field)) {
+    inPlace_ = !lattice_.device().info().gpu && field.held == kBothParities &&
+               std::cmp_equal(bytes_, lattice_.localVolume * field.type.bytes());
   }
-  Mirror(const Mirror&) = delete;
-  ~Mirror() {
+  HostView(const HostView&) = delete;
+  ~HostView() {
     if (pages_ != nullptr) releasePages(pages_, bytes_);
   }
 
-  void download() {
+  void read() {
     counters().hostBytes += static_cast<double>(bytes_);
-    lattice_.device().copy(data(), onDevice(Use::Read), bytes_);
+    if (inPlace_) {
+      data_ = onDevice(Use::Read);
+    } else {
+      makeCopy();
+      lattice_.device().copy(data_, onDevice(Use::Read), bytes_);
+    }
     lattice_.device().synchronize();
   }
 
-  void upload() {
+  /// `fill` exchanges every site that was not read.
+  template <class Fill>
+  void write(const Fill& fill) {
     counters().hostBytes += static_cast<double>(bytes_);
+    if (!inPlace_) {
+      makeCopy();
+      fill();
+    }
     beforeWriting(field_);
     const bool whole = bytes_ == storedBytes(field_);
     lattice_.pool().begin(storedBytes(field_));  // so that a refusal loses nothing
     makeWritable(field_, !whole);
-    lattice_.device().copy(onDevice(whole ? Use::Overwrite : Use::Modify), data(), bytes_);
+    char* const target = onDevice(whole ? Use::Overwrite : Use::Modify);
+    if (!inPlace_) lattice_.device().copy(target, data_, bytes_);
     lattice_.device().synchronize();
+    if (!inPlace_) return;
+    data_ = target;
+    fill();
   }
 
-  /// Copies this rank's sites from the `first` on, in one direction, if the field holds them.
+  /// Copies this rank's sites from the `first` on, in one direction, if the field holds them. With
+  /// `numbers`, those give the sites' places in the host's array.
   template <bool kToField, class Host>
-  void exchange(Host* host, std::int64_t first, std::int64_t count) {
+  void exchange(Host* host, std::int64_t first, std::int64_t count, const int* numbers = nullptr) {
     withWordType(field_.type.word, [&]<class W>(W /*word*/) {
       using Stored = std::conditional_t<std::is_same_v<W, bool>, std::int32_t, W>;
       const std::vector<SiteMap::WordPlace> words = lattice_.map.wordPlaces(field_.type);
-      char* const memory = data();
       const bool storesMore = storedParities(field_) != field_.held;
+      const std::array<std::size_t, 2> halves{blockOffset(field_, {0, 0, 0}) - start_,
+                                              blockOffset(field_, {1, 0, 0}) - start_};
       const auto copy = [&](const SiteMap::Place& site, std::int64_t i) {
         const int parity = storesMore ? parityInBox(lattice_, first + i) : site.parity;
         if ((field_.held >> parity & 1) == 0) return;
-        char* const block = memory + (blockOffset(field_, site) - start_);
-        Host* value = host + i * words.size();
+        char* const block = data_ + (halves[site.parity] + site.block);
+        const int lane = site.lane;
+        Host* value = host + (numbers != nullptr ? numbers[i] : i) * words.size();
         for (const SiteMap::WordPlace& word : words) {
-          auto& stored =
-              *reinterpret_cast<Stored*>(block + word.offset + site.lane * word.laneBytes);
+          auto& stored = *reinterpret_cast<Stored*>(block + word.offset + lane * word.laneBytes);
           if constexpr (kToField) {
             stored = static_cast<W>(*value++);
           } else {
@@ -156,7 +176,13 @@ class Mirror {
   }
 
  private:
-  char* data() { return static_cast<char*>(pages_ != nullptr ? pages_ : memory_.data()); }
+  void makeCopy() {
+    if (data_ != nullptr) return;
+    // Pages come zeroed, and the threads that fill them take the faults.
+    if (bytes_ >= kLargeCopyBytes) pages_ = allocatePages(bytes_);
+    if (pages_ == nullptr) memory_.resize((bytes_ + 7) / 8);
+    data_ = static_cast<char*>(pages_ != nullptr ? pages_ : memory_.data());
+  }
 
   char* onDevice(Use use) {
     lattice_.pool().begin(storedBytes(field_));
@@ -168,9 +194,17 @@ class Mirror {
   Lattice& lattice_;
   std::size_t start_;
   std::size_t bytes_;
+  bool inPlace_ = false;
+  char* data_ = nullptr;
   void* pages_ = nullptr;
   std::vector<std::int64_t> memory_;  // if there are no pages
 };
+
+const int* numbersOf(const FieldTerm& field) {
+  std::vector<int>& numbers = field.lattice->siteNumbers;
+  if (numbers.empty()) numbers = siteNumbers(Geometry(field.lattice));
+  return numbers.data();
+}
 
 /// The field, or a copy without its codec.
 Ref decoded(const Ref& field) {
@@ -209,9 +243,9 @@ int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* ve
   const SiteMap::Place place = lattice.map.locate(field.type, site);
   requireHeld(field, 1 << lattice.parityOf(coordinates), verb);
   if (owner != Ranks::self()) return owner;
-  Mirror mirror(field, Mirror::blockOffset(field, place), lattice.map.blockBytes(field.type));
-  mirror.download();
-  withWordType(field.type.word, [&](auto word) { use(mirror, index, word); });
+  HostView view(field, HostView::blockOffset(field, place), lattice.map.blockBytes(field.type));
+  view.read();
+  withWordType(field.type.word, [&](auto word) { use(view, index, word); });
   return owner;
 }
 
@@ -234,15 +268,16 @@ void importSites(const Ref& field, const void* words, Word hostWord, std::size_t
     target.lost = false;
     return;
   }
-  Mirror mirror(target, 0, storedBytes(target));
+  HostView view(target);
   withWordType(hostWord, [&]<class W>(W /*word*/) {
     const auto* const host = static_cast<const W*>(words);
-    if (!spans) return mirror.exchange<true>(host, 0, lattice.localVolume);
-    forEachRow(lattice, Ranks::self(), [&](std::int64_t local, std::int64_t whole) {
-      mirror.exchange<true>(host + whole * target.type.words(), local, lattice.localExtents[0]);
+    view.write([&] {
+      if (!spans) return view.exchange<true>(host, 0, lattice.localVolume);
+      forEachRow(lattice, Ranks::self(), [&](std::int64_t local, std::int64_t whole) {
+        view.exchange<true>(host + whole * target.type.words(), local, lattice.localExtents[0]);
+      });
     });
   });
-  mirror.upload();
   target.lost = false;
 }
 
@@ -253,15 +288,15 @@ void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordC
   openMirrorAt(words, HostMirror::State::Ahead);
   const Lattice& lattice = *source.lattice;
   const bool spans = spansRanks(source, wordCount);
-  Mirror mirror(source, 0, storedBytes(source));
-  mirror.download();
+  HostView view(source);
+  view.read();
   withWordType(hostWord, [&]<class W>(W /*word*/) {
     auto* const host = static_cast<W*>(words);
     const int siteWords = source.type.words();
     const std::size_t count = lattice.localVolume * siteWords;
     const auto exportBox = [&](W* box) {
       if (source.held != kBothParities) std::fill_n(box, count, 0);
-      mirror.exchange<false>(box, 0, lattice.localVolume);
+      view.exchange<false>(box, 0, lattice.localVolume);
     };
     if (!spans) return exportBox(host);
     const auto box = std::make_unique<W[]>(count);
@@ -276,11 +311,32 @@ void exportSites(const Ref& field, void* words, Word hostWord, std::size_t wordC
   });
 }
 
+void importByNumber(FieldTerm& field, const void* words) {
+  HostView view(field);
+  withWordType(field.type.word, [&]<class W>(W /*word*/) {
+    const int* const numbers = numbersOf(field);
+    view.write([&] {
+      view.exchange<true>(static_cast<const W*>(words), 0, field.lattice->localVolume, numbers);
+    });
+  });
+  field.lost = false;
+}
+
+void exportByNumber(FieldTerm& field, void* words) {
+  const std::int64_t sites = field.lattice->localVolume;
+  if (field.held != kBothParities) std::memset(words, 0, sites * hostBytes(field.type));
+  HostView view(field);
+  view.read();
+  withWordType(field.type.word, [&]<class W>(W /*word*/) {
+    view.exchange<false>(static_cast<W*>(words), 0, sites, numbersOf(field));
+  });
+}
+
 void readSite(const Ref& field, const std::vector<int>& site, void* words) {
   const Turn turn;
   const int owner = withSite(decoded(field), site, "read",
-                             [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
-                               mirror.exchange<false>(static_cast<W*>(words), index, 1);
+                             [&]<class W>(HostView& view, std::int64_t index, W /*word*/) {
+                               view.exchange<false>(static_cast<W*>(words), index, 1);
                              });
   const FieldTerm& source = asField(field);
   if (!source.lattice->distributed()) return;
@@ -292,9 +348,8 @@ void readSite(const Ref& field, const std::vector<int>& site, void* words) {
 void writeSite(const Ref& field, const std::vector<int>& site, const void* words) {
   const Turn turn;
   requireNoCodec(asField(field), "pokeSite");
-  withSite(field, site, "written", [&]<class W>(Mirror& mirror, std::int64_t index, W /*word*/) {
-    mirror.exchange<true>(static_cast<const W*>(words), index, 1);
-    mirror.upload();
+  withSite(field, site, "written", [&]<class W>(HostView& view, std::int64_t index, W /*word*/) {
+    view.write([&] { view.exchange<true>(static_cast<const W*>(words), index, 1); });
   });
 }
 

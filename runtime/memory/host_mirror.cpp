@@ -5,15 +5,18 @@
 #include <latjit/error.h>
 #include <sys/mman.h>
 
+#include <chrono>
 #include <csignal>
-#include <cstring>
 #include <map>
 #include <mutex>
 
 #include "runtime/graph/observer.h"
 #include "runtime/lattice/lattice.h"
 #include "runtime/memory/field_memory.h"
+#include "runtime/memory/host_access.h"
+#include "runtime/memory/settled_fields.h"
 #include "runtime/process/turn.h"
+#include "runtime/profile/profile.h"
 
 namespace latjit::detail {
 namespace {
@@ -24,13 +27,13 @@ using State = HostMirror::State;
 /// ours never waits for a turn.
 class MirrorIndex {
  public:
-  void add(const HostMirror& mirror, FieldTerm& field) {
+  void add(const MirrorPages& pages, FieldTerm& field) {
     const std::scoped_lock lock(mutex_);
-    byEnd_[mirror.pages + mirror.bytes] = {mirror.pages, &field};
+    byEnd_[pages.guarded + pages.bytes] = {pages.guarded, &field};
   }
-  void remove(const HostMirror& mirror) {
+  void remove(const MirrorPages& pages) {
     const std::scoped_lock lock(mutex_);
-    byEnd_.erase(mirror.pages + mirror.bytes);
+    byEnd_.erase(pages.guarded + pages.bytes);
   }
   FieldTerm* fieldAt(const void* address) {
     const std::scoped_lock lock(mutex_);
@@ -50,47 +53,41 @@ MirrorIndex& mirrorIndex() {
 }
 
 void releaseMirrorPages(HostMirror& mirror) {
-  if (mirror.pages == nullptr) return;
-  mirrorIndex().remove(mirror);
-  ::munmap(std::exchange(mirror.pages, nullptr), std::exchange(mirror.bytes, 0));
+  if (mirror.pages.bytes == 0) return;
+  mirrorIndex().remove(mirror.pages);
+  giveBack(std::exchange(mirror.pages, {}));
 }
 
-void requireMapping(bool succeeded) {
-  if (succeeded) return;
-  throw Error(
-      fmt::format("the host copy behind elem cannot be mapped ({}): use elem on fewer fields",
-                  std::strerror(errno)));
+/// The time leaves out the kernels that were still running.
+template <class Copy>
+void countedCopy(const FieldTerm& field, const Copy& copy) {
+  field.lattice->device().synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  copy();
+  Statistics& totals = counters();
+  ++totals.elemCopies;
+  totals.elemBytes += static_cast<double>(field.mirror.load()->pages.bytes);
+  totals.elemSeconds +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Fills new pages and then puts them in the place of the old, so that no thread sees a part.
-void download(const Ref& ref, HostMirror& mirror) {
-  FieldTerm& field = asField(ref);
-  requireNoCodec(field, "elem");
-  const Geometry geometry = geometryOf(ref);
-  const std::vector<int> numbers = siteNumbers(geometry);
+void download(const Ref& ref, HostMirror& mirror, State wanted) {
+  requireNoCodec(asField(ref), "elem");
+  FieldTerm& field = settledField(ref);
+  const auto sites = static_cast<int>(field.lattice->localVolume);
+  const int evens = evenSites(Geometry(field.lattice));
   mirror.siteBytes = hostBytes(field.type);
-  const int evens = evenSites(geometry);
   mirror.first = (field.held & 1) != 0 ? 0 : evens;
-  mirror.last = ((field.held & 2) != 0 ? static_cast<int>(numbers.size()) : evens) - 1;
-
-  std::vector<char> box(numbers.size() * mirror.siteBytes);
-  exportSites(ref, box.data(), field.type.word, numbers.size() * field.type.words());
-  auto* const pages = static_cast<char*>(
-      ::mmap(nullptr, box.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  requireMapping(pages != MAP_FAILED);
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    std::memcpy(pages + numbers[i] * mirror.siteBytes, &box[i * mirror.siteBytes],
-                mirror.siteBytes);
-  }
-  requireMapping(::mprotect(pages, box.size(), PROT_READ) == 0);
-  if (mirror.bytes == box.size()) {
-    return requireMapping(::mremap(pages, box.size(), box.size(), MREMAP_MAYMOVE | MREMAP_FIXED,
-                                   mirror.pages) != MAP_FAILED);
-  }
-  releaseMirrorPages(mirror);
-  mirror.pages = pages;
-  mirror.bytes = box.size();
-  mirrorIndex().add(mirror, field);
+  mirror.last = ((field.held & 2) != 0 ? sites : evens) - 1;
+  countedCopy(field, [&] {
+    if (mirror.pages.bytes != sites * mirror.siteBytes) {
+      releaseMirrorPages(mirror);
+      mirror.pages = takeMirrorPages(sites * mirror.siteBytes);
+      mirrorIndex().add(mirror.pages, field);
+    }
+    exportByNumber(field, mirror.pages.open);
+    mirror.become(wanted);
+  });
 }
 
 HostMirror& mirrorOf(const Ref& ref, State wanted) {
@@ -101,7 +98,7 @@ HostMirror& mirrorOf(const Ref& ref, State wanted) {
   const Turn turn(Waiting{});
   if (field.mirror == nullptr) field.mirror = new HostMirror;
   HostMirror& mirror = *field.mirror;
-  if (mirror.state == State::Stale) download(ref, mirror);
+  if (mirror.state == State::Stale) download(ref, mirror, wanted);
   if (mirror.state < wanted) mirror.become(wanted);
   return mirror;
 }
@@ -151,22 +148,17 @@ void HostMirror::become(State next) {
   if (state == next) return;
   constexpr int kAccess[]{PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE};
   catchFaults();
-  requireMapping(::mprotect(pages, bytes, kAccess[static_cast<int>(next)]) == 0);
+  allow(pages, kAccess[static_cast<int>(next)]);
   state = next;
 }
 
 void uploadMirror(FieldTerm& field) {
   HostMirror& mirror = *field.mirror;
   if (mirror.state != State::Ahead) return;
-  const std::vector<int> numbers = siteNumbers(Geometry(field.lattice));
-  std::vector<char> box(mirror.bytes);
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    std::memcpy(&box[i * mirror.siteBytes], mirror.pages + numbers[i] * mirror.siteBytes,
-                mirror.siteBytes);
-  }
-  mirror.state = State::Stale;  // or importSites would come back here
+  mirror.state = State::Stale;  // or the import would come back here
   try {
-    importSites(Ref(&field), box.data(), field.type.word, numbers.size() * field.type.words());
+    flushedField(Ref(&field));
+    countedCopy(field, [&] { importByNumber(field, mirror.pages.open); });
   } catch (...) {
     mirror.state = State::Ahead;
     throw;
@@ -183,7 +175,7 @@ void* mirroredSite(const Ref& field, int number, bool forWriting) {
   if (recording()) flush();  // which refuses
   const HostMirror& mirror = mirrorOf(field, forWriting ? State::Ahead : State::Equal);
   if (number >= mirror.first && number <= mirror.last) {
-    return mirror.pages + number * mirror.siteBytes;
+    return mirror.pages.guarded + number * mirror.siteBytes;
   }
   throw Error(
       fmt::format("elem({}) was asked of a field that holds the sites {} to {} on this rank",

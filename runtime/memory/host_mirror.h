@@ -10,6 +10,7 @@
 
 #include "runtime/graph/recorder.h"
 #include "runtime/memory/field_memory.h"
+#include "runtime/memory/mirror_pages.h"
 
 namespace latjit::detail {
 
@@ -23,8 +24,7 @@ struct HostMirror {
   /// The numbers of the sites that the field holds.
   int first = 0;
   int last = 0;
-  char* pages = nullptr;
-  std::size_t bytes = 0;
+  MirrorPages pages;
 };
 
 /// If an array that the runtime is given lies in a mirror. A fault on the runtime's own threads

@@ -58,6 +58,9 @@ std::string profileAsJson(const Profile& profile) {
                               {"spilled_bytes", totals.spilledBytes},
                               {"restored_bytes", totals.restoredBytes},
                               {"transfer_seconds", totals.transferSeconds},
+                              {"elem_copies", totals.elemCopies},
+                              {"elem_bytes", totals.elemBytes},
+                              {"elem_seconds", totals.elemSeconds},
                               {"working_set_bytes", totals.workingSet},
                               {"pool_high_water_bytes", totals.poolHighWater},
                               {"copy_gbs", 1e-9 * profile.copyRate},
@@ -127,6 +130,10 @@ std::string profileAsTable(const Profile& profile) {
       "memory: working set {}, pool at most {}; {} spills, {} out and {} back in {:.3f} s\n",
       formatBytes(totals.workingSet), formatBytes(totals.poolHighWater), totals.spills,
       amount(totals.spilledBytes), amount(totals.restoredBytes), totals.transferSeconds);
+  if (totals.elemCopies > 0) {
+    text += fmt::format("host loops: elem copied fields {} times, {} in {:.3f} s\n",
+                        totals.elemCopies, amount(totals.elemBytes), totals.elemSeconds);
+  }
   return text;
 }
 

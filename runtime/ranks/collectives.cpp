@@ -33,6 +33,20 @@ int checkedRoot(int root) {
               std::to_string(Ranks::count()) + ": count them from 0");
 }
 
+detail::Message messageWith(int peer, const void* data, std::size_t bytes) {
+  if (peer >= 0 && peer < Ranks::count() && peer != Ranks::self())
+    return {static_cast<char*>(const_cast<void*>(data)), bytes, peer, 0};
+  throw Error("rank " + std::to_string(Ranks::self()) + " of " + std::to_string(Ranks::count()) +
+              " was asked for a message with rank " + std::to_string(peer) + ": name another");
+}
+
+void runMessages(const std::vector<detail::Message>& sends,
+                 const std::vector<detail::Message>& receives) {
+  const auto messages = readyRanks().prepare(sends, receives);
+  messages->start();
+  messages->wait();
+}
+
 }  // namespace
 
 int detail::leastOnAll(Communicator& ranks, int number) {
@@ -126,9 +140,7 @@ std::vector<std::string> Ranks::exchange(const std::vector<std::string>& outgoin
       sends.push_back(sendTo(peer));
       receives.push_back(receiveFrom(peer));
     }
-    const auto messages = readyRanks().prepare(sends, receives);
-    messages->start();
-    messages->wait();
+    runMessages(sends, receives);
   };
   const auto message = [](const void* data, std::size_t bytes, int peer) {
     return detail::Message{static_cast<char*>(const_cast<void*>(data)), bytes, peer, 0};
@@ -143,6 +155,14 @@ std::vector<std::string> Ranks::exchange(const std::vector<std::string>& outgoin
   run([&](int peer) { return message(outgoing[peer].data(), sizesOut[peer], peer); },
       [&](int peer) { return message(incoming[peer].data(), sizesIn[peer], peer); });
   return incoming;
+}
+
+void Ranks::send(const void* data, std::size_t bytes, int to) {
+  runMessages({messageWith(to, data, bytes)}, {});
+}
+
+void Ranks::receive(void* data, std::size_t bytes, int from) {
+  runMessages({}, {messageWith(from, data, bytes)});
 }
 
 void Ranks::together(const std::function<void()>& work) { detail::together(communicator(), work); }

@@ -27,6 +27,8 @@ class Install(PackageTest):
         include = self.prefix / "include"
         for header in include.rglob("*.h"):
             for name in re.findall(r'#include [<"](.*[./].*)[>"]', header.read_text()):
+                if name == "fcntl.h":  # QDP++'s BinaryStoreDB takes the flags of POSIX
+                    continue
                 folders = (include, include / "latjit/compat", header.parent)
                 self.assertTrue(any((folder / name).exists() for folder in folders), (header, name))
 
@@ -39,6 +41,28 @@ class Install(PackageTest):
         for name in PROGRAMS:
             self.call(*COMPILER, OUTSIDE / f"{name}.cpp", *shlex.split(flags), "-o", name)
             self.check_program(self.folder / name)
+
+    def test_as_a_qdpxx_that_is_found_only_when_named(self):
+        project = self.folder / "project"
+        project.mkdir()
+        (project / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.25)
+            project(outside LANGUAGES CXX)
+            find_package(QDPXX QUIET PATHS {self.prefix} NO_DEFAULT_PATH)
+            if(QDPXX_FOUND)
+              message(FATAL_ERROR "latjit's prefix hides a real QDP++")
+            endif()
+            find_package(QDPXX 1.46 REQUIRED)
+            add_executable(single {OUTSIDE / "with_qdp.cpp"})
+            target_link_libraries(single QDPXX::qdp)""")
+        [single], [double] = (self.prefix.rglob(f"qdpxx-{name}") for name in ("single", "double"))
+        self.call(CMAKE, "-S", project, "-B", "build", "-G", "Ninja", f"-DQDPXX_ROOT={single}")
+        self.call(CMAKE, "--build", "build")
+        self.assertEqual(self.call_cold(self.folder / "build/single").split()[-2:], ["1536", "32"])
+
+        flags = self.call(double / "bin/qdp++-config", "--cxxflags", "--ldflags", "--libs").split()
+        self.call(*COMPILER, OUTSIDE / "with_qdp.cpp", *flags, "-o", "double")
+        self.assertEqual(self.call_cold(self.folder / "double").split()[-2:], ["1536", "64"])
+        self.assertFalse((self.prefix / "bin/qdp++-config").exists())
 
     def test_the_command(self):
         self.check_command(self.prefix)

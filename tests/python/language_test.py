@@ -119,3 +119,8 @@ def test_a_product_that_does_not_exist_names_both_types(u):
         lj.zeros(lj.Fermion) * s
     with pytest.raises(TypeError, match="Fermion"):
         u[0] = lj.zeros(lj.Fermion)
+
+
+def test_whole_numbers_have_no_inverse():
+    with pytest.raises(TypeError, match="Integer"):
+        lj.inverse_hermitian(lj.coordinate(0))

@@ -1,2 +1,5 @@
-latjit_test(qdp interface.cpp)
+latjit_test(qdp host_loops.cpp interface.cpp)
 latjit_test_on_two_ranks(qdp)
+
+latjit_test(qdp_as_qdpxx as_qdpxx.cpp)
+target_compile_definitions(test_qdp_as_qdpxx PRIVATE LATJIT_AS_QDPXX BASE_PRECISION=32)

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <latjit/dsl/fuse.h>
 #include <qdp.h>
+#include <qdp_rannyu.h>
 #include <qdp_util.h>
 
 using namespace QDP;
@@ -150,6 +151,41 @@ TEST_CASE("reconstructing a projection gives (1 +- gamma) f") {
   CHECK(same(spinReconstructDir3Plus(spinProjectDir3Plus(h)), h + Gamma(8) * h));
 }
 
+TEST_CASE("GammaDP is the basis of Dirac and Pauli") {
+  const SpinMatrix one = 1;
+  for (int mu = 0; mu < Nd; ++mu) {
+    for (int nu = 0; nu < mu; ++nu) {
+      const SpinMatrix product = GammaDP(1 << nu) * one * GammaDP(1 << mu);
+      CHECK(same(product, GammaDP(1 << mu | 1 << nu) * one));
+      CHECK(same(-product, GammaDP(1 << mu) * one * GammaDP(1 << nu)));
+    }
+  }
+  const auto entry = [&](int n, int row, int column) {
+    return peekSpin(GammaDP(n) * one, row, column);
+  };
+  const Complex i = cmplx(Real(0), Real(1));
+  CHECK((same(entry(1, 0, 3), -i) && same(entry(2, 0, 3), -1) && same(entry(4, 0, 2), -i)));
+  CHECK((same(entry(8, 1, 1), 1) && same(entry(8, 2, 2), -1)));
+}
+
+TEST_CASE("RANNYU gives the numbers of QDP++") {
+  double last = 0;
+  for (int i = 0; i < 1000; ++i) last = RANNYU::random();
+  CHECK((RANNYU::savern() == multi1d<int>{378, 1877, 3977, 1481}));
+  CHECK(last == (378 + (1877 + (3977 + 1481 / 4096.0) / 4096) / 4096) / 4096);
+}
+
+TEST_CASE("a host value is made from a class that converts to a number") {
+  struct ManyDigits {
+    operator double() const { return 0.5; }
+  };
+  CHECK(same(Real(ManyDigits()), kHalf));
+  using Maker = CreateUsingNew<Real>;
+  Real* const made = Maker::Create();
+  CHECK(same(*made, 0));
+  Maker::Destroy(made);
+}
+
 TEST_CASE("contractions over colour alone") {
   ColorVectorSpinMatrix a, b;
   random(a);
@@ -192,6 +228,10 @@ TEST_CASE("arrays") {
   cube(1, 2, 3) += 1;
   CHECK((cube.size1() == 4 && cube.size3() == 2));
   CHECK(toDouble(cube[1][2][3]) == 1.5);
+
+  Array3dO<int> fromOne(2, 3, 4);
+  CHECK((fromOne(2, 3, 4) = 5) == 5);
+  CHECK_THROWS_AS(fromOne(0, 1, 1), latjit::Error);
 
   multiNd<int> box(a);
   box[a - 1] = 7;

@@ -54,13 +54,21 @@ std::string scidacFileStart(const std::vector<int>& extents, const std::string& 
 std::string scidacRecordStart(const std::vector<int>& extents, const ScidacRecord& record) {
   const RecordShape& shape = record.shape;
   std::uint64_t length = shape.siteBytes();
-  for (const int extent : extents) length *= shape.onLattice ? extent : 1;
+  const bool isBox = !record.lower.empty();
+  for (std::size_t mu = 0; mu < extents.size() && shape.onLattice; ++mu)
+    length *= isBox ? record.upper[mu] - record.lower[mu] + 1 : extents[mu];
+  const std::string kind =
+      isBox ? fmt::format(
+                  "<recordtype>2</recordtype><spacetime>{}</spacetime><hyperlower>{} "
+                  "</hyperlower><hyperupper>{} </hyperupper>",
+                  extents.size(), fmt::join(record.lower, " "), fmt::join(record.upper, " "))
+            : fmt::format("<recordtype>{}</recordtype>", shape.onLattice ? 0 : 1);
   const std::string root = fmt::format(
-      "<scidacRecord><version>1.1</version><recordtype>{}</recordtype><datatype>{}</datatype>"
+      "<scidacRecord><version>1.1</version>{}<datatype>{}</datatype>"
       "<precision>{}</precision><colors>{}</colors><spins>{}</spins><typesize>{}</typesize>"
       "<datacount>{}</datacount></scidacRecord>",
-      shape.onLattice ? 0 : 1, record.datatype, shape.precision, record.colours, record.spins,
-      shape.memberBytes, shape.count);
+      kind, record.datatype, shape.precision, record.colours, record.spins, shape.memberBytes,
+      shape.count);
   return privateRecord(kScidacRecord, kBegins, root) +
          textRecord("scidac-record-xml", kWithin, record.userXml) +
          (record.ildg ? ildgRecords(extents, record) : "") +

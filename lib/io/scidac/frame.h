@@ -28,6 +28,8 @@ struct ScidacRecord {
   std::string userXml{};
   bool ildg = false;          ///< For a gauge field: it is described as ILDG too,
   std::string logicalName{};  ///< with this name, or a placeholder if it is empty.
+  std::vector<int> lower{};   ///< The corners of a box, inclusive, if it holds only those sites.
+  std::vector<int> upper{};
 };
 
 /// The two records that start a file.

@@ -214,6 +214,51 @@ void ScidacWriter::appendMembers(const ScidacRecord& record, RecordMembers membe
       scidacRecordEnd(geometry_.volume() * shape.siteBytes(), sumsOfAllBoxes(sums, geometry_)));
 }
 
+void ScidacWriter::appendBox(const ScidacRecord& record, RecordMembers members) {
+  const std::vector<int>& extents = geometry_.extents();
+  const auto holds = [&](const std::vector<int>& site) {
+    bool inside = site.size() == extents.size();
+    for (std::size_t mu = 0; inside && mu < extents.size(); ++mu)
+      inside = std::max(record.lower[mu], 0) <= site[mu] &&
+               site[mu] <= std::min(record.upper[mu], extents[mu] - 1);
+    return inside;
+  };
+  if (record.lower.size() != record.upper.size() || !holds(record.lower) || !holds(record.upper)) {
+    failInFile(path_,
+               fmt::format("a record was asked for the sites from {} to {}; give two corners "
+                           "on the lattice, the lower first",
+                           fmt::join(record.lower, " "), fmt::join(record.upper, " ")));
+  }
+  const std::size_t bytes = record.shape.memberBytes;
+  swapMembers(members, record.shape);
+  // Each site goes to the first rank with its number before it. The checksum uses those numbers.
+  std::vector<std::string> outgoing(Ranks::count());
+  std::vector<int> site = geometry_.localOrigin();
+  for (std::int64_t i = 0; i < geometry_.localVolume(); ++i, geometry_.nextLocalSite(site)) {
+    if (!holds(site)) continue;
+    const std::int64_t number = geometry_.indexOfSite(site);
+    outgoing[0].append(reinterpret_cast<const char*>(&number), sizeof number);
+    for (const std::vector<char>& member : members) outgoing[0].append(&member[i * bytes], bytes);
+  }
+  std::map<std::int64_t, std::string> sites;
+  for (const std::string& part : Ranks::exchange(outgoing)) {
+    for (std::size_t at = 0; at < part.size();
+         at += sizeof(std::int64_t) + record.shape.siteBytes()) {
+      sites[loadNumber<std::int64_t>(&part[at], std::endian::native)] =
+          part.substr(at + sizeof(std::int64_t), record.shape.siteBytes());
+    }
+  }
+  file_.append(Ranks::fromFirst([&] {
+    std::string data;
+    GaugeChecksum sums{};
+    for (auto& [number, words] : sites) {
+      addSites(sums, number, std::as_writable_bytes(std::span(words)), words.size());
+      data += words;
+    }
+    return scidacRecordStart(extents, record) + data + scidacRecordEnd(data.size(), sums);
+  }));
+}
+
 }  // namespace detail
 
 ScidacSummary shareScidacSummary(const std::string& path, const GaugeDims& lattice) {

@@ -72,6 +72,8 @@ class ScidacWriter {
 
   void appendValues(const ScidacRecord& record, std::string words);
   void appendMembers(const ScidacRecord& record, RecordMembers members);
+  /// For a record with corners. Each rank holds all of that box for a moment.
+  void appendBox(const ScidacRecord& record, RecordMembers members);
   /// Throws if another job has added to the old file since it was copied.
   void commit();
 

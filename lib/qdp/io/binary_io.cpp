@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <latjit/error.h>
 #include <latjit/qdp/binary_io.h>
+#include <latjit/qdp/host_loops.h>
 #include <latjit/ranks.h>
 #include <zlib.h>
 
@@ -174,6 +175,11 @@ void BinaryReader::readArray(char* words, std::size_t wordBytes, std::size_t cou
   swapBigEndian(words, wordBytes, count);
 }
 
+void BinaryReader::readArrayLittleEndian(char* words, std::size_t wordBytes, std::size_t count) {
+  readArray(words, wordBytes, count);
+  QDPUtil::byte_swap(words, wordBytes, count);
+}
+
 void BinaryReader::read(std::string& text, std::size_t maxBytes) {
   std::string line;
   for (char c = 0; read(c), c != '\n'; line += c) {
@@ -201,6 +207,16 @@ void BinaryReader::readField(const TypedField& field) {
     readNumbers(*this, valueType(field.type).number, whole.data(), whole.size());
     box.take(slice, whole);
   }
+  box.upload();
+}
+
+void BinaryReader::readSlice(const TypedField& field, int slice) {
+  Box box(field);
+  checkIndex("time slice", slice, box.slices());
+  std::string whole(box.sliceBytes(), '\0');
+  readNumbers(*this, valueType(field.type).number, whole.data(), whole.size());
+  box.download();
+  box.take(slice, whole);
   box.upload();
 }
 
@@ -247,6 +263,14 @@ void BinaryWriter::writeField(const TypedField& field) {
   for (int slice = 0; slice < box.slices(); ++slice) {
     writeArray(box.gather(slice).data(), wordBytes, box.sliceBytes() / wordBytes);
   }
+}
+
+void BinaryWriter::writeSlice(const TypedField& field, int slice) {
+  const int wordBytes = valueType(field.type).number.bytes;
+  Box box(field);
+  checkIndex("time slice", slice, box.slices());
+  box.download();
+  writeArray(box.gather(slice).data(), wordBytes, box.sliceBytes() / wordBytes);
 }
 
 void BinaryWriter::writeLength(std::size_t length) {

@@ -209,7 +209,8 @@ QDPFileWriter::State& QDPFileWriter::state() const {
   return *state_;
 }
 
-void QDPFileWriter::writeRecord(const XMLBufferWriter& recordXml, const detail::RecordData& data) {
+void QDPFileWriter::writeRecord(const XMLBufferWriter& recordXml, const detail::RecordData& data,
+                                const std::vector<int>& lower, const std::vector<int>& upper) {
   State& out = state();
   const Geometry geometry = geometryOfRecord(data, out.path);
   const RecordShape shape = shapeOf(data);
@@ -219,7 +220,9 @@ void QDPFileWriter::writeRecord(const XMLBufferWriter& recordXml, const detail::
                             .spins = data.type.spin.size,
                             .userXml = userDocument(recordXml),
                             .ildg = isGaugeField(data),
-                            .logicalName = out.logicalName};
+                            .logicalName = out.logicalName,
+                            .lower = lower,
+                            .upper = upper};
   if (!shape.onLattice) {
     std::string words(shape.siteBytes(), '\0');
     convertWords(data.values, data.type.word, words.data(), wordOf(shape),
@@ -232,7 +235,9 @@ void QDPFileWriter::writeRecord(const XMLBufferWriter& recordXml, const detail::
                "the field's lattice or grid is not the file's; make its geometry the "
                "default before opening the file");
   }
-  out.file.appendMembers(record, exportMembers(data.fields, shape));
+  RecordMembers members = exportMembers(data.fields, shape);
+  if (!lower.empty() || !upper.empty()) return out.file.appendBox(record, std::move(members));
+  out.file.appendMembers(record, std::move(members));
 }
 
 void QDPFileWriter::write(const XMLBufferWriter& recordXml, const BinaryBufferWriter& bytes) {

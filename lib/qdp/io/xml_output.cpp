@@ -82,6 +82,11 @@ void XMLWriter::writeXML(const std::string& markup) {
   });
 }
 
+void XMLWriter::writeMarkupOrText(const std::string& text) {
+  const std::string_view bare = trim(text);
+  bare.starts_with('<') && bare.ends_with('>') ? writeXML(text) : writeText(text);
+}
+
 void XMLWriter::writeText(const std::string& text) {
   withXmlErrors([&] { document().text(text); });
 }

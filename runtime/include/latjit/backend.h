@@ -46,6 +46,9 @@ struct Statistics {
   std::int64_t bundledReplays = 0;  // of recordings and windows; on a GPU, as CUDA graphs
   std::int64_t haloExchanges = 0;   // rounds of messages that a kernel had to wait for
   double compileWaitSeconds = 0;    // that the program stood still for; compilers run side by side
+  std::int64_t elemCopies = 0;      // of whole fields, to or from the host copies behind `elem`
+  double elemBytes = 0;
+  double elemSeconds = 0;
 };
 
 /// Starts the statements that wait, and waits for the compilations that are under way.

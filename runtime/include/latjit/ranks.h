@@ -2,7 +2,8 @@
 // lattice; without it there is one rank, and MPI is never loaded.
 //
 // Statements with shifts or sums, access to single sites, making a Geometry and the functions below
-// other than `self` and `count` are collective: all ranks call them in the same order.
+// other than `self`, `count`, `send` and `receive` are collective: all ranks call them in the same
+// order.
 #pragma once
 
 #include <cstddef>
@@ -27,6 +28,10 @@ void broadcast(std::string& text, int root = 0);
 std::vector<std::string> gather(const std::string& bytes);
 /// Sends `outgoing[r]` to rank r, and returns what each rank sent to this one.
 std::vector<std::string> exchange(const std::vector<std::string>& outgoing);
+/// Between two different ranks, of which each waits for the other. No further rank takes part, so
+/// all must first have finished their statements, as by `barrier`.
+void send(const void* data, std::size_t bytes, int to);
+void receive(void* data, std::size_t bytes, int from);
 
 /// Runs `work`, which does not communicate. If it throws on any rank, all throw that error.
 void together(const std::function<void()>& work);

@@ -1,4 +1,4 @@
-// Prints the number of colours times the number of sites, as a QDP++ program would.
+// Prints the number of colours times the number of sites, and the bits of a real number.
 #include "qdp.h"
 
 int main(int argc, char** argv) {
@@ -10,6 +10,6 @@ int main(int argc, char** argv) {
   Layout::setLattSize(extents);
   Layout::create();
   const LatticeColorMatrix u = 1;
-  QDPIO::cout << sum(real(trace(u * shift(u, FORWARD, 0)))) << '\n';
+  QDPIO::cout << sum(real(trace(u * shift(u, FORWARD, 0)))) << ' ' << 8 * sizeof(REAL) << '\n';
   QDP_finalize();
 }

@@ -38,6 +38,13 @@ TEST_CASE_FIXTURE(Scratch, "binary values are big-endian, with no padding") {
   for (int i = 0; i < 6; ++i) table(i / 3, i % 3) = "abcdef"[i];
   CHECK(bytes(table) == bytes(2) + bytes(3) + "adbecf");
   CHECK(storedValue<multi2d<char>>(bytes(table))(1, 0) == 'd');
+  multi3d<char> cube(2, 1, 2);
+  for (int i = 0; i < 4; ++i) cube(i / 2, 0, i % 2) = "abcd"[i];
+  CHECK(bytes(cube) == bytes(2) + bytes(1) + bytes(2) + "acbd");
+  CHECK(storedValue<multi3d<char>>(bytes(cube))(1, 0, 0) == 'c');
+  short little = 0;
+  BinaryBufferReader("\2\1").readArrayLittleEndian(reinterpret_cast<char*>(&little), 2, 1);
+  CHECK(little == 258);
   std::string sites;
   for (int site = 0; site < 64; ++site) sites += bytes(site);
   CHECK(bytes(siteNumbers()) == sites);

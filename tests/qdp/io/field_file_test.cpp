@@ -103,6 +103,18 @@ TEST_CASE_FIXTURE(Scratch, "a SciDAC file has QIO's records") {
   CHECK(distance(loaded.links[3], u[3]) == 0);
 }
 
+TEST_CASE_FIXTURE(Scratch, "a SciDAC record can hold a box of sites") {
+  QDPFileWriter out(note(), path, QDPIO_SINGLEFILE, QDPIO_SERIAL);
+  CHECK_FAILS(write(out, note(), siteNumbers(), {0, 0, 0, 2}, {3, 1, 1, 1}), "the lower first");
+  write(out, note(), siteNumbers(), {1, 0, 1, 2}, {2, 1, 1, 2});
+  close(out);
+  BinaryBufferWriter sites;
+  sites << 41 << 42 << 45 << 46;
+  CHECK(holds(contents(), sites.str()));
+  CHECK(holds(contents(), "<hyperlower>1 0 1 2 </hyperlower><hyperupper>2 1 1 2 </hyperupper>"));
+  CHECK_THROWS_AS(load<LatticeInteger>(path), latjit::Error);
+}
+
 TEST_CASE_FIXTURE(Scratch, "a SciDAC record of another type, lattice or checksum is refused") {
   save(path, drawn<LatticePropagator>());
   CHECK_FAILS(load(path, multi1d<LatticeFermion>(12)), "of 12 x 192 bytes");

@@ -91,7 +91,8 @@ constexpr Typing resultType(Op op, int variant, std::initializer_list<SiteType> 
                       "a scalar factor or a matrix on the left, in spin and in colour; for two "
                       "vectors, use localInnerProduct or outerProduct");
     case Op::Div:
-      return provided(numbers && b.scalar(), combine(a, b, productLevel), "a scalar divisor");
+      return provided(numbers && b.scalar() && (!b.complex || isFloat(a.word) || isFloat(b.word)),
+                      combine(a, b, productLevel), "a scalar divisor, which for integers is real");
     case Op::Trace:
       return provided(true,
                       a.withSpin(variant == kTraceColour ? a.spin : traceLevel(a.spin))
@@ -135,8 +136,10 @@ constexpr Typing resultType(Op op, int variant, std::initializer_list<SiteType> 
     case Op::Expand: return basisResultType(op, variant, a, b);
     case Op::Hermitian:
     case Op::InverseHermitian:
-      return provided(!a.spin.vector() && !a.colour.vector() && !a.looped(), a,
-                      "a matrix that is smaller than a propagator");
+      return provided(!a.spin.vector() && !a.colour.vector() && !a.looped() &&
+                          (op == Op::Hermitian || isFloat(a.word)),
+                      a,
+                      "a matrix that is smaller than a propagator; not one of integers, to invert");
     default: return {a};
   }
 }

@@ -29,6 +29,13 @@ class Assignable {
   template <Operand X> Self& operator>>=(const X& x) { return set(whole(self()) >> x); }
   // clang-format on
 
+  /// For code that has a field only as its base.
+  const T& elem(int site) const
+    requires std::is_same_v<Self, OLattice<T>>
+  {
+    return static_cast<const Self&>(*this).elem(site);
+  }
+
  protected:
   template <AssignableTo<T> X>
   Self& set(const X& x) {
@@ -108,6 +115,14 @@ class OLattice : public detail::Assignable<OLattice<T>, T> {
   template <detail::AssignableTo<T> X>
   OLattice& operator=(const X& x) {
     this->set(x);
+    return *this;
+  }
+
+  /// From something that holds some of a field's sites.
+  template <class X>
+    requires requires(const X& part, OLattice& field) { part.assignTo(field); }
+  OLattice& operator=(const X& part) {
+    part.assignTo(*this);
     return *this;
   }
 

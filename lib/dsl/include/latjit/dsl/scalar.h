@@ -31,6 +31,11 @@ class OScalar {
     }
   }
 
+  /// From a class that converts to a number, such as one of many digits.
+  template <class X>
+    requires(std::is_class_v<X> && !Tensor<X> && std::is_convertible_v<X, double>)
+  explicit OScalar(const X& x) : OScalar(static_cast<double>(x)) {}
+
   // clang-format off
   template <Operand X> OScalar& operator+=(const X& x) { return *this = *this + x; }
   template <Operand X> OScalar& operator-=(const X& x) { return *this = *this - x; }

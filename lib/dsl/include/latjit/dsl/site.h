@@ -14,6 +14,11 @@ inline constexpr int Ns = 4;
 
 template <class W>
 struct RScalar {
+  RScalar() = default;
+  constexpr RScalar(W word) : value(word) {}
+  template <class V>
+  constexpr RScalar(const RScalar<V>& other) : value(static_cast<W>(other.value)) {}
+
   W& elem() { return value; }
   const W& elem() const { return value; }
 
@@ -22,6 +27,15 @@ struct RScalar {
 
 template <class W>
 struct RComplex {
+  RComplex() = default;
+  constexpr RComplex(W real, W imag = 0) : re(real), im(imag) {}
+  template <class V>
+  constexpr RComplex(const RScalar<V>& real, const RScalar<V>& imag = V(0))
+      : RComplex(static_cast<W>(real.value), static_cast<W>(imag.value)) {}
+  template <class V>
+  constexpr RComplex(const RComplex<V>& other)
+      : RComplex(static_cast<W>(other.re), static_cast<W>(other.im)) {}
+
   W& real() { return re; }
   const W& real() const { return re; }
   W& imag() { return im; }
@@ -33,6 +47,19 @@ struct RComplex {
 
 template <class T>
 struct PScalar {
+  /// From the level within, or from another word.
+  template <class X>
+    requires std::is_assignable_v<T&, const X&>
+  PScalar& operator=(const X& inner) {
+    value = inner;
+    return *this;
+  }
+  template <class U>
+  PScalar& operator=(const PScalar<U>& other) {
+    value = other.value;
+    return *this;
+  }
+
   T& elem() { return value; }
   const T& elem() const { return value; }
 

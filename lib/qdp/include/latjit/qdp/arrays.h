@@ -4,6 +4,8 @@
 
 #include <latjit/dsl/array_algebra.h>
 
+#include <array>
+
 namespace QDP {
 
 using latjit::concat, latjit::multi1d, latjit::multi2d;
@@ -46,6 +48,12 @@ class NestedArray {
   int size4() const requires(kRank >= 4) { return extents_[3]; }
   int size5() const requires(kRank >= 5) { return extents_[4]; }
   // clang-format on
+  /// Its extents, the first index's first.
+  std::array<int, kRank> shape() const {
+    std::array<int, kRank> extents{};
+    for (int level = 0; level < kRank; ++level) extents[level] = extents_[kRank - 1 - level];
+    return extents;
+  }
   int leftSize() const { return size3(); }
   int middleSize() const { return size2(); }
   int rightSize() const { return size1(); }
@@ -134,6 +142,24 @@ class Array1dO {
 
  private:
   multi1d<T> members_;
+};
+
+/// A multi3d that counts from 1.
+template <class T>
+class Array3dO {
+ public:
+  Array3dO() = default;
+  Array3dO(int first, int second, int third) { resize(first, second, third); }
+
+  void resize(int first, int second, int third) { members_.resize(first, second, third); }
+  int size1() const { return members_.size1(); }
+  int size2() const { return members_.size2(); }
+  int size3() const { return members_.size3(); }
+  T& operator()(int i, int j, int k) { return members_(i - 1, j - 1, k - 1); }
+  const T& operator()(int i, int j, int k) const { return members_(i - 1, j - 1, k - 1); }
+
+ private:
+  multi3d<T> members_;
 };
 
 }  // namespace QDP

@@ -5,10 +5,12 @@
 
 #include <latjit/qdp/io_values.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <ios>
 #include <memory>
 #include <string>
+#include <tuple>
 
 namespace latjit::detail {
 class SharedInput;
@@ -69,6 +71,11 @@ class BinaryReader : public virtual BinaryStream {
  public:
   /// Reads `count` numbers of `wordBytes` each.
   void readArray(char* words, std::size_t wordBytes, std::size_t count);
+  /// The same for little-endian words. All ranks get them from either.
+  void readArrayLittleEndian(char* words, std::size_t wordBytes, std::size_t count);
+  void readArrayPrimaryNodeLittleEndian(char* words, std::size_t wordBytes, std::size_t count) {
+    readArrayLittleEndian(words, wordBytes, count);
+  }
   /// The characters up to a newline, which must come within `maxBytes`.
   void read(std::string& text, std::size_t maxBytes);
   /// A length, then the characters.
@@ -80,6 +87,8 @@ class BinaryReader : public virtual BinaryStream {
 
   void readValue(latjit::detail::ValueType type, void* words);
   void readField(const latjit::detail::TypedField& field);
+  /// Of the last direction.
+  void readSlice(const latjit::detail::TypedField& field, int slice);
   /// The length of a container, checked against what is left for `copies` of them.
   int readLength(int copies = 1);
 };
@@ -101,6 +110,7 @@ class BinaryWriter : public virtual BinaryStream {
 
   void writeValue(latjit::detail::ValueType type, const void* words);
   void writeField(const latjit::detail::TypedField& field);
+  void writeSlice(const latjit::detail::TypedField& field, int slice);
   void writeLength(std::size_t length);
 };
 
@@ -250,6 +260,38 @@ void read(BinaryReader& bin, latjit::multi2d<T>& table) {
   for (int column = 0; column < table.ncols(); ++column) {
     for (int row = 0; row < rows; ++row) read(bin, table(row, column));
   }
+}
+
+namespace detail {
+
+/// With the first index fastest.
+template <class Array, class Visit>
+void forEachMember(Array& array, const Visit& visit) {
+  const auto shape = array.shape();
+  if (std::ranges::count(shape, 0) != 0) return;
+  std::size_t level = 0;
+  for (std::remove_const_t<decltype(shape)> index{}; level < shape.size();) {
+    visit(std::apply(array, index));
+    for (level = 0; level < shape.size() && ++index[level] == shape[level]; ++level)
+      index[level] = 0;
+  }
+}
+
+}  // namespace detail
+
+/// Likewise for multi3d to multi5d.
+template <class T, int kRank>
+void write(BinaryWriter& bin, const detail::NestedArray<T, kRank>& array) {
+  for (const int extent : array.shape()) bin.writeLength(extent);
+  detail::forEachMember(array, [&](const T& member) { write(bin, member); });
+}
+template <class T, int kRank>
+void read(BinaryReader& bin, detail::NestedArray<T, kRank>& array) {
+  std::array<int, kRank> shape{};
+  int members = 1;
+  for (int& extent : shape) members *= extent = bin.readLength(members);
+  std::apply([&](auto... extents) { array.resize(extents...); }, shape);
+  detail::forEachMember(array, [&](T& member) { read(bin, member); });
 }
 
 template <class A, class B>

@@ -7,6 +7,14 @@
 namespace QDP {
 namespace detail {
 
+constexpr bool isVector(latjit::detail::SiteType type) {
+  return !type.spin.matrix() && !type.colour.matrix() &&
+         (type.spin.vector() || type.colour.vector());
+}
+
+template <class X>
+concept VectorField = latjit::LatticeValue<X> && isVector(latjit::detail::typeOf<X>());
+
 /// Which of FP_NAN, FP_INFINITE and so on occur among the words of a value, on any rank.
 class WordClasses {
  public:
@@ -32,6 +40,23 @@ class WordClasses {
 };
 
 }  // namespace detail
+
+/// The adjoint of a vector, which may multiply another: adj(a) * b is localInnerProduct(a, b).
+template <class T>
+struct RowVector : latjit::Expr<T> {
+  explicit RowVector(const latjit::Expr<T>& conjugate) : latjit::Expr<T>(conjugate) {}
+};
+
+template <latjit::Tensor X>
+  requires detail::VectorField<X>
+auto adj(const X& x) {
+  return RowVector<typename X::Site>(conj(x));
+}
+
+template <class T, detail::VectorField X>
+auto operator*(const RowVector<T>& row, const X& column) {
+  return localInnerProduct(conj(row), column);
+}
 
 /// A C++ number passes for a host value here.
 inline double toDouble(double x) { return x; }

@@ -10,20 +10,15 @@
 #include <latjit/dsl/reductions.h>
 #include <latjit/dsl/shift.h>
 #include <latjit/dsl/sites.h>
-
-#define QDP_ND 4
-#define QDP_NC 3
-#define QDP_NS 4
-#define BASE_PRECISION 64
-// Programs test this to learn whether there are XML readers and writers.
-#define QDP_USE_LIBXML2 1
+#include <qdp_config.h>
 
 namespace QDP {
 
 using latjit::BACKWARD, latjit::FORWARD, latjit::Nc, latjit::Nd, latjit::Ns;
 using latjit::zero, latjit::Zero;
 
-using latjit::REAL, latjit::REAL32, latjit::REAL64;
+using latjit::REAL32, latjit::REAL64;
+using REAL = std::conditional_t<BASE_PRECISION == 32, REAL32, REAL64>;
 using DOUBLE = double;
 using INTEGER32 = int;
 using LOGICAL = bool;
@@ -33,7 +28,8 @@ using latjit::PColorMatrix, latjit::PColorVector, latjit::PSpinMatrix, latjit::P
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define LATJIT_NAME(name) using latjit::name, latjit::Lattice##name;
-#define LATJIT_NAMES(name) LATJIT_NAME(name) LATJIT_NAME(name##F) LATJIT_NAME(name##D)
+#define LATJIT_NAMES(name) \
+  LATJIT_ALIAS(name, latjit::detail::name##Site<REAL>) LATJIT_NAME(name##F) LATJIT_NAME(name##D)
 #define LATJIT_ALIAS(name, ...)      \
   using name = OScalar<__VA_ARGS__>; \
   using Lattice##name = OLattice<__VA_ARGS__>;

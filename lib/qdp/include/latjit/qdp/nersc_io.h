@@ -45,4 +45,26 @@ void writeArchiv(const XMLBufferWriter& header, const latjit::GaugeField& u,
                  const std::string& path);
 void writeArchiv(const latjit::GaugeField& u, const std::string& path);
 
+/// The same for links in single precision.
+template <class Header>
+void readArchiv(Header& header, latjit::GaugeFieldF& u, const std::string& path) {
+  latjit::GaugeField links;
+  readArchiv(header, links, path);
+  u.resize(links.size());
+  for (int mu = 0; mu < u.size(); ++mu) u[mu] = links[mu];
+}
+inline void readArchiv(latjit::GaugeFieldF& u, const std::string& path) {
+  ArchivGauge_t ignored;
+  readArchiv(ignored, u, path);
+}
+template <class Header>
+void writeArchiv(Header&& header, const latjit::GaugeFieldF& u, const std::string& path) {
+  latjit::GaugeField links(u.size());
+  for (int mu = 0; mu < u.size(); ++mu) links[mu] = u[mu];
+  writeArchiv(header, links, path);
+}
+inline void writeArchiv(const latjit::GaugeFieldF& u, const std::string& path) {
+  writeArchiv(ArchivGauge_t(), u, path);
+}
+
 }  // namespace QDP

@@ -21,10 +21,12 @@ inline void QDP_suspend() {}
 inline void QDP_resume() {}
 
 /// The pool moves fields by itself.
+inline namespace Hints {
 template <class T>
 void moveToFastMemoryHint(T& /*field*/, bool /*copy*/ = false) {}
 template <class T>
 void revertFromFastMemoryHint(T& /*field*/, bool /*copy*/ = false) {}
+}  // namespace Hints
 
 /// The level is only remembered: -profile times every kernel. Setting returns the old one.
 int getProfileLevel();

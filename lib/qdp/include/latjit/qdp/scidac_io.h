@@ -91,12 +91,19 @@ class QDPFileWriter {
     writeRecord(recordXml, detail::recordData(x));
   }
   void write(const XMLBufferWriter& recordXml, const BinaryBufferWriter& bytes);
+  /// Only the sites from one corner of a box to the other, inclusive. latjit cannot read these.
+  template <latjit::detail::FieldOrExpression T>
+  void write(const XMLBufferWriter& recordXml, const T& x, const multi1d<int>& lower,
+             const multi1d<int>& upper) {
+    writeRecord(recordXml, detail::recordData(x), lower.toVector(), upper.toVector());
+  }
 
  private:
   struct State;
 
   State& state() const;
-  void writeRecord(const XMLBufferWriter& recordXml, const detail::RecordData& data);
+  void writeRecord(const XMLBufferWriter& recordXml, const detail::RecordData& data,
+                   const std::vector<int>& lower = {}, const std::vector<int>& upper = {});
 
   std::shared_ptr<State> state_;
 };
@@ -140,6 +147,11 @@ class QDPFileReader {
 template <class T>
 void write(QDPFileWriter& file, const XMLBufferWriter& recordXml, const T& x) {
   file.write(recordXml, x);
+}
+template <class T>
+void write(QDPFileWriter& file, const XMLBufferWriter& recordXml, const T& x,
+           const multi1d<int>& lower, const multi1d<int>& upper) {
+  file.write(recordXml, x, lower, upper);
 }
 template <class T>
 void read(QDPFileReader& file, XMLReader& recordXml, T& x) {

@@ -29,6 +29,24 @@ auto withZeroLowerSpins(const X& half) {
 
 }  // namespace detail
 
+/// As `Gamma`, in the basis of Dirac and Pauli, where gamma_3 is diag(1, 1, -1, -1).
+class GammaDP {
+ public:
+  explicit GammaDP(int n);
+
+  template <latjit::Tensor X>
+  friend auto operator*(const GammaDP& gamma, const X& x) {
+    return gamma.matrix_ * x;
+  }
+  template <latjit::Tensor X>
+  friend auto operator*(const X& x, const GammaDP& gamma) {
+    return x * gamma.matrix_;
+  }
+
+ private:
+  SpinMatrixF matrix_;  // which raises no operand's precision
+};
+
 #define LATJIT_PROJECTOR(mu, name, sign)                                     \
   template <latjit::Tensor X>                                                \
   auto spinProjectDir##mu##name(const X& x) {                                \

@@ -1,7 +1,7 @@
 // The standard streams of a job: the first rank writes and reads for all.
 #pragma once
 
-#include <latjit/dsl/scalar.h>
+#include <latjit/dsl/random.h>
 
 #include <istream>
 #include <ostream>
@@ -49,6 +49,19 @@ class StandardInputStream {
   template <class W>
   StandardInputStream& operator>>(latjit::detail::HostReal<W>& x) {
     return *this >> *x.words();
+  }
+  /// As many as it has members.
+  template <class T>
+  StandardInputStream& operator>>(latjit::multi1d<T>& array) {
+    for (T& member : array) *this >> member;
+    return *this;
+  }
+  /// Its four limbs.
+  StandardInputStream& operator>>(latjit::Seed& seed) {
+    std::array<int, 4> limbs{};
+    for (int& limb : limbs) *this >> limb;
+    seed = latjit::Seed::fromLimbs(limbs);
+    return *this;
   }
 
  private:

@@ -35,6 +35,8 @@ class XMLWriter {
 
   /// Pastes markup: a document, or any run of elements and text. It must be well formed.
   void writeXML(const std::string& markup);
+  /// Pastes what starts with < and ends with >, and writes all else as text.
+  void writeMarkupOrText(const std::string& text);
 
   // These add to the open element, as `xml << value` does.
   void writeText(const std::string& text);
@@ -110,7 +112,22 @@ inline void push(XMLWriter& xml, const std::string& tag) { xml.openStruct(tag); 
 inline void push(XMLArrayWriter& xml) { xml.openStruct("elem"); }
 inline void pop(XMLWriter& xml) { xml.closeStruct(); }
 
+#ifdef LATJIT_AS_QDPXX
+inline namespace pasting {
+/// Programs for QDP++ keep groups of XML in strings, and write them so.
+inline XMLWriter& operator<<(XMLWriter& xml, const std::string& markup) {
+  xml.writeMarkupOrText(markup);
+  return xml;
+}
+inline void write(XMLWriter& xml, const std::string& tag, const std::string& markup) {
+  xml.openTag(tag);
+  (xml << markup).closeTag();
+}
+}  // namespace pasting
+#else
+void write(XMLWriter& xml, const std::string& tag, const std::string& text);
 XMLWriter& operator<<(XMLWriter& xml, const std::string& text);
+#endif
 XMLWriter& operator<<(XMLWriter& xml, const latjit::Seed& seed);
 XMLWriter& operator<<(XMLWriter& xml, const XMLBufferWriter& buffer);
 
@@ -126,7 +143,6 @@ XMLWriter& operator<<(XMLWriter& xml, const T& field) {
   return xml;
 }
 
-void write(XMLWriter& xml, const std::string& tag, const std::string& text);
 void write(XMLWriter& xml, const std::string& tag, const latjit::Seed& seed);
 void write(XMLWriter& xml, const std::string& tag, const XMLBufferWriter& buffer);
 /// Also for an enumeration that has no `write` of its own.
