@@ -1,4 +1,5 @@
 // Result types, and host values, which need no lattice.
+#include <numeric>
 #include <sstream>
 
 #include "backends.h"
@@ -114,6 +115,36 @@ TEST_CASE("arrays copy, fill and check their indices") {
   CHECK(table.size1() == 5);
   CHECK_THROWS_WITH(numbers[3], doctest::Contains("array index 3 is out of range"));
   CHECK_THROWS_WITH(table(1, -1), doctest::Contains("array index -1 is out of range"));
+}
+
+TEST_CASE("the members of a table stay one block, whatever is done to it and to its rows") {
+  const auto block = [](const multi2d<std::string>& table) {
+    const std::string* const first = &table(0, 0);
+    return std::accumulate(first, first + table.nrows() * table.ncols(), std::string());
+  };
+  multi2d<std::string> table(3, 2);
+  table = "a";
+  table[0] = multi1d<std::string>{"b", "c"};
+  table[2].resize(2);
+  table(2, 1) = "d";
+  CHECK(block(table) == "bcaad");
+  std::swap(table[0], table[1]);
+  const multi2d<std::string> copy = table;
+  multi1d<std::string> row = table[1];
+  row[0] = "e";
+  CHECK(block(copy) == "aabcd");
+  table[2] = row;
+  multi2d<std::string> other(1, 1);
+  other = std::move(table);
+  CHECK(block(other) == "aabcec");
+  table = copy;
+  CHECK(block(table) == "aabcd");
+
+  table[1] = multi1d<std::string>{"f", "g", "h"};
+  other = multi2d<std::string>(table);
+  CHECK(other(1, 2) == "h");
+  CHECK(other(2, 1) == "d");
+  CHECK_THROWS_WITH(multi2d<char>(1 << 16, 1 << 16), doctest::Contains("array size"));
 }
 
 }  // namespace

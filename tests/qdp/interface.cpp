@@ -5,6 +5,8 @@
 #include <qdp_rannyu.h>
 #include <qdp_util.h>
 
+#include <numeric>
+
 using namespace QDP;
 
 namespace {
@@ -228,6 +230,10 @@ TEST_CASE("arrays") {
   cube(1, 2, 3) += 1;
   CHECK((cube.size1() == 4 && cube.size3() == 2));
   CHECK(toDouble(cube[1][2][3]) == 1.5);
+  cube[0] = multi2d<Real>(3, 4);
+  const multi3d<Real> copy = cube;
+  for (const Real* const first : {&std::as_const(cube)(0, 0, 0), &copy(0, 0, 0)})
+    CHECK(toDouble(std::accumulate(first, first + 24, Real())) == 7);
 
   Array3dO<int> fromOne(2, 3, 4);
   CHECK((fromOne(2, 3, 4) = 5) == 5);

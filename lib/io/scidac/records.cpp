@@ -60,6 +60,55 @@ char* placeOfItem(RecordMembers& members, const RecordShape& shape, const SiteRu
   return &members[i % shape.count][(run.local + i / shape.count) * shape.memberBytes];
 }
 
+std::vector<int> coordinatesIn(const std::string& text, const std::string& path, const char* what) {
+  std::vector<int> numbers;
+  for (const std::string_view word : splitWords(text)) {
+    const std::optional<std::int64_t> number = parseInteger(word);
+    numbers.push_back(static_cast<int>(number.value_or(0)));
+    if (number == numbers.back()) continue;
+    failInFile(path, fmt::format("expected {}, found {}; the file is damaged, fetch it again", what,
+                                 excerpt(text)));
+  }
+  return numbers;
+}
+
+/// The sites between two corners, with both.
+struct RecordBox {
+  const std::vector<int>& lower;
+  const std::vector<int>& upper;
+
+  bool liesIn(const std::vector<int>& extents) const {
+    bool inside = lower.size() == extents.size() && upper.size() == extents.size();
+    for (std::size_t mu = 0; inside && mu < extents.size(); ++mu)
+      inside = 0 <= lower[mu] && lower[mu] <= upper[mu] && upper[mu] < extents[mu];
+    return inside;
+  }
+
+  std::string name() const {
+    return fmt::format("the sites from {} to {}", fmt::join(lower, " "), fmt::join(upper, " "));
+  }
+
+  /// With x fastest. Absent for a site outside.
+  std::optional<std::int64_t> placeOf(const std::vector<int>& site) const {
+    std::int64_t place = 0;
+    for (auto mu = std::ssize(site) - 1; mu >= 0; --mu) {
+      if (site[mu] < lower[mu] || site[mu] > upper[mu]) return {};
+      place = place * (upper[mu] - lower[mu] + 1) + site[mu] - lower[mu];
+    }
+    return place;
+  }
+
+  /// Calls `use(place on this rank, place in the box, number on the lattice)` for this rank's.
+  template <class Use>
+  void forEachOwnSite(const Geometry& geometry, const Use& use) const {
+    std::vector<int> site = geometry.localOrigin();
+    for (std::int64_t i = 0; i < geometry.localVolume(); ++i, geometry.nextLocalSite(site))
+      if (const auto place = placeOf(site)) use(i, *place, geometry.indexOfSite(site));
+  }
+
+  std::int64_t volume() const { return placeOf(upper).value_or(0) + 1; }
+};
+
 }  // namespace
 
 ScidacStart readScidacStart(const std::string& path) {
@@ -80,14 +129,7 @@ ScidacStart readScidacStart(const std::string& path) {
   Ranks::broadcast(dims);
   Ranks::broadcast(start.userText);
   Ranks::broadcast(&start.size, sizeof start.size);
-  for (const std::string_view word : splitWords(dims)) {
-    const std::optional<std::int64_t> extent = parseInteger(word);
-    start.extents.push_back(static_cast<int>(extent.value_or(0)));
-    if (extent == start.extents.back()) continue;
-    failInFile(path, fmt::format("expected the lattice's extents, found {}; the file is damaged, "
-                                 "fetch it again",
-                                 excerpt(dims)));
-  }
+  start.extents = coordinatesIn(dims, path, "the lattice's extents");
   return start;
 }
 
@@ -100,6 +142,7 @@ void checkScidacLattice(const std::string& path, const std::vector<int>& stated,
 }
 
 StoredRecord::StoredRecord(std::string path, std::uint64_t position) : path_(std::move(path)) {
+  std::string lower, upper;
   userText_ = Ranks::fromFirst([&] {
     const InputFile file(path_);
     if (position >= file.size())
@@ -107,9 +150,17 @@ StoredRecord::StoredRecord(std::string path, std::uint64_t position) : path_(std
     const LimeField lime(file, position);
     place_ = {lime.data().offset, lime.data().length, lime.end(), statedRecordShape(lime),
               lime.checksum()};
+    if (lime.value(kScidacRecord, "recordtype") == "2") {
+      lower = lime.value(kScidacRecord, "hyperlower");
+      upper = lime.value(kScidacRecord, "hyperupper");
+    }
     return lime.text("scidac-record-xml");
   });
   Ranks::broadcast(&place_, sizeof place_);
+  Ranks::broadcast(lower);
+  Ranks::broadcast(upper);
+  lower_ = coordinatesIn(lower, path_, "a corner");
+  upper_ = coordinatesIn(upper, path_, "a corner");
 }
 
 void StoredRecord::checkShape(const RecordShape& wanted, std::uint64_t sites) const {
@@ -157,6 +208,26 @@ RecordMembers StoredRecord::readMembers(const RecordShape& wanted, const Geometr
   verify(sumsOfAllBoxes(sums, geometry));
   swapMembers(members, wanted);
   return members;
+}
+
+void StoredRecord::readBox(const RecordShape& wanted, const Geometry& geometry,
+                           const std::function<void(std::int64_t, const char*)>& take) const {
+  const RecordBox box{lower_, upper_};
+  if (!box.liesIn(geometry.extents()))
+    failInFile(path_, "a record holds " + box.name() + ", which are not on the lattice");
+  checkShape(wanted, box.volume());
+  const std::size_t bytes = wanted.siteBytes();
+  std::string data =
+      Ranks::fromFirst([&] { return InputFile(path_).read(place_.offset, dataBytes(), "data"); });
+  GaugeChecksum sums{};
+  box.forEachOwnSite(geometry, [&](std::int64_t /*own*/, std::int64_t place, std::int64_t number) {
+    addSites(sums, number, std::as_bytes(std::span(data)).subspan(place * bytes, bytes), bytes);
+  });
+  verify(sumsOfAllBoxes(sums, geometry));
+  swapBigEndian(data.data(), wanted.wordBytes(), data.size() / wanted.wordBytes());
+  box.forEachOwnSite(geometry, [&](std::int64_t own, std::int64_t place, std::int64_t /*number*/) {
+    take(own, &data[place * bytes]);
+  });
 }
 
 void ScidacWriter::startNewFile(const std::string& userXml) {
@@ -215,48 +286,33 @@ void ScidacWriter::appendMembers(const ScidacRecord& record, RecordMembers membe
 }
 
 void ScidacWriter::appendBox(const ScidacRecord& record, RecordMembers members) {
-  const std::vector<int>& extents = geometry_.extents();
-  const auto holds = [&](const std::vector<int>& site) {
-    bool inside = site.size() == extents.size();
-    for (std::size_t mu = 0; inside && mu < extents.size(); ++mu)
-      inside = std::max(record.lower[mu], 0) <= site[mu] &&
-               site[mu] <= std::min(record.upper[mu], extents[mu] - 1);
-    return inside;
-  };
-  if (record.lower.size() != record.upper.size() || !holds(record.lower) || !holds(record.upper)) {
-    failInFile(path_,
-               fmt::format("a record was asked for the sites from {} to {}; give two corners "
-                           "on the lattice, the lower first",
-                           fmt::join(record.lower, " "), fmt::join(record.upper, " ")));
+  const RecordBox box{record.lower, record.upper};
+  if (!box.liesIn(geometry_.extents())) {
+    failInFile(path_, "a record was asked for " + box.name() +
+                          "; give two corners on the lattice, the lower first");
   }
   const std::size_t bytes = record.shape.memberBytes;
+  const std::size_t siteBytes = record.shape.siteBytes();
   swapMembers(members, record.shape);
-  // Each site goes to the first rank with its number before it. The checksum uses those numbers.
+  // Each site goes to the first rank with its place before it.
   std::vector<std::string> outgoing(Ranks::count());
-  std::vector<int> site = geometry_.localOrigin();
-  for (std::int64_t i = 0; i < geometry_.localVolume(); ++i, geometry_.nextLocalSite(site)) {
-    if (!holds(site)) continue;
-    const std::int64_t number = geometry_.indexOfSite(site);
-    outgoing[0].append(reinterpret_cast<const char*>(&number), sizeof number);
-    for (const std::vector<char>& member : members) outgoing[0].append(&member[i * bytes], bytes);
-  }
-  std::map<std::int64_t, std::string> sites;
+  std::string& sites = outgoing[0];
+  GaugeChecksum own{};
+  box.forEachOwnSite(geometry_, [&](std::int64_t i, std::int64_t place, std::int64_t number) {
+    sites.append(reinterpret_cast<const char*>(&place), sizeof place);
+    for (const std::vector<char>& member : members) sites.append(&member[i * bytes], bytes);
+    addSites(own, number, std::as_bytes(std::span(sites)).last(siteBytes), siteBytes);
+  });
+  std::string data(box.volume() * siteBytes, '\0');
   for (const std::string& part : Ranks::exchange(outgoing)) {
-    for (std::size_t at = 0; at < part.size();
-         at += sizeof(std::int64_t) + record.shape.siteBytes()) {
-      sites[loadNumber<std::int64_t>(&part[at], std::endian::native)] =
-          part.substr(at + sizeof(std::int64_t), record.shape.siteBytes());
+    for (std::size_t at = 0; at < part.size(); at += sizeof(std::int64_t) + siteBytes) {
+      const auto place = loadNumber<std::int64_t>(&part[at], std::endian::native);
+      part.copy(&data[place * siteBytes], siteBytes, at + sizeof place);
     }
   }
-  file_.append(Ranks::fromFirst([&] {
-    std::string data;
-    GaugeChecksum sums{};
-    for (auto& [number, words] : sites) {
-      addSites(sums, number, std::as_writable_bytes(std::span(words)), words.size());
-      data += words;
-    }
-    return scidacRecordStart(extents, record) + data + scidacRecordEnd(data.size(), sums);
-  }));
+  Ranks::broadcast(data);
+  file_.append(scidacRecordStart(geometry_.extents(), record) + data +
+               scidacRecordEnd(data.size(), sumsOfAllBoxes(own, geometry_)));
 }
 
 }  // namespace detail

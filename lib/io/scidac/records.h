@@ -4,6 +4,7 @@
 
 #include <latjit/io/site_file.h>
 
+#include <functional>
 #include <optional>
 
 #include "lib/io/scidac/frame.h"
@@ -35,12 +36,18 @@ class StoredRecord {
   const std::string& userText() const { return userText_; }
   std::uint64_t dataBytes() const { return place_.length; }
   bool hasChecksum() const { return place_.checksum.has_value(); }
+  /// Whether it holds only the sites between two corners.
+  bool isBox() const { return !lower_.empty(); }
   /// Where the next record may start.
   std::uint64_t end() const { return place_.end; }
 
   // Each throws unless the record has the wanted shape, and its checksum is right or absent.
   std::string readValues(const RecordShape& wanted) const;
   RecordMembers readMembers(const RecordShape& wanted, const Geometry& geometry) const;
+  /// Gives `take` the words of each of this rank's sites in the box, and its place among all of
+  /// this rank's. Each rank holds all of the box for a moment.
+  void readBox(const RecordShape& wanted, const Geometry& geometry,
+               const std::function<void(std::int64_t, const char*)>& take) const;
 
  private:
   struct Place {
@@ -57,6 +64,8 @@ class StoredRecord {
   std::string path_;
   Place place_;
   std::string userText_;
+  std::vector<int> lower_;
+  std::vector<int> upper_;
 };
 
 /// Nothing at `path` changes until `commit`.

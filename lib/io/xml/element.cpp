@@ -59,6 +59,15 @@ std::string describeChildren(const XmlElement& element) {
   return names.empty() ? "no elements" : fmt::format("only {}", fmt::join(names, ", "));
 }
 
+void requireNames(const std::vector<XmlElement>& elements,
+                  const std::vector<std::string_view>& names) {
+  for (const XmlElement& element : elements) {
+    if (std::find(names.begin(), names.end(), element.name()) != names.end()) continue;
+    element.fail(fmt::format("expected only <{}> here, found <{}>; rename or remove it",
+                             fmt::join(names, ">, <"), element.name()));
+  }
+}
+
 }  // namespace
 
 XmlElement XmlElement::readFile(const std::string& path) {
@@ -204,22 +213,21 @@ void XmlElement::forgetReading() const {
   document_->missedChildren.clear();
 }
 
-std::vector<XmlElement> XmlElement::elems() const {
-  allowOnly({"elem"});
+std::vector<XmlElement> XmlElement::elems(bool (*isPassedOver)(std::string_view name)) const {
+  std::vector<XmlElement> members = children();
+  if (isPassedOver != nullptr)
+    std::erase_if(members, [&](const XmlElement& child) { return isPassedOver(child.name()); });
+  requireNames(members, {"elem"});
   for (const xmlNode* node : detail::childNodes(nodeAt(node_))) {
     if (detail::trim(viewOf(node->content)).empty()) continue;
     fail(fmt::format("expected a list of <elem>, found the text {}; put each member in an <elem>",
                      excerpt(viewOf(node->content))));
   }
-  return children();
+  return members;
 }
 
 void XmlElement::allowOnly(const std::vector<std::string_view>& names) const {
-  for (const XmlElement& element : children()) {
-    if (std::find(names.begin(), names.end(), element.name()) != names.end()) continue;
-    element.fail(fmt::format("expected only <{}> here, found <{}>; rename or remove it",
-                             fmt::join(names, ">, <"), element.name()));
-  }
+  requireNames(children(), names);
 }
 
 std::optional<std::string> XmlElement::attribute(std::string_view name) const {

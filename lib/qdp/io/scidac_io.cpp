@@ -133,6 +133,21 @@ RecordMembers exportMembers(const std::vector<Ref>& fields, const RecordShape& s
   return members;
 }
 
+/// The other sites keep their values.
+void readBox(const StoredRecord& record, const RecordShape& stored, const Geometry& geometry,
+             const detail::RecordData& data) {
+  const RecordShape own = shapeOf(data);
+  RecordMembers members = exportMembers(data.fields, own);
+  record.readBox(stored, geometry, [&](std::int64_t site, const char* words) {
+    for (std::vector<char>& member : members) {
+      convertWords(words, wordOf(stored), &member[site * own.memberBytes], wordOf(own),
+                   data.type.words());
+      words += stored.memberBytes;
+    }
+  });
+  importMembers(data.fields, own, std::move(members));
+}
+
 }  // namespace
 
 void QDPFileReader::open(XMLReader& fileXml, const std::string& path, QDP_serialparallel_t) {
@@ -149,11 +164,15 @@ void QDPFileReader::readRecord(XMLReader& recordXml, const detail::RecordData& d
   const StoredRecord record = recordAt(path_, position_);
   const Geometry geometry = geometryOfRecord(data, path_);
   const RecordShape shape = shapeOf(data, record.shape().value_or(RecordShape()).precision);
-  if (position_ == 0 && isGaugeField(data)) {
+  if (position_ == 0 && isGaugeField(data) && !record.isBox()) {
     readLinks(path_, geometry, data);
   } else if (shape.onLattice) {
     checkScidacLattice(path_, extents_, geometry);
-    importMembers(data.fields, shape, record.readMembers(shape, geometry));
+    if (record.isBox()) {
+      readBox(record, shape, geometry, data);
+    } else {
+      importMembers(data.fields, shape, record.readMembers(shape, geometry));
+    }
     warnIfUnchecked(path_, record);
   } else {
     // `read` takes no constant, so the values may be written.

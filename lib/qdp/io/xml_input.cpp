@@ -70,6 +70,9 @@ std::string readStream(std::istream& in) {
   return text;
 }
 
+/// In a list: a note, or a member that is switched off.
+bool isRemark(std::string_view name) { return name == "annotation" || name.starts_with("no"); }
+
 }  // namespace
 
 struct XMLReader::State {
@@ -77,6 +80,13 @@ struct XMLReader::State {
   bool derived = false;
   std::string text{};  ///< Until it is parsed.
   std::string source{};
+  bool aboveRoot =
+      false;  ///< It was made by the path "/", so its paths begin with the root's name.
+
+  std::vector<XmlElement> select(const std::string& xpath) {
+    const char* const start = aboveRoot && !xpath.starts_with('/') ? "/" : "";
+    return withXmlErrors([&] { return parsed().select(start + xpath); });
+  }
 
   const XmlElement& parsed() {
     if (!element) element = withXmlErrors([&] { return XmlElement::parse(text, source); });
@@ -95,8 +105,7 @@ struct XMLReader::State {
 };
 
 XMLReader::XMLReader(const XMLReader& parent, const std::string& xpath) {
-  const XmlElement& from = parent.element();
-  const std::vector<XmlElement> found = withXmlErrors([&] { return from.select(xpath); });
+  const std::vector<XmlElement> found = parent.state().select(xpath);
   if (found.empty()) {
     parent.fail(fmt::format("expected one element at the path {}, found none; add it", xpath));
   }
@@ -106,6 +115,7 @@ XMLReader::XMLReader(const XMLReader& parent, const std::string& xpath) {
         xpath, found.size(), found[0].line(), found[1].line()));
   }
   *this = at(found[0]);
+  if (xpath == "/") *state_ = {.element = found[0], .aboveRoot = true};
 }
 
 XMLReader XMLReader::at(const XmlElement& element) {
@@ -143,7 +153,7 @@ const XmlElement& XMLReader::element() const { return state().parsed(); }
 bool XMLReader::is_derived() const { return state_ && state_->derived; }
 
 int XMLReader::count(const std::string& xpath) const {
-  return withXmlErrors([&] { return static_cast<int>(element().select(xpath).size()); });
+  return static_cast<int>(state().select(xpath).size());
 }
 
 void XMLReader::print(std::ostream& out) const {
@@ -218,7 +228,7 @@ void XMLReader::readField(const TypedField& field) const {
 
 std::vector<XMLReader> XMLReader::members() const {
   std::vector<XMLReader> readers;
-  for (const XmlElement& member : withXmlErrors([&] { return element().elems(); })) {
+  for (const XmlElement& member : withXmlErrors([&] { return element().elems(isRemark); })) {
     readers.push_back(at(member));
   }
   return readers;

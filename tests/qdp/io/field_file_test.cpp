@@ -112,7 +112,21 @@ TEST_CASE_FIXTURE(Scratch, "a SciDAC record can hold a box of sites") {
   sites << 41 << 42 << 45 << 46;
   CHECK(holds(contents(), sites.str()));
   CHECK(holds(contents(), "<hyperlower>1 0 1 2 </hyperlower><hyperupper>2 1 1 2 </hyperupper>"));
-  CHECK_THROWS_AS(load<LatticeInteger>(path), latjit::Error);
+  const LatticeInteger found = load(path, LatticeInteger(Integer(-1)));
+  const LatticeBoolean inBox =
+      siteNumbers() == 41 || siteNumbers() == 42 || siteNumbers() == 45 || siteNumbers() == 46;
+  CHECK(distance(found, where(inBox, siteNumbers(), -1)) == 0);
+}
+
+TEST_CASE_FIXTURE(Scratch, "a box of single precision is read into double, and leaves the rest") {
+  const auto stored = drawn<LatticeFermionF>();
+  const auto before = drawn<LatticeFermionD>();
+  QDPFileWriter out(note(), path, QDPIO_SINGLEFILE, QDPIO_SERIAL);
+  write(out, note(), stored, {0, 0, 0, 1}, {3, 1, 1, 2});
+  close(out);
+  const LatticeInteger t = Layout::latticeCoordinate(3);
+  CHECK(distance(load(path, before), where(t == 1 || t == 2, LatticeFermionD(stored), before)) ==
+        0);
 }
 
 TEST_CASE_FIXTURE(Scratch, "a SciDAC record of another type, lattice or checksum is refused") {

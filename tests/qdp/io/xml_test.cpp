@@ -138,6 +138,22 @@ TEST_CASE("paths are XPath, relative to the reader's element") {
   CHECK(out.str() == "<b>x</b>\n<a> 1 </a>\n<elem>5</elem>\n<elem>8</elem>\n");
 }
 
+TEST_CASE("a reader at the path / stands above the root") {
+  XMLReader xml = parsed("<r><a>1</a></r>");
+  XMLReader top(xml, "/");
+  CHECK(top.count("a") == 0);
+  CHECK(top.count("/r/a") == 1);
+  XMLReader root(top, "r");
+  CHECK(root.count("a") == 1);
+}
+
+TEST_CASE("a list may hold a note and members that are switched off, and nothing else") {
+  using Words = std::vector<std::string>;
+  CHECK(valueOf<Words>("<a><annotation>x</annotation><elem>y</elem><noelem>z</noelem></a>") ==
+        Words{"y"});
+  CHECK_FAILS(valueOf<Words>("<a><elem>y</elem><Elem>z</Elem></a>"), "expected only <elem>");
+}
+
 TEST_CASE("markup is pasted by its own call, and lists by XMLArrayWriter") {
   XMLBufferWriter xml;
   push(xml, "r");

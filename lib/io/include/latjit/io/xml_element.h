@@ -57,8 +57,8 @@ class XmlElement {
   std::vector<XmlElement> children() const;
   /// The elements that an XPath 1.0 expression selects from here, in document order.
   std::vector<XmlElement> select(const std::string& xpath) const;
-  /// The members of a list, which may hold nothing but <elem> children.
-  std::vector<XmlElement> elems() const;
+  /// The members of a list, which may hold nothing but <elem> children and those passed over.
+  std::vector<XmlElement> elems(bool (*isPassedOver)(std::string_view name) = nullptr) const;
   /// Fails at the first child that has none of these names.
   void allowOnly(const std::vector<std::string_view>& names) const;
   std::optional<std::string> attribute(std::string_view name) const;

@@ -4,74 +4,45 @@
 
 #include <latjit/dsl/array_algebra.h>
 
-#include <array>
-
 namespace QDP {
 
 using latjit::concat, latjit::multi1d, latjit::multi2d;
 
 namespace detail {
 
-/// An array of arrays of one shape. `a(i, j, k)` is `a[i][j][k]`, and `size1()` the last extent.
 template <class T, int kRank>
-class NestedArray {
-  using Part = std::conditional_t<kRank == 3, multi2d<T>, NestedArray<T, kRank - 1>>;
+class NestedArray;
 
+template <class T, int kRank>
+using NestedPart = std::conditional_t<kRank == 3, multi2d<T>, NestedArray<T, kRank - 1>>;
+
+/// `a(i, j, k)` is `a[i][j][k]`, and `size1()` the last extent.
+template <class T, int kRank>
+class NestedArray : public latjit::detail::ArrayBlock<T, NestedPart<T, kRank>, kRank> {
  public:
   NestedArray() = default;
   template <class... Extent>
     requires(sizeof...(Extent) == kRank - 1)
   NestedArray(int first, Extent... rest) {
-    resize(first, rest...);
+    this->resize(first, rest...);
   }
 
   /// Fills.
   template <class X>
     requires std::is_assignable_v<T&, const X&>
   NestedArray& operator=(const X& value) {
-    for (Part& part : parts_) part = value;
+    this->fill(value);
     return *this;
   }
 
-  template <class... Extent>
-  void resize(int first, Extent... rest) {
-    parts_.resize(first);
-    for (Part& part : parts_) part.resize(rest...);
-    int level = kRank;
-    for (const int extent : {first, static_cast<int>(rest)...}) extents_[--level] = extent;
-  }
-
   // clang-format off
-  int size1() const { return extents_[0]; }
-  int size2() const { return extents_[1]; }
-  int size3() const { return extents_[2]; }
-  int size4() const requires(kRank >= 4) { return extents_[3]; }
-  int size5() const requires(kRank >= 5) { return extents_[4]; }
+  int size3() const { return this->shape()[kRank - 3]; }
+  int size4() const requires(kRank >= 4) { return this->shape()[kRank - 4]; }
+  int size5() const requires(kRank >= 5) { return this->shape()[kRank - 5]; }
   // clang-format on
-  /// Its extents, the first index's first.
-  std::array<int, kRank> shape() const {
-    std::array<int, kRank> extents{};
-    for (int level = 0; level < kRank; ++level) extents[level] = extents_[kRank - 1 - level];
-    return extents;
-  }
   int leftSize() const { return size3(); }
-  int middleSize() const { return size2(); }
-  int rightSize() const { return size1(); }
-
-  Part& operator[](int i) { return parts_[i]; }
-  const Part& operator[](int i) const { return parts_[i]; }
-  template <class... Index>
-  T& operator()(int first, Index... rest) {
-    return parts_[first](rest...);
-  }
-  template <class... Index>
-  const T& operator()(int first, Index... rest) const {
-    return parts_[first](rest...);
-  }
-
- private:
-  multi1d<Part> parts_;
-  int extents_[kRank] = {};
+  int middleSize() const { return this->size2(); }
+  int rightSize() const { return this->size1(); }
 };
 
 int volumeOfArray(const multi1d<int>& extents);

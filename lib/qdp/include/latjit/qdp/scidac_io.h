@@ -91,7 +91,7 @@ class QDPFileWriter {
     writeRecord(recordXml, detail::recordData(x));
   }
   void write(const XMLBufferWriter& recordXml, const BinaryBufferWriter& bytes);
-  /// Only the sites from one corner of a box to the other, inclusive. latjit cannot read these.
+  /// Only the sites from one corner of a box to the other, inclusive.
   template <latjit::detail::FieldOrExpression T>
   void write(const XMLBufferWriter& recordXml, const T& x, const multi1d<int>& lower,
              const multi1d<int>& upper) {
