@@ -35,7 +35,7 @@ foreach(folder ${includes})
   endforeach()
 endforeach()
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 install(EXPORT latjit NAMESPACE latjit:: FILE latjitTargets.cmake DESTINATION ${config_folder})

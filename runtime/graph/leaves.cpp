@@ -8,8 +8,6 @@ namespace latjit::detail {
 
 const char* hostWordsOf(const Term& value) { return static_cast<const ValueTerm&>(value).data(); }
 
-bool isFormal(const Term& value) { return static_cast<const ValueTerm&>(value).formal; }
-
 std::optional<Geometry> placeOf(const Term& leaf) {
   const std::shared_ptr<Lattice>& lattice = static_cast<const PlacedTerm&>(leaf).lattice;
   return lattice ? std::optional(Geometry(lattice)) : std::nullopt;

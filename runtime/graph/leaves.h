@@ -14,9 +14,6 @@ namespace latjit::detail {
 /// The words of a host value, as kernels read them.
 const char* hostWordsOf(const Term& value);
 
-/// Whether it is a parameter of a traced function, whose words mean nothing yet.
-bool isFormal(const Term& value);
-
 /// The geometry of a field or coordinate. A field has none until it is first used.
 std::optional<Geometry> placeOf(const Term& leaf);
 void setPlace(const Ref& field, const Geometry& geometry);

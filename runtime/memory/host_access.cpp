@@ -9,6 +9,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <span>
 
 #include "codegen/ir/word_type.h"
 #include "runtime/devices/pages.h"
@@ -59,6 +60,10 @@ void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
       origin[mu] = frame.extent[mu] * order.laneCoordinate(lane, mu);
     origins[lane] = indexOf(origin);
   }
+  // On the CPU a lane moves every site by the same distance.
+  std::vector<SiteMap::Place> moves;
+  for (int lane = 0; lane < std::ssize(origins); ++lane)
+    moves.push_back(lattice.map.place(type, 0, 0, lane, 0));
   const int sites = frame.paritySites << frame.bothParities;
   const bool large = lattice.localVolume * type.words() > kParallelWords;
   const int layers = lattice.layers();
@@ -71,8 +76,11 @@ void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
     const std::int64_t start = indexOf(first) + layer * (lattice.localVolume / layers);
     const int sum = std::accumulate(first.begin(), first.end(), 0);
     for (int x = 0; x < frame.extent[0]; ++x) {
-      for (int lane = 0; lane < std::ssize(origins); ++lane) {
-        use(lattice.map.place(type, row + x, (sum + x) & frame.bothParities, lane, layer),
+      const SiteMap::Place site =
+          lattice.map.place(type, row + x, (sum + x) & frame.bothParities, 0, layer);
+      for (std::size_t lane = 0; lane < moves.size(); ++lane) {
+        use(SiteMap::Place{site.parity, site.block + moves[lane].block,
+                           site.lane + moves[lane].lane},
             origins[lane] + start + x);
       }
     }
@@ -93,12 +101,28 @@ void forEachRow(const Lattice& lattice, int rank, const Use& use) {
   }
 }
 
+/// Into a block: those of all words of its first site, then of its second, and so on.
+std::vector<int> wordOffsets(const SiteMap& map, SiteType type) {
+  const std::vector<SiteMap::WordPlace> words = map.wordPlaces(type);
+  const auto lanes = static_cast<int>(map.blockBytes(type) / type.bytes());
+  std::vector<int> offsets;
+  offsets.reserve(lanes * words.size());
+  for (int lane = 0; lane < lanes; ++lane)
+    for (const SiteMap::WordPlace& word : words)
+      offsets.push_back(word.offset + lane * word.laneBytes);
+  return offsets;
+}
+
 /// A range of a field's memory as the host sees it: a copy or, for all of a field that the CPU
 /// stores without padding, the memory itself. It lasts for one operation of the pool.
 class HostView {
  public:
   HostView(FieldTerm& field, std::size_t start, std::size_t bytes)
-      : field_(field), lattice_(*field.lattice), start_(start), bytes_(bytes) {}
+      : field_(field),
+        lattice_(*field.lattice),
+        start_(start),
+        bytes_(bytes),
+        offsets_(wordOffsets(lattice_.map, field.type)) {}
   explicit HostView(FieldTerm& field) : HostView(field, 0, storedBytes(field)) {
     inPlace_ = !lattice_.device().info().gpu && field.held == kBothParities &&
                std::cmp_equal(bytes_, lattice_.localVolume * field.type.bytes());
@@ -145,7 +169,7 @@ class HostView {
   void exchange(Host* host, std::int64_t first, std::int64_t count, const int* numbers = nullptr) {
     withWordType(field_.type.word, [&]<class W>(W /*word*/) {
       using Stored = std::conditional_t<std::is_same_v<W, bool>, std::int32_t, W>;
-      const std::vector<SiteMap::WordPlace> words = lattice_.map.wordPlaces(field_.type);
+      const std::size_t words = field_.type.words();
       const bool storesMore = storedParities(field_) != field_.held;
       const std::array<std::size_t, 2> halves{blockOffset(field_, {0, 0, 0}) - start_,
                                               blockOffset(field_, {1, 0, 0}) - start_};
@@ -153,10 +177,10 @@ class HostView {
         const int parity = storesMore ? parityInBox(lattice_, first + i) : site.parity;
         if ((field_.held >> parity & 1) == 0) return;
         char* const block = data_ + (halves[site.parity] + site.block);
-        const int lane = site.lane;
-        Host* value = host + (numbers != nullptr ? numbers[i] : i) * words.size();
-        for (const SiteMap::WordPlace& word : words) {
-          auto& stored = *reinterpret_cast<Stored*>(block + word.offset + lane * word.laneBytes);
+        Host* value = host + (numbers != nullptr ? numbers[i] : i) * words;
+#pragma GCC unroll 6
+        for (const int offset : std::span(offsets_).subspan(site.lane * words, words)) {
+          auto& stored = *reinterpret_cast<Stored*>(block + offset);
           if constexpr (kToField) {
             stored = static_cast<W>(*value++);
           } else {
@@ -194,6 +218,7 @@ class HostView {
   Lattice& lattice_;
   std::size_t start_;
   std::size_t bytes_;
+  std::vector<int> offsets_;
   bool inPlace_ = false;
   char* data_ = nullptr;
   void* pages_ = nullptr;

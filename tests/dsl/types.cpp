@@ -1,4 +1,5 @@
 // Result types, and host values, which need no lattice.
+#include <atomic>
 #include <numeric>
 #include <sstream>
 
@@ -144,6 +145,7 @@ TEST_CASE("the members of a table stay one block, whatever is done to it and to 
   other = multi2d<std::string>(table);
   CHECK(other(1, 2) == "h");
   CHECK(other(2, 1) == "d");
+  CHECK(multi2d<std::atomic<int>>(2, 2)(1, 1) == 0);  // which is neither copied nor moved
   CHECK_THROWS_WITH(multi2d<char>(1 << 16, 1 << 16), doctest::Contains("array size"));
 }
 

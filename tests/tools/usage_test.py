@@ -18,6 +18,12 @@ class Usage(CommandTest):
             commands += [f"{command} {line.split()[0]}" for line in listed.splitlines()]
         self.assertLessEqual({"latjit chroma", "latjit cache prune"}, set(commands))
 
+    def test_a_chain_shows_only_its_own_flags(self):
+        text = self.succeeds("hmc", "--help").stdout
+        self.assertIn("--walltime", text)
+        self.assertNotIn("--configs", text)
+        self.assertIn("--configs", self.succeeds("chroma", "--help").stdout)
+
     def test_a_missing_or_unknown_command_gets_the_choices(self):
         self.fails([], "chroma", "gauge")
         self.fails(["chrome"], "'chrome'", "chroma", "gauge")

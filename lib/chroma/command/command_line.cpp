@@ -34,19 +34,25 @@ Options:
   -l,--chroma-l FILE          XML log of times and warnings
   --hdf5 FILE                 Also write the correlators and other results as HDF5
   --check                     Validate the input and estimate its memory; run nothing
-  --configs FILE...           chroma: measure these gauge files, or those of a list, and skip
-                              the finished ones; {{config}} in an output's name is each one's name
-  --sources N                 chroma: repeat the measurements with the sources at N places
-  --walltime [[H:]M:]S        Stop a chain or --configs within this time, ready to go on
-  -cwd,--chroma-cwd FOLDER    The folder of those names that do not start with . or /
+{3}  -cwd,--chroma-cwd FOLDER    The folder of those names that do not start with . or /
   -geom X Y Z T               Under mpirun, the ranks along each direction
   -poolsize SIZE              The most device memory for fields, such as 4.5g
   -profile                    Time every kernel, and print a table at exit
 
 Measurements: {1}
 
-Example: {0} -i spectrum.ini.xml -o spectrum.out.xml
+Example: {0} -i {4}.ini.xml -o {4}.out.xml
 )";
+
+constexpr const char* kEnsembleHelp =
+    R"(  --configs FILE...           Measure these gauge files, or those of a list, and skip the
+                              finished ones; {config} in an output's name is each one's name
+  --sources N                 Repeat the measurements with the sources at N places
+  --walltime [[H:]M:]S        Stop --configs within this time, ready to go on
+)";
+
+constexpr const char* kChainHelp =
+    "  --walltime [[H:]M:]S        Stop the chain within this time, ready to go on\n";
 
 [[noreturn]] void refuse(const std::string& complaint) {
   Ranks::fail("latjit: " + complaint + "; see --help", kBadUsage);
@@ -151,8 +157,10 @@ int runProgram(int argc, const char* const* argv, const std::function<int(const 
 int runChromaCommand(const std::string& command, const Words& words) {
   const ChromaProgram& program = *findChromaProgram(words.front());
   if (std::ranges::any_of(words, [](auto& word) { return word == "-h" || word == "--help"; })) {
+    const char* const others = program.isChain ? kChainHelp : "";
     std::cout << fmt::format(kHelp, command, fmt::join(chroma::measurementNames(), ", "),
-                             program.summary);
+                             program.summary, program.run == runChroma ? kEnsembleHelp : others,
+                             program.exampleInput);
   } else {
     const ChromaFiles files = parseFiles(words);
     if (program.run != runChroma && (!files.configs.empty() || files.sources != 0))

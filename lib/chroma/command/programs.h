@@ -11,6 +11,7 @@ namespace latjit::detail {
 struct ChromaProgram {
   const char* name;
   const char* summary;
+  const char* exampleInput;  // without .ini.xml
   void (*run)(const ChromaFiles& files, std::ostream& progress, std::ostream& warnings);
   bool isChain = false;
 };

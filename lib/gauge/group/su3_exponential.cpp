@@ -40,18 +40,33 @@ class CayleyHamilton {
     const auto value = traced(f);
     const auto byU = traced(numeratorsByU());
     const auto byW = traced(numeratorsByWOverW());
-    const auto factor = 0.5 * scale_ * scale_;
-    const auto byC0 = factor * (byU - 3 * u_ * byW - 24 * u_ * value);
-    const auto byC1 =
-        factor * (2 * u_ * byU + (3 * uu_ - ww_) * byW - 2 * (15 * uu_ + ww_) * value);
+    const auto [byC0, byC1] = byInvariants(value, byU, byW);
 
     // The series goes up to Q^4 / 24.
     const auto series = [&](int j) { return (traces[j + 1] - 4 * timesI(traces[j])) * (1.0 / 24); };
-    const auto f1 = cmplx(threeDeterminants_ * (1.0 / 72), 1 - halfTrace_ * (1.0 / 6));
-    const auto f2 = halfTrace_ * (1.0 / 24) - 0.5;
+    const auto f1 = seriesOfF1();
+    const auto f2 = seriesOfF2();
     return timesI(adj(where(tiny_, series(1), byC1) * q_ +
                       where(tiny_, series(0), byC0) * qSquared_ + where(tiny_, f1, f[1]) * l +
                       where(tiny_, f2, f[2]) * (q_ * l + l * q_)));
+  }
+
+  ExponentialCoefficients withDerivatives() const {
+    const Coefficients f = coefficients();
+    const Coefficients byU = numeratorsByU();
+    const Coefficients byW = numeratorsByWOverW();
+    const Coefficients series{cmplx(1, threeDeterminants_ * (-1.0 / 18)), seriesOfF1(),
+                              cmplx(seriesOfF2(), 0)};
+    // Its derivatives by c1 are the first three of these, and those by c0 the last three.
+    const Complex slopes[]{0, cmplx(0.0, -1.0 / 6), 1.0 / 24, 0};
+    ExponentialCoefficients all{f, f, f};
+    for (int j = 0; j < 3; ++j) {
+      const auto [byC0, byC1] = byInvariants(f[j], byU[j], byW[j]);
+      all.f[j] = where(tiny_, series[j], f[j]);
+      all.byHalfTrace[j] = where(tiny_, slopes[j], byC1);
+      all.byDeterminant[j] = where(tiny_, slopes[j + 1], byC0);
+    }
+    return all;
   }
 
  private:
@@ -64,6 +79,19 @@ class CayleyHamilton {
     const auto h1 = 2 * u_ * single_ - pair_ * cmplx(2 * u_ * cosW_, (ww_ - 3 * uu_) * sincW_);
     const auto h2 = single_ - pair_ * cmplx(cosW_, 3 * u_ * sincW_);
     return {scale_ * h0, scale_ * h1, scale_ * h2};
+  }
+
+  ComplexFormula seriesOfF1() const {
+    return cmplx(threeDeterminants_ * (1.0 / 72), 1 - halfTrace_ * (1.0 / 6));
+  }
+  RealFormula seriesOfF2() const { return halfTrace_ * (1.0 / 24) - 0.5; }
+
+  /// The derivatives by c0 and c1 of a combination of the f, from those of its numerator.
+  std::array<ComplexFormula, 2> byInvariants(const ComplexFormula& value, const ComplexFormula& byU,
+                                             const ComplexFormula& byW) const {
+    const auto factor = 0.5 * scale_ * scale_;
+    return {factor * (byU - 3 * u_ * byW - 24 * u_ * value),
+            factor * (2 * u_ * byU + (3 * uu_ - ww_) * byW - 2 * (15 * uu_ + ww_) * value)};
   }
 
   /// dh / du
@@ -111,12 +139,17 @@ ColorMatrixExpr exponentialFormula(const ColorMatrixExpr& x) {
   return CayleyHamilton(x, kSeriesBelow).exponential();
 }
 
+constexpr double kDerivativeSeriesBelow = 1e-6;  // both forms are good to about 1e-13 there
+
 LatticeColorMatrix adjointOfExponent(const LatticeColorMatrix& x, const ColorMatrixExpr& adjoint) {
-  constexpr double kSeriesBelow = 1e-6;  // both forms are good to about 1e-13 there
-  return CayleyHamilton(x, kSeriesBelow).pullBack(adjoint);
+  return CayleyHamilton(x, kDerivativeSeriesBelow).pullBack(adjoint);
 }
 
 }  // namespace
+
+ExponentialCoefficients exponentialCoefficients(const ColorMatrixExpr& q) {
+  return CayleyHamilton(timesI(q), kDerivativeSeriesBelow).withDerivatives();
+}
 
 ColorMatrixExpr detail::su3Exponential(const ColorMatrixExpr& x) {
   if (!Tape::recording()) return exponentialFormula(x);

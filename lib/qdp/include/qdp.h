@@ -20,6 +20,10 @@
 #include <latjit/qdp/traits.h>
 #include <latjit/qdp/xml.h>
 
+#ifdef LATJIT_AS_QDPXX
+#include <latjit/qdp/jit.h>
+#endif
+
 // Programs count on qdp.h for these.
 #include <algorithm>
 #include <cmath>

@@ -244,7 +244,6 @@ std::unique_ptr<Recurrence> makeRecurrence(Workspace& space, const SolverParams&
       return std::make_unique<Cg>(space);
     case SolverMethod::BiCGStab: return std::make_unique<BiCgStab>(space);
     case SolverMethod::MR: return std::make_unique<MinimalResidual>(space, params.relaxation);
-    case SolverMethod::Multigrid:
     case SolverMethod::GCR: return makeGcr(space, params);
     // In exact arithmetic GCR has the same iterates up to a restart, and it needs no host.
     default: return params.steps != 0 ? makeGcr(space, params) : makeFgmres(space, params);

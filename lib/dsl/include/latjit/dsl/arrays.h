@@ -191,7 +191,14 @@ class ArrayBlock {
   ArrayBlock() = default;
   ArrayBlock(const ArrayBlock& other) { copyInPlace(other); }
   // NOLINTNEXTLINE(bugprone-exception-escape): for lack of memory
-  ArrayBlock(ArrayBlock&& other) noexcept { other.borrowed_ ? copyInPlace(other) : swap(other); }
+  ArrayBlock(ArrayBlock&& other) noexcept {
+    if (other.borrowed_) {
+      blank(other.shape_).swap(*this);
+      std::move(other.parts_.begin(), other.parts_.end(), parts_.begin());
+    } else {
+      swap(other);
+    }
+  }
   ~ArrayBlock() = default;
 
   /// Takes the other's shape.
