@@ -162,7 +162,7 @@ void bindLanguage(py::module_& module) {
 #undef LATJIT_NUMBER_OF
   module.attr("operations") = operations;
   static std::array<PyMethodDef, 2> plain{
-      {{"apply", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(applyFromPython)),
+      {{"apply", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(applyFromPython)),
         METH_FASTCALL, nullptr},
        {}}};
   if (PyModule_AddFunctions(module.ptr(), plain.data()) != 0) throw py::error_already_set();

@@ -60,10 +60,10 @@ void forEachPlace(const Lattice& lattice, SiteType type, const Use& use) {
       origin[mu] = frame.extent[mu] * order.laneCoordinate(lane, mu);
     origins[lane] = indexOf(origin);
   }
-  // On the CPU a lane moves every site by the same distance.
-  std::vector<SiteMap::Place> moves;
-  for (int lane = 0; lane < std::ssize(origins); ++lane)
-    moves.push_back(lattice.map.place(type, 0, 0, lane, 0));
+  // A lane moves every site by the same distance.
+  std::vector<SiteMap::Place> moves(origins.size());
+  for (int lane = 0; lane < std::ssize(moves); ++lane)
+    moves[lane] = lattice.map.place(type, 0, 0, lane, 0);
   const int sites = frame.paritySites << frame.bothParities;
   const bool large = lattice.localVolume * type.words() > kParallelWords;
   const int layers = lattice.layers();

@@ -75,19 +75,19 @@ TEST_CASE("the parts of a site follow the algebra of fields") {
   CHECK(siteLoopError<LatticeFermion>(
             [&](auto& out, int i) { out = Gamma(5) * psi.elem(i) * z.elem(i); },
             [&] { return Gamma(5) * psi * z; }) < 1e-12);
-  CHECK(siteLoopError<LatticeComplex>(
-            [&](auto& out, int i) {
-              RComplex<REAL> total(1, 2);
-              zero_rep(total);
-              for (int spin = 0; spin < Ns; ++spin) {
-                for (int colour = 0; colour < Nc; ++colour) {
-                  const RComplex<REAL>& entry = psi.elem(i).elem(spin).elem(colour);
-                  total += conj(entry) * z.elem(i).elem().elem() * entry;
-                }
-              }
-              out = total * x.elem(i).elem().elem() / RScalar<REAL>(4);
-            },
-            [&] { return localNorm2(psi) * z * x / 4; }) < 1e-11);
+  const auto weightedNorm = [&](auto& out, int i) {
+    RComplex<REAL> total(1, 2);
+    zero_rep(total);
+    for (int spin = 0; spin < Ns; ++spin) {
+      for (int colour = 0; colour < Nc; ++colour) {
+        const RComplex<REAL>& entry = psi.elem(i).elem(spin).elem(colour);
+        total += conj(entry) * z.elem(i).elem().elem() * entry;
+      }
+    }
+    out = total * x.elem(i).elem().elem() / RScalar<REAL>(4);
+  };
+  CHECK(siteLoopError<LatticeComplex>(weightedNorm, [&] { return localNorm2(psi) * z * x / 4; }) <
+        1e-11);
   CHECK(
       siteLoopError<LatticeReal>([&](auto& out, int i) { out = sqrt(fabs(realTrace(u.elem(i)))); },
                                  [&] { return sqrt(fabs(realTrace(u))); }) < 1e-12);

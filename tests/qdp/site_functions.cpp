@@ -95,8 +95,9 @@ TEST_CASE("a function that is built once runs on other fields, values and subset
 TEST_CASE("results come from the old values, and fields may have levels of a program's own") {
   useLattice({4, 4, 2, 4});
   OLattice<Five<Five<RComplex<Word<REAL>>>>> table;
-  auto number = drawn<LatticeComplex>();
-  const LatticeComplex first = number;
+  const auto first = drawn<LatticeComplex>();
+  LatticeComplex number;
+  number = first;
   JitFunction exchange;
   {
     const JitMainLoop loop;

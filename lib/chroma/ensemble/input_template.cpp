@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <map>
 
 #include "colours.h"
 #include "ensemble/config_list.h"
@@ -30,7 +31,7 @@ XmlElement childOrNew(const XmlElement& group, const std::string& name) {
 
 /// The same for any spelling of the numbers, and any order outside lists.
 std::string canonicalForm(const XmlElement& element) {
-  std::vector<XmlElement> children = element.children();
+  const std::vector<XmlElement> children = element.children();
   std::string form;
   if (children.empty()) {
     const std::string text = element.text();
@@ -39,10 +40,11 @@ std::string canonicalForm(const XmlElement& element) {
       form += number ? fmt::format("{} ", *number) : fmt::format("{} ", word);
     }
   }
-  std::ranges::stable_sort(children, {}, &XmlElement::name);
+  std::map<std::string, std::string> formsByName;
   for (const XmlElement& child : children) {
-    if (child.name() != "annotation") form += canonicalForm(child);
+    if (child.name() != "annotation") formsByName[child.name()] += canonicalForm(child);
   }
+  for (const auto& [name, forms] : formsByName) form += forms;
   return form.empty() ? form : fmt::format("{}({})", element.name(), form);
 }
 

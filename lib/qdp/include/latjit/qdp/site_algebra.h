@@ -89,6 +89,7 @@ template <class W> RComplex<W> conj(const RComplex<W>& z) { return {z.re, -z.im}
 template <class W> RComplex<W> adj(const RComplex<W>& z) { return conj(z); }
 
 // All else goes through host values.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define LATJIT_BINARY(name, ...)                               \
   template <detail::SitePart A, detail::SitePart B>            \
   auto name(const A& left, const B& right) {                   \
@@ -107,6 +108,7 @@ template <class W> RComplex<W> adj(const RComplex<W>& z) { return conj(z); }
   template <detail::SitePart T>                                \
   auto name(const T& part) { return detail::asPart<T>(call(detail::asValue(part))); }
 #define LATJIT_FUNCTION(name) LATJIT_UNARY(name, name)
+// NOLINTEND(bugprone-macro-parentheses)
 LATJIT_ARITHMETIC(+) LATJIT_ARITHMETIC(-) LATJIT_ARITHMETIC(*) LATJIT_ARITHMETIC(/)
 LATJIT_BINARY(cmplx, cmplx(a, b))
 LATJIT_BINARY(outerProduct, outerProduct(a, b))

@@ -37,6 +37,9 @@ class QDPSubType {
   }
 
  private:
+  friend C;
+  QDPSubType() = default;
+
   Subset subset_;
   std::vector<T> sites_;
 };
