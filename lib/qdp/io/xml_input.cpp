@@ -157,6 +157,7 @@ int XMLReader::count(const std::string& xpath) const {
 }
 
 void XMLReader::print(std::ostream& out) const {
+  if (!state_) return;
   XmlWriter xml;
   if (state().isXml()) xml.embed(element());
   out << xml.snapshot() << state().text;
@@ -235,6 +236,7 @@ std::vector<XMLReader> XMLReader::members() const {
 }
 
 XMLWriter& operator<<(XMLWriter& xml, const XMLReader& reader) {
+  if (!reader.state_) return xml;
   if (!reader.state().isXml()) return xml << reader.state().text;
   XmlWriter copy = XmlWriter::fragment();
   reader.is_derived() ? copy.embedContents(reader.element()) : copy.embed(reader.element());

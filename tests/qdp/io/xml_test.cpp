@@ -147,6 +147,15 @@ TEST_CASE("a reader at the path / stands above the root") {
   CHECK(root.count("a") == 1);
 }
 
+TEST_CASE("a reader that was never opened is written as nothing, and cannot be read") {
+  XMLReader unopened;
+  std::ostringstream out;
+  unopened.printCurrentContext(out);
+  CHECK(out.str().empty());
+  CHECK(parsed(text(unopened)).count("/a[not(*)]") == 1);
+  CHECK_FAILS(unopened.count("a"), "not open");
+}
+
 TEST_CASE("a list may hold a note and members that are switched off, and nothing else") {
   using Words = std::vector<std::string>;
   CHECK(valueOf<Words>("<a><annotation>x</annotation><elem>y</elem><noelem>z</noelem></a>") ==
