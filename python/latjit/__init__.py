@@ -6,6 +6,10 @@
     pion = lj.slice_sums(lj.local_norm2(lj.propagator(quark, lj.point_source((0, 0, 0, 0)))))
 """
 
+# A process has one C++ runtime. NumPy loads that of a conda environment, which the other packages
+# there need, whereas latjit would load the system's older one.
+import numpy as _numpy  # noqa: F401
+
 from ._native import (Ends, Error, Field, Formula, Lattice, Part, QuarkLinks, SiteType,
                       SolveResult, Subset, even, everywhere, odd)
 from ._native import version as __version__
