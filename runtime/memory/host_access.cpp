@@ -101,13 +101,12 @@ void forEachRow(const Lattice& lattice, int rank, const Use& use) {
   }
 }
 
-/// Into a block: those of all words of its first site, then of its second, and so on.
-std::vector<int> wordOffsets(const SiteMap& map, SiteType type) {
+/// Into a block: those of all words of the `first` lane, then of the next, and so on.
+std::vector<int> wordOffsets(const SiteMap& map, SiteType type, int first, std::size_t lanes) {
   const std::vector<SiteMap::WordPlace> words = map.wordPlaces(type);
-  const auto lanes = static_cast<int>(map.blockBytes(type) / type.bytes());
   std::vector<int> offsets;
   offsets.reserve(lanes * words.size());
-  for (int lane = 0; lane < lanes; ++lane)
+  for (int lane = first; std::cmp_less(lane - first, lanes); ++lane)
     for (const SiteMap::WordPlace& word : words)
       offsets.push_back(word.offset + lane * word.laneBytes);
   return offsets;
@@ -117,16 +116,22 @@ std::vector<int> wordOffsets(const SiteMap& map, SiteType type) {
 /// stores without padding, the memory itself. It lasts for one operation of the pool.
 class HostView {
  public:
-  HostView(FieldTerm& field, std::size_t start, std::size_t bytes)
+  /// The block of one site, which is the only one that may be exchanged.
+  HostView(FieldTerm& field, const SiteMap::Place& site)
       : field_(field),
         lattice_(*field.lattice),
-        start_(start),
-        bytes_(bytes),
-        offsets_(wordOffsets(lattice_.map, field.type)) {}
-  explicit HostView(FieldTerm& field) : HostView(field, 0, storedBytes(field)) {
-    inPlace_ = !lattice_.device().info().gpu && field.held == kBothParities &&
-               std::cmp_equal(bytes_, lattice_.localVolume * field.type.bytes());
-  }
+        start_(blockOffset(field, site)),
+        bytes_(lattice_.map.blockBytes(field.type)),
+        firstLane_(site.lane),
+        offsets_(wordOffsets(lattice_.map, field.type, site.lane, 1)) {}
+  explicit HostView(FieldTerm& field)
+      : field_(field),
+        lattice_(*field.lattice),
+        bytes_(storedBytes(field)),
+        offsets_(wordOffsets(lattice_.map, field.type, 0,
+                             lattice_.map.blockBytes(field.type) / field.type.bytes())),
+        inPlace_(!lattice_.device().info().gpu && field.held == kBothParities &&
+                 std::cmp_equal(bytes_, lattice_.localVolume * field.type.bytes())) {}
   HostView(const HostView&) = delete;
   ~HostView() {
     if (pages_ != nullptr) releasePages(pages_, bytes_);
@@ -178,8 +183,9 @@ class HostView {
         if ((field_.held >> parity & 1) == 0) return;
         char* const block = data_ + (halves[site.parity] + site.block);
         Host* value = host + (numbers != nullptr ? numbers[i] : i) * words;
+        const auto offsets = std::span(offsets_).subspan((site.lane - firstLane_) * words, words);
 #pragma GCC unroll 6
-        for (const int offset : std::span(offsets_).subspan(site.lane * words, words)) {
+        for (const int offset : offsets) {
           auto& stored = *reinterpret_cast<Stored*>(block + offset);
           if constexpr (kToField) {
             stored = static_cast<W>(*value++);
@@ -194,12 +200,12 @@ class HostView {
     });
   }
 
+ private:
   static std::size_t blockOffset(const FieldTerm& field, const SiteMap::Place& site) {
     const bool second = site.parity == 1 && field.held == kBothParities;
     return site.block + (second ? field.lattice->map.parityBytes(field.type) : 0);
   }
 
- private:
   void makeCopy() {
     if (data_ != nullptr) return;
     // Pages come zeroed, and the threads that fill them take the faults.
@@ -216,8 +222,9 @@ class HostView {
 
   FieldTerm& field_;
   Lattice& lattice_;
-  std::size_t start_;
+  std::size_t start_ = 0;
   std::size_t bytes_;
+  int firstLane_ = 0;  // of `offsets_`
   std::vector<int> offsets_;
   bool inPlace_ = false;
   char* data_ = nullptr;
@@ -268,7 +275,7 @@ int withSite(const Ref& ref, const std::vector<int>& coordinates, const char* ve
   const SiteMap::Place place = lattice.map.locate(field.type, site);
   requireHeld(field, 1 << lattice.parityOf(coordinates), verb);
   if (owner != Ranks::self()) return owner;
-  HostView view(field, HostView::blockOffset(field, place), lattice.map.blockBytes(field.type));
+  HostView view(field, place);
   view.read();
   withWordType(field.type.word, [&](auto word) { use(view, index, word); });
   return owner;
