@@ -3,29 +3,11 @@
 #include <numeric>
 
 #include "../dense/least_squares.h"
+#include "linear_combination.h"
 #include "recurrence.h"
 
 namespace latjit::detail {
 namespace {
-
-/// Vectors in one kernel of inner products or of a linear combination.
-constexpr int kTerms = 4;
-
-/// Calls `run(first, end)` on runs of kTerms and then on single ones, so that two kernels serve.
-void inRuns(int count, const std::function<void(int, int)>& run) {
-  for (int i = 0, length = 0; i < count; i += length) {
-    length = i + kTerms <= count ? kTerms : 1;
-    fuse([&] { run(i, i + length); });
-  }
-}
-
-void subtractTerms(AnyField& target, int count, const std::function<AnyExpr(int)>& term) {
-  inRuns(count, [&](int first, int end) {
-    AnyExpr rest = target;
-    for (int i = first; i < end; ++i) rest = rest - term(i);
-    target = rest;
-  });
-}
 
 /// The images N z are kept orthonormal, and the directions z follow them. So x is always up to
 /// date, and a new residual needs no restart.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "../krylov/linear_combination.h"
 #include "transfer.h"
 
 namespace latjit::detail {
@@ -11,8 +12,6 @@ namespace {
 
 /// Far from the streams that count draws.
 constexpr std::uint64_t kNoiseStreams = std::uint64_t{0x3167} << 48;
-/// Vectors in one statement of a linear combination.
-constexpr int kCombined = 4;
 
 /// Each next root is the farthest from those before it, by the product of the distances.
 Coefficients inLejaOrder(Coefficients roots) {
@@ -61,7 +60,7 @@ Coefficients GridLevel::roots(const AnyField& v, int most, double tolerance) con
   double length = std::sqrt(toDouble(norm2(w, odd)));
   LeastSquares problem({1.0});
   while (problem.columns() < most &&
-         (rehearsing() ? problem.columns() <= kCombined : problem.residual() > tolerance)) {
+         (rehearsing() ? problem.columns() <= kTerms : problem.residual() > tolerance)) {
     const int last = problem.columns();
     known.push_back(last);
     basis.setActive(known);
@@ -71,12 +70,7 @@ Coefficients GridLevel::roots(const AnyField& v, int most, double tolerance) con
     Coefficients column;
     for (int i = 0; i <= last; ++i)
       column.emplace_back(toDouble(real(overlaps[i])), toDouble(imag(overlaps[i])));
-    for (int i = 0; i <= last;) {
-      AnyExpr rest = w;
-      for (const int end = i + kCombined <= last + 1 ? i + kCombined : i + 1; i < end; ++i)
-        rest = rest - complexNumber(column[i]) * basis[i];
-      w = rest;
-    }
+    subtractTerms(w, last + 1, [&](int i) { return complexNumber(column[i]) * basis[i]; });
     length = std::sqrt(toDouble(norm2(w, odd)));
     if (!std::isfinite(length)) {
       throw Error(
