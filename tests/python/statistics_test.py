@@ -8,7 +8,7 @@ from synthetic import (MASS, QUARK_MASS, SLICES, T0, TIMES, axial, chain_of, cos
                        markov, meson, noisy)
 
 from latjit.analysis import Analysis, Estimate, Options, Result
-from latjit.analysis.chains import Chain, streams_by_name
+from latjit.commands.chains import Chain, streams_by_name
 from latjit.analysis.energies import Times, energy_result
 from latjit.analysis.ensemble import Series
 from latjit.analysis.estimates import derived

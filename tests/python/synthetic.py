@@ -4,7 +4,7 @@ import numpy as np
 from inputs import element, text
 from scipy.signal import lfilter
 
-from latjit.analysis.chains import Chain, streams_by_name
+from latjit.commands.chains import Chain, streams_by_name
 
 SLICES, SIZE = 32, 16
 MASS, GAP, QUARK_MASS, T0 = 0.3, 0.6, 0.02, 2.8

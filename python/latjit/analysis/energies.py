@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .chains import Array, Chain
+from ..commands.chains import Array, Chain
 from .estimates import Estimate, NoNumber, combined, covariance, derived
 from .fits import Decay, fit_decay, with_signal
 from .results import Picture, Result

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..commands.inputs import CommandError, read_input
 from ..commands.words import require_distinct
-from .chains import Array, Chain, Stream, streams_by_name
+from ..commands.chains import Array, Chain, Stream, streams_by_name
 from .hdf5_outputs import hdf5_samples
 from .results import Options
 from .samples import Facts, Sample

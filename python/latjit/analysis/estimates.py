@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .chains import Array, Autocorrelation, Chain
+from ..commands.chains import Array, Autocorrelation, Chain
 
 FEWEST_CONFIGURATIONS = 10
 FEWEST_INDEPENDENT = 8

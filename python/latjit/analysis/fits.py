@@ -16,7 +16,7 @@ import numpy as np
 from scipy.optimize import brentq, least_squares
 from scipy.special import chdtri, fdtrc
 
-from .chains import Array, Chain
+from ..commands.chains import Array, Chain
 from .estimates import Estimate, NoNumber, require_enough
 
 LEAST_SIGNAL = 3  # standard deviations, for a slice to be used

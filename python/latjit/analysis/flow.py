@@ -10,7 +10,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.optimize import brentq
 
-from .chains import Array
+from ..commands.chains import Array
 from .ensemble import Series
 from .estimates import CHANCE_TAU, FEWEST_INDEPENDENT, Estimate, NoNumber, derived
 from .results import Options, Picture, Result, distinct

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from .chains import Array
+from ..commands.chains import Array
 from .energies import Times, energy_result, mirrored
 from .ensemble import Series
 from .estimates import FEWEST_CONFIGURATIONS

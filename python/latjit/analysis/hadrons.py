@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from .chains import Array
+from ..commands.chains import Array
 from .energies import Times, dispersion_result, energy_result, mirrored, prepared
 from .ensemble import Series
 from .estimates import Estimate, NoNumber, derived

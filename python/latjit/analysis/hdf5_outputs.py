@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..commands.inputs import CommandError
-from .chains import Array
+from ..commands.chains import Array
 from .measurements import samples_of
 from .samples import Sample, facts_in, is_wanted, momentum_name
 

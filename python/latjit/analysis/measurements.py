@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from .chains import Array
+from ..commands.chains import Array
 from .samples import Facts, Sample, facts_in, is_wanted, momentum_name, place_in
 
 DERIVED_LINKS = ("gauge_out", "linksmear_id", "output_id")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..commands.inputs import CommandError
-from .chains import Array, Chain
+from ..commands.chains import Array, Chain
 from .estimates import Estimate, NoNumber, covariance, require_enough
 from .fits import Average
 

@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from .chains import Array
+from ..commands.chains import Array
 
 #: The values of the elements that decide what is measured, by their paths.
 Facts = tuple[tuple[str, str], ...]

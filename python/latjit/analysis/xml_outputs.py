@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..commands.inputs import CommandError
-from .chains import Array
+from ..commands.chains import Array
 from .measurements import samples_of
 from .samples import Sample, config_name
 

@@ -9,11 +9,13 @@ import re
 import xml.etree.ElementTree as ET
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..autocorrelation import ChainMean, chain_mean
 from ...commands.figures import new_figure
 from ...commands.inputs import Input, CommandError
+
+if TYPE_CHECKING:
+    from ...commands.chains import Autocorrelation
 
 UPDATES = "*/MCUpdates/elem/Update"
 Series = dict[int, float]
@@ -22,6 +24,8 @@ TUNING = ("MDIntegrator", "InvertParam", "ChronologicalPredictor", "ActionApprox
           "ForceFilter", "LargestEigenvalue", "HBParams", "annotation")
 CHECKPOINT = re.compile(r"(?P<prefix>.*)(_cfg_\d+(_less_\d+)?\.lime|\.lime\d+)")
 GENERATED_STARTS = ("UNIT", "WEAK_FIELD", "DISORDERED")
+# A chain of fewer autocorrelation times than this underestimates them.
+RELIABLE_LENGTH = 50
 
 
 def recognises(source: Input) -> bool:
@@ -126,19 +130,28 @@ def series_of(sources: Sequence[Input], path: str) -> Series:
     return dict(sorted(series.items()))
 
 
-def analyse(name: str, series: Series, first: int) -> tuple[ChainMean, int] | None:
-    """Prints the mean from that update on. Returns it, and the updates between two samples."""
+def analyse(name: str, series: Series, first: int) -> tuple[float, Autocorrelation, int] | None:
+    """Prints the mean from that update on. Returns it, its errors, and the updates in a step."""
+    # NumPy comes with matplotlib, without which the command still gives its help.
+    import numpy as np
+    from ...commands.chains import Chain, stream_of
+
     numbers = [number for number in series if number >= first]
     if not numbers:
         return None
     gaps = [after - before for before, after in zip(numbers, numbers[1:])]
-    spacing = min(gaps, default=1)
-    mean = chain_mean([series[number] for number in numbers])
-    notes = ["" if mean.reliable else "; too few for these errors",
+    stream = stream_of(name, [(number, place) for place, number in enumerate(numbers)])
+    spacing = max(1, (numbers[-1] - numbers[0]) // max(1, int(stream.slots[-1])))
+    samples = np.array([series[number] for number in numbers])
+    mean = math.fsum(samples) / len(samples)
+    spread = Chain([stream]).autocorrelation(samples - mean)
+    if len(samples) == 1:
+        spread = spread._replace(error=math.nan)
+    notes = ["" if len(samples) >= RELIABLE_LENGTH * spread.tau else "; too few for these errors",
              "; some updates are missing" if len(set(gaps)) > 1 else ""]
-    print(f"{name} {mean.value:.8g} +- {mean.error:.2g}, tau_int {spacing * mean.tau:.3g} +- "
-          f"{spacing * mean.tau_error:.2g} updates, {len(numbers)} samples{''.join(notes)}")
-    return mean, spacing
+    print(f"{name} {mean:.8g} +- {spread.error:.2g}, tau_int {spacing * spread.tau:.3g} +- "
+          f"{spacing * spread.tau_error:.2g} updates, {len(numbers)} samples{''.join(notes)}")
+    return mean, spread, spacing
 
 
 def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
@@ -151,25 +164,26 @@ def draw(sources: Sequence[Input], options: argparse.Namespace) -> Any:
                            "or another --observable")
     warm_ups = [number for number, warm in series_of(sources, "WarmUpP").items() if warm]
     first = max([options.skip, *warm_ups]) + 1
-    result = analyse(name, observable, first)
     delta_h = series_of(sources, "deltaH")
+    figure, axes = new_figure(columns=3 if delta_h else 2)
+    result = analyse(name, observable, first)
     analyse("acceptance", series_of(sources, "AcceptP"), first)
     analyse("exp(-dH)", {number: math.exp(min(-value, 300)) for number, value in delta_h.items()},
             first)
 
-    figure, axes = new_figure(columns=3 if delta_h else 2)
     axes[0].plot(list(observable), list(observable.values()), linewidth=0.7)
     axes[0].set(xlabel="update", ylabel=name)
     axes[1].set(xlabel="updates apart", ylabel="autocorrelation")
     if result is None:
         print(f"no means: there is no update from {first} on")
     else:
-        mean, spacing = result
-        axes[0].hlines(mean.value, first, max(observable), colors="black")
-        axes[0].set_title(f"{mean.value:.6g} ± {mean.error:.2g}")
-        axes[1].plot([spacing * lag for lag in range(len(mean.rho))], mean.rho, marker=".")
+        mean, spread, spacing = result
+        axes[0].hlines(mean, first, max(observable), colors="black")
+        axes[0].set_title(f"{mean:.6g} ± {spread.error:.2g}")
+        axes[1].plot([spacing * lag for lag in range(len(spread.rho))], spread.rho, marker=".")
         axes[1].axhline(0, color="black", linewidth=0.7)
-        axes[1].set_title(f"tau_int = {spacing * mean.tau:.3g} ± {spacing * mean.tau_error:.2g}")
+        axes[1].set_title(f"tau_int = {spacing * spread.tau:.3g} ± "
+                          f"{spacing * spread.tau_error:.2g}")
     if delta_h:
         axes[2].plot(list(delta_h), list(delta_h.values()), linewidth=0.7)
         axes[2].set(xlabel="update", ylabel="dH")

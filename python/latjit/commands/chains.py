@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.fft import irfft, rfft
 from numpy.typing import NDArray
-from scipy.fft import irfft, next_fast_len, rfft
 
 Array = NDArray[Any]
 
@@ -55,11 +55,11 @@ class Chain:
         """By lag, summed over the columns. A missing configuration adds nothing."""
         total = np.zeros(self._lags)
         for stream in self.streams:
-            spread = np.zeros((next_fast_len(int(stream.slots[-1]) + 1 + self._lags, real=True),
-                               deltas.shape[1]))
+            length = 1 << (int(stream.slots[-1]) + self._lags).bit_length()
+            spread = np.zeros((length, deltas.shape[1]))
             spread[stream.slots] = deltas[stream.members]
             power = (np.abs(rfft(spread, axis=0)) ** 2).sum(axis=1)
-            total += irfft(power, len(spread))[:self._lags]
+            total += irfft(power, length)[:self._lags]
         return total
 
     def autocorrelation(self, deltas: Array) -> Autocorrelation:
@@ -82,7 +82,8 @@ class Chain:
                                rho[:window + 1])
 
 
-def _stream_of(name: str, numbered: list[tuple[int, int]]) -> Stream:
+def stream_of(name: str, numbered: list[tuple[int, int]]) -> Stream:
+    """From each configuration's number, and its place among all."""
     numbers, members = zip(*sorted(numbered))
     if numbers[-1] < 2 ** 62 and len(set(numbers)) == len(numbers):
         stream = Stream(name, np.array(members), np.array(numbers))
@@ -103,7 +104,7 @@ def streams_by_name(names: Sequence[str]) -> list[Stream]:
             groups["".join([*part[:place], "*", *part[place + 1:]])].append(
                 (int(part[place]), member))
         if len(groups) == 1 or len(groups) * SHORTEST_STREAM <= len(names):
-            return [_stream_of(name, group) for name, group in sorted(groups.items())]
+            return [stream_of(name, group) for name, group in sorted(groups.items())]
     order = sorted(range(len(names)),
                    key=lambda i: [(len(part), part) if part.isdigit() else (0, part)
                                   for part in parts[i]])
