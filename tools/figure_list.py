@@ -42,6 +42,7 @@ class Figure:
 gpu, cpu, both = (partial(Figure, devices) for devices in [("gpu",), ("cpu",), ("gpu", "cpu")])
 US, MS = 1e6, 1e3
 ONE_CORE = "OMP_NUM_THREADS=1"
+QUICK = "LATJIT_TUNING=quick"
 
 
 def at_most(limit: float | None) -> Target | None:
@@ -70,6 +71,15 @@ def machine() -> Iterator[Figure]:
     copy = bench(f"copy {lattice(16)}")
     yield both("copy, GB/s", copy["copy_gbs"])
     yield both("peak in double, Gflop/s", copy["peak_gflops"])
+
+
+def plain_code() -> Iterator[Figure]:
+    run = bench(f"plain {lattice(32)}", QUICK)
+    for name in ("cg", "bicgstab", "smear", "smear_propagator", "mesons", "nucleon", "force",
+                 "stout", "flow", "clover"):
+        ways = ["", "_at_once"] + ([] if name in ("bicgstab", "nucleon") else ["_library"])
+        for way in ways:
+            yield gpu(f"{name}{way}, ms", run[f"{name}{way}_seconds"] * MS)
 
 
 def wilson() -> Iterator[Figure]:
@@ -164,9 +174,13 @@ def other_quarks() -> Iterator[Figure]:
         small = lattice(8, 16)
         for figure, box, walls_box in [(gpu, lattice(32), lattice(24)), (cpu, small, small)]:
             plain, twisted = (bench(f"{name} {box} {options}") for name in ("cg", "twisted-cg"))
+            yield figure(f"clover CG, {precision}, us", plain["seconds"] * US)
+            yield figure(f"twisted CG, {precision}, us", twisted["seconds"] * US)
             yield figure(f"twisted CG over clover CG, {precision}",
                          twisted["seconds"] / plain["seconds"], at_most(1.2))
             walls = bench(f"moebius {walls_box} {options}")
+            for key in ("seconds", "two_hops_seconds", "cg_iteration_seconds"):
+                yield figure(f"Moebius, {key}, {precision}, us", walls[key] * US)
             for key, limit in [("over_two_hops", 1.35), ("cg_over_operator", 2.6)]:
                 yield figure(f"Moebius, {key}, {precision}", walls[key],
                              at_most(limit) if figure is gpu else None)
@@ -219,7 +233,7 @@ def jobs() -> Iterator[Figure]:
         for figure, roof, sizes in [(gpu, 0.75, (small, large)),
                                     (cpu, 0.6, (lattice(8), "--lattice 8x16x16x20"))]:
             # The GPU's variants of its many kernels take minutes to compile.
-            before = "LATJIT_TUNING=quick" if name == "rhmc" and figure is gpu else ""
+            before = QUICK if name == "rhmc" and figure is gpu else ""
             runs = [bench(f"{name} {size} --precision single", before) for size in sizes]
             for size, run in zip(("small", "large"), runs):
                 yield figure(f"{name}, {size}, s", run["seconds"])
@@ -291,7 +305,7 @@ def model() -> Iterator[Figure]:
     for figure, size, before, case in [
             (gpu, lattice(32), "", ""), (cpu, lattice(16, 32), f"{ONE_CORE} ", ", one thread"),
             (cpu, lattice(16, 32), "OMP_NUM_THREADS=2 ", ", two threads")]:
-        run = Run(f"{before}LATJIT_TUNING=quick {{latjit}} model main {size} --compare --json")
+        run = Run(f"{before}{QUICK} {{latjit}} model main {size} --compare --json")
         for index, name in enumerate(["copy", "axpy", "dslash, double", "dslash, single",
                                       "dslash, half",
                                       "hisq", "clover-operator", "cg", "bicgstab", "halo"]):
@@ -302,6 +316,7 @@ def model() -> Iterator[Figure]:
 FIGURES = {heading: list(section()) for heading, section in {
     "The machine": machine,
     "Whole jobs": jobs,
+    "Plain code": plain_code,
     "The Wilson hopping term": wilson,
     "Solvers": solvers,
     "Multigrid": multigrid,
