@@ -1,6 +1,7 @@
 # The ways to add a test. Each takes these options after its own arguments:
 #
 #   COST seconds   roughly, in `tools/check --full`, if over 20: the longest tests start first
+#   SLOW           it has the label "slow", which only `tools/check --full` runs
 #   CORES n        how many its ranks keep busy at once; 1 by default
 #   THREADED       OpenMP chooses the number of threads; otherwise there is one
 #   KERNELS folder a kernel cache of its own, in place of the one that all tests share
@@ -38,7 +39,7 @@ endfunction()
 
 # latjit_add_test(NAME COMMAND words...): any command. Exit status 77 is a skip.
 function(latjit_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS;NEEDS" "COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS;SLOW" "COST;CORES;KERNELS;NEEDS" "COMMAND")
   if(test_NEEDS AND NOT TARGET ${test_NEEDS})
     latjit_skipped_test(${name} "this build has no ${test_NEEDS}")
     return()
@@ -62,6 +63,9 @@ function(latjit_add_test name)
   if(test_COST)
     set_tests_properties(${name} PROPERTIES COST ${test_COST})
   endif()
+  if(test_SLOW)
+    set_tests_properties(${name} PROPERTIES LABELS slow)
+  endif()
   if(test_CORES)
     set_tests_properties(${name} PROPERTIES PROCESSORS ${test_CORES})
   endif()
@@ -70,7 +74,7 @@ endfunction()
 # latjit_test(NAME sources...): one doctest program, apart from its suite "long". Unlike a room,
 # it may include any private header.
 function(latjit_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS" "COST;CORES;KERNELS;NEEDS" "")
+  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LEAKS;SLOW" "COST;CORES;KERNELS;NEEDS" "")
   set(options ${ARGN})
   list(REMOVE_ITEM options ${test_UNPARSED_ARGUMENTS})
   add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})

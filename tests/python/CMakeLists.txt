@@ -22,7 +22,8 @@ function(latjit_pytest name)
     PYTHONPATH=${PROJECT_BINARY_DIR}/python:${tests}/tools:${tests}/chroma:${tests}/examples:${tests}/runtime/ranks)
 endfunction()
 
-foreach(name language values misuse library dynamics contractions exchange jobs process manual
-    statistics analysis)
+foreach(name language values misuse library dynamics exchange jobs process manual analysis)
   latjit_pytest(${name})
 endforeach()
+latjit_pytest(contractions SLOW)
+latjit_pytest(statistics SLOW)

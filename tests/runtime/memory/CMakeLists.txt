@@ -1,2 +1,2 @@
 latjit_test(pool blocks.cpp fields.cpp THREADED)
-latjit_command_test(pool_commands commands_test.py COST 150 LEAKS)
+latjit_command_test(pool_commands commands_test.py COST 150 LEAKS SLOW)

@@ -17,5 +17,5 @@ endif()
 
 latjit_command_test(ranks_programs programs_test.py CORES 4)
 latjit_command_test(ranks_commands commands_test.py CORES 4)
-latjit_command_test(ranks_transports transports_test.py CORES 4 COST 150)
-latjit_command_test(ranks_launchers launchers_test.py CORES 2 LEAKS)
+latjit_command_test(ranks_transports transports_test.py CORES 4 COST 150 SLOW)
+latjit_command_test(ranks_launchers launchers_test.py CORES 2 LEAKS SLOW)

@@ -28,7 +28,7 @@ class Figures(CommandTest):
                               cwd=self.folder, capture_output=True, text=True)
 
     def test_it_goes_on_after_failures_and_says_so(self):
-        result = self.figures("hadspec|smear|stout", "gauge-force", "hisq-links", "--timeout", "1",
+        result = self.figures("bench (hadspec|smear|stout)", "gauge-force", "hisq-links", "--timeout", "1",
                               "--json", "out.json")
         self.assertEqual(result.returncode, 1, result.stderr)
         rows = json.loads((self.folder / "out.json").read_text())["figures"]
@@ -39,7 +39,7 @@ class Figures(CommandTest):
             self.assertIn(fragment, result.stdout)
 
     def test_a_missed_target_is_no_failure(self):
-        self.assertEqual(self.figures("smear").returncode, 0)
+        self.assertEqual(self.figures("bench smear").returncode, 0)
 
     def test_a_pattern_must_match_on_this_device(self):
         self.assertIn("CPU matches 'smear'", self.figures("smear", backend="cpu").stderr)
