@@ -1,7 +1,7 @@
 latjit_command_test(hmc_input input_test.py)
 latjit_command_test(hmc_restart restart_test.py COST 30)
 latjit_command_test(hmc_history history_test.py)
-latjit_command_test(hmc_files files_test.py)
+latjit_command_test(hmc_files files_test.py SLOW)
 latjit_command_test(staggered_input staggered_test.py COST 60)
 latjit_command_test(clover_variants_input clover_variants_test.py COST 60 SLOW)
 latjit_command_test(plaquette_functions plaquette_functions_test.py COST 30)

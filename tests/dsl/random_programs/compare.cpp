@@ -133,7 +133,8 @@ std::vector<latjit::Decomposition> decompositions(const Scenario& s, std::uint64
 
 TEST_CASE("random programs agree with host loops, and bit for bit between back ends and grids") {
   const std::uint64_t first = setting("LATJIT_FUZZ_SEED", 0);
-  const std::uint64_t count = setting("LATJIT_FUZZ_COUNT", 8 * kOperations);
+  const std::uint64_t rounds = std::getenv("LATJIT_FULL_TESTS") != nullptr ? 8 : 4;
+  const std::uint64_t count = setting("LATJIT_FUZZ_COUNT", rounds * kOperations);
   Judge judge;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     CAPTURE(seed);

@@ -28,8 +28,8 @@ class Figures(CommandTest):
                               cwd=self.folder, capture_output=True, text=True)
 
     def test_it_goes_on_after_failures_and_says_so(self):
-        result = self.figures("bench (hadspec|smear|stout)", "gauge-force", "hisq-links", "--timeout", "1",
-                              "--json", "out.json")
+        result = self.figures("bench (hadspec|smear|stout)", "gauge-force", "hisq-links",
+                              "--timeout", "1", "--json", "out.json")
         self.assertEqual(result.returncode, 1, result.stderr)
         rows = json.loads((self.folder / "out.json").read_text())["figures"]
         self.assertEqual([(row["value"], row["verdict"]) for row in rows],
